@@ -1,0 +1,214 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::game::{Randomizer, Rules, Seed};
+use crate::model::{DEFAULT_MODEL, Model};
+use crate::run::{Budget, Setup};
+use crate::search::{Beam, Lookahead};
+use crate::simd::Backend;
+
+const MAX_THREADS: usize = 1024;
+
+/// Reads a whole number typed as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `1M`.
+pub(super) fn count(text: &str) -> Result<u64> {
+    let refusal = || invalid!("{} is not a count; write one such as 1000000, 1_000_000, 1e6 or 1M", quote(text));
+    let mut plain = text.trim().to_lowercase().replace('_', "");
+    if plain.split(',').skip(1).all(|group| group.len() == 3) {
+        plain = plain.replace(',', "");
+    }
+    let (number, exponent) = match plain.split_once(['e', 'k', 'm', 'b', 'g']) {
+        None => (&*plain, 0),
+        Some((number, rest)) => match (plain.as_bytes()[number.len()], rest) {
+            (b'e', exponent) => (number, exponent.parse().map_err(|_| refusal())?),
+            (b'k', "") => (number, 3),
+            (b'm', "") => (number, 6),
+            (_, "") => (number, 9),
+            _ => return Err(refusal()),
+        },
+    };
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let digits: u128 = format!("{whole}{fraction}").parse().map_err(|_| refusal())?;
+    let zeros = u32::checked_sub(exponent, fraction.len() as u32).ok_or_else(refusal)?;
+    let count = 10_u128.checked_pow(zeros).and_then(|power| power.checked_mul(digits));
+    count.and_then(|count| count.try_into().ok()).ok_or_else(|| invalid!("the limit is {}", u64::MAX))
+}
+
+/// Reads a seed. A negative one stands for its two's complement, as in Java.
+fn seed(text: &str) -> Result<u64> {
+    text.trim().parse().map(i64::cast_unsigned).or_else(|_| count(text))
+}
+
+/// Reads a finite number above zero.
+pub(super) fn positive(text: &str) -> Result<f64> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or_else(|| invalid!("{} is not a number above 0", quote(text)))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Preset {
+    /// The current piece alone
+    Greedy,
+    /// The current piece and the next
+    TwoPiece,
+    /// The current piece, the next, and the mean over the one after that
+    Expectimax,
+    /// The Java program's demo: its network, rules, randomizer, seed and cap
+    Java,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Search {
+    Expectimax,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum RandomizerName {
+    Uniform,
+    Bag,
+    Java,
+}
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Game")]
+pub(super) struct BoardFlags {
+    /// classic or reference [default: classic]
+    #[arg(long, value_name = "NAME")]
+    pub rules: Option<String>,
+    /// Rows on the board, from 4 to 24 [default: 20]
+    #[arg(long, value_name = "N")]
+    pub height: Option<usize>,
+    /// Fixes every random choice [default: 0]
+    #[arg(long, value_name = "N", value_parser = seed, allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Machine")]
+pub(super) struct MachineFlags {
+    /// Threads to use. They never change a move [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// auto, scalar, sse4.2, avx2, avx512 or neon. It never changes a move [default: auto]
+    #[arg(long, value_name = "NAME")]
+    pub backend: Option<Backend>,
+}
+
+impl MachineFlags {
+    /// Runs `work` with the chosen number of threads at its disposal.
+    pub(super) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        ensure!((1..=MAX_THREADS).contains(&threads), "--threads must be from 1 to {MAX_THREADS}, not {threads}");
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
+    }
+}
+
+/// A player, and the game that it plays.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Player")]
+pub(super) struct PlayerFlags {
+    /// A name from `quadrop models`, or a model file [default: mlp]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub model: Option<String>,
+    /// Short for --preview and --chance. Other flags override it [default: expectimax]
+    #[arg(long, ignore_case = true)]
+    pub preset: Option<Preset>,
+    /// Known pieces after the current one that the search uses [default: 1]
+    #[arg(long, value_name = "N")]
+    pub preview: Option<usize>,
+    /// Unknown pieces averaged over after those [default: 1]
+    #[arg(long, value_name = "N")]
+    pub chance: Option<usize>,
+    /// How many boards each ply keeps; `full` is exact [default: tuned for speed]
+    #[arg(long, value_name = "N[,N...]|full")]
+    pub beam: Option<Beam>,
+    /// How to look ahead [default: expectimax]
+    #[arg(long, ignore_case = true)]
+    search: Option<Search>,
+    #[command(flatten)]
+    pub board: BoardFlags,
+    /// How pieces are drawn [default: uniform]
+    #[arg(long, ignore_case = true, help_heading = "Game")]
+    randomizer: Option<RandomizerName>,
+    /// A file of piece letters to play in order
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["randomizer", "seed"], help_heading = "Game")]
+    pub pieces: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+impl PlayerFlags {
+    pub(super) fn is_java(&self) -> bool {
+        self.preset == Some(Preset::Java)
+    }
+
+    /// Whether any flag that decides a move was given.
+    pub(super) fn any_given(&self) -> bool {
+        let searches = self.preset.is_some() || self.preview.or(self.chance).is_some() || self.search.is_some();
+        let deals = self.randomizer.is_some() || self.pieces.is_some();
+        searches || deals || self.model.is_some() || self.beam.is_some() || self.board != BoardFlags::default()
+    }
+
+    pub(super) fn setup(&self) -> Result<Setup> {
+        let (model, rules, randomizer, seed) = match self.is_java() {
+            true => ("demo", "reference", RandomizerName::Java, 123),
+            false => (DEFAULT_MODEL, "classic", RandomizerName::Uniform, 0),
+        };
+        let (preview, chance) = match self.preset.unwrap_or(Preset::Expectimax) {
+            Preset::Greedy | Preset::Java => (0, 0),
+            Preset::TwoPiece => (1, 0),
+            Preset::Expectimax => (1, 1),
+        };
+        let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
+        Ok(Setup {
+            rules: Rules::named(self.board.rules.as_deref().unwrap_or(rules), self.board.height)?,
+            lookahead: Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::TUNED))?,
+            model: Model::find(self.model.as_deref().unwrap_or(model))?,
+            randomizer: match (&self.pieces, self.randomizer.unwrap_or(randomizer)) {
+                (Some(_path), _) => Randomizer::Uniform, // PIECES
+                (None, RandomizerName::Uniform) => Randomizer::Uniform,
+                (None, RandomizerName::Bag) => Randomizer::Bag,
+                (None, RandomizerName::Java) => Randomizer::Java,
+            },
+            seed: Seed(self.board.seed.unwrap_or(seed)),
+            backend: self.machine.backend.unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub(super) struct BudgetFlags {
+    /// Work for this long, then print the command that repeats the run
+    #[arg(long, value_name = "S", value_parser = positive, conflicts_with = "steps")]
+    pub seconds: Option<f64>,
+    /// Work for this many steps, which repeats exactly
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub steps: Option<u64>,
+}
+
+impl BudgetFlags {
+    pub(super) fn or_seconds(&self, default: f64) -> Budget {
+        self.steps.map_or(Budget::Seconds(self.seconds.unwrap_or(default)), Budget::Steps)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_read_alike_however_they_are_typed() {
+        for text in ["1000000", "1_000_000", "1,000,000", "1e6", "1E+6", "1M", "1m", "1000k", "0.001B", "1.0e6"] {
+            assert_eq!(count(text).unwrap(), 1_000_000, "{text}");
+        }
+        assert_eq!(count("18446744073709551615").unwrap(), u64::MAX);
+        for text in ["", "-1", "1.5", "1,5M", "1e", "1e-3", "1MB", "M", "nan", "1e20", "1e4000000000", "\u{e9}k"] {
+            assert!(count(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The `quadrop` command: one file for each subcommand. Nothing else in the crate prints.
+
+mod console;
+mod estimate;
+mod flags;
+mod train;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use self::console::Console;
+use crate::error::{Error, Result};
+
+/// A very fast Tetris engine, checked against a naive reference simulator.
+#[derive(Parser)]
+#[command(name = "quadrop", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 done, 1 a check found a difference, 2 bad input, 130 interrupted.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Estimate(estimate::Args),
+    #[command(subcommand)]
+    Train(train::Method),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Difference = 1,
+    BadInput = 2,
+    Interrupted = 130,
+}
+
+/// Runs the command line and returns its exit status. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let status = match cli.command.run(&Console::default()) {
+        Ok(status) => status,
+        Err(Error::Io { source, .. }) if source.kind() == std::io::ErrorKind::BrokenPipe => Status::Done,
+        Err(error) => {
+            console::note(format_args!("error: {}", crate::text::printable(&error.to_string())));
+            Status::BadInput
+        }
+    };
+    status as u8
+}
+
+impl Command {
+    fn run(self, console: &Console) -> Result<Status> {
+        match self {
+            Self::Estimate(args) => args.run(console),
+            Self::Train(method) => method.run(console),
+        }
+    }
+}

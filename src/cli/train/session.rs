@@ -1,0 +1,108 @@
+//! The flags and the report that every training method shares.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::cli::Status;
+use crate::cli::console::{Console, Progress, note, print, print_json};
+use crate::cli::flags::{BudgetFlags, MachineFlags, count};
+use crate::error::{Result, invalid};
+use crate::learn::{Ending, Learner, Point, Report, Session};
+use crate::text::{grouped, printable, rounded};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct SessionFlags {
+    /// Where to write the best model. It is replaced as training improves it
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    /// The steps of each stage, as the command that repeats a timed run gives them
+    #[arg(long, value_name = "N,N...", value_delimiter = ',', value_parser = count, requires = "steps")]
+    stages: Option<Vec<u64>>,
+    /// Write the learning curve, as both FILE.csv and FILE.svg
+    #[arg(long, value_name = "FILE")]
+    curve: Option<PathBuf>,
+    /// Save the run here every few seconds, and resume from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl SessionFlags {
+    /// Trains and reports. `command` starts this run, less its budget and its files.
+    pub(in crate::cli) fn train<L: Learner + Sync>(
+        &self,
+        console: &Console,
+        machine: &MachineFlags,
+        learner: &L,
+        command: String,
+        default_seconds: f64,
+    ) -> Result<Status> {
+        let session = Session {
+            budget: self.budget.or_seconds(default_seconds),
+            stages: self.stages.clone(),
+            out: self.out.clone(),
+            curve: self.curve.clone(),
+            checkpoint: self.checkpoint.clone(),
+            command,
+            stop: console.catch_signals(),
+        };
+        let report = machine.install(|| {
+            let progress = Progress::new();
+            session.run(learner, &mut |share, point| {
+                progress.set(share);
+                if let Some(point) = point {
+                    progress.aside(|| note(format_args!("{:>7.1} s  {}", point.seconds, describe::<L>(point))));
+                }
+            })
+        })?;
+        if let Ending::Diverged(cause) = &report.ending {
+            let kept = match report.best {
+                Some(_) => "the last good model and checkpoint are kept",
+                None => "no model was written",
+            };
+            return Err(invalid!("training diverged and stopped: {cause}; {kept}. Try a lower --rate"));
+        }
+        self.report::<L>(&report)?;
+        Ok(console.status())
+    }
+
+    fn report<L: Learner>(&self, report: &Report) -> Result<()> {
+        let (best, last) = (report.best.as_ref().map(|best| best.0), report.curve.last());
+        let out = self.out.display().to_string();
+        let command = format!("{} --out {}", report.command, crate::text::shell_word(&out));
+        if self.json {
+            return print_json([json!({
+                "out": best.map(|_| &out),
+                "finished": report.ending == Ending::Finished,
+                "steps": last.map_or(0, |point| point.steps),
+                "samples": last.map_or(0, |point| point.samples),
+                "seconds": last.map_or(0.0, |point| point.seconds),
+                L::MEASURES.score: best.map(|point| point.grade.score),
+                "ci95": best.map(|point| [point.grade.low, point.grade.high]),
+                L::MEASURES.training: best.map(|point| point.training),
+                "command": command,
+            })]);
+        }
+        match best {
+            Some(best) => print(format_args!("Wrote {}: {}", printable(&out), describe::<L>(&best)))?,
+            None => print("Stopped before the first model was graded, so none was written")?,
+        }
+        match report.ending {
+            Ending::Finished => print(format_args!("Repeat with: {command}")),
+            _ if self.checkpoint.is_some() => print("Interrupted. Run the same command to resume"),
+            _ => print("Interrupted. A run with --checkpoint can resume"),
+        }
+    }
+}
+
+fn describe<L: Learner>(point: &Point) -> String {
+    let [score, low, high] = [point.grade.score, point.grade.low, point.grade.high].map(rounded);
+    let [score_name, training_name] = [L::MEASURES.score, L::MEASURES.training].map(|name| name.replace('_', " "));
+    let samples = grouped(point.samples);
+    format!("{samples} samples, {training_name} {:.4}, {score_name} {score} ({low} to {high})", point.training)
+}

@@ -1,0 +1,46 @@
+//! `quadrop train td`.
+
+use super::player::ModelFlags;
+use super::session::SessionFlags;
+use crate::cli::Status;
+use crate::cli::console::Console;
+use crate::cli::flags::positive;
+use crate::error::{Result, ensure};
+use crate::learn::Td;
+use crate::model::Output;
+
+/// Learn the logarithm of the risk of losing, by temporal differences. This trains the strongest players
+///
+/// The default budget is 120 seconds. A step learns from 2,048 new boards.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quadrop train td --height 10 --seconds 120 --out mine.safetensors --curve mine")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    session: SessionFlags,
+    /// The discount on the risk of each later piece, below 1
+    #[arg(long, value_name = "X", default_value_t = 0.96, value_parser = positive)]
+    gamma: f64,
+    /// The learning rate at the start. It falls to zero
+    #[arg(long, value_name = "X", default_value_t = 0.003, value_parser = positive)]
+    rate: f64,
+    /// Play an eighth of the games on shorter boards, down to this height
+    #[arg(long, value_name = "N")]
+    shortest: Option<usize>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let Self { session, gamma, rate, shortest, model } = self;
+        let rules = model.rules()?;
+        let shortest = shortest.unwrap_or(rules.height());
+        ensure!(gamma < 1.0, "--gamma must be below 1, not {gamma}");
+        ensure!((4..=rules.height()).contains(&shortest), "--shortest must be from 4 to the height, not {shortest}");
+        let (mlp, init) = model.mlp(Output::LogRisk)?;
+        let backend = model.machine.backend.unwrap_or_default();
+        let td = Td { mlp, rules, shortest, gamma, rate, seed: model.seed(), init, backend };
+        let command = format!("{} --gamma {gamma} --rate {rate} --shortest {shortest}", model.command("td")?);
+        session.train(console, &model.machine, &td, command, 120.0)
+    }
+}

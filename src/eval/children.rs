@@ -1,0 +1,107 @@
+//! Lands sixteen drops on one board and clears their lines. The boards stay in registers.
+
+use super::Sheet;
+use super::drops::Group;
+use crate::game::{Columns, Rules, WIDTH};
+use crate::model::Feature;
+use crate::simd::*;
+
+/// The board that pieces fall on.
+pub(super) struct Parent<'a> {
+    rules: Rules,
+    columns: &'a Columns,
+    heights: [u8; 16],
+    top: u32,
+}
+
+/// Where sixteen drops come to rest.
+pub(super) struct Landings<S: Simd> {
+    pub y: Words<S>,
+    /// A bit for each lane whose drop is a legal move.
+    pub legal: u16,
+}
+
+impl<'a> Parent<'a> {
+    #[inline(always)]
+    pub(super) fn new(rules: Rules, columns: &'a Columns) -> Self {
+        let mut heights = 0;
+        for x in 0..WIDTH {
+            heights |= u128::from(columns.height(x)) << (8 * x);
+        }
+        Self { rules, columns, heights: heights.to_le_bytes(), top: columns.top() }
+    }
+
+    #[inline(always)]
+    pub(super) fn top(&self) -> u32 {
+        self.top
+    }
+
+    /// Whether any piece on this board stays within the rows of `V`.
+    #[inline(always)]
+    pub(super) fn fits<S: Simd, V: Bits<S>>(&self) -> bool {
+        self.top + 4 <= V::ROWS
+    }
+
+    #[inline(always)]
+    pub(super) fn land<S: Simd>(&self, simd: S, group: &Group) -> Landings<S> {
+        if !self.rules.lands_on_column_tops(self.top) {
+            let (y, legal) = self.land_one_by_one(group);
+            return Landings { y: Words::load_array(simd, y), legal };
+        }
+        let mut y = Words::splat(simd, 0);
+        for i in 0..4 {
+            let ground = lookup(self.heights, Words::load_array_ref(simd, &group.columns[i]));
+            y = y.max(ground - Words::load_array_ref(simd, &group.undersides[i]));
+        }
+        let reach = y + Words::load_array_ref(simd, &group.height);
+        Landings { y, legal: reach.simd_le(self.rules.height() as i16).to_bitmask() as u16 }
+    }
+
+    #[inline(never)]
+    fn land_one_by_one(&self, group: &Group) -> ([i16; LANES], u16) {
+        let (mut rows, mut legal) = ([0; LANES], 0);
+        for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
+            if let Some(y) = self.rules.landing(self.columns, drop.shape(), drop.x()) {
+                rows[lane] = y.into();
+                legal |= 1 << lane;
+            }
+        }
+        (rows, legal)
+    }
+
+    /// The boards that the drops leave when they rest on rows `y`. Writes the features of the moves.
+    #[inline(always)]
+    pub(super) fn children<S: Simd, V: Bits<S>>(&self, group: &Group, y: Words<S>, sheet: &mut Sheet) -> [V; WIDTH] {
+        let simd = y.simd;
+        let (zero, lift) = (V::zero(simd), V::lift(y));
+        let mut columns = [zero; WIDTH];
+        let mut full = !zero;
+        for x in 0..WIDTH {
+            columns[x] = V::column(simd, self.columns.0[x]) | (V::nibbles(simd, &group.cells[x]) * lift);
+            full &= columns[x];
+        }
+
+        let lines = full.count();
+        let mut piece_cells = Words::splat(simd, 0);
+        for plane in (0..3).rev() {
+            piece_cells += piece_cells + (full & (V::nibbles(simd, &group.row_cells[plane]) * lift)).count();
+        }
+        sheet.store(Feature::LANDING_HEIGHT, y + y + Words::load_array_ref(simd, &group.height) - 1);
+        sheet.store(Feature::LINES_CLEARED, lines);
+        sheet.store(Feature::ERODED_CELLS, lines * piece_cells);
+
+        // Each pass removes a lane's highest full row. The first runs untested, since whether any
+        // lane clears is a coin toss that the branch predictor would lose.
+        loop {
+            let rest = full & (full + !zero);
+            let falling = full.simd_eq(zero).select(zero, full ^ (full + !zero));
+            for column in &mut columns {
+                *column = (*column & !falling) | ((*column + *column) & falling);
+            }
+            full = rest;
+            if !full.any() {
+                return columns;
+            }
+        }
+    }
+}

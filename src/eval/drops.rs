@@ -1,0 +1,121 @@
+//! The 162 hard drops, laid out at compile time with one in each vector lane.
+
+use std::ops::Range;
+
+use crate::game::{Piece, Placement, WIDTH};
+use crate::simd::LANES;
+
+/// Sixteen drops. Each field holds one number for each lane.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Group {
+    /// The piece's cells in each column of the board, with its bottom row in bit 3.
+    pub cells: [[u16; LANES]; WIDTH],
+    /// The board columns under the piece. A narrow piece repeats its last.
+    pub columns: [[i16; LANES]; 4],
+    /// How far the piece's lowest cell in each of those columns is above its bottom row.
+    pub undersides: [[i16; LANES]; 4],
+    /// Bit planes 1, 2 and 4 of the number of cells in each row of the piece.
+    pub row_cells: [[u16; LANES]; 3],
+    /// The piece's height. A spare lane's is more than any board's, which makes it illegal.
+    pub height: [i16; LANES],
+    /// The drop itself, with y = 0.
+    pub drops: [Placement; LANES],
+}
+
+/// Groups that hold one piece's drops, at most.
+pub(super) const PIECE_GROUPS: usize = 3;
+/// Groups that hold the drops of all seven pieces, packed end to end.
+pub(super) const ALL_GROUPS: usize = 11;
+
+static ALL: [Group; ALL_GROUPS] = layout(0, 7);
+static EACH: [[Group; PIECE_GROUPS]; 7] =
+    [layout(0, 1), layout(1, 2), layout(2, 3), layout(3, 4), layout(4, 5), layout(5, 6), layout(6, 7)];
+
+/// The lane where each piece's drops start when all are packed, and where the last end.
+const STARTS: [usize; 8] = {
+    let mut starts = [0; 8];
+    let mut piece = 0;
+    while piece < 7 {
+        let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);
+        starts[piece + 1] = starts[piece];
+        while rotation < shapes.len() {
+            starts[piece + 1] += WIDTH + 1 - shapes[rotation].width as usize;
+            rotation += 1;
+        }
+        piece += 1;
+    }
+    starts
+};
+
+/// One piece's drops, by rotation and then from left to right.
+#[inline(always)]
+pub(super) fn of(piece: Piece) -> &'static [Group] {
+    &EACH[piece as usize][..lanes_in_all(piece).len().div_ceil(LANES)]
+}
+
+#[inline(always)]
+pub(super) fn all() -> &'static [Group] {
+    &ALL
+}
+
+/// Where a piece's drops are in [`all`].
+#[inline(always)]
+pub(super) fn lanes_in_all(piece: Piece) -> Range<usize> {
+    STARTS[piece as usize]..STARTS[piece as usize + 1]
+}
+
+/// Lays out the drops of the pieces from `first` up to `end`.
+const fn layout<const N: usize>(first: usize, end: usize) -> [Group; N] {
+    let mut groups = [Group::SPARE; N];
+    let (mut piece, mut lane) = (first, 0);
+    while piece < end {
+        let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);
+        while rotation < shapes.len() {
+            let mut x = 0;
+            while x + shapes[rotation].width <= WIDTH as u8 {
+                let drop = Placement { piece: Piece::ALL[piece], rotation: rotation as u8, x, y: 0 };
+                groups[lane / LANES].put(lane % LANES, drop);
+                lane += 1;
+                x += 1;
+            }
+            rotation += 1;
+        }
+        piece += 1;
+    }
+    groups
+}
+
+impl Group {
+    const SPARE: Self = Self {
+        cells: [[0; LANES]; WIDTH],
+        columns: [[0; LANES]; 4],
+        undersides: [[0; LANES]; 4],
+        row_cells: [[0; LANES]; 3],
+        height: [100; LANES],
+        drops: [Placement { piece: Piece::I, rotation: 0, x: 0, y: 0 }; LANES],
+    };
+
+    const fn put(&mut self, lane: usize, drop: Placement) {
+        let shape = &drop.piece.shapes()[drop.rotation as usize];
+        self.drops[lane] = drop;
+        self.height[lane] = shape.height as i16;
+        let mut i = 0;
+        while i < 4 {
+            let column = if i < shape.width as usize { i } else { shape.width as usize - 1 };
+            self.cells[drop.x as usize + column][lane] = shape.columns[column] as u16;
+            self.columns[i][lane] = (drop.x as usize + column) as i16;
+            self.undersides[i][lane] = shape.undersides[column] as i16;
+            let mut plane = 0;
+            while plane < 3 {
+                self.row_cells[plane][lane] |= (shape.rows[i].count_ones() as u16 >> plane & 1) << (3 - i);
+                plane += 1;
+            }
+            i += 1;
+        }
+    }
+
+    pub(super) fn is_spare(&self, lane: usize) -> bool {
+        self.height[lane] == Self::SPARE.height[0]
+    }
+}

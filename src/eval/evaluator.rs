@@ -1,0 +1,238 @@
+//! Scores batches of placements, and owns how scores add along a path and average over pieces.
+
+use super::children::Parent;
+use super::drops::{self, ALL_GROUPS, Group, PIECE_GROUPS};
+use super::float_net::FloatNet;
+use super::int_net::IntNet;
+use super::linear::LinearKernel;
+use super::measurer::Frame;
+use super::{Measurer, Sheet};
+use crate::game::{Clear, Columns, Piece, Placement, Rules};
+use crate::model::{Feature, Network, Output, View, Weights, java_bonus};
+use crate::simd::*;
+
+/// A placement and its score. Higher is better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Scored {
+    pub placement: Placement,
+    pub score: f64,
+}
+
+#[derive(Clone, Debug)]
+enum Kernel {
+    Linear(LinearKernel),
+    Float(FloatNet, Output),
+    Int(IntNet, Output),
+}
+
+/// A model made ready to run, with the space that it works in.
+#[derive(Clone, Debug)]
+pub(crate) struct Evaluator {
+    kernel: Kernel,
+    view: Option<View>,
+    loss: f64,
+    /// Whether a placement that ends the game scores as a loss. The Java program does not look.
+    pub sees_top_outs: bool,
+    rules: Rules,
+    frame: Frame,
+    measurer: Measurer,
+    /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
+    scores: Aligned<[[f64; LANES]; ALL_GROUPS]>,
+    rows: [[i16; LANES]; ALL_GROUPS],
+    /// Legal placements scored so far.
+    pub evaluations: u64,
+}
+
+impl Evaluator {
+    pub(crate) fn new(weights: &Weights, backend: Backend) -> Self {
+        let (kernel, wanted, view, loss) = match weights {
+            Weights::Linear(linear) => {
+                let kernel = LinearKernel::new(linear);
+                let loss = (linear.loss() * kernel.scale).round();
+                (Kernel::Linear(kernel), linear.terms().map(|term| term.0).collect(), None, loss)
+            }
+            Weights::Network(network) => {
+                // A log risk has a known size, so a fixed precision suits it. A value can be any size.
+                let kernel = match (network.output == Output::LogRisk).then(|| IntNet::new(network)).flatten() {
+                    Some(net) => Kernel::Int(net, network.output),
+                    None => Kernel::Float(FloatNet::new(network), network.output),
+                };
+                (kernel, network.inputs.iter().copied().collect(), network.view, Network::LOSS)
+            }
+        };
+        let mut evaluator = Self {
+            kernel,
+            view,
+            loss,
+            sees_top_outs: true,
+            rules: Rules::default(),
+            frame: Frame { hidden: 0, ceiling: 0 },
+            measurer: Measurer::new(backend, wanted),
+            scores: Aligned([[0.0; LANES]; ALL_GROUPS]),
+            rows: [[0; LANES]; ALL_GROUPS],
+            evaluations: 0,
+        };
+        evaluator.aim(Rules::default(), &Columns::default());
+        evaluator
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.measurer.backend
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// Starts a search from `root`. A network's view stays put for all of it, so that scores compare.
+    #[inline(always)]
+    pub(crate) fn aim(&mut self, rules: Rules, root: &Columns) {
+        let height = rules.height() as u32;
+        self.rules = rules;
+        self.frame = match self.view {
+            Some(view) => Frame { hidden: view.hidden_rows(height, root.top()), ceiling: view.height.min(height) as i16 },
+            None => Frame { hidden: 0, ceiling: height as i16 },
+        };
+    }
+
+    /// Scores every placement of `piece`, and returns the first of the best.
+    #[inline(always)]
+    pub(crate) fn best(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
+        let lane = self.run(columns, Some(piece), &mut [0.0; 7]);
+        self.scored(drops::of(piece), lane)
+    }
+
+    /// The legal placements that the last call to [`Self::best`] scored, in order.
+    pub(crate) fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
+        (0..drops::lanes_in_all(piece).len()).filter_map(move |lane| self.scored(drops::of(piece), lane))
+    }
+
+    /// Scores all 162 drops, and returns each piece's best score, which is a loss if it has no move.
+    #[inline(always)]
+    pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        let mut best = [0.0; 7];
+        self.run(columns, None, &mut best);
+        best
+    }
+
+    /// The legal placements of `piece` that the last call to [`Self::best_of_each`] scored.
+    pub(crate) fn last_scored_of_each(&self, piece: Piece) -> impl Iterator<Item = Scored> {
+        drops::lanes_in_all(piece).filter_map(|lane| self.scored(drops::all(), lane))
+    }
+
+    #[inline(always)]
+    fn scored(&self, groups: &[Group], lane: usize) -> Option<Scored> {
+        let (group, lane) = (lane / LANES, lane % LANES);
+        let score = self.scores.0[group][lane];
+        (score > f64::NEG_INFINITY).then(|| Scored {
+            placement: Placement { y: self.rows[group][lane] as u8, ..groups[group].drops[lane] },
+            score,
+        })
+    }
+
+    /// Scores one piece's drops and returns the best lane, or scores all and fills `best_of_each`.
+    #[inline(never)]
+    fn run(&mut self, columns: &Columns, piece: Option<Piece>, best_of_each: &mut [f64; 7]) -> usize {
+        with_simd!(self.backend(), simd => {
+            self.scores.0[1..PIECE_GROUPS].fill([f64::NEG_INFINITY; LANES]);
+            self.score_groups(simd, columns, piece.map_or(drops::all(), drops::of));
+            let scores = self.scores.0.as_flattened();
+            if piece.is_some() {
+                return first_max::<_, { PIECE_GROUPS * LANES }>(simd, scores.first_chunk().expect("it is longer"));
+            }
+            for piece in Piece::ALL {
+                best_of_each[piece as usize] = max_of(simd, &scores[drops::lanes_in_all(piece)]).max(self.loss);
+            }
+            0
+        })
+    }
+
+    #[inline(always)]
+    fn score_groups<S: Simd>(&mut self, simd: S, columns: &Columns, groups: &[Group]) {
+        let parent = Parent::new(self.rules, columns);
+        for ((group, scores), rows) in groups.iter().zip(&mut self.scores.0).zip(&mut self.rows) {
+            let landings = parent.land(simd, group);
+            if landings.legal == 0 {
+                *scores = [f64::NEG_INFINITY; LANES];
+                continue;
+            }
+            self.evaluations += u64::from(landings.legal.count_ones());
+            landings.y.store_array(rows);
+            self.measurer.children(&parent, group, landings.y, self.frame);
+            store_f64(self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet), landings.legal, scores);
+        }
+        if self.sees_top_outs && !self.rules.lands_on_column_tops(parent.top()) {
+            self.score_top_outs(columns, groups);
+        }
+    }
+
+    #[inline(never)]
+    fn score_top_outs(&mut self, columns: &Columns, groups: &[Group]) {
+        for lane in 0..groups.len() * LANES {
+            if let Some(Scored { placement, .. }) = self.scored(groups, lane) {
+                let mut child = *columns;
+                child.place(placement);
+                if self.rules.is_topped_out(&child) {
+                    self.scores.0[lane / LANES][lane % LANES] = self.loss;
+                }
+            }
+        }
+    }
+
+    /// What a move adds to the score of every path through it.
+    #[inline(always)]
+    pub(crate) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
+        match &self.kernel {
+            Kernel::Linear(linear) => linear.gain(placement, clear),
+            Kernel::Float(_, Output::Java) => java_bonus(clear.lines),
+            _ => 0.0,
+        }
+    }
+
+    /// The score of a lost game.
+    pub(crate) fn loss(&self) -> f64 {
+        self.loss
+    }
+
+    /// The score of a board whose next piece is unknown, from the best score of each that can come.
+    pub(crate) fn average(&self, scores: &[f64]) -> f64 {
+        let count = scores.len() as f64;
+        match self.kernel {
+            // Chances are averaged, not their logarithms, and none is more than 1.
+            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) => {
+                let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
+                worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
+            }
+            _ => scores.iter().sum::<f64>() / count,
+        }
+    }
+
+    /// Turns a score into the model's own units.
+    pub(crate) fn value(&self, score: f64) -> f64 {
+        match &self.kernel {
+            Kernel::Linear(linear) => score / linear.scale,
+            _ => score,
+        }
+    }
+}
+
+impl Kernel {
+    #[inline(always)]
+    fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet) -> [f64x8<S>; 2] {
+        let (outputs, meaning) = match self {
+            Self::Linear(linear) => return linear.score(simd, sheet),
+            Self::Float(net, meaning) => (net.forward(backend, sheet), *meaning),
+            Self::Int(net, meaning) => (net.forward(backend, sheet), *meaning),
+        };
+        let mut scores = [0.0; LANES];
+        for lane in 0..LANES {
+            let output = f64::from(outputs[lane]);
+            scores[lane] = match meaning {
+                Output::Value => output,
+                Output::LogRisk => -output,
+                Output::Java => output + java_bonus(sheet.count(Feature::LINES_CLEARED, lane) as u32 % 8),
+            };
+        }
+        [f64x8::from_slice(simd, &scores[..8]), f64x8::from_slice(simd, &scores[8..])]
+    }
+}

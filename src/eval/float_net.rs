@@ -1,0 +1,131 @@
+//! The forward pass in `f32`, with a board in each lane and a tile of units held in registers.
+//!
+//! Products and sums are rounded apart and added in a fixed order, so every back end agrees.
+
+use super::Sheet;
+use crate::model::{Feature, Network};
+use crate::simd::*;
+
+/// Units whose weights are stored side by side.
+pub(super) const TILE: usize = 8;
+
+/// Units to hold in registers at once, on an instruction set with few registers.
+pub(super) const HALF_TILE: usize = TILE / 2;
+
+#[derive(Clone, Debug)]
+struct Tile {
+    biases: [f32; TILE],
+    /// One entry for each input, and zeros up to a power of two, so that a mask can bound an index.
+    weights: Vec<[f32; TILE]>,
+}
+
+/// The activations of a layer, less those that are zero in every lane. About half are.
+#[derive(Clone, Debug)]
+struct Live {
+    values: Vec<Aligned<[f32; LANES]>>,
+    units: Vec<usize>,
+    count: usize,
+}
+
+impl Live {
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, unit: usize, value: f32x16<S>) {
+        value.store_array(&mut self.values[self.count].0);
+        self.units[self.count] = unit;
+        self.count += usize::from(value.simd_eq(0.0).any_false());
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct FloatNet {
+    inputs: Vec<Feature>,
+    hidden: Vec<Vec<Tile>>,
+    last: Vec<f32>,
+    last_bias: f32,
+    live: [Live; 2],
+}
+
+impl FloatNet {
+    pub(super) fn new(network: &Network) -> Self {
+        let mut layers = network.layers.clone();
+        for row in &mut layers[0].weights {
+            row.iter_mut().enumerate().for_each(|(i, weight)| *weight /= network.input_divisor(i));
+        }
+        let last = layers.pop().expect("a checked network has a layer");
+        let tile = |(rows, biases): (&[Vec<f64>], &[f64])| {
+            let weight = |unit: usize, input| rows.get(unit).and_then(|row| row.get(input)).map_or(0.0, |&w| w as f32);
+            Tile {
+                biases: std::array::from_fn(|unit| biases.get(unit).map_or(0.0, |&bias| bias as f32)),
+                weights: (0..rows[0].len().next_power_of_two())
+                    .map(|input| std::array::from_fn(|unit| weight(unit, input)))
+                    .collect(),
+            }
+        };
+        let widest = layers.iter().map(|layer| layer.biases.len()).fold(network.inputs.len(), usize::max) + TILE;
+        let live = Live { values: vec![Aligned([0.0; LANES]); widest], units: vec![0; widest], count: 0 };
+        Self {
+            inputs: network.inputs.clone(),
+            hidden: (layers.iter())
+                .map(|layer| layer.weights.chunks(TILE).zip(layer.biases.chunks(TILE)).map(tile).collect())
+                .collect(),
+            last: last.weights[0].iter().map(|&weight| weight as f32).collect(),
+            last_bias: last.biases[0] as f32,
+            live: [live.clone(), live],
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet) -> [f32; LANES] {
+        with_simd!(backend, simd => self.forward_with(simd, sheet))
+    }
+
+    #[inline(always)]
+    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &Sheet) -> [f32; LANES] {
+        let [first, second] = &mut self.live;
+        let (mut from, mut to) = (first, second);
+        from.count = 0;
+        for (i, &input) in self.inputs.iter().enumerate() {
+            let (low, high) = sheet.load(simd, input).widen();
+            from.push(i, low.combine(high).to_float::<f32x16<S>>());
+        }
+        for layer in &self.hidden {
+            to.count = 0;
+            for (i, tile) in layer.iter().enumerate() {
+                if has_wide_registers::<S>() {
+                    tile.run::<S, TILE>(simd, 0, from, to, i * TILE);
+                } else {
+                    tile.run::<S, HALF_TILE>(simd, 0, from, to, i * TILE);
+                    tile.run::<S, HALF_TILE>(simd, HALF_TILE, from, to, i * TILE);
+                }
+            }
+            std::mem::swap(&mut from, &mut to);
+        }
+        let mut sum = f32x16::splat(simd, self.last_bias);
+        for (value, &unit) in from.values[..from.count].iter().zip(&from.units) {
+            sum += f32x16::load_array_ref(simd, &value.0) * self.last[unit];
+        }
+        sum.to_array()
+    }
+}
+
+impl Tile {
+    /// Computes `N` units starting at `first`. The tile's own first unit is number `base` of its layer.
+    #[inline(always)]
+    fn run<S: Simd, const N: usize>(&self, simd: S, first: usize, from: &Live, to: &mut Live, base: usize) {
+        let mut sums = [f32x16::splat(simd, 0.0); N];
+        for i in 0..N {
+            sums[i] = f32x16::splat(simd, self.biases[first + i]);
+        }
+        assert!(!self.weights.is_empty());
+        for (value, &unit) in from.values[..from.count].iter().zip(&from.units) {
+            let value = f32x16::load_array_ref(simd, &value.0);
+            let weights = &self.weights[unit & (self.weights.len() - 1)];
+            for i in 0..N {
+                sums[i] += value * weights[first + i];
+            }
+        }
+        for i in 0..N {
+            to.push(base + first + i, sums[i].max(0.0));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The Java program's own arithmetic, for the close calls that `f32` cannot settle.
+
+use crate::game::{Columns, Placement, WIDTH};
+use crate::model::{JAVA_DIVISORS, Network, java_bonus};
+use crate::simd::{Backend, with_simd};
+
+/// Scores a placement in `f64`, with every sum in the Java's order.
+#[derive(Clone, Debug)]
+pub(crate) struct JavaExact {
+    /// Each layer's biases, and its weights by input.
+    layers: Vec<(Vec<f64>, Vec<f64>)>,
+    buffers: [Vec<f64>; 2],
+    /// Two `f32` scores further apart than this are in the right order.
+    pub margin: f64,
+}
+
+impl JavaExact {
+    pub(crate) fn new(network: &Network) -> Self {
+        let layers = network.layers.iter().map(|layer| {
+            let inputs = 0..layer.weights[0].len();
+            (layer.biases.clone(), inputs.flat_map(|i| layer.weights.iter().map(move |row| row[i])).collect())
+        });
+        // A sum of n rounded products is off by at most n + 2 half-epsilons of the sum of their
+        // sizes. The layers' errors add, and either score may err.
+        let roundings: usize = network.layers.iter().map(|layer| layer.weights[0].len() + 2).sum();
+        let reach = network.magnitudes().pop().unwrap_or_default();
+        let widest = network.layers.iter().map(|layer| layer.biases.len()).fold(8, usize::max);
+        Self {
+            layers: layers.collect(),
+            buffers: [(); 2].map(|()| Vec::with_capacity(widest)),
+            margin: roundings as f64 * f64::from(f32::EPSILON) * reach + 1e-12,
+        }
+    }
+
+    /// The Java's inputs for a board of `rows` rows, bit for bit.
+    pub(crate) fn inputs(columns: &Columns, rows: u32) -> [f64; 8] {
+        let heights: [u32; WIDTH] = std::array::from_fn(|x| columns.height(x));
+        let cells = columns.0.map(u32::count_ones);
+        let total: u32 = heights.iter().sum();
+        let mean = f64::from(total) / WIDTH as f64;
+        let squares = heights.iter().fold(0.0, |sum, &h| sum + (f64::from(h) - mean) * (f64::from(h) - mean));
+        let beside = |x: usize| heights.get(x).copied().unwrap_or(rows);
+        let counts = [
+            total,
+            total - cells.iter().sum::<u32>(),
+            heights.windows(2).map(|pair| pair[0].abs_diff(pair[1])).sum(),
+            columns.top(),
+            0,
+            0,
+            rows - cells.into_iter().fold(rows, u32::min),
+            (0..WIDTH).map(|x| beside(x.wrapping_sub(1)).min(beside(x + 1)).saturating_sub(heights[x])).sum(),
+        ];
+        let mut inputs = std::array::from_fn(|i| f64::from(counts[i]) / JAVA_DIVISORS[i]);
+        inputs[5] = squares / (WIDTH as f64 * JAVA_DIVISORS[5]);
+        inputs
+    }
+
+    /// The network's output for the board that `placement` leaves, plus the bonus for its lines.
+    pub(crate) fn score(&mut self, backend: Backend, mut columns: Columns, rows: u32, placement: Placement) -> f64 {
+        with_simd!(backend, simd => {
+            let lines = columns.place(placement).lines;
+            self.forward(&Self::inputs(&columns, rows)) + java_bonus(lines)
+        })
+    }
+
+    #[inline(always)]
+    fn forward(&mut self, inputs: &[f64]) -> f64 {
+        let [from, to] = &mut self.buffers;
+        to.clear();
+        to.extend_from_slice(inputs);
+        for (biases, weights) in &self.layers {
+            std::mem::swap(from, to);
+            to.clear();
+            to.extend_from_slice(biases);
+            // No input is negative, so skipping all that are not positive is the ReLU.
+            for (&input, weights) in from.iter().zip(weights.chunks_exact(biases.len())) {
+                if input > 0.0 {
+                    for (sum, weight) in to.iter_mut().zip(weights) {
+                        *sum += input * weight;
+                    }
+                }
+            }
+        }
+        to[0]
+    }
+}

@@ -1,0 +1,102 @@
+//! Fills a sheet with the features of placements, or of boards.
+
+use super::children::Parent;
+use super::drops::{self, Group};
+use super::{Sheet, features};
+use crate::game::{Columns, Piece, Placement, Rules, WIDTH};
+use crate::model::FeatureSet;
+use crate::simd::*;
+
+/// The rows of a board that are measured.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    /// Rows cut off at the bottom.
+    pub hidden: u32,
+    /// The height of what is left.
+    pub ceiling: i16,
+}
+
+/// Counts a chosen set of features.
+#[derive(Clone, Debug)]
+pub(crate) struct Measurer {
+    pub(super) backend: Backend,
+    pub(super) wanted: FeatureSet,
+    pub(super) sheet: Sheet,
+}
+
+impl Measurer {
+    pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
+        Self { backend, wanted, sheet: Sheet::default() }
+    }
+
+    /// Measures the boards that a group of drops leaves when they rest on rows `y`.
+    #[inline(always)]
+    pub(super) fn children<S: Simd>(&mut self, parent: &Parent, group: &Group, y: Words<S>, frame: Frame) {
+        if parent.fits::<S, Narrow<S>>() {
+            self.children_in::<S, Narrow<S>>(parent, group, y, frame);
+        } else {
+            self.tall_children(parent, group, y.to_array(), frame);
+        }
+    }
+
+    /// Out of line, so that the usual case keeps the registers and the cache to itself.
+    #[inline(never)]
+    fn tall_children(&mut self, parent: &Parent, group: &Group, y: [i16; LANES], frame: Frame) {
+        with_simd!(self.backend, simd => {
+            self.children_in::<_, Wide<_>>(parent, group, Words::load_array(simd, y), frame)
+        })
+    }
+
+    #[inline(always)]
+    fn children_in<S: Simd, V: Bits<S>>(&mut self, parent: &Parent, group: &Group, y: Words<S>, frame: Frame) {
+        let mut columns = parent.children::<S, V>(group, y, &mut self.sheet);
+        if frame.hidden > 0 {
+            for column in &mut columns {
+                // Rows can clear after the frame is set, so all that a lane holds may be hidden.
+                *column = if frame.hidden < V::ROWS { *column << frame.hidden } else { V::zero(y.simd) };
+            }
+        }
+        features::count(columns, Words::splat(y.simd, frame.ceiling), self.wanted, &mut self.sheet);
+    }
+
+    /// Hands `visit` each legal placement of `piece`, with the sheet and lane that hold its features.
+    pub(crate) fn placements(
+        &mut self,
+        rules: Rules,
+        columns: &Columns,
+        piece: Piece,
+        visit: &mut dyn FnMut(Placement, &Sheet, usize),
+    ) {
+        let parent = Parent::new(rules, columns);
+        let frame = Frame { hidden: 0, ceiling: rules.height() as i16 };
+        for group in drops::of(piece) {
+            let (rows, legal) = with_simd!(self.backend, simd => {
+                let landings = parent.land(simd, group);
+                self.children(&parent, group, landings.y, frame);
+                (landings.y.to_array(), landings.legal)
+            });
+            for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
+                visit(Placement { y: rows[lane] as u8, ..group.drops[lane] }, &self.sheet, lane);
+            }
+        }
+    }
+
+    /// Measures up to sixteen boards, each with its height. Features of a move are not written.
+    pub(crate) fn boards(&mut self, boards: impl Iterator<Item = (Columns, u32)>) -> &Sheet {
+        let (mut columns, mut ceilings) = ([[0; LANES]; WIDTH], [0; LANES]);
+        for (lane, (board, height)) in boards.enumerate() {
+            ceilings[lane] = height as i16;
+            for x in 0..WIDTH {
+                columns[x][lane] = board.0[x];
+            }
+        }
+        with_simd!(self.backend, simd => {
+            let mut vectors = [Wide::zero(simd); WIDTH];
+            for x in 0..WIDTH {
+                vectors[x] = Wide::load_array(simd, columns[x]);
+            }
+            features::count(vectors, Words::load_array(simd, ceilings), self.wanted, &mut self.sheet);
+        });
+        &self.sheet
+    }
+}

@@ -1,0 +1,18 @@
+//! The kernels: sixteen placements at a time are dropped, cleared, measured and scored.
+
+mod children;
+mod drops;
+mod evaluator;
+mod features;
+mod float_net;
+mod int_net;
+mod java_exact;
+mod linear;
+mod measurer;
+mod sheet;
+mod surface;
+
+pub(crate) use evaluator::{Evaluator, Scored};
+pub(crate) use java_exact::JavaExact;
+pub(crate) use measurer::Measurer;
+pub(crate) use sheet::Sheet;

@@ -1,0 +1,81 @@
+//! Reading files up to a limit, and replacing them atomically.
+
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Place, Result, ensure, io_error};
+
+/// Reads a whole file of at most `limit_mb` megabytes.
+pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let file = File::open(path).map_err(io_error(path))?;
+    let size = file.metadata().map_err(io_error(path))?.len();
+    check_size(size, limit_mb).in_file(path)?;
+    read_stream(file, path, limit_mb)
+}
+
+/// Reads a stream of at most `limit_mb` megabytes to its end. Errors call it `name`.
+pub(crate) fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take((limit_mb << 20) + 1).read_to_end(&mut bytes).map_err(io_error(name))?;
+    check_size(bytes.len() as u64, limit_mb).in_file(name)?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64, limit_mb: u64) -> Result<()> {
+    ensure!(size <= limit_mb << 20, "this file is larger than the limit of {limit_mb} MB");
+    Ok(())
+}
+
+/// Replaces a file with `bytes`, or leaves it as it was.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |out| out.write_all(bytes).map_err(io_error(path)))
+}
+
+/// Replaces a file with what `fill` writes, or leaves it as it was.
+pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let draft = draft_beside(path)?;
+    let mut out = BufWriter::new(draft.as_file());
+    let result = fill(&mut out)?;
+    out.flush().map_err(io_error(path))?;
+    drop(out);
+    draft.as_file().sync_all().map_err(io_error(path))?;
+    draft.persist(path).map_err(|failure| io_error(path)(failure.error))?;
+    Ok(result)
+}
+
+/// Fails now if any of `paths` could not be written later, so that no work is lost to a typo.
+pub(crate) fn check_outputs(paths: &[impl AsRef<Path>]) -> Result<()> {
+    for (i, path) in paths.iter().map(AsRef::as_ref).enumerate() {
+        draft_beside(path)?;
+        let repeats = paths[..i].iter().any(|other| is_same(other.as_ref(), path));
+        ensure!(!repeats, "{}: two of this run's files have this name", path.display());
+    }
+    Ok(())
+}
+
+/// Whether two paths name one file, which need not exist yet.
+pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+    let full = |path: &Path| {
+        path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
+    };
+    a == b || full(a).is_some_and(|a| Some(a) == full(b))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn draft_beside(path: &Path) -> Result<NamedTempFile> {
+    // Renaming over a device or a pipe would destroy it.
+    ensure!(!path.exists() || path.is_file(), "{}: this is not a regular file", path.display());
+    let folder = folder_of(path);
+    ensure!(folder.is_dir(), "{}: the folder {} does not exist", path.display(), folder.display());
+    // Opening the file ourselves gives it the user's usual permissions.
+    tempfile::Builder::new()
+        .prefix(".quadrop-draft-")
+        .make_in(folder, |draft| File::create_new(draft))
+        .map_err(io_error(path))
+}

@@ -1,0 +1,95 @@
+//! The board on its side, as the search and the kernels want it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Placement, Shape, WIDTH};
+
+/// A board as ten column masks, each with the bottom row in bit 31.
+///
+/// Upside down like this, a carry runs down the column. So `c | -c` is every cell at or below the
+/// column's top, and one addition follows a well to its floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Columns(pub [u32; WIDTH]);
+
+/// What a placement cleared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Clear {
+    pub lines: u32,
+    /// The piece's own cells in those lines.
+    pub piece_cells: u32,
+}
+
+impl Columns {
+    pub(crate) fn of(board: &Board) -> Self {
+        let mut columns = [0; WIDTH];
+        for (y, &row) in board.rows().iter().enumerate() {
+            for (x, column) in columns.iter_mut().enumerate() {
+                *column |= u32::from(row >> x & 1) << (31 - y);
+            }
+        }
+        Self(columns)
+    }
+
+    #[inline(always)]
+    pub(crate) fn height(&self, x: usize) -> u32 {
+        32 - self.0[x].trailing_zeros()
+    }
+
+    pub(crate) fn cell_count(&self) -> u32 {
+        self.0.iter().map(|column| column.count_ones()).sum()
+    }
+
+    /// The height of the tallest column.
+    #[inline(always)]
+    pub(crate) fn top(&self) -> u32 {
+        32 - self.0.iter().fold(0, |any, column| any | column).trailing_zeros()
+    }
+
+    /// Where `shape` rests when it falls from above the stack with its left edge in column `x`.
+    #[inline(always)]
+    pub(crate) fn landing(&self, shape: &Shape, x: usize) -> u32 {
+        let mut y = 0;
+        for i in 0..4 {
+            // A fixed count of columns spares a branch on the width.
+            let i = i.min(usize::from(shape.width) - 1);
+            y = y.max(self.height(x + i).saturating_sub(shape.undersides[i].into()));
+        }
+        y
+    }
+
+    /// Whether `shape` overlaps the stack with its lower left corner at `x`, `y`.
+    pub(crate) fn collides(&self, shape: &Shape, x: usize, y: u32) -> bool {
+        self.0[x..].iter().zip(shape.columns).any(|(column, cells)| column & u32::from(cells) << (28 - y) != 0)
+    }
+
+    /// Locks a legal placement and clears the rows that it fills.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, placement: Placement) -> Clear {
+        let shape = placement.shape();
+        let lift = 28 - placement.y;
+        let spread = u128::from(u32::from_le_bytes(shape.columns)) << (8 * placement.x);
+        let mut full = u32::MAX;
+        for (column, cells) in self.0.iter_mut().zip(spread.to_le_bytes()) {
+            *column |= u32::from(cells) << lift;
+            full &= *column;
+        }
+        let mut clear = Clear::default();
+        while full != 0 {
+            let row = 31 - full.trailing_zeros() - u32::from(placement.y);
+            clear.lines += 1;
+            clear.piece_cells += shape.rows[row as usize % 4].count_ones();
+            let falling = full ^ (full - 1);
+            for column in &mut self.0 {
+                *column = *column & !falling | *column << 1 & falling;
+            }
+            full &= full - 1;
+        }
+        clear
+    }
+
+    /// The same board seen in a mirror.
+    pub(crate) fn mirrored(mut self) -> Self {
+        self.0.reverse();
+        self
+    }
+}

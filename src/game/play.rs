@@ -1,0 +1,242 @@
+//! One game, and the interface of whoever plays it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bag, Board, Columns, Dealer, Piece, Placement, Randomizer, Rules, Seed};
+
+/// The most pieces that a player can see after the current one.
+pub(crate) const MAX_PREVIEW: usize = 7;
+
+/// What a player sees when it must move.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    pub(crate) rules: Rules,
+    pub(crate) board: &'a Board,
+    pub(crate) columns: &'a Columns,
+    pub(crate) queue: &'a [Piece],
+    /// What can follow the queue.
+    pub(crate) bag: Bag,
+}
+
+impl Turn<'_> {
+    /// The rules of the game.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The board.
+    pub fn board(&self) -> &Board {
+        self.board
+    }
+
+    /// The piece to place, followed by the preview.
+    pub fn queue(&self) -> &[Piece] {
+        self.queue
+    }
+
+    /// The legal placements of the current piece.
+    pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
+        self.rules.drops(*self.columns, self.queue[0])
+    }
+}
+
+/// Anything that chooses moves.
+///
+/// ```
+/// use quadrop::{End, Game, Limit, Placement, Player, Rules, Seed, Turn};
+///
+/// struct Lowest;
+///
+/// impl Player for Lowest {
+///     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+///         turn.placements().min_by_key(|placement| placement.y())
+///     }
+/// }
+///
+/// let outcome = Game::new(Rules::classic(10)?, Seed(1)).play(&mut Lowest, Limit::NONE);
+/// assert_eq!(outcome.end, End::TopOut);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub trait Player {
+    /// How many pieces after the current one the player wants to see. It gets at most 7.
+    fn preview(&self) -> usize {
+        0
+    }
+
+    /// One of [`Turn::placements`]. `None`, or any other placement, ends the game as if there were none.
+    fn choose(&mut self, turn: &Turn) -> Option<Placement>;
+}
+
+/// When to stop a game that has not been lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    pub(crate) pieces: u64,
+}
+
+impl Limit {
+    /// Play until the game is lost.
+    pub const NONE: Self = Self { pieces: u64::MAX };
+
+    /// Stop once the game is this many pieces long.
+    pub const fn pieces(pieces: u64) -> Self {
+        Self { pieces }
+    }
+}
+
+/// Why a game stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum End {
+    /// The stack reached the top.
+    TopOut,
+    /// Under reference rules, the piece's box fitted nowhere.
+    NoMove,
+    /// The game reached its limit, or the end of a given sequence, without a loss.
+    Cap,
+    /// The game has neither been lost nor reached its limit.
+    #[default]
+    Unfinished,
+}
+
+impl End {
+    /// Whether the game was lost.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::TopOut | Self::NoMove)
+    }
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Where a game stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Pieces placed.
+    pub pieces: u64,
+    /// Lines cleared.
+    pub lines: u64,
+    /// 100 n² for each clear of n lines.
+    pub score: u64,
+    /// Why play stopped.
+    pub end: End,
+    /// The board at that point.
+    pub board: Board,
+}
+
+impl Outcome {
+    /// Whether every cell placed is either on the board or in a cleared line.
+    pub(crate) fn conserves_cells(&self) -> bool {
+        4 * u128::from(self.pieces) == 10 * u128::from(self.lines) + u128::from(self.board.cell_count())
+    }
+}
+
+/// The score for clearing `lines` at once.
+pub(crate) fn line_score(lines: u32) -> u64 {
+    u64::from(100 * lines * lines)
+}
+
+/// A game in progress.
+#[derive(Clone, Debug)]
+pub struct Game {
+    rules: Rules,
+    outcome: Outcome,
+    /// The board again, kept in step so that no move pays to turn it on its side.
+    columns: Columns,
+    dealer: Dealer,
+    /// Pieces dealt and not yet placed, and how many those are.
+    queue: [Piece; MAX_PREVIEW + 1],
+    dealt: usize,
+}
+
+impl Game {
+    /// The first game of `seed`, with uniform pieces.
+    pub fn new(rules: Rules, seed: Seed) -> Self {
+        Self::numbered(rules, &Randomizer::Uniform, seed, 0)
+    }
+
+    /// Game number `game` of `seed`, with any randomizer.
+    pub fn numbered(rules: Rules, randomizer: &Randomizer, seed: Seed, game: u64) -> Self {
+        Self::resume(rules, Dealer::new(randomizer, seed, game), Outcome::default())
+    }
+
+    /// Picks up a game at `outcome`. The dealer is new, and is wound forward here.
+    pub(crate) fn resume(rules: Rules, mut dealer: Dealer, mut outcome: Outcome) -> Self {
+        for _ in 0..outcome.pieces {
+            dealer.next();
+        }
+        if outcome.end == End::Cap {
+            outcome.end = End::Unfinished;
+        }
+        Self { rules, outcome, columns: Columns::of(&outcome.board), dealer, queue: [Piece::I; _], dealt: 0 }
+    }
+
+    /// Plays until the game is lost or reaches `limit`. A capped game can go on with a higher limit.
+    pub fn play(&mut self, player: &mut (impl Player + ?Sized), limit: Limit) -> Outcome {
+        while self.step(player, limit).is_some() {}
+        self.outcome
+    }
+
+    /// Places one piece, unless the game is lost or has reached `limit`.
+    #[inline(always)]
+    pub fn step(&mut self, player: &mut (impl Player + ?Sized), limit: Limit) -> Option<Placement> {
+        if self.outcome.end.is_loss() {
+            return None;
+        }
+        let wanted = 1 + player.preview().min(MAX_PREVIEW);
+        while self.dealt < wanted
+            && let Some(piece) = self.dealer.next()
+        {
+            self.queue[self.dealt] = piece;
+            self.dealt += 1;
+        }
+        if self.dealt == 0 || self.outcome.pieces >= limit.pieces {
+            self.outcome.end = End::Cap;
+            return None;
+        }
+        let turn = Turn {
+            rules: self.rules,
+            board: &self.outcome.board,
+            columns: &self.columns,
+            queue: &self.queue[..self.dealt],
+            bag: self.dealer.bag(),
+        };
+        let choice = player.choose(&turn).filter(|&placement| {
+            placement.piece == self.queue[0] && self.rules.allows(&self.columns, placement)
+        });
+        match choice {
+            Some(placement) => self.place(placement),
+            None => self.outcome.end = self.rules.end_without_move(),
+        }
+        choice
+    }
+
+    #[inline(always)]
+    fn place(&mut self, placement: Placement) {
+        self.columns.place(placement);
+        let cleared = self.outcome.board.place(placement);
+        self.outcome.pieces += 1;
+        self.outcome.lines += u64::from(cleared);
+        self.outcome.score += line_score(cleared);
+        self.outcome.end = if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
+        self.queue.copy_within(1.., 0);
+        self.dealt -= 1;
+    }
+
+    /// Where the game stands.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// The height of the tallest column.
+    #[inline(always)]
+    pub(crate) fn stack_height(&self) -> usize {
+        self.columns.top() as usize
+    }
+}

@@ -1,0 +1,157 @@
+//! Where pieces come from. A sequence depends on its seed alone, never on the player.
+
+use std::sync::Arc;
+
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+use serde::{Deserialize, Serialize};
+
+use super::{Bag, JavaRandom, Piece};
+
+/// Fixes the pieces of a whole batch of games.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Seed(pub u64);
+
+impl Seed {
+    /// An unrelated seed for each `purpose`.
+    pub(crate) fn branch(self, purpose: u64) -> Self {
+        Self(Random::new(self, !purpose).bits())
+    }
+}
+
+/// How pieces are drawn.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Randomizer {
+    /// Every piece is equally likely, whatever came before.
+    #[default]
+    Uniform,
+    /// The seven pieces in a random order, again and again.
+    Bag,
+    /// `new java.util.Random(seed + game).nextInt(7)`.
+    Java,
+    /// Exactly these pieces. The game stops when they run out.
+    Sequence(Arc<[Piece]>),
+}
+
+impl Randomizer {
+    /// `uniform`, `bag`, `java` or `sequence`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Bag => "bag",
+            Self::Java => "java",
+            Self::Sequence(_) => "sequence",
+        }
+    }
+
+    /// What can come first in a game.
+    pub(crate) fn first_bag(&self) -> Bag {
+        if *self == Self::Bag { Bag::FULL } else { Bag::ENDLESS }
+    }
+}
+
+/// A stream of random numbers that is the same on every machine.
+#[derive(Clone, Debug)]
+pub(crate) struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// Stream number `index` of `seed`. No two pairs start from the same state.
+    pub(crate) fn new(seed: Seed, index: u64) -> Self {
+        let first = SplitMix64::seed_from_u64(seed.0).next_u64();
+        let mut rest = SplitMix64::seed_from_u64(first ^ index);
+        let words = [rest.next_u64(), first, rest.next_u64(), rest.next_u64()].map(u64::to_le_bytes);
+        Self(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|i| words[i / 8][i % 8])))
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number below `bound`, with a bias of at most `bound` in 2^64.
+    #[inline(always)]
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    /// A number strictly between 0 and 1.
+    pub(crate) fn unit(&mut self) -> f64 {
+        ((self.bits() >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+    }
+
+    /// A draw from the standard normal distribution.
+    pub(crate) fn normal(&mut self) -> f64 {
+        (-2.0 * libm::log(self.unit())).sqrt() * libm::cos(std::f64::consts::TAU * self.unit())
+    }
+
+    /// An index, drawn in proportion to its weight.
+    pub(crate) fn weighted(&mut self, weights: &[f64]) -> usize {
+        let mut left = self.unit() * weights.iter().sum::<f64>();
+        let reached = |&weight: &f64| {
+            left -= weight;
+            left < 0.0
+        };
+        weights.iter().position(reached).unwrap_or(weights.len() - 1)
+    }
+
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn piece(&mut self, bag: Bag) -> Piece {
+        if bag == Bag::ENDLESS {
+            return Piece::ALL[self.below(7)];
+        }
+        bag.pieces().nth(self.below(bag.len())).expect("the index is below the bag's length")
+    }
+}
+
+/// Deals the pieces of one game.
+#[derive(Clone, Debug)]
+pub(crate) enum Dealer {
+    Random(Random, Bag),
+    Java(JavaRandom),
+    Sequence(Arc<[Piece]>, usize),
+}
+
+impl Dealer {
+    pub(crate) fn new(randomizer: &Randomizer, seed: Seed, game: u64) -> Self {
+        match randomizer {
+            Randomizer::Uniform | Randomizer::Bag => Self::Random(Random::new(seed, game), randomizer.first_bag()),
+            Randomizer::Java => Self::Java(JavaRandom::new(seed.0.wrapping_add(game))),
+            Randomizer::Sequence(pieces) => Self::Sequence(pieces.clone(), 0),
+        }
+    }
+
+    /// What can be dealt next, as far as a player can know.
+    pub(crate) fn bag(&self) -> Bag {
+        match self {
+            Self::Random(_, bag) => *bag,
+            _ => Bag::ENDLESS,
+        }
+    }
+}
+
+impl Iterator for Dealer {
+    type Item = Piece;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Piece> {
+        match self {
+            Self::Random(random, bag) => {
+                let piece = random.piece(*bag);
+                *bag = bag.without(piece);
+                Some(piece)
+            }
+            Self::Java(random) => Some(Piece::ALL[random.below_seven()]),
+            Self::Sequence(pieces, dealt) => {
+                *dealt += 1;
+                pieces.get(*dealt - 1).copied()
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Backpropagation for every network that quadrop trains.
+//!
+//! A network's parameters are one flat list: each layer's weights, input by input, then its biases.
+
+use ndarray::linalg::general_mat_mul;
+use ndarray::{ArrayView2, ArrayViewMut2};
+use rayon::prelude::*;
+
+use crate::game::Random;
+
+/// The shape of a stack of layers, with ReLU after all but the last.
+#[derive(Clone, Debug)]
+pub(crate) struct Net {
+    layers: Vec<Dense>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Dense {
+    inputs: usize,
+    units: usize,
+    /// Where its parameters start.
+    start: usize,
+}
+
+/// What a forward pass leaves behind for the backward one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tape {
+    /// The rows of inputs. The caller fills these.
+    pub inputs: Vec<f32>,
+    outputs: Vec<Vec<f32>>,
+    /// The slope of the loss at each output. The caller fills these after the forward pass.
+    pub slopes: Vec<f32>,
+    spare: Vec<f32>,
+}
+
+impl Tape {
+    /// The last layer's rows, and the slopes to fill in for them.
+    pub(crate) fn ends(&mut self) -> (&[f32], &mut [f32]) {
+        (self.outputs.last().map_or(&[], Vec::as_slice), &mut self.slopes)
+    }
+}
+
+fn matrix(numbers: &[f32], columns: usize) -> ArrayView2<'_, f32> {
+    ArrayView2::from_shape((numbers.len() / columns, columns), numbers).expect("the rows are whole")
+}
+
+fn matrix_mut(numbers: &mut [f32], columns: usize) -> ArrayViewMut2<'_, f32> {
+    ArrayViewMut2::from_shape((numbers.len() / columns, columns), numbers).expect("the rows are whole")
+}
+
+impl Dense {
+    fn weight_count(self) -> usize {
+        self.inputs * self.units
+    }
+
+    fn end(self) -> usize {
+        self.start + self.weight_count() + self.units
+    }
+
+    fn split(self, parameters: &[f32]) -> (&[f32], &[f32]) {
+        parameters[self.start..self.end()].split_at(self.weight_count())
+    }
+
+    fn forward(self, parameters: &[f32], inputs: &[f32], outputs: &mut Vec<f32>) {
+        let (weights, biases) = self.split(parameters);
+        outputs.clear();
+        (0..inputs.len() / self.inputs).for_each(|_| outputs.extend_from_slice(biases));
+        let (inputs, weights) = (matrix(inputs, self.inputs), matrix(weights, self.units));
+        general_mat_mul(1.0, &inputs, &weights, 1.0, &mut matrix_mut(outputs, self.units));
+    }
+
+    fn add_gradient(self, inputs: &[f32], slopes: &[f32], gradient: &mut [f32]) {
+        let (weights, biases) = gradient[self.start..self.end()].split_at_mut(self.weight_count());
+        let inputs = matrix(inputs, self.inputs).reversed_axes();
+        general_mat_mul(1.0, &inputs, &matrix(slopes, self.units), 1.0, &mut matrix_mut(weights, self.units));
+        slopes.chunks_exact(self.units).for_each(|row| add(biases, row));
+    }
+
+    fn input_slopes(self, parameters: &[f32], slopes: &[f32], out: &mut Vec<f32>) {
+        out.resize(slopes.len() / self.units * self.inputs, 0.0);
+        let weights = matrix(self.split(parameters).0, self.units).reversed_axes();
+        general_mat_mul(1.0, &matrix(slopes, self.units), &weights, 0.0, &mut matrix_mut(out, self.inputs));
+    }
+}
+
+fn add(sums: &mut [f32], terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+impl Net {
+    /// Dense layers. `sizes` starts with the inputs and ends with the outputs.
+    pub(crate) fn dense(sizes: &[usize]) -> Self {
+        let mut start = 0;
+        let layer = |pair: &[usize]| {
+            let layer = Dense { inputs: pair[0], units: pair[1], start };
+            start = layer.end();
+            layer
+        };
+        Self { layers: sizes.windows(2).map(layer).collect() }
+    }
+
+    pub(crate) fn parameter_count(&self) -> usize {
+        self.layers.last().map_or(0, |layer| layer.end())
+    }
+
+    /// Each layer's weights, input by input, and its biases.
+    pub(crate) fn layers<'a>(&self, parameters: &'a [f32]) -> impl Iterator<Item = (&'a [f32], &'a [f32])> {
+        self.layers.iter().map(|layer| layer.split(parameters))
+    }
+
+    /// Random weights that keep the size of a signal from layer to layer, but for a quiet last one.
+    pub(crate) fn random_parameters(&self, random: &mut Random) -> Vec<f32> {
+        let mut parameters = vec![0.0; self.parameter_count()];
+        for (i, layer) in self.layers.iter().enumerate() {
+            let variance = if i + 1 == self.layers.len() { 0.1 } else { 2.0 };
+            let spread = (variance / layer.inputs as f64).sqrt();
+            parameters[layer.start..][..layer.weight_count()].fill_with(|| (random.normal() * spread) as f32);
+        }
+        parameters
+    }
+
+    /// Runs the rows in `tape.inputs`, and returns a row of outputs for each.
+    pub(crate) fn forward<'a>(&self, parameters: &[f32], tape: &'a mut Tape) -> &'a [f32] {
+        tape.outputs.resize(self.layers.len(), Vec::new());
+        let mut inputs = &tape.inputs;
+        for (i, (layer, outputs)) in self.layers.iter().zip(&mut tape.outputs).enumerate() {
+            layer.forward(parameters, inputs, outputs);
+            if i + 1 < self.layers.len() {
+                outputs.iter_mut().for_each(|output| *output = output.max(0.0));
+            }
+            inputs = outputs;
+        }
+        tape.slopes.clear();
+        tape.slopes.resize(inputs.len(), 0.0);
+        inputs
+    }
+
+    /// Adds to `gradient` what `tape.slopes` imply for each parameter.
+    pub(crate) fn backward(&self, parameters: &[f32], tape: &mut Tape, gradient: &mut [f32]) {
+        for (i, layer) in self.layers.iter().enumerate().skip(1).rev() {
+            let inputs = &tape.outputs[i - 1];
+            layer.add_gradient(inputs, &tape.slopes, gradient);
+            layer.input_slopes(parameters, &tape.slopes, &mut tape.spare);
+            for (slope, &input) in tape.spare.iter_mut().zip(inputs) {
+                *slope = if input > 0.0 { *slope } else { 0.0 };
+            }
+            std::mem::swap(&mut tape.slopes, &mut tape.spare);
+        }
+        self.layers[0].add_gradient(&tape.inputs, &tape.slopes, gradient);
+    }
+
+    /// Sums a loss and its gradient over shards of a batch. The shards run in parallel and are added
+    /// in order, so the number of threads changes nothing.
+    pub(crate) fn sum_shards(
+        &self,
+        shards: usize,
+        work: impl Fn(usize, &mut Tape, &mut [f32]) -> f64 + Sync,
+    ) -> (f64, Vec<f32>) {
+        thread_local!(static TAPE: std::cell::RefCell<Tape> = Default::default());
+        let run = |shard| {
+            let mut gradient = vec![0.0; self.parameter_count()];
+            (TAPE.with_borrow_mut(|tape| work(shard, tape, &mut gradient)), gradient)
+        };
+        let parts: Vec<_> = (0..shards).into_par_iter().map(run).collect();
+        let merge = |(loss, mut sum): (f64, Vec<f32>), (more, gradient): (f64, Vec<f32>)| {
+            add(&mut sum, &gradient);
+            (loss + more, sum)
+        };
+        parts.into_iter().reduce(merge).expect("a batch has a shard")
+    }
+}
+
+/// The Huber loss of an error, and its slope: squared up to 1, and straight beyond.
+pub(crate) fn huber(error: f32) -> (f32, f32) {
+    let slope = error.clamp(-1.0, 1.0);
+    (slope * (error - slope / 2.0), slope)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Seed;
+
+    fn assert_matches_finite_differences(net: &Net, inputs: usize) {
+        let mut random = Random::new(Seed(1), 0);
+        let mut parameters = net.random_parameters(&mut random);
+        parameters.iter_mut().for_each(|parameter| *parameter += 0.2 * random.normal() as f32);
+        let mut tape = Tape { inputs: (0..3 * inputs).map(|_| random.normal() as f32).collect(), ..Tape::default() };
+        let slopes: Vec<f32> = net.forward(&parameters, &mut tape).iter().map(|_| random.normal() as f32).collect();
+        let mut gradient = vec![0.0; parameters.len()];
+        tape.slopes.clone_from(&slopes);
+        net.backward(&parameters, &mut tape, &mut gradient);
+
+        for i in 0..parameters.len() {
+            let mut loss = |nudge: f32| {
+                let mut nudged = parameters.clone();
+                nudged[i] += nudge;
+                net.forward(&nudged, &mut tape).iter().zip(&slopes).map(|(y, slope)| y * slope).sum::<f32>()
+            };
+            // The loss is piecewise linear, so at least one side is clear of a kink.
+            let (here, step) = (loss(0.0), 2e-3);
+            let sides = [(loss(step) - here) / step, (here - loss(-step)) / step];
+            assert!(sides.iter().any(|side| (side - gradient[i]).abs() < 0.01), "{i}: {sides:?} {}", gradient[i]);
+        }
+        assert!(gradient.iter().filter(|slope| slope.abs() > 0.05).count() > gradient.len() / 4);
+    }
+
+    #[test]
+    fn dense_gradients_match_finite_differences() {
+        assert_matches_finite_differences(&Net::dense(&[5, 9, 6, 2]), 5);
+        assert_matches_finite_differences(&Net::dense(&[4, 1]), 4);
+    }
+}

@@ -1,0 +1,257 @@
+//! The run loop that every method shares: the budget, grading, checkpoints, the curve and the best model.
+//!
+//! A run has a fixed number of stages. Schedules move on only between stages, so the steps that each
+//! stage took are all that it takes to repeat a run that went by the clock.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::curve::{self, Measures, Point};
+use super::checkpoint;
+use super::grade::Grade;
+use crate::error::{Result, ensure};
+use crate::files;
+use crate::run::{Budget, Stop};
+
+const STAGES: usize = 20;
+/// Seconds between checkpoints, unless saving takes more than a fiftieth of that.
+const SAVE_EVERY: f64 = 5.0;
+
+/// A training method. All that changes during a run is in its `State`.
+pub(crate) trait Learner {
+    type State: Serialize + DeserializeOwned;
+    const MEASURES: Measures;
+
+    /// Whatever decides the run, one setting a line.
+    fn settings(&self) -> String;
+
+    fn start(&self) -> Self::State;
+
+    /// Does step number `step`. `progress` rises from 0 to 1 over the run. An error means that it diverged.
+    fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<Work>;
+
+    /// The weights of the model as it stands.
+    fn weights(&self, state: &Self::State) -> Vec<f32>;
+
+    /// Grades some weights, with a small part of the effort that `samples` took.
+    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade>;
+
+    /// The model file for some weights.
+    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>>;
+}
+
+/// What a step did.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Work {
+    pub samples: u64,
+    /// The method's own measure of the step.
+    pub training: f64,
+}
+
+/// The budget and the files of a run.
+#[derive(Clone, Debug)]
+pub(crate) struct Session {
+    pub budget: Budget,
+    /// The steps of each stage, where a budget of steps is not to be split evenly.
+    pub stages: Option<Vec<u64>>,
+    pub out: PathBuf,
+    pub curve: Option<PathBuf>,
+    pub checkpoint: Option<PathBuf>,
+    /// The command that starts this run, less its budget and its files.
+    pub command: String,
+    pub stop: Stop,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ending {
+    Finished,
+    Interrupted,
+    /// With the cause.
+    Diverged(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Report {
+    pub ending: Ending,
+    pub curve: Vec<Point>,
+    /// Where the model that was kept comes from, and its weights.
+    pub best: Option<(Point, Vec<f32>)>,
+    /// The command that repeats the run exactly.
+    pub command: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    steps: u64,
+    samples: u64,
+    seconds: f64,
+    /// How long the last grading took, which the next stage must leave room for.
+    grading_seconds: f64,
+    /// The sum of the steps' own measures in this stage.
+    training: f64,
+    curve: Vec<Point>,
+    best: Option<(Point, Vec<f32>)>,
+}
+
+impl Session {
+    /// The steps in each stage, unless the clock decides.
+    fn plan(&self) -> Result<Option<Vec<u64>>> {
+        let Budget::Steps(steps) = self.budget else { return Ok(None) };
+        ensure!(steps > 0, "--steps must be at least 1");
+        let Some(stages) = &self.stages else { return Ok(Some(even_stages(steps))) };
+        let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
+        ensure!(sum == Some(steps) && !stages.contains(&0), "--stages must be positive and add up to --steps");
+        Ok(Some(stages.clone()))
+    }
+
+    fn check_files(&self) -> Result<()> {
+        let curves = self.curve.iter().flat_map(|path| curve::paths(path));
+        files::check_outputs(&curves.chain([self.out.clone()]).chain(self.checkpoint.clone()).collect::<Vec<_>>())
+    }
+
+    /// Trains. `watch` is told the share of the run that is done, and each new point of the curve.
+    pub(crate) fn run<L: Learner>(&self, learner: &L, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Report> {
+        let plan = self.plan()?;
+        self.check_files()?;
+        let budget = match (self.budget, &plan) {
+            (Budget::Seconds(seconds), _) => format!("--seconds {seconds}"),
+            (_, plan) => steps_flags(plan.as_deref().unwrap_or_default()),
+        };
+        let settings = format!("{}\n{budget}", learner.settings());
+        let saved = self.checkpoint.as_ref().map(|path| checkpoint::load(path, &settings)).transpose()?.flatten();
+        let (record, state) = saved.unwrap_or_else(|| (Record::default(), learner.start()));
+        let mut run = Run { session: self, learner, plan, settings, record, state, last_tick: Instant::now() };
+        let ending = run.train(watch)?;
+        let finished = ending == Ending::Finished;
+        let command = format!("{} {}", self.command, if finished { steps_flags(&run.record.stages()) } else { budget });
+        run.write_outputs(&command)?;
+        Ok(Report { ending, curve: run.record.curve, best: run.record.best, command })
+    }
+}
+
+fn even_stages(steps: u64) -> Vec<u64> {
+    let count = steps.min(STAGES as u64);
+    (0..count).map(|stage| steps / count + u64::from(stage < steps % count)).collect()
+}
+
+fn steps_flags(stages: &[u64]) -> String {
+    let steps = stages.iter().sum();
+    if stages == even_stages(steps) {
+        return format!("--steps {steps}");
+    }
+    let stages: Vec<_> = stages.iter().map(u64::to_string).collect();
+    format!("--steps {steps} --stages {}", stages.join(","))
+}
+
+impl Record {
+    fn stages(&self) -> Vec<u64> {
+        let ends = self.curve.iter().map(|point| point.steps);
+        ends.clone().zip([0].into_iter().chain(ends)).map(|(end, start)| end - start).collect()
+    }
+
+    /// The steps and the samples of the stage under way.
+    fn this_stage(&self) -> (u64, u64) {
+        let (steps, samples) = self.curve.last().map_or((0, 0), |point| (point.steps, point.samples));
+        (self.steps - steps, self.samples - samples)
+    }
+}
+
+struct Run<'a, L: Learner> {
+    session: &'a Session,
+    learner: &'a L,
+    plan: Option<Vec<u64>>,
+    settings: String,
+    record: Record,
+    state: L::State,
+    last_tick: Instant,
+}
+
+impl<L: Learner> Run<'_, L> {
+    fn train(&mut self, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Ending> {
+        let stages = self.plan.as_ref().map_or(STAGES, Vec::len);
+        let mut next_save = self.record.seconds + SAVE_EVERY / 5.0;
+        while self.record.curve.len() < stages {
+            let stage = self.record.curve.len();
+            let share = self.share_of_stage();
+            if self.session.stop.is_requested() {
+                self.save()?;
+                return Ok(Ending::Interrupted);
+            }
+            let outcome = if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
+            if let Err(cause) = outcome {
+                return Ok(Ending::Diverged(cause.to_string()));
+            }
+            self.tick();
+            watch((stage as f64 + share.min(1.0)) / stages as f64, self.record.curve.get(stage));
+            if share >= 1.0 {
+                self.write_outputs(&format!("{} (unfinished)", self.session.command))?;
+            }
+            if self.record.seconds >= next_save {
+                self.save()?;
+                next_save = self.record.seconds + SAVE_EVERY.max(50.0 * self.tick());
+            }
+        }
+        self.save()?;
+        Ok(Ending::Finished)
+    }
+
+    /// Adds the time since the last tick to the run's, and returns it.
+    fn tick(&mut self) -> f64 {
+        let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
+        self.record.seconds += seconds;
+        seconds
+    }
+
+    fn share_of_stage(&self) -> f64 {
+        let (stage, (steps, _)) = (self.record.curve.len(), self.record.this_stage());
+        match (&self.plan, self.session.budget) {
+            (_, _) if steps == 0 => 0.0,
+            (None, Budget::Seconds(limit)) => {
+                (self.record.seconds + self.record.grading_seconds) / limit * STAGES as f64 - stage as f64
+            }
+            (plan, _) => steps as f64 / plan.as_ref().map_or(1, |plan| plan[stage]) as f64,
+        }
+    }
+
+    fn step(&mut self, progress: f64) -> Result<()> {
+        let work = self.learner.step(&mut self.state, self.record.steps, progress)?;
+        ensure!(work.training.is_finite(), "the {} is {}", L::MEASURES.training, work.training);
+        self.record.steps += 1;
+        self.record.samples += work.samples;
+        self.record.training += work.training;
+        Ok(())
+    }
+
+    fn grade(&mut self) -> Result<()> {
+        let (weights, (stage_steps, stage_samples)) = (self.learner.weights(&self.state), self.record.this_stage());
+        let grade = self.learner.grade(&weights, stage_samples)?;
+        self.record.grading_seconds = self.tick();
+        let Record { steps, samples, seconds, .. } = self.record;
+        let training = std::mem::take(&mut self.record.training) / stage_steps as f64;
+        let point = Point { steps, samples, seconds, training, grade };
+        // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
+        if !self.record.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade)) {
+            self.record.best = Some((point, weights));
+        }
+        self.record.curve.push(point);
+        Ok(())
+    }
+
+    fn save(&self) -> Result<()> {
+        // A state whose weights make no model must not replace a good one.
+        let is_sound = || self.learner.file(&self.learner.weights(&self.state), "").is_ok();
+        match &self.session.checkpoint {
+            Some(path) if is_sound() => checkpoint::save(path, &self.settings, &(&self.record, &self.state)),
+            _ => Ok(()),
+        }
+    }
+
+    fn write_outputs(&self, command: &str) -> Result<()> {
+        let Some((_, weights)) = &self.record.best else { return Ok(()) };
+        files::write(&self.session.out, &self.learner.file(weights, command)?)?;
+        self.session.curve.as_ref().map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.record.curve))
+    }
+}

@@ -1,0 +1,36 @@
+//! A very fast Tetris engine, checked against a naive reference simulator.
+//!
+//! ```
+//! use quadrop::{Bot, End, Game, Limit, Lookahead, Model, Rules, Seed};
+//!
+//! let mut bot = Bot::new(Model::builtin("dt20")?).lookahead(Lookahead::EXPECTIMAX);
+//! let outcome = Game::new(Rules::classic(20)?, Seed(7)).play(&mut bot, Limit::pieces(1_000));
+//! assert_eq!(outcome.end, End::Cap);
+//! println!("{} lines", outcome.lines);
+//! # Ok::<(), quadrop::Error>(())
+//! ```
+
+// Much of the crate serves the commands alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod error;
+mod files;
+mod text;
+
+mod eval;
+mod game;
+mod learn;
+mod model;
+mod run;
+mod search;
+mod simd;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use error::{Error, Result};
+pub use game::{Board, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn};
+pub use model::{Feature, Model};
+pub use search::{Beam, Bot, Lookahead, RankedMove};
+pub use simd::Backend;

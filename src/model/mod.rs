@@ -1,0 +1,135 @@
+//! What a player values: feature names, weights, and the files that hold them.
+
+mod builtin;
+mod feature;
+mod java;
+mod linear;
+mod network;
+mod tensor_file;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, steady};
+pub use feature::Feature;
+pub(crate) use feature::FeatureSet;
+pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
+pub(crate) use linear::Linear;
+pub(crate) use network::{Layer, Network, Output, View};
+
+use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::{files, text};
+
+/// The largest model file.
+const LIMIT_MB: u64 = 16;
+
+/// A way to value placements: linear weights or a network. Cloning one is cheap.
+///
+/// ```
+/// use quadrop::{Feature, Model};
+///
+/// let published = Model::builtin("dellacherie")?;
+/// let mine = Model::linear([(Feature::HOLES, -4.0), (Feature::LANDING_HEIGHT, -1.0)])?;
+/// assert_ne!(published.name(), mine.name());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    name: String,
+    source: String,
+    weights: Arc<Weights>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Weights {
+    Linear(Linear),
+    Network(Network),
+}
+
+impl Model {
+    pub(crate) fn new(name: &str, source: &str, weights: Weights) -> Self {
+        Self { name: name.to_owned(), source: source.to_owned(), weights: Arc::new(weights) }
+    }
+
+    /// A model that ships with quadrop. `quadrop models` lists them.
+    pub fn builtin(name: &str) -> Result<Self> {
+        builtin::find(name).ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
+    }
+
+    /// A weighted sum of features. Higher is better.
+    pub fn linear(weights: impl IntoIterator<Item = (Feature, f64)>) -> Result<Self> {
+        Ok(Self::new("linear", "", Weights::Linear(Linear::new(weights)?)))
+    }
+
+    /// Reads a weights file, a safetensors network, or a network in the Java program's JSON layout.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let model = Self::from_bytes(&files::read(path, LIMIT_MB)?).in_file(path)?;
+        Ok(Self { name: path.display().to_string(), ..model })
+    }
+
+    /// Reads the contents of any file that [`Model::load`] takes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if tensor_file::recognises(bytes) {
+            let (network, source) = tensor_file::read(bytes)?;
+            return Ok(Self::new("network", &source, Weights::Network(network)));
+        }
+        let text = text::decode(bytes)?;
+        Ok(if !text.trim_start().starts_with('{') {
+            Self::new("linear", "", Weights::Linear(Linear::parse(&text)?))
+        } else if java::recognises(&text) {
+            Self::new("network", "", Weights::Network(java::parse(&text)?))
+        } else {
+            Self::new("linear", "", Weights::Linear(Linear::parse_json(&text)?))
+        })
+    }
+
+    /// The built-in model with this name, or else the file at this path.
+    pub(crate) fn find(name: &str) -> Result<Self> {
+        builtin::find(name).map(Ok).unwrap_or_else(|| {
+            ensure!(Path::new(name).exists(), "{} is neither a file nor a model; {}", quote(name), builtin::names());
+            Self::load(name)
+        })
+    }
+
+    /// The built-in name, or the path that the model was read from.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where the weights came from: a publication, or the command that trained them. Empty if unknown.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub(crate) fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    pub(crate) fn network(&self) -> Option<&Network> {
+        match self.weights() {
+            Weights::Network(network) => Some(network),
+            Weights::Linear(_) => None,
+        }
+    }
+
+    /// The network, if it has the Java program's layout.
+    pub(crate) fn java_network(&self) -> Option<&Network> {
+        self.network().filter(|network| network.output == Output::Java)
+    }
+
+    /// A checksum of everything that decides a move. The name and the source are left out.
+    pub(crate) fn fingerprint(&self) -> String {
+        let mut crc = crc32fast::Hasher::new();
+        match self.weights() {
+            Weights::Linear(linear) => {
+                for (feature, weight) in linear.terms() {
+                    crc.update(feature.name().as_bytes());
+                    crc.update(&weight.to_le_bytes());
+                }
+            }
+            Weights::Network(network) => network.feed(&mut |bytes| crc.update(bytes)),
+        }
+        format!("{:08x}", crc.finalize())
+    }
+}

@@ -1,0 +1,131 @@
+//! The mean length of games that are too long to play out. docs/strength.md explains the method.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::ensemble::Replica;
+use super::stats::{Ratio, UNSEEN_EVENTS};
+use super::{Bins, Budget, Setup, Stop};
+use crate::error::{Result, ensure};
+use crate::game::Randomizer;
+
+/// The most steps, which keeps the history within 16 MB a replica.
+const MAX_STEPS: u64 = 1_000_000;
+/// A shorter run may not have climbed to the top of the board, and cannot show that it has settled.
+const STEPS_TO_SETTLE: u64 = 200;
+/// The widest interval, as high over low, of an estimate that counts as converged.
+const WIDEST: f64 = 2.0;
+
+/// The settings of an estimate.
+#[derive(Clone, Debug)]
+pub(crate) struct Estimator {
+    pub setup: Setup,
+    pub bins: Bins,
+    /// Copies of the game in each bin.
+    pub copies: usize,
+    /// Independent ensembles. Their spread gives the interval.
+    pub replicas: usize,
+}
+
+/// What an [`Estimator`] found.
+#[derive(Clone, Debug)]
+pub(crate) struct Estimate {
+    /// Mean lines a game, unless no copy lost.
+    pub lines: Option<Ratio>,
+    /// Mean lines are at least this.
+    pub lower_bound: f64,
+    /// Why the figure should not be trusted yet.
+    pub doubt: Option<&'static str>,
+    pub steps: u64,
+    /// Pieces really played, over all copies.
+    pub pieces: u64,
+}
+
+impl Estimator {
+    pub(crate) fn new(setup: Setup) -> Self {
+        let copies = match (setup.lookahead.is_greedy(), setup.model.network()) {
+            (true, None) => 56,
+            (true, Some(_)) => 28,
+            (false, _) => 14,
+        };
+        Self { bins: Bins::best_for(&setup), copies, replicas: 16, setup }
+    }
+
+    fn check(&self, budget: Budget) -> Result<()> {
+        let is_given = matches!(self.setup.randomizer, Randomizer::Sequence(_));
+        ensure!(!is_given, "an estimate needs random pieces, and --pieces gives fixed ones");
+        ensure!((2..=256).contains(&self.replicas), "--replicas must be from 2 to 256, not {}", self.replicas);
+        ensure!((1..=1000).contains(&self.copies), "--copies must be from 1 to 1000, not {}", self.copies);
+        if let Budget::Steps(steps) = budget {
+            ensure!((1..=MAX_STEPS).contains(&steps), "--steps must be from 1 to {MAX_STEPS}, not {steps}");
+        }
+        self.bins.check(&self.setup)
+    }
+
+    /// Runs until the budget is spent. `progress` is told the share that is.
+    pub(crate) fn run(&self, budget: Budget, stop: &Stop, progress: &mut dyn FnMut(f64)) -> Result<Estimate> {
+        self.check(budget)?;
+        let mut replicas: Vec<_> =
+            (0..self.replicas as u64).map(|i| Replica::new(&self.setup, self.bins, self.copies, i)).collect();
+        let (start, mut steps) = (Instant::now(), 0);
+        loop {
+            let seconds = start.elapsed().as_secs_f64();
+            let (spent, last) = match budget {
+                Budget::Steps(last) => (steps as f64 / last as f64, last),
+                Budget::Seconds(limit) => (seconds / limit, MAX_STEPS),
+            };
+            progress(spent);
+            if steps > 0 && (spent >= 1.0 || steps == last || stop.is_requested()) {
+                return Ok(conclude(&replicas));
+            }
+            // About a twentieth of a second at a time.
+            let round = ((0.05 * steps as f64 / seconds) as u64).clamp(1, (1 + steps / 4).min(last - steps));
+            replicas.par_iter_mut().with_max_len(1).for_each(|replica| (0..round).for_each(|_| replica.step()));
+            steps += round;
+        }
+    }
+}
+
+/// Each replica's lines and losses over some steps.
+fn totals(replicas: &[Replica], steps: Range<usize>) -> Vec<(f64, f64)> {
+    let total = |replica: &Replica| {
+        replica.history[steps.clone()].iter().fold((0.0, 0.0), |sum, flow| (sum.0 + flow.lines, sum.1 + flow.losses))
+    };
+    replicas.iter().map(total).collect()
+}
+
+fn conclude(replicas: &[Replica]) -> Estimate {
+    let steps = replicas[0].history.len();
+    // Every game starts empty, so the first steps flatter the player.
+    let settled = (steps / 4).max((steps / 2).min(STEPS_TO_SETTLE as usize));
+    let middle = settled.midpoint(steps);
+    let kept = totals(replicas, settled..steps);
+    let lines = Ratio::of_sums(&kept);
+    let halves = [settled..middle, middle..steps].map(|half| Ratio::of_sums(&totals(replicas, half)));
+    let drifts = match halves {
+        [Some(early), Some(late)] => {
+            let change = late.over(early);
+            change.value.ln().abs() > (3.0 * change.error).max(0.03)
+        }
+        _ => true,
+    };
+    let doubt = match lines.map(Ratio::ci95) {
+        None => Some("no copy lost"),
+        Some(_) if (steps as u64) < STEPS_TO_SETTLE => Some("the run was too short to settle"),
+        Some(_) if kept.iter().any(|total| total.1 == 0.0) => Some("some replicas saw no loss"),
+        Some(_) if drifts => Some("the loss rate was still drifting"),
+        Some([low, high]) if high > WIDEST * low => Some("the replicas disagree widely"),
+        Some(_) => None,
+    };
+    // A replica is at least as likely to see a loss as one plain game of its length.
+    let unbeaten = kept.iter().map(|total| total.0).sum::<f64>() / UNSEEN_EVENTS;
+    Estimate {
+        lines,
+        lower_bound: lines.map_or(unbeaten, |lines| lines.ci95()[0]),
+        doubt,
+        steps: steps as u64,
+        pieces: replicas.iter().map(|replica| replica.pieces).sum(),
+    }
+}

@@ -1,0 +1,76 @@
+//! A player and the game that it plays.
+
+use serde_json::{Value, json};
+
+use crate::game::{Game, Randomizer, Rules, Seed};
+use crate::model::Model;
+use crate::search::{Bot, Lookahead};
+use crate::simd::Backend;
+
+/// Everything that decides the moves of a run, and the back end, which does not.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub model: Model,
+    pub rules: Rules,
+    pub lookahead: Lookahead,
+    pub randomizer: Randomizer,
+    pub seed: Seed,
+    pub backend: Backend,
+}
+
+impl Setup {
+    /// Greedy play with uniform pieces, as in the literature.
+    pub(crate) fn greedy(model: Model, rules: Rules, seed: Seed) -> Self {
+        let (lookahead, randomizer) = (Lookahead::GREEDY, Randomizer::Uniform);
+        Self { model, rules, lookahead, randomizer, seed, backend: Backend::default() }
+    }
+
+    pub(crate) fn bot(&self) -> Bot {
+        Bot::build(self.model.clone(), self.lookahead, self.backend)
+    }
+
+    pub(crate) fn game(&self, number: u64) -> Game {
+        Game::numbered(self.rules, &self.randomizer, self.seed, number)
+    }
+
+    /// The settings that every JSON result carries.
+    pub(crate) fn to_json(&self) -> Value {
+        json!({
+            "model": self.model.name(),
+            "rules": self.rules.name(),
+            "height": self.rules.height(),
+            "search": "expectimax",
+            "preview": self.lookahead.preview(),
+            "chance": self.lookahead.chance(),
+            "beam": self.lookahead.beam().to_string(),
+            "randomizer": self.randomizer.name(),
+            "seed": self.seed,
+            "backend": self.backend.name(),
+        })
+    }
+
+    /// The flags that give this setup, less the back end and any given sequence of pieces.
+    pub(crate) fn flags(&self) -> String {
+        let Self { model, rules, lookahead, randomizer, seed, .. } = self;
+        let search = match *lookahead {
+            Lookahead::GREEDY => "--preset greedy".to_owned(),
+            _ => format!("--preview {} --chance {} --beam {}", lookahead.preview(), lookahead.chance(), lookahead.beam()),
+        };
+        format!(
+            "--model {} --rules {} --height {} {search} --randomizer {} --seed {}",
+            crate::text::shell_word(model.name()),
+            rules.name(),
+            rules.height(),
+            randomizer.name(),
+            seed.0
+        )
+    }
+}
+
+impl std::fmt::Display for Setup {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { model, rules, lookahead, randomizer, seed, .. } = self;
+        let name = crate::text::printable(model.name());
+        write!(f, "{name} ({lookahead}), {rules}, {} pieces, seed {}", randomizer.name(), seed.0)
+    }
+}

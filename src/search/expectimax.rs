@@ -1,0 +1,197 @@
+//! The plies whose pieces are known. They are searched a level at a time, so that a beam can keep
+//! the best boards of a whole level, and so that paths to the same board merge.
+
+use std::cmp::Ordering;
+use std::collections::hash_map::Entry;
+use std::collections::{BinaryHeap, HashMap};
+
+use super::Lookahead;
+use super::chance::Chance;
+use crate::eval::{Evaluator, Scored};
+use crate::game::{Bag, Columns, Piece, Placement};
+
+/// A board that some path reaches.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    columns: Columns,
+    /// The gains of the moves on the path.
+    gain: f64,
+    /// The path's first move.
+    first: Placement,
+}
+
+/// A move that a beam may keep. The best sorts last.
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    score: f64,
+    parent: u32,
+    placement: Placement,
+}
+
+/// Among equal scores the lowest rotation wins, then the leftmost column.
+pub(super) fn preference(a: &Scored, b: &Scored) -> Ordering {
+    let order = |scored: &Scored| (scored.placement.rotation, scored.placement.x);
+    // Adding zero makes the two zeros one.
+    (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| order(b).cmp(&order(a)))
+}
+
+impl Ord for Candidate {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let order = |c: &Self| (c.parent, c.placement.rotation, c.placement.x);
+        self.score.partial_cmp(&other.score).unwrap_or(Ordering::Equal).then_with(|| order(other).cmp(&order(self)))
+    }
+}
+
+impl PartialOrd for Candidate {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Candidate {}
+
+/// A search and its buffers, which stop growing after the first few moves.
+#[derive(Clone, Debug)]
+pub(super) struct Expectimax {
+    pub evaluator: Evaluator,
+    lookahead: Lookahead,
+    chance: Chance,
+    level: Vec<Node>,
+    next: Vec<Node>,
+    /// Where each board is in `next`. It is only ever looked up, so its order reaches no result.
+    seen: HashMap<Columns, usize, ahash::RandomState>,
+    candidates: Vec<Candidate>,
+    best: Option<Scored>,
+}
+
+impl Expectimax {
+    pub(super) fn new(evaluator: Evaluator, lookahead: Lookahead) -> Self {
+        Self {
+            evaluator,
+            lookahead,
+            chance: Chance::new(lookahead),
+            level: Vec::new(),
+            next: Vec::new(),
+            seen: HashMap::with_hasher(ahash::RandomState::with_seeds(1, 2, 3, 4)),
+            candidates: Vec::new(),
+            best: None,
+        }
+    }
+
+    /// The best first move, or the value of `only` if it is given. `bag` holds what can follow `queue`.
+    pub(super) fn search(&mut self, root: &Columns, queue: &[Piece], bag: Bag, only: Option<Placement>) -> Option<Scored> {
+        let ends_on_a_known_piece = self.lookahead.chance() == 0;
+        if ends_on_a_known_piece && queue.len() == 1 {
+            let best = self.evaluator.best(root, queue[0]);
+            return only.map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
+        }
+        self.best = None;
+        self.level.clear();
+        // The root's first move is a stand-in, replaced at ply 0.
+        self.level.push(Node { columns: *root, gain: 0.0, first: Placement { piece: queue[0], rotation: 0, x: 0, y: 0 } });
+
+        let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
+        for (ply, &piece) in inner.iter().enumerate() {
+            self.next.clear();
+            self.seen.clear();
+            match (only, self.lookahead.beam().width(ply)) {
+                (Some(only), _) if ply == 0 => self.extend(0, only, ply),
+                (_, Some(width)) => self.keep_best(piece, ply, width),
+                (_, None) => self.keep_all(piece, ply),
+            }
+            std::mem::swap(&mut self.level, &mut self.next);
+        }
+
+        self.chance.forget();
+        for i in 0..self.level.len() {
+            let node = self.level[i];
+            let score = match last.first() {
+                Some(&piece) => self.evaluator.best(&node.columns, piece).map_or(self.evaluator.loss(), |b| b.score),
+                None => self.chance.score(&mut self.evaluator, &node.columns, bag, self.lookahead.chance()),
+            };
+            self.finish(node.first, node.gain + score);
+        }
+        self.best
+    }
+
+    fn keep_all(&mut self, piece: Piece, ply: usize) {
+        for parent in 0..self.level.len() {
+            let mut moves = self.evaluator.rules().drops(self.level[parent].columns, piece).peekable();
+            if moves.peek().is_none() {
+                self.dead_end(parent, ply);
+            }
+            moves.for_each(|placement| self.extend(parent, placement, ply));
+        }
+    }
+
+    fn keep_best(&mut self, piece: Piece, ply: usize, width: usize) {
+        let mut candidates = std::mem::take(&mut self.candidates);
+        candidates.clear();
+        for parent in 0..self.level.len() {
+            let Node { columns, gain, .. } = self.level[parent];
+            if self.evaluator.best(&columns, piece).is_none() {
+                self.dead_end(parent, ply);
+            }
+            candidates.extend(self.evaluator.last_scored(piece).map(|Scored { placement, score }| Candidate {
+                score: gain + score,
+                parent: parent as u32,
+                placement,
+            }));
+        }
+        let mut heap = BinaryHeap::from(candidates);
+        while self.next.len() < width
+            && let Some(candidate) = heap.pop()
+        {
+            self.extend(candidate.parent as usize, candidate.placement, ply);
+        }
+        self.candidates = heap.into_vec();
+    }
+
+    /// Adds the board that a move leaves to the next level, or merges it with the same board there.
+    fn extend(&mut self, parent: usize, placement: Placement, ply: usize) {
+        let mut node = self.level[parent];
+        if ply == 0 {
+            node.first = placement;
+        }
+        let clear = node.columns.place(placement);
+        if self.evaluator.rules().is_topped_out(&node.columns) {
+            return self.finish(node.first, node.gain + self.evaluator.loss());
+        }
+        node.gain += self.evaluator.gain(placement, clear);
+        match self.seen.entry(node.columns) {
+            Entry::Vacant(entry) => {
+                entry.insert(self.next.len());
+                self.next.push(node);
+            }
+            Entry::Occupied(entry) => {
+                let twin = &mut self.next[*entry.get()];
+                let path = |node: &Node| Scored { placement: node.first, score: node.gain };
+                if preference(&path(&node), &path(twin)).is_gt() {
+                    *twin = node;
+                }
+            }
+        }
+    }
+
+    /// Ends a path whose next piece has no move. At the root there is no path yet.
+    fn dead_end(&mut self, parent: usize, ply: usize) {
+        if ply > 0 {
+            self.finish(self.level[parent].first, self.level[parent].gain + self.evaluator.loss());
+        }
+    }
+
+    fn finish(&mut self, first: Placement, score: f64) {
+        let path = Scored { placement: first, score };
+        if self.best.is_none_or(|best| preference(&path, &best).is_gt()) {
+            self.best = Some(path);
+        }
+    }
+}

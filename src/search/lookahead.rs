@@ -1,0 +1,165 @@
+//! How far and how widely a search looks.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, ensure, invalid, quote};
+use crate::game::MAX_PREVIEW;
+
+/// The most unknown pieces that a search averages over.
+const MAX_CHANCE: usize = 4;
+/// The most plies that a beam can narrow: all but the last.
+const MAX_WIDTHS: usize = MAX_PREVIEW + MAX_CHANCE;
+/// The most boards that a ply may keep. With the next limit, this keeps a search within a few megabytes.
+const MAX_BOARDS: f64 = 40_000.0;
+/// The most placements that one move may score: under a second with a linear model.
+const MAX_EVALUATIONS: f64 = 100e6;
+/// The most placements of one piece, and of all seven.
+const MOST_DROPS: f64 = 34.0;
+const ALL_DROPS: f64 = 162.0;
+
+/// How many boards each ply keeps for the next.
+///
+/// ```
+/// let beam: quadrop::Beam = "6,3".parse()?;
+/// assert_eq!(beam, quadrop::Beam::new(&[6, 3])?);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beam {
+    /// A width for every ply. Zero keeps everything.
+    widths: [u16; MAX_WIDTHS],
+}
+
+impl Beam {
+    /// Keeps everything, so the search is exact.
+    pub const FULL: Self = Self { widths: [0; MAX_WIDTHS] };
+    /// The default. docs/strength.md shows what it costs against [`Beam::FULL`].
+    pub const TUNED: Self = Self { widths: [6, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3] };
+
+    /// Keeps `widths[0]` first moves, then `widths[1]` boards, and so on. The last width repeats.
+    pub fn new(widths: &[usize]) -> Result<Self> {
+        ensure!((1..=MAX_WIDTHS).contains(&widths.len()), "a beam needs from 1 to {MAX_WIDTHS} widths");
+        for width in widths {
+            ensure!((1..=10_000).contains(width), "a beam's width must be from 1 to 10000, not {width}");
+        }
+        Ok(Self { widths: std::array::from_fn(|ply| widths[ply.min(widths.len() - 1)] as u16) })
+    }
+
+    /// How many boards `ply` keeps, counting from 0, or `None` if it keeps all.
+    pub(crate) fn width(self, ply: usize) -> Option<usize> {
+        Some(usize::from(self.widths[ply.min(MAX_WIDTHS - 1)])).filter(|&width| width > 0)
+    }
+}
+
+/// Takes `full`, or widths separated by commas.
+impl FromStr for Beam {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("full") {
+            return Ok(Self::FULL);
+        }
+        let widths: Result<Vec<usize>, _> = text.split(',').map(|width| width.trim().parse()).collect();
+        Self::new(&widths.map_err(|_| invalid!("{} is not a beam; give `full`, or widths such as 6,3", quote(text)))?)
+    }
+}
+
+impl fmt::Display for Beam {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::FULL {
+            return f.write_str("full");
+        }
+        let repeats = self.widths.windows(2).rev().take_while(|pair| pair[0] == pair[1]).count();
+        let widths: Vec<_> = self.widths[..MAX_WIDTHS - repeats].iter().map(u16::to_string).collect();
+        f.write_str(&widths.join(","))
+    }
+}
+
+/// The pieces that a search considers after the current one, and its beam.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lookahead {
+    preview: u8,
+    chance: u8,
+    beam: Beam,
+}
+
+impl Lookahead {
+    /// The current piece alone.
+    pub const GREEDY: Self = Self { preview: 0, chance: 0, beam: Beam::FULL };
+    /// The current piece and the next.
+    pub const TWO_PIECE: Self = Self { preview: 1, chance: 0, beam: Beam::TUNED };
+    /// The current piece, the next, and the mean over the unknown one after that.
+    pub const EXPECTIMAX: Self = Self { preview: 1, chance: 1, beam: Beam::TUNED };
+
+    /// `preview` known pieces, then `chance` unknown ones. A search too large to finish is an error.
+    pub fn new(preview: usize, chance: usize, beam: Beam) -> Result<Self> {
+        ensure!(preview <= MAX_PREVIEW, "a preview of {preview} is too long; the limit is {MAX_PREVIEW}");
+        ensure!(chance <= MAX_CHANCE, "{chance} unknown pieces are too many; the limit is {MAX_CHANCE}");
+        // With one ply there is nothing to narrow.
+        let beam = if preview + chance == 0 { Beam::FULL } else { beam };
+        let lookahead = Self { preview: preview as u8, chance: chance as u8, beam };
+        let (boards, evaluations) = lookahead.worst_case();
+        let advice = "narrow the beam, or look less far";
+        ensure!(
+            evaluations <= MAX_EVALUATIONS,
+            "{lookahead} could score {evaluations:.1e} placements a move, and the limit is {MAX_EVALUATIONS:e}; {advice}"
+        );
+        ensure!(boards <= MAX_BOARDS, "{lookahead} could hold {boards} boards, and the limit is {MAX_BOARDS}; {advice}");
+        Ok(lookahead)
+    }
+
+    /// The most boards held at once, and the most placements scored, for one move.
+    fn worst_case(self) -> (f64, f64) {
+        let kept = |ply, found: f64| self.beam.width(ply).map_or(found, |width| found.min(width as f64));
+        let (mut boards, mut most_boards, mut evaluations) = (1.0, 1.0, 0.0);
+        for ply in 0..=self.preview() {
+            most_boards = boards;
+            evaluations += boards * MOST_DROPS;
+            boards = kept(ply, boards * MOST_DROPS);
+        }
+        if self.chance > 0 {
+            most_boards = boards.max(most_boards);
+        }
+        for ply in self.preview() + 1..=self.preview() + self.chance() {
+            evaluations += boards * ALL_DROPS;
+            boards *= ALL_DROPS.min(7.0 * kept(ply, MOST_DROPS));
+        }
+        (most_boards, evaluations)
+    }
+
+    /// The same depth for a queue of `known` pieces, with the preview that it lacks taken as unknown.
+    pub(crate) fn for_queue(self, known: usize) -> Result<Self> {
+        let missing = (1 + self.preview()).saturating_sub(known.max(1));
+        Self::new(self.preview() - missing, self.chance() + missing, self.beam)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_greedy(self) -> bool {
+        self.preview | self.chance == 0
+    }
+
+    /// Known pieces after the current one.
+    pub fn preview(self) -> usize {
+        self.preview.into()
+    }
+
+    /// Unknown pieces after those.
+    pub fn chance(self) -> usize {
+        self.chance.into()
+    }
+
+    /// How many boards each ply keeps.
+    pub fn beam(self) -> Beam {
+        self.beam
+    }
+}
+
+impl fmt::Display for Lookahead {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::GREEDY => f.write_str("greedy"),
+            Self { preview, chance, beam } => write!(f, "preview {preview}, chance {chance}, beam {beam}"),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Which instruction set runs the kernels.
+
+use std::fmt;
+use std::str::FromStr;
+
+use fearless_simd::Level;
+
+use crate::error::{Error, invalid, quote};
+
+/// Proof that this CPU has an instruction set.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Token {
+    Scalar(fearless_simd::Fallback),
+    #[cfg(target_arch = "x86_64")]
+    Sse42(fearless_simd::Sse4_2),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+/// Compiles `$body` once for each instruction set, and runs the copy that `$backend` names.
+/// Every function that it calls with `$simd` must be `#[inline(always)]`.
+macro_rules! with_simd {
+    ($backend:expr, $simd:ident => $body:expr) => {{
+        use $crate::simd::{Simd, Token};
+        match $backend.token() {
+            Token::Scalar($simd) => $simd.vectorize(#[inline(never)] || $body),
+            #[cfg(target_arch = "x86_64")]
+            Token::Sse42($simd) => $simd.vectorize(#[inline(always)] || $body),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2($simd) => $simd.vectorize(#[inline(always)] || $body),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512($simd) => $simd.vectorize(#[inline(always)] || $body),
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon($simd) => $simd.vectorize(#[inline(always)] || $body),
+        }
+    }};
+}
+pub(crate) use with_simd;
+
+/// An instruction set that this CPU has. The choice changes the speed, and never a move or a count.
+///
+/// ```
+/// let scalar: quadrop::Backend = "scalar".parse()?;
+/// assert!(quadrop::Backend::available().contains(&scalar));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Backend(Token);
+
+impl Backend {
+    /// Every back end that this CPU can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        let mut tokens = vec![Token::Scalar(fearless_simd::Fallback::new())];
+        #[cfg(target_arch = "x86_64")]
+        {
+            let level = Level::new();
+            tokens.extend(level.as_sse4_2().map(Token::Sse42));
+            tokens.extend(level.as_avx2().map(Token::Avx2));
+            tokens.extend(level.as_avx512().map(Token::Avx512));
+        }
+        #[cfg(target_arch = "aarch64")]
+        tokens.extend(Level::new().as_neon().map(Token::Neon));
+        tokens.into_iter().map(Self).collect()
+    }
+
+    /// `scalar`, `sse4.2`, `avx2`, `avx512` or `neon`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Token::Scalar(_) => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Token::Sse42(_) => "sse4.2",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon(_) => "neon",
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn token(self) -> Token {
+        self.0
+    }
+}
+
+/// The fastest back end that this CPU can run.
+impl Default for Backend {
+    fn default() -> Self {
+        Self::available().pop().expect("the scalar back end runs everywhere")
+    }
+}
+
+impl PartialEq for Backend {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Backend {}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Takes a back end's name, or `auto` for the fastest.
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let plain = |name: &str| name.to_lowercase().replace(['.', '-', '_'], "");
+        if plain(name) == "auto" {
+            return Ok(Self::default());
+        }
+        let available = Self::available();
+        available.iter().copied().find(|backend| plain(backend.name()) == plain(name)).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|backend| backend.name()).collect();
+            invalid!("this CPU has no back end {}; choose from auto, {}", quote(name), names.join(", "))
+        })
+    }
+}

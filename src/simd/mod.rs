@@ -1,0 +1,12 @@
+//! Back-end choice and the vector operations of the kernels. Nothing else names an instruction set.
+
+mod backend;
+mod lanes;
+
+pub use backend::Backend;
+pub(crate) use backend::{Token, with_simd};
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd::{f32x16, f64x8, i32x16};
+pub(crate) use lanes::{
+    Aligned, Bits, LANES, Narrow, Wide, Words, first_max, has_wide_registers, lookup, max_of, pair, store_f64, to_f64, weigh_pair,
+};

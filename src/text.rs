@@ -1,0 +1,122 @@
+//! Text as people save it: any line ending, a byte-order mark, UTF-16, comments.
+
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result, ensure, invalid};
+
+/// Decodes UTF-8 or UTF-16, drops the byte-order mark, and ends every line with `\n` alone.
+///
+/// Bytes of any other encoding become U+FFFD, which is harmless in a comment or a title and is
+/// refused anywhere else.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    // DOS editors end a file with Ctrl-Z.
+    let text = text.trim_end_matches('\u{1a}');
+    ensure!(!text.contains('\0'), "this is a binary file, and text is needed here");
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', ""))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    String::from_utf16_lossy(&units)
+}
+
+/// The lines that are not blank, trimmed, each with its number counted from 1.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// Like [`lines`], less whatever follows a `#` or `//`.
+pub(crate) fn uncommented_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    fn before<'a>(line: &'a str, mark: &str) -> &'a str {
+        line.split_once(mark).map_or(line, |(kept, _)| kept.trim_end())
+    }
+    lines(text)
+        .map(|(number, line)| (number, before(before(line, "#"), "//")))
+        .filter(|(_, line)| !line.is_empty())
+}
+
+/// A user's text with its control characters escaped, so that a terminal shows it and obeys none of it.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+}
+
+/// A user's text as one word of a command to be pasted into a shell.
+pub(crate) fn shell_word(text: &str) -> String {
+    let text = printable(text);
+    shlex::try_quote(&text).map_or_else(|_| text.clone(), Into::into)
+}
+
+/// A count with its thousands marked, such as `1,000,000`.
+pub(crate) fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// A measured figure, with no more digits than are likely to mean something.
+pub(crate) fn rounded(figure: f64) -> String {
+    match figure {
+        ..10.0 => format!("{figure:.2}"),
+        ..100.0 => format!("{figure:.1}"),
+        ..1e6 => grouped(figure.round() as u64),
+        ..1e9 => format!("{} million", rounded(figure / 1e6)),
+        ..1e12 => format!("{} billion", rounded(figure / 1e9)),
+        _ => format!("{figure:.2e}"),
+    }
+}
+
+/// Parses one JSON document.
+pub(crate) fn json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| json_error(&error))
+}
+
+/// Restates a JSON error with its line in front, like every other error.
+pub(crate) fn json_error(error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let cause: String = cause.chars().take(200).collect();
+    match error.line() {
+        0 => invalid!("{cause}"),
+        line => invalid!("line {line}: {cause}"),
+    }
+}
+
+/// Parses a series of JSON values, such as JSON Lines, each with the line that it starts on.
+pub(crate) fn json_series<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usize, T)>> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<T>();
+    let (mut line, mut counted) = (1, 0);
+    std::iter::from_fn(move || {
+        let start = text.len() - text[stream.byte_offset()..].trim_start().len();
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        Some(stream.next()?.map(|value| (line, value)).map_err(|error| json_error(&error)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_and_line_ending_reads_alike() {
+        let little: Vec<u8> = "\u{feff}a\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = "\u{feff}a\r\nb".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [b"a\nb", b"a\rb", "\u{feff}a\r\nb".as_bytes(), &little, &big, &little[2..], &big[2..]] {
+            assert_eq!(decode(bytes).unwrap(), "a\nb");
+        }
+    }
+
+    #[test]
+    fn json_values_know_their_lines() {
+        let values: Vec<_> = json_series::<Vec<u8>>("[1]\n\n[2,\n3]\n[x]").take(3).collect();
+        assert_eq!(*values[0].as_ref().unwrap(), (1, vec![1]));
+        assert_eq!(*values[1].as_ref().unwrap(), (3, vec![2, 3]));
+        assert_eq!(values[2].as_ref().unwrap_err().to_string(), "line 5: expected value");
+    }
+}

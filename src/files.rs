@@ -16,8 +16,16 @@ pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     read_stream(file, path, limit_mb)
 }
 
-/// Reads a stream of at most `limit_mb` megabytes to its end. Errors call it `name`.
-pub(crate) fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+/// Like [`read`], with `-` standing for standard input. Returns the name that errors should use too.
+pub(crate) fn read_or_stdin(path: &Path, limit_mb: u64) -> Result<(&Path, Vec<u8>)> {
+    if path != "-" {
+        return Ok((path, read(path, limit_mb)?));
+    }
+    let name = Path::new("standard input");
+    Ok((name, read_stream(std::io::stdin().lock(), name, limit_mb)?))
+}
+
+fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take((limit_mb << 20) + 1).read_to_end(&mut bytes).map_err(io_error(name))?;
     check_size(bytes.len() as u64, limit_mb).in_file(name)?;
@@ -59,7 +67,9 @@ pub(crate) fn check_outputs(paths: &[impl AsRef<Path>]) -> Result<()> {
 /// Whether two paths name one file, which need not exist yet.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
     let full = |path: &Path| {
-        path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
+        path.canonicalize()
+            .ok()
+            .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
     };
     a == b || full(a).is_some_and(|a| Some(a) == full(b))
 }

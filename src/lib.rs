@@ -18,9 +18,11 @@ mod files;
 mod text;
 
 mod eval;
+mod formats;
 mod game;
 mod learn;
 mod model;
+mod reference;
 mod run;
 mod search;
 mod simd;
@@ -30,7 +32,9 @@ mod simd;
 pub mod cli;
 
 pub use error::{Error, Result};
-pub use game::{Board, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn};
+pub use game::{
+    Board, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
+};
 pub use model::{Feature, Model};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

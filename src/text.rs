@@ -87,6 +87,30 @@ pub(crate) fn json_error(error: &serde_json::Error) -> Error {
     }
 }
 
+/// The JSON objects in `text` as a plain series, if it has any. Titles and comments become blank
+/// lines, which keeps the line numbers, and one array around the objects loses its punctuation.
+pub(crate) fn from_first_object(text: &str) -> Option<String> {
+    let opens = |line: &str| line.trim_start().trim_start_matches('[').trim_start().starts_with('{');
+    let first = text.lines().position(opens)?;
+    let is_remark = |number, line: &str| number < first || line.trim_start().starts_with(['#', '/']);
+    let lines =
+        text.lines().enumerate().map(|(number, line)| if is_remark(number, line) { "" } else { line });
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    let between_objects = |c: char| {
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = in_string,
+            '"' => in_string = !in_string,
+            '{' if !in_string => depth += 1,
+            '}' if !in_string => depth = depth.saturating_sub(1),
+            '[' | ']' | ',' if depth == 0 => return ' ',
+            _ => {}
+        }
+        c
+    };
+    Some(lines.flat_map(|line| line.chars().chain(['\n'])).map(between_objects).collect())
+}
+
 /// Parses a series of JSON values, such as JSON Lines, each with the line that it starts on.
 pub(crate) fn json_series<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usize, T)>> {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<T>();

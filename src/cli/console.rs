@@ -21,7 +21,11 @@ impl Console {
     /// From now on, Ctrl-C and SIGTERM set the flag that this returns. A second Ctrl-C ends the process.
     pub(super) fn catch_signals(&self) -> Stop {
         // Without a handler the signal ends the process, and atomic writes make that safe.
-        _ = signal_hook::flag::register_conditional_shutdown(SIGINT, Status::Interrupted as i32, self.stop.0.clone());
+        _ = signal_hook::flag::register_conditional_shutdown(
+            SIGINT,
+            Status::Interrupted as i32,
+            self.stop.0.clone(),
+        );
         for signal in [SIGINT, SIGTERM] {
             _ = signal_hook::flag::register(signal, self.stop.0.clone());
         }
@@ -37,6 +41,16 @@ impl Console {
 /// Prints a line of results.
 pub(super) fn print(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout().lock(), "{line}").map_err(io_error(Path::new("standard output")))
+}
+
+/// Prints a value as a line of JSON, without holding the text in memory.
+pub(super) fn print_serialized(value: &impl serde::Serialize) -> Result<()> {
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    let written = serde_json::to_writer(&mut out, value).map_err(Into::into);
+    written
+        .and_then(|()| writeln!(out))
+        .and_then(|()| out.flush())
+        .map_err(io_error(Path::new("standard output")))
 }
 
 /// Prints one JSON object with the fields of all `parts`.

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::Status;
 use super::console::{Console, Progress, note, print, print_json};
 use super::flags::{BudgetFlags, PlayerFlags};
-use super::Status;
 use crate::error::Result;
 use crate::run::{Bins, Estimate, Estimator};
 use crate::text::{grouped, rounded};
@@ -60,8 +60,9 @@ impl Args {
 
         let Estimator { setup, bins, copies, replicas } = &estimator;
         let (flags, bins, steps) = (setup.flags(), bins.name(), estimate.steps);
-        let command =
-            format!("quadrop estimate {flags} --bins {bins} --copies {copies} --replicas {replicas} --steps {steps}");
+        let command = format!(
+            "quadrop estimate {flags} --bins {bins} --copies {copies} --replicas {replicas} --steps {steps}"
+        );
         if let Some(doubt) = estimate.doubt {
             note(format_args!("warning: this estimate has not converged: {doubt}; give it more --seconds"));
         }
@@ -96,6 +97,9 @@ pub(super) fn describe(estimate: &Estimate) -> String {
             let (mean, [low, high]) = (rounded(lines.value), lines.ci95().map(rounded));
             format!("Estimated mean lines: {mean} (95% interval {low} to {high}), from {pieces} pieces")
         }
-        None => format!("Estimated mean lines: more than {}; no loss in {pieces} pieces", rounded(estimate.lower_bound)),
+        None => format!(
+            "Estimated mean lines: more than {}; no loss in {pieces} pieces",
+            rounded(estimate.lower_bound)
+        ),
     }
 }

@@ -1,21 +1,25 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::error::{Result, ensure, invalid, quote};
+use crate::files;
+use crate::formats::queue;
 use crate::game::{Randomizer, Rules, Seed};
 use crate::model::{DEFAULT_MODEL, Model};
 use crate::run::{Budget, Setup};
 use crate::search::{Beam, Lookahead};
 use crate::simd::Backend;
+use crate::text::shell_word;
 
 const MAX_THREADS: usize = 1024;
 
 /// Reads a whole number typed as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `1M`.
 pub(super) fn count(text: &str) -> Result<u64> {
-    let refusal = || invalid!("{} is not a count; write one such as 1000000, 1_000_000, 1e6 or 1M", quote(text));
+    let refusal =
+        || invalid!("{} is not a count; write one such as 1000000, 1_000_000, 1e6 or 1M", quote(text));
     let mut plain = text.trim().to_lowercase().replace('_', "");
     if plain.split(',').skip(1).all(|group| group.len() == 3) {
         plain = plain.replace(',', "");
@@ -101,8 +105,12 @@ pub(super) struct MachineFlags {
 impl MachineFlags {
     /// Runs `work` with the chosen number of threads at its disposal.
     pub(super) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        ensure!((1..=MAX_THREADS).contains(&threads), "--threads must be from 1 to {MAX_THREADS}, not {threads}");
+        let threads =
+            self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        ensure!(
+            (1..=MAX_THREADS).contains(&threads),
+            "--threads must be from 1 to {MAX_THREADS}, not {threads}"
+        );
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
     }
@@ -147,11 +155,77 @@ impl PlayerFlags {
         self.preset == Some(Preset::Java)
     }
 
+    pub(super) fn names_a_search(&self) -> bool {
+        self.preset.is_some()
+            || self.preview.or(self.chance).is_some()
+            || self.beam.is_some()
+            || self.search.is_some()
+    }
+
     /// Whether any flag that decides a move was given.
     pub(super) fn any_given(&self) -> bool {
-        let searches = self.preset.is_some() || self.preview.or(self.chance).is_some() || self.search.is_some();
         let deals = self.randomizer.is_some() || self.pieces.is_some();
-        searches || deals || self.model.is_some() || self.beam.is_some() || self.board != BoardFlags::default()
+        self.names_a_search() || deals || self.model.is_some() || self.board != BoardFlags::default()
+    }
+
+    /// These flags, with `shared` filling in those that are missing.
+    pub(super) fn over(self, shared: &Self) -> Self {
+        let shared = shared.clone();
+        // A side's own preset outranks a shared preview or chance.
+        let inherits_depth = self.preset.is_none();
+        Self {
+            model: self.model.or(shared.model),
+            preset: self.preset.or(shared.preset),
+            preview: self.preview.or(shared.preview.filter(|_| inherits_depth)),
+            chance: self.chance.or(shared.chance.filter(|_| inherits_depth)),
+            beam: self.beam.or(shared.beam),
+            search: self.search.or(shared.search),
+            board: BoardFlags {
+                rules: self.board.rules.or(shared.board.rules),
+                height: self.board.height.or(shared.board.height),
+                seed: self.board.seed.or(shared.board.seed),
+            },
+            randomizer: self.randomizer.or(shared.randomizer),
+            pieces: self.pieces.or(shared.pieces),
+            machine: shared.machine,
+        }
+    }
+
+    /// The flags that were given, each after a space, for a command that repeats the run.
+    pub(super) fn given(&self) -> String {
+        fn name(choice: impl ValueEnum) -> String {
+            choice.to_possible_value().map_or(String::new(), |value| value.get_name().to_owned())
+        }
+        let flags = [
+            ("model", self.model.clone()),
+            ("preset", self.preset.map(name)),
+            ("preview", self.preview.map(|n| n.to_string())),
+            ("chance", self.chance.map(|n| n.to_string())),
+            ("beam", self.beam.map(|beam| beam.to_string())),
+            ("search", self.search.map(name)),
+            ("rules", self.board.rules.clone()),
+            ("height", self.board.height.map(|n| n.to_string())),
+            ("randomizer", self.randomizer.map(name)),
+            ("seed", self.board.seed.map(|n| n.to_string())),
+            ("backend", self.machine.backend.map(|backend| backend.to_string())),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(&value?))))
+            .collect()
+    }
+
+    pub(super) fn refuse_to_overwrite_inputs<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
+    ) -> Result<()> {
+        let inputs = [self.model.as_deref().map(Path::new), self.pieces.as_deref()];
+        for output in outputs.into_iter().flatten() {
+            let is_input =
+                output.exists() && inputs.iter().flatten().any(|input| files::is_same(input, output));
+            ensure!(!is_input, "{}: this run reads this file, and would write over it", output.display());
+        }
+        Ok(())
     }
 
     pub(super) fn setup(&self) -> Result<Setup> {
@@ -170,7 +244,7 @@ impl PlayerFlags {
             lookahead: Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::TUNED))?,
             model: Model::find(self.model.as_deref().unwrap_or(model))?,
             randomizer: match (&self.pieces, self.randomizer.unwrap_or(randomizer)) {
-                (Some(_path), _) => Randomizer::Uniform, // PIECES
+                (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
                 (None, RandomizerName::Uniform) => Randomizer::Uniform,
                 (None, RandomizerName::Bag) => Randomizer::Bag,
                 (None, RandomizerName::Java) => Randomizer::Java,
@@ -203,11 +277,15 @@ mod tests {
 
     #[test]
     fn counts_read_alike_however_they_are_typed() {
-        for text in ["1000000", "1_000_000", "1,000,000", "1e6", "1E+6", "1M", "1m", "1000k", "0.001B", "1.0e6"] {
+        for text in
+            ["1000000", "1_000_000", "1,000,000", "1e6", "1E+6", "1M", "1m", "1000k", "0.001B", "1.0e6"]
+        {
             assert_eq!(count(text).unwrap(), 1_000_000, "{text}");
         }
         assert_eq!(count("18446744073709551615").unwrap(), u64::MAX);
-        for text in ["", "-1", "1.5", "1,5M", "1e", "1e-3", "1MB", "M", "nan", "1e20", "1e4000000000", "\u{e9}k"] {
+        for text in
+            ["", "-1", "1.5", "1,5M", "1e", "1e-3", "1MB", "M", "nan", "1e20", "1e4000000000", "\u{e9}k"]
+        {
             assert!(count(text).is_err(), "{text}");
         }
     }

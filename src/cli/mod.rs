@@ -1,8 +1,15 @@
 //! The `quadrop` command: one file for each subcommand. Nothing else in the crate prints.
 
+mod analyze;
+mod bench;
+mod check;
+mod compare;
 mod console;
 mod estimate;
 mod flags;
+mod models;
+mod picture;
+mod play;
 mod train;
 
 use std::ffi::OsString;
@@ -23,7 +30,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Play(play::Args),
+    Analyze(analyze::Args),
+    Check(check::Args),
+    Bench(bench::Args),
+    Models(models::Args),
     Estimate(estimate::Args),
+    Compare(compare::Args),
     #[command(subcommand)]
     Train(train::Method),
 }
@@ -60,7 +73,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
+            Self::Play(args) => args.run(console),
+            Self::Analyze(args) => args.run(),
+            Self::Check(args) => args.run(console),
+            Self::Bench(args) => args.run(console),
+            Self::Models(args) => args.run(),
             Self::Estimate(args) => args.run(console),
+            Self::Compare(args) => args.run(console),
             Self::Train(method) => method.run(console),
         }
     }

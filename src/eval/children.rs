@@ -9,7 +9,7 @@ use crate::simd::*;
 /// The board that pieces fall on.
 pub(super) struct Parent<'a> {
     rules: Rules,
-    columns: &'a Columns,
+    pub columns: &'a Columns,
     heights: [u8; 16],
     top: u32,
 }
@@ -45,7 +45,7 @@ impl<'a> Parent<'a> {
     #[inline(always)]
     pub(super) fn land<S: Simd>(&self, simd: S, group: &Group) -> Landings<S> {
         if !self.rules.lands_on_column_tops(self.top) {
-            let (y, legal) = self.land_one_by_one(group);
+            let (y, legal) = land_one_by_one(self.rules, self.columns, group);
             return Landings { y: Words::load_array(simd, y), legal };
         }
         let mut y = Words::splat(simd, 0);
@@ -56,52 +56,59 @@ impl<'a> Parent<'a> {
         let reach = y + Words::load_array_ref(simd, &group.height);
         Landings { y, legal: reach.simd_le(self.rules.height() as i16).to_bitmask() as u16 }
     }
+}
 
-    #[inline(never)]
-    fn land_one_by_one(&self, group: &Group) -> ([i16; LANES], u16) {
-        let (mut rows, mut legal) = ([0; LANES], 0);
-        for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
-            if let Some(y) = self.rules.landing(self.columns, drop.shape(), drop.x()) {
-                rows[lane] = y.into();
-                legal |= 1 << lane;
-            }
+#[inline(never)]
+fn land_one_by_one(rules: Rules, columns: &Columns, group: &Group) -> ([i16; LANES], u16) {
+    let (mut rows, mut legal) = ([0; LANES], 0);
+    for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
+        if let Some(y) = rules.landing(columns, drop.shape(), drop.x()) {
+            rows[lane] = y.into();
+            legal |= 1 << lane;
         }
-        (rows, legal)
+    }
+    (rows, legal)
+}
+
+/// The boards that the drops leave when they rest on rows `y`. Writes the features of the moves.
+#[inline(always)]
+pub(super) fn leave<S: Simd, V: Bits<S>>(
+    parent: &Columns,
+    group: &Group,
+    y: Words<S>,
+    sheet: &mut Sheet,
+) -> [V; WIDTH] {
+    let simd = y.simd;
+    let (zero, lift) = (V::zero(simd), V::lift(y));
+    let mut columns = [zero; WIDTH];
+    let mut full = !zero;
+    for x in 0..WIDTH {
+        columns[x] = V::column(simd, parent.0[x]) | (V::nibbles(simd, &group.cells[x]) * lift);
+        full &= columns[x];
     }
 
-    /// The boards that the drops leave when they rest on rows `y`. Writes the features of the moves.
-    #[inline(always)]
-    pub(super) fn children<S: Simd, V: Bits<S>>(&self, group: &Group, y: Words<S>, sheet: &mut Sheet) -> [V; WIDTH] {
-        let simd = y.simd;
-        let (zero, lift) = (V::zero(simd), V::lift(y));
-        let mut columns = [zero; WIDTH];
-        let mut full = !zero;
-        for x in 0..WIDTH {
-            columns[x] = V::column(simd, self.columns.0[x]) | (V::nibbles(simd, &group.cells[x]) * lift);
-            full &= columns[x];
-        }
+    sheet.store(Feature::LANDING_HEIGHT, y + y + Words::load_array_ref(simd, &group.height) - 1);
+    if !full.any() {
+        sheet.store(Feature::LINES_CLEARED, Words::splat(simd, 0));
+        sheet.store(Feature::ERODED_CELLS, Words::splat(simd, 0));
+        return columns;
+    }
 
-        let lines = full.count();
-        let mut piece_cells = Words::splat(simd, 0);
-        for plane in (0..3).rev() {
-            piece_cells += piece_cells + (full & (V::nibbles(simd, &group.row_cells[plane]) * lift)).count();
+    let rows = full.nibble_at(y);
+    let lines = rows.count_ones();
+    let piece_cells = ((rows * 0x1111) & Words::load_array_ref(simd, &group.nibbles)).count_ones();
+    sheet.store(Feature::LINES_CLEARED, lines);
+    sheet.store(Feature::ERODED_CELLS, lines * piece_cells);
+    // Each pass removes a lane's highest full row.
+    loop {
+        let below = full + !zero;
+        let falling = full.simd_eq(zero).select(zero, full ^ below);
+        for column in &mut columns {
+            *column ^= (*column ^ (*column + *column)) & falling;
         }
-        sheet.store(Feature::LANDING_HEIGHT, y + y + Words::load_array_ref(simd, &group.height) - 1);
-        sheet.store(Feature::LINES_CLEARED, lines);
-        sheet.store(Feature::ERODED_CELLS, lines * piece_cells);
-
-        // Each pass removes a lane's highest full row. The first runs untested, since whether any
-        // lane clears is a coin toss that the branch predictor would lose.
-        loop {
-            let rest = full & (full + !zero);
-            let falling = full.simd_eq(zero).select(zero, full ^ (full + !zero));
-            for column in &mut columns {
-                *column = (*column & !falling) | ((*column + *column) & falling);
-            }
-            full = rest;
-            if !full.any() {
-                return columns;
-            }
+        full &= below;
+        if !full.any() {
+            return columns;
         }
     }
 }

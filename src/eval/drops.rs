@@ -15,8 +15,8 @@ pub(super) struct Group {
     pub columns: [[i16; LANES]; 4],
     /// How far the piece's lowest cell in each of those columns is above its bottom row.
     pub undersides: [[i16; LANES]; 4],
-    /// Bit planes 1, 2 and 4 of the number of cells in each row of the piece.
-    pub row_cells: [[u16; LANES]; 3],
+    /// The piece's four columns, one in each nibble.
+    pub nibbles: [i16; LANES],
     /// The piece's height. A spare lane's is more than any board's, which makes it illegal.
     pub height: [i16; LANES],
     /// The drop itself, with y = 0.
@@ -91,7 +91,7 @@ impl Group {
         cells: [[0; LANES]; WIDTH],
         columns: [[0; LANES]; 4],
         undersides: [[0; LANES]; 4],
-        row_cells: [[0; LANES]; 3],
+        nibbles: [0; LANES],
         height: [100; LANES],
         drops: [Placement { piece: Piece::I, rotation: 0, x: 0, y: 0 }; LANES],
     };
@@ -106,11 +106,7 @@ impl Group {
             self.cells[drop.x as usize + column][lane] = shape.columns[column] as u16;
             self.columns[i][lane] = (drop.x as usize + column) as i16;
             self.undersides[i][lane] = shape.undersides[column] as i16;
-            let mut plane = 0;
-            while plane < 3 {
-                self.row_cells[plane][lane] |= (shape.rows[i].count_ones() as u16 >> plane & 1) << (3 - i);
-                plane += 1;
-            }
+            self.nibbles[lane] |= (shape.columns[i] as i16) << (4 * i);
             i += 1;
         }
     }

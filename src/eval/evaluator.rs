@@ -53,7 +53,8 @@ impl Evaluator {
             }
             Weights::Network(network) => {
                 // A log risk has a known size, so a fixed precision suits it. A value can be any size.
-                let kernel = match (network.output == Output::LogRisk).then(|| IntNet::new(network)).flatten() {
+                let kernel = match (network.output == Output::LogRisk).then(|| IntNet::new(network)).flatten()
+                {
                     Some(net) => Kernel::Int(net, network.output),
                     None => Kernel::Float(FloatNet::new(network), network.output),
                 };
@@ -90,7 +91,10 @@ impl Evaluator {
         let height = rules.height() as u32;
         self.rules = rules;
         self.frame = match self.view {
-            Some(view) => Frame { hidden: view.hidden_rows(height, root.top()), ceiling: view.height.min(height) as i16 },
+            Some(view) => Frame {
+                hidden: view.hidden_rows(height, root.top()),
+                ceiling: view.height.min(height) as i16,
+            },
             None => Frame { hidden: 0, ceiling: height as i16 },
         };
     }
@@ -159,9 +163,13 @@ impl Evaluator {
             self.evaluations += u64::from(landings.legal.count_ones());
             landings.y.store_array(rows);
             self.measurer.children(&parent, group, landings.y, self.frame);
-            store_f64(self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet), landings.legal, scores);
+            store_f64(
+                self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet, landings.legal),
+                landings.legal,
+                scores,
+            );
         }
-        if self.sees_top_outs && !self.rules.lands_on_column_tops(parent.top()) {
+        if self.sees_top_outs && self.rules.can_top_out(parent.top()) {
             self.score_top_outs(columns, groups);
         }
     }
@@ -201,7 +209,10 @@ impl Evaluator {
             // Chances are averaged, not their logarithms, and none is more than 1.
             Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) => {
                 let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
-                worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
+                worst
+                    - libm::log(
+                        scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count,
+                    )
             }
             _ => scores.iter().sum::<f64>() / count,
         }
@@ -218,11 +229,11 @@ impl Evaluator {
 
 impl Kernel {
     #[inline(always)]
-    fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet) -> [f64x8<S>; 2] {
+    fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet, legal: u16) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {
             Self::Linear(linear) => return linear.score(simd, sheet),
             Self::Float(net, meaning) => (net.forward(backend, sheet), *meaning),
-            Self::Int(net, meaning) => (net.forward(backend, sheet), *meaning),
+            Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
         };
         let mut scores = [0.0; LANES];
         for lane in 0..LANES {

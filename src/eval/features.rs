@@ -2,27 +2,30 @@
 //!
 //! A column has its bottom row in the highest bit, so doubling it moves every cell down a row.
 
-use super::{Sheet, surface};
+use super::{Sheet, burial, surface};
 use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
 
 /// Writes each board feature in `wanted` to the sheet. The boards are `ceiling` rows high.
 #[inline(always)]
-pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], ceiling: Words<S>, wanted: FeatureSet, sheet: &mut Sheet) {
+pub(super) fn count<S: Simd, V: Bits<S>>(
+    columns: [V; WIDTH],
+    ceiling: Words<S>,
+    wanted: FeatureSet,
+    sheet: &mut Sheet,
+) {
     let zero = V::zero(ceiling.simd);
-    let mut holes = columns;
     let mut stack = zero;
-    for x in 0..WIDTH {
-        holes[x] = (zero - columns[x]) & !columns[x];
-        stack |= columns[x];
+    for column in columns {
+        stack |= column;
     }
-    let top = at_or_below(stack).count();
+    let top = stack.and_below().count();
     // A stack can stand above the ceiling of a network's view. The board then grows to hold it.
     let rows = ceiling.max(top);
     sheet.store(Feature::MAX_HEIGHT, top);
     sheet.store(Feature::HEADROOM, ceiling - top);
-    sheet.store(Feature::HOLES, V::count_all(holes));
+    sheet.store(Feature::HOLES, V::count_all(holes(columns)));
 
     if wanted.has_any(Feature::ROW_TRANSITIONS, 2) {
         transitions(columns, rows, sheet);
@@ -33,8 +36,8 @@ pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], ceiling: Words<S>,
     if wanted.has(Feature::WELL_RUNS) {
         sheet.store(Feature::WELL_RUNS, wells(columns, true));
     }
-    if wanted.meets(BURIAL) {
-        burial(columns, holes, wanted, sheet);
+    if wanted.meets(burial::FEATURES) {
+        burial::count(columns, wanted, sheet);
     }
     if wanted.has(Feature::EMPTIEST_COLUMN) {
         let mut fewest = rows;
@@ -43,48 +46,34 @@ pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], ceiling: Words<S>,
         }
         sheet.store(Feature::EMPTIEST_COLUMN, rows - fewest);
     }
-    if wanted.has_any(Feature::COLUMN_HOLES, 30) {
-        for x in 0..WIDTH {
-            sheet.store(Feature::COLUMN_HOLES.nth(x), holes[x].count());
-            sheet.store(Feature::TOP_HOLE.nth(x), at_or_below(holes[x]).count());
-            let row = V::column(ceiling.simd, 1 << (31 - x));
-            let mut r = holes;
-            for h in &mut r { *h &= row; }
-            sheet.store(Feature::ROW_HOLES.nth(x), V::count_all(r).min(3));
-        }
-    }
     if wanted.meets(surface::FEATURES) {
         let mut heights = [top; WIDTH];
         for x in 0..WIDTH {
-            heights[x] = (columns[x] | holes[x]).count();
+            heights[x] = columns[x].and_below().count();
         }
         surface::count(heights, rows, wanted, sheet);
     }
 }
 
-/// Every cell at or below the highest of `cells`.
 #[inline(always)]
-fn at_or_below<S: Simd, V: Bits<S>>(cells: V) -> V {
-    cells | (V::zero(cells.token()) - cells)
-}
-
-/// Every cell at or above the lowest of `cells`.
-#[inline(always)]
-fn at_or_above<S: Simd, V: Bits<S>>(mut cells: V) -> V {
-    for step in 0..V::ROWS.ilog2() {
-        cells |= cells >> (1 << step);
+pub(super) fn holes<S: Simd, V: Bits<S>>(mut columns: [V; WIDTH]) -> [V; WIDTH] {
+    for column in &mut columns {
+        *column = (V::zero(column.token()) - *column) & !*column;
     }
-    cells
+    columns
 }
 
 /// A run of empty cells has a transition at each end, so it is enough to count where runs start.
 #[inline(always)]
 fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: &mut Sheet) {
-    let mut right_of_filled = [columns[0]; WIDTH - 1];
-    for x in 0..WIDTH - 1 {
-        right_of_filled[x] = columns[x] & !columns[x + 1];
+    // Runs cannot start in two adjacent cells, so one vector holds the starts of two columns.
+    let mut starts = [columns[0]; WIDTH / 2 - 1];
+    for i in 0..WIDTH / 2 - 1 {
+        let x = 2 * i + 2;
+        starts[i] = (columns[x - 1] & !columns[x]) | (columns[x] & !columns[x + 1]);
     }
-    let runs = V::count_all(right_of_filled) + rows - columns[0].count();
+    // A run starts in the first two columns of every row that does not have both filled.
+    let runs = V::count_all(starts) + rows - (columns[0] & columns[1]).count();
     sheet.store(Feature::ROW_TRANSITIONS, runs + runs);
 
     let mut below_filled = columns;
@@ -129,46 +118,5 @@ fn wells<S: Simd, V: Bits<S>>(columns: [V; WIDTH], whole_runs: bool) -> Words<S>
         if !left.any() {
             return total;
         }
-    }
-}
-
-const BURIAL: FeatureSet =
-    FeatureSet::of(&[Feature::HOLE_DEPTH, Feature::ROWS_WITH_HOLES, Feature::DEEPEST_HOLE]).with(Feature::HIGHEST_HOLE, 4);
-
-/// The features about where the holes are, and what lies on them.
-#[inline(always)]
-fn burial<S: Simd, V: Bits<S>>(columns: [V; WIDTH], holes: [V; WIDTH], wanted: FeatureSet, sheet: &mut Sheet) {
-    let zero = V::zero(columns[0].token());
-    let (mut hole_rows, mut roof_rows) = (zero, zero);
-    let mut roofs = columns;
-    for x in 0..WIDTH {
-        roofs[x] &= at_or_above(holes[x]);
-        hole_rows |= holes[x];
-        roof_rows |= roofs[x];
-    }
-    sheet.store(Feature::HOLE_DEPTH, V::count_all(roofs));
-    sheet.store(Feature::ROWS_WITH_HOLES, hole_rows.count());
-    if wanted.has(Feature::DEEPEST_HOLE) {
-        let mut deepest = Words::splat(zero.token(), 1);
-        for x in 0..WIDTH {
-            deepest = deepest.max((roofs[x] | holes[x]).count());
-        }
-        sheet.store(Feature::DEEPEST_HOLE, deepest - 1);
-    }
-    if wanted.has_any(Feature::HIGHEST_HOLE, 4) {
-        sheet.store(Feature::HIGHEST_HOLE, at_or_below(hole_rows).count());
-        sheet.store(Feature::ROOF_ROWS, roof_rows.count());
-        let highest = hole_rows & (zero - hole_rows);
-        let mut lid = zero;
-        for x in 0..WIDTH {
-            lid |= (holes[x] & highest).simd_eq(zero).select(zero, columns[x]);
-        }
-        lid &= !at_or_below(highest);
-        let mut gaps = columns;
-        for gap in &mut gaps {
-            *gap = lid & !*gap;
-        }
-        sheet.store(Feature::LID_ROWS, lid.count());
-        sheet.store(Feature::LID_GAPS, V::count_all(gaps));
     }
 }

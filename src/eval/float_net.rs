@@ -7,10 +7,10 @@ use crate::model::{Feature, Network};
 use crate::simd::*;
 
 /// Units whose weights are stored side by side.
-pub(super) const TILE: usize = 8;
+const TILE: usize = 8;
 
 /// Units to hold in registers at once, on an instruction set with few registers.
-pub(super) const HALF_TILE: usize = TILE / 2;
+const HALF_TILE: usize = TILE / 2;
 
 #[derive(Clone, Debug)]
 struct Tile {
@@ -53,7 +53,8 @@ impl FloatNet {
         }
         let last = layers.pop().expect("a checked network has a layer");
         let tile = |(rows, biases): (&[Vec<f64>], &[f64])| {
-            let weight = |unit: usize, input| rows.get(unit).and_then(|row| row.get(input)).map_or(0.0, |&w| w as f32);
+            let weight =
+                |unit: usize, input| rows.get(unit).and_then(|row| row.get(input)).map_or(0.0, |&w| w as f32);
             Tile {
                 biases: std::array::from_fn(|unit| biases.get(unit).map_or(0.0, |&bias| bias as f32)),
                 weights: (0..rows[0].len().next_power_of_two())
@@ -61,7 +62,8 @@ impl FloatNet {
                     .collect(),
             }
         };
-        let widest = layers.iter().map(|layer| layer.biases.len()).fold(network.inputs.len(), usize::max) + TILE;
+        let widest =
+            layers.iter().map(|layer| layer.biases.len()).fold(network.inputs.len(), usize::max) + TILE;
         let live = Live { values: vec![Aligned([0.0; LANES]); widest], units: vec![0; widest], count: 0 };
         Self {
             inputs: network.inputs.clone(),

@@ -1,18 +1,24 @@
 //! The forward pass in 16-bit integers, for networks with two hidden layers.
 //!
+//! Units go in the lanes and boards run two at a time, so no work is spent on an illegal or spare lane.
 //! Each unit has its own scale, the finest at which no board can overflow it. So nothing saturates,
 //! and every back end agrees.
 
 use super::Sheet;
-use super::float_net::{HALF_TILE, TILE};
 use crate::model::{Feature, Layer, Network};
 use crate::simd::*;
 
+/// Units whose sums stay in registers: two vectors.
+const TILE: usize = 2 * LANES;
+
+/// A number for each unit of a tile.
+type PerUnit<T> = Aligned<[[T; LANES]; 2]>;
+
 #[derive(Clone, Debug)]
 struct Tile {
-    biases: [i32; TILE],
-    /// One entry for each pair of inputs.
-    weights: Vec<[[i16; 2]; TILE]>,
+    biases: PerUnit<i32>,
+    /// One entry for each pair of inputs, with a unit's two weights in one word.
+    weights: Vec<PerUnit<i32>>,
 }
 
 /// What is known about an integer that flows through the network.
@@ -24,18 +30,18 @@ struct Signal {
     most: f64,
 }
 
-type Pairs = Vec<Aligned<[i32; LANES]>>;
-
 #[derive(Clone, Debug)]
 pub(super) struct IntNet {
     inputs: Vec<[Feature; 2]>,
     /// Each tile, with the right shifts that bring its sums back to 16 bits.
-    first: Vec<(Tile, [u32; TILE])>,
+    first: Vec<(Tile, PerUnit<i32>)>,
     /// Each tile, with the output's weights on its sums.
-    second: Vec<(Tile, [f32; TILE])>,
+    second: Vec<(Tile, PerUnit<f32>)>,
     last_bias: f32,
-    counts: Pairs,
-    activations: Pairs,
+    /// Pairs of inputs, with a board in each lane.
+    counts: Vec<Aligned<[i32; LANES]>>,
+    /// For each of two boards, pairs of the first layer's units: one from each half of a tile.
+    activations: [Vec<[i32; LANES]>; 2],
 }
 
 impl IntNet {
@@ -47,87 +53,118 @@ impl IntNet {
             least: f64::from(*input.counts().start()),
             most: f64::from(*input.counts().end()),
         });
-        let (first, sums) = quantise(first, &counts.collect::<Vec<_>>());
-        let shifts: Vec<u32> = sums.iter().map(|sum| (sum.most.max(1.0) as u32).ilog2().saturating_sub(14)).collect();
+        let (first, sums) = quantise(first, &counts.collect::<Vec<_>>(), |input| (input / 2, input % 2));
+        let shifts: Vec<i32> =
+            sums.iter().map(|sum| ((sum.most.max(1.0) as u32).ilog2() as i32 - 14).max(0)).collect();
         let activations = sums.iter().zip(&shifts).map(|(sum, &shift)| {
             let divisor = f64::from(1 << shift);
             Signal { scale: sum.scale / divisor, least: 0.0, most: sum.most.max(0.0) / divisor }
         });
-        let (second, sums) = quantise(second, &activations.collect::<Vec<_>>());
-        let outputs: Vec<f32> = sums.iter().zip(&last.weights[0]).map(|(sum, w)| (w / sum.scale) as f32).collect();
-        let zeros = |count| vec![Aligned([0; LANES]); count];
+        let pairing = |unit| (unit / TILE * LANES + unit % LANES, unit % TILE / LANES);
+        let (second, sums) = quantise(second, &activations.collect::<Vec<_>>(), pairing);
+        let outputs: Vec<f32> =
+            sums.iter().zip(&last.weights[0]).map(|(sum, w)| (w / sum.scale) as f32).collect();
         Some(Self {
             inputs: network.inputs.chunks(2).map(|pair| [pair[0], pair[pair.len() - 1]]).collect(),
-            counts: zeros(network.inputs.len().div_ceil(2)),
-            activations: zeros(first.len() * TILE / 2),
-            first: first.into_iter().zip(shifts.chunks(TILE).map(padded)).collect(),
-            second: second.into_iter().zip(outputs.chunks(TILE).map(padded)).collect(),
+            counts: vec![Aligned([0; LANES]); network.inputs.len().div_ceil(2)],
+            activations: [(); 2].map(|()| vec![[0; LANES]; first.len()]),
+            first: first.into_iter().zip(shifts.chunks(TILE).map(per_unit)).collect(),
+            second: second.into_iter().zip(outputs.chunks(TILE).map(per_unit)).collect(),
             last_bias: last.biases[0] as f32,
         })
     }
 
+    /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet) -> [f32; LANES] {
-        with_simd!(backend, simd => self.forward_with(simd, sheet))
+    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet, lanes: u16) -> [f32; LANES] {
+        with_simd!(backend, simd => self.forward_with(simd, sheet, lanes))
     }
 
     #[inline(always)]
-    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &Sheet) -> [f32; LANES] {
+    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &Sheet, mut lanes: u16) -> [f32; LANES] {
         for (&[a, b], counts) in self.inputs.iter().zip(&mut self.counts) {
             pair(sheet.load(simd, a), sheet.load(simd, b)).store_array(&mut counts.0);
         }
-        for ((tile, shifts), out) in self.first.iter().zip(self.activations.as_chunks_mut::<HALF_TILE>().0) {
-            let sums = tile.sums(simd, &self.counts);
-            for i in 0..HALF_TILE {
-                let (a, b) = (sums[2 * i].max(0) >> shifts[2 * i], sums[2 * i + 1].max(0) >> shifts[2 * i + 1]);
-                (a | (b << 16)).store_array(&mut out[i].0);
+        let mut outputs = [0.0; LANES];
+        while lanes != 0 {
+            // An odd board out is paired with lane 0.
+            let mut boards = [0; 2];
+            for board in &mut boards {
+                *board = lanes.trailing_zeros() as usize % LANES;
+                lanes &= lanes.wrapping_sub(1);
             }
+            self.first_layer(simd, boards);
+            [outputs[boards[0]], outputs[boards[1]]] = self.other_layers(simd);
         }
-        let mut output = f32x16::splat(simd, self.last_bias);
-        for (tile, weights) in &self.second {
-            let sums = tile.sums(simd, &self.activations);
-            for i in 0..TILE {
-                output += sums[i].max(0).to_float::<f32x16<S>>() * weights[i];
-            }
-        }
-        output.to_array()
-    }
-}
-
-impl Tile {
-    #[inline(always)]
-    fn sums<S: Simd>(&self, simd: S, inputs: &Pairs) -> [i32x16<S>; TILE] {
-        let mut sums = [i32x16::splat(simd, 0); TILE];
-        for i in 0..TILE {
-            sums[i] = i32x16::splat(simd, self.biases[i]);
-        }
-        if has_wide_registers::<S>() {
-            self.add::<S, 0, TILE>(inputs, &mut sums);
-        } else {
-            self.add::<S, 0, HALF_TILE>(inputs, &mut sums);
-            self.add::<S, HALF_TILE, TILE>(inputs, &mut sums);
-        }
-        sums
+        outputs
     }
 
     #[inline(always)]
-    fn add<S: Simd, const FIRST: usize, const END: usize>(&self, inputs: &Pairs, sums: &mut [i32x16<S>; TILE]) {
-        for (pair, weights) in inputs.iter().zip(&self.weights) {
-            let pair = i32x16::load_array_ref(sums[0].simd, &pair.0);
-            for i in FIRST..END {
-                sums[i] += weigh_pair(pair, weights[i]);
+    fn first_layer<S: Simd>(&mut self, simd: S, boards: [usize; 2]) {
+        for (i, (tile, shifts)) in self.first.iter().enumerate() {
+            let mut sums = [load(simd, &tile.biases); 2];
+            for (weights, counts) in tile.weights.iter().zip(&self.counts) {
+                accumulate(&mut sums, weights, [counts.0[boards[0]], counts.0[boards[1]]]);
             }
+            let shifts = load(simd, shifts);
+            for board in 0..2 {
+                let (low, high) = (sums[board][0].max(0) >> shifts[0], sums[board][1].max(0) >> shifts[1]);
+                (low | (high << 16)).store_array(&mut self.activations[board][i]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn other_layers<S: Simd>(&self, simd: S) -> [f32; 2] {
+        let mut terms = [f32x16::splat(simd, 0.0); 2];
+        let (first, second) = (self.activations[0].as_flattened(), self.activations[1].as_flattened());
+        for (tile, last) in &self.second {
+            let mut sums = [load(simd, &tile.biases); 2];
+            for ((weights, &first), &second) in tile.weights.iter().zip(first).zip(second) {
+                accumulate(&mut sums, weights, [first, second]);
+            }
+            for board in 0..2 {
+                for half in 0..2 {
+                    let units = sums[board][half].max(0).to_float::<f32x16<S>>();
+                    terms[board] += units * f32x16::load_array_ref(simd, &last.0[half]);
+                }
+            }
+        }
+        [sum_of(terms[0]) + self.last_bias, sum_of(terms[1]) + self.last_bias]
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, numbers: &PerUnit<i32>) -> [i32x16<S>; 2] {
+    [i32x16::load_array_ref(simd, &numbers.0[0]), i32x16::load_array_ref(simd, &numbers.0[1])]
+}
+
+/// Adds what one pair of inputs gives each unit of a tile, for two boards.
+#[inline(always)]
+fn accumulate<S: Simd>(sums: &mut [[i32x16<S>; 2]; 2], weights: &PerUnit<i32>, pairs: [i32; 2]) {
+    let weights = load(sums[0][0].simd, weights);
+    for board in 0..2 {
+        for half in 0..2 {
+            sums[board][half] += dot_pairs(weights[half], pairs[board]);
         }
     }
 }
 
-fn padded<T: Copy + Default>(values: &[T]) -> [T; TILE] {
-    std::array::from_fn(|i| values.get(i).copied().unwrap_or_default())
+fn per_unit<T: Copy + Default>(values: &[T]) -> PerUnit<T> {
+    Aligned(
+        [0, LANES].map(|start| std::array::from_fn(|i| values.get(start + i).copied().unwrap_or_default())),
+    )
 }
 
 /// Rounds a layer's weights. Returns its tiles, and what is known about each unit's sum.
-fn quantise(layer: &Layer, inputs: &[Signal]) -> (Vec<Tile>, Vec<Signal>) {
-    let blank = Tile { biases: [0; TILE], weights: vec![[[0; 2]; TILE]; inputs.len().div_ceil(2)] };
+/// `pairing` gives the pair that an input travels in, and which half of it.
+fn quantise(
+    layer: &Layer,
+    inputs: &[Signal],
+    pairing: fn(usize) -> (usize, usize),
+) -> (Vec<Tile>, Vec<Signal>) {
+    let pairs = (0..inputs.len()).map(|input| pairing(input).0 + 1).max().unwrap_or(0);
+    let blank = Tile { biases: per_unit(&[]), weights: vec![per_unit(&[]); pairs] };
     let mut tiles = vec![blank; layer.biases.len().div_ceil(TILE)];
     let mut sums = Vec::new();
     for (unit, (row, bias)) in layer.weights.iter().zip(&layer.biases).enumerate() {
@@ -137,10 +174,11 @@ fn quantise(layer: &Layer, inputs: &[Signal]) -> (Vec<Tile>, Vec<Signal>) {
         // Sums may wrap on the way; only the total must fit. Rounding the weights adds under 2^24 to it.
         let scale = (f64::from(i16::MAX) / largest).min(f64::from(i32::MAX - (1 << 24)) / most.max(-least));
         let rounded = terms.map(|(weight, input)| ((weight * scale).round(), input));
-        let tile = &mut tiles[unit / TILE];
-        tile.biases[unit % TILE] = (bias * scale).round() as i32;
+        let (tile, half, lane) = (&mut tiles[unit / TILE], unit % TILE / LANES, unit % LANES);
+        tile.biases.0[half][lane] = (bias * scale).round() as i32;
         for (i, (weight, _)) in rounded.clone().enumerate() {
-            tile.weights[i / 2][unit % TILE][i % 2] = weight as i16;
+            let (pair, side) = pairing(i);
+            tile.weights[pair].0[half][lane] |= i32::from(weight as i16 as u16) << (16 * side);
         }
         let (least, most) = range((bias * scale).round(), rounded);
         sums.push(Signal { scale, least, most });

@@ -56,7 +56,13 @@ impl JavaExact {
     }
 
     /// The network's output for the board that `placement` leaves, plus the bonus for its lines.
-    pub(crate) fn score(&mut self, backend: Backend, mut columns: Columns, rows: u32, placement: Placement) -> f64 {
+    pub(crate) fn score(
+        &mut self,
+        backend: Backend,
+        mut columns: Columns,
+        rows: u32,
+        placement: Placement,
+    ) -> f64 {
         with_simd!(backend, simd => {
             let lines = columns.place(placement).lines;
             self.forward(&Self::inputs(&columns, rows)) + java_bonus(lines)

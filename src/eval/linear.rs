@@ -33,13 +33,14 @@ impl LinearKernel {
     pub(super) fn new(linear: &Linear) -> Self {
         let per_count = linear.terms().map(|(feature, weight)| (feature, weight / feature.denominator()));
         let finest = libm::floor(libm::log10(1e9 / linear.largest_weight()));
-        let is_whole = |scale: f64| per_count.clone().all(|(_, w)| (w * scale - (w * scale).round()).abs() < 1e-7);
-        let digits = (0..8).rev().map(|spare| finest - f64::from(spare)).find(|&d| is_whole(libm::exp10(d).round()));
-        let scale = match digits.unwrap_or(finest) {
-            digits if digits >= 0.0 => libm::exp10(digits).round(),
-            digits => libm::exp10(digits),
-        };
-        let terms: Vec<_> = per_count.map(|(feature, weight)| (feature, (weight * scale).round() as i32)).collect();
+        let is_whole =
+            |scale: f64| per_count.clone().all(|(_, w)| (w * scale - (w * scale).round()).abs() < 1e-7);
+        let power =
+            |digits: f64| if digits >= 0.0 { libm::exp10(digits).round() } else { libm::exp10(digits) };
+        let mut scales = (0..8).rev().map(|spare| power(finest - f64::from(spare)));
+        let scale = scales.find(|&scale| is_whole(scale)).unwrap_or(power(finest));
+        let terms: Vec<_> =
+            per_count.map(|(feature, weight)| (feature, (weight * scale).round() as i32)).collect();
         let long_weights = terms.iter().any(|&(_, weight)| i16::try_from(weight).is_err());
         let pair = |terms: &[(Feature, i32)]| {
             let terms = [terms[0], terms.get(1).copied().unwrap_or((terms[0].0, 0))];
@@ -50,11 +51,13 @@ impl LinearKernel {
                 high: high.map(|high| high as i16),
             }
         };
-        let weight_of = |feature| terms.iter().find(|term| term.0 == feature).map_or(0.0, |term| f64::from(term.1));
+        let weight_of =
+            |feature| terms.iter().find(|term| term.0 == feature).map_or(0.0, |term| f64::from(term.1));
         Self {
             pairs: terms.chunks(2).map(pair).collect(),
             long_weights,
-            move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED].map(weight_of),
+            move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED]
+                .map(weight_of),
             scale,
         }
     }

@@ -1,6 +1,6 @@
 //! Fills a sheet with the features of placements, or of boards.
 
-use super::children::Parent;
+use super::children::{self, Parent};
 use super::drops::{self, Group};
 use super::{Sheet, features};
 use crate::game::{Columns, Piece, Placement, Rules, WIDTH};
@@ -33,23 +33,29 @@ impl Measurer {
     #[inline(always)]
     pub(super) fn children<S: Simd>(&mut self, parent: &Parent, group: &Group, y: Words<S>, frame: Frame) {
         if parent.fits::<S, Narrow<S>>() {
-            self.children_in::<S, Narrow<S>>(parent, group, y, frame);
+            self.children_in::<S, Narrow<S>>(parent.columns, group, y, frame);
         } else {
-            self.tall_children(parent, group, y.to_array(), frame);
+            self.tall_children(parent.columns, group, y.to_array(), frame);
         }
     }
 
     /// Out of line, so that the usual case keeps the registers and the cache to itself.
     #[inline(never)]
-    fn tall_children(&mut self, parent: &Parent, group: &Group, y: [i16; LANES], frame: Frame) {
+    fn tall_children(&mut self, parent: &Columns, group: &Group, y: [i16; LANES], frame: Frame) {
         with_simd!(self.backend, simd => {
             self.children_in::<_, Wide<_>>(parent, group, Words::load_array(simd, y), frame)
         })
     }
 
     #[inline(always)]
-    fn children_in<S: Simd, V: Bits<S>>(&mut self, parent: &Parent, group: &Group, y: Words<S>, frame: Frame) {
-        let mut columns = parent.children::<S, V>(group, y, &mut self.sheet);
+    fn children_in<S: Simd, V: Bits<S>>(
+        &mut self,
+        parent: &Columns,
+        group: &Group,
+        y: Words<S>,
+        frame: Frame,
+    ) {
+        let mut columns = children::leave::<S, V>(parent, group, y, &mut self.sheet);
         if frame.hidden > 0 {
             for column in &mut columns {
                 // Rows can clear after the frame is set, so all that a lane holds may be hidden.

@@ -1,5 +1,6 @@
 //! The kernels: sixteen placements at a time are dropped, cleared, measured and scored.
 
+mod burial;
 mod children;
 mod drops;
 mod evaluator;

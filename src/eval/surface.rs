@@ -15,11 +15,16 @@ const SUMS: FeatureSet = FeatureSet::of(&[
 
 /// Everything that [`count`] can write.
 pub(super) const FEATURES: FeatureSet =
-    SUMS.with(Feature::DIVERSITY, 1).with(Feature::HEIGHT, 28).with(Feature::FITS, 14);
+    SUMS.with(Feature::DIVERSITY, 1).with(Feature::HEIGHT, 19).with(Feature::PERCH, 7);
 
 /// Writes each of [`FEATURES`] that is in `wanted`. The walls are `rows` high.
 #[inline(always)]
-pub(super) fn count<S: Simd>(heights: [Words<S>; WIDTH], rows: Words<S>, wanted: FeatureSet, sheet: &mut Sheet) {
+pub(super) fn count<S: Simd>(
+    heights: [Words<S>; WIDTH],
+    rows: Words<S>,
+    wanted: FeatureSet,
+    sheet: &mut Sheet,
+) {
     let zero = Words::splat(rows.simd, 0);
     let mut rises = [zero; WIDTH - 1];
     for x in 0..WIDTH - 1 {
@@ -52,36 +57,60 @@ pub(super) fn count<S: Simd>(heights: [Words<S>; WIDTH], rows: Words<S>, wanted:
         sheet.store(Feature::WELL_DEPTHS, wells);
         sheet.store(Feature::MIN_HEIGHT, lowest);
     }
-    if wanted.has_any(Feature::HEIGHT, 28) {
+    if wanted.has_any(Feature::HEIGHT, 19) {
         for (x, height) in heights.into_iter().enumerate() {
             sheet.store(Feature::HEIGHT.nth(x), height);
         }
         for (x, rise) in rises.into_iter().enumerate() {
             sheet.store(Feature::STEP.nth(x), rise.abs().min(3));
-            sheet.store(Feature::RISE.nth(x), rise.max(-2).min(2));
         }
     }
-    if wanted.has_any(Feature::FITS, 14) {
-        let mut top = zero;
-        for h in heights { top = top.max(h); }
-        let _ = top;
-        for piece in crate::game::Piece::ALL {
-            let (mut fits, mut perch) = (zero, zero);
-            for shape in piece.shapes() {
-                let w = shape.width as usize;
-                for x in 0..=WIDTH - w {
-                    let y = heights[x] - shape.undersides[0] as i16;
-                    let mut off = zero;
-                    for i in 1..w {
-                        off |= (heights[x + i] - shape.undersides[i] as i16) ^ y;
-                    }
-                    let room = off.simd_eq(zero).select(rows + 1 - y - shape.height as i16, zero);
-                    fits += room.max(zero).min(1);
-                    perch = perch.max(room);
-                }
-            }
-            sheet.store(Feature::FITS.nth(piece as usize), fits.min(3));
-            sheet.store(Feature::PERCH.nth(piece as usize), perch.min(8));
-        }
+    if wanted.has_any(Feature::PERCH, 7) {
+        perches(&heights, &rises, rows, sheet);
     }
+}
+
+/// For each piece, how low its top row can be when it is dropped so as to leave no hole beneath it.
+#[inline(always)]
+fn perches<S: Simd>(
+    heights: &[Words<S>; WIDTH],
+    rises: &[Words<S>; WIDTH - 1],
+    rows: Words<S>,
+    sheet: &mut Sheet,
+) {
+    let (level, flat) = (lowest(heights, rises, [0]), lowest(heights, rises, [0, 0]));
+    let (up, down) = (lowest(heights, rises, [1]), lowest(heights, rises, [-1]));
+    // Each term is an underside, and the rows from the ground of its left column up to the piece's top row.
+    let tops = [
+        lowest(heights, rises, [0, 0, 0]).min(lowest(heights, rises, []) + 3),
+        level + 1,
+        (flat + 1).min(up + 2).min(down + 1).min(lowest(heights, rises, [-1, 1])),
+        (lowest(heights, rises, [0, 1]) + 1).min(down + 1),
+        lowest(heights, rises, [-1, 0]).min(up + 2),
+        (flat + 1).min(lowest(heights, rises, [2]) + 2).min(lowest(heights, rises, [0, -1])).min(level + 2),
+        (flat + 1).min(lowest(heights, rises, [-2])).min(lowest(heights, rises, [1, 0]) + 1).min(level + 2),
+    ];
+    for piece in 0..7 {
+        sheet.store(Feature::PERCH.nth(piece), (rows - tops[piece]).max(0));
+    }
+}
+
+/// The height of the lowest column from which the surface rises by `steps`. Far above the board if none does.
+#[inline(always)]
+fn lowest<S: Simd, const N: usize>(
+    heights: &[Words<S>; WIDTH],
+    rises: &[Words<S>; WIDTH - 1],
+    steps: [i16; N],
+) -> Words<S> {
+    let zero = Words::splat(heights[0].simd, 0);
+    // Heights are turned upside down, so that a mismatch can be masked to zero.
+    let mut deepest = zero;
+    for x in 0..WIDTH - N {
+        let mut depth = Words::splat(zero.simd, 100) - heights[x];
+        for i in 0..N {
+            depth = rises[x + i].simd_eq(steps[i]).select(depth, zero);
+        }
+        deepest = deepest.max(depth);
+    }
+    Words::splat(zero.simd, 100) - deepest
 }

@@ -32,9 +32,16 @@ impl Board {
     /// A board from row masks, bottom row first, with bit x for column x.
     pub fn from_rows(rows: &[u16]) -> Result<Self> {
         let rows = trimmed(rows);
-        ensure!(rows.len() <= MAX_HEIGHT, "this board has {} rows, and the limit is {MAX_HEIGHT}", rows.len());
+        ensure!(
+            rows.len() <= MAX_HEIGHT,
+            "this board has {} rows, and the limit is {MAX_HEIGHT}",
+            rows.len()
+        );
         for (y, &row) in rows.iter().enumerate() {
-            ensure!(row <= FULL_ROW, "row {y} has the mask {row}, and a row of 10 cells is at most {FULL_ROW}");
+            ensure!(
+                row <= FULL_ROW,
+                "row {y} has the mask {row}, and a row of 10 cells is at most {FULL_ROW}"
+            );
             ensure!(row != FULL_ROW, "row {y} is full, so it would have cleared; remove it or empty a cell");
         }
         let mut board = Self::default();

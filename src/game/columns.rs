@@ -51,15 +51,17 @@ impl Columns {
         let mut y = 0;
         for i in 0..4 {
             // A fixed count of columns spares a branch on the width.
-            let i = i.min(usize::from(shape.width) - 1);
-            y = y.max(self.height(x + i).saturating_sub(shape.undersides[i].into()));
+            y = y.max(self.height((x + i).min(WIDTH - 1)) as i32 - i32::from(shape.undersides[i]));
         }
-        y
+        y as u32
     }
 
     /// Whether `shape` overlaps the stack with its lower left corner at `x`, `y`.
     pub(crate) fn collides(&self, shape: &Shape, x: usize, y: u32) -> bool {
-        self.0[x..].iter().zip(shape.columns).any(|(column, cells)| column & u32::from(cells) << (28 - y) != 0)
+        self.0[x..]
+            .iter()
+            .zip(shape.columns)
+            .any(|(column, cells)| column & u32::from(cells) << (28 - y) != 0)
     }
 
     /// Locks a legal placement and clears the rows that it fills.
@@ -67,10 +69,9 @@ impl Columns {
     pub(crate) fn place(&mut self, placement: Placement) -> Clear {
         let shape = placement.shape();
         let lift = 28 - placement.y;
-        let spread = u128::from(u32::from_le_bytes(shape.columns)) << (8 * placement.x);
         let mut full = u32::MAX;
-        for (column, cells) in self.0.iter_mut().zip(spread.to_le_bytes()) {
-            *column |= u32::from(cells) << lift;
+        for (column, cells) in self.0.iter_mut().zip(shape.across(placement.x())) {
+            *column |= cells << lift;
             full &= *column;
         }
         let mut clear = Clear::default();

@@ -17,7 +17,7 @@ pub(crate) use java_random::JavaRandom;
 pub(crate) use piece::Bag;
 pub use piece::Piece;
 pub use placement::{Key, Placement};
-pub(crate) use play::{MAX_PREVIEW, line_score};
+pub(crate) use play::MAX_PREVIEW;
 pub use play::{End, Game, Limit, Outcome, Player, Turn};
 pub(crate) use randomizer::{Dealer, Random};
 pub use randomizer::{Randomizer, Seed};

@@ -7,6 +7,7 @@ use super::{Piece, Shape, WIDTH};
 
 /// A piece at rest. [`Rules::placements`](super::Rules::placements) lists the legal ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(4))]
 pub struct Placement {
     pub(crate) piece: Piece,
     pub(crate) rotation: u8,
@@ -27,6 +28,12 @@ pub enum Key {
     Right,
     /// Straight down, and lock.
     Drop,
+}
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl Placement {

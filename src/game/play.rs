@@ -86,7 +86,7 @@ impl Limit {
 }
 
 /// Why a game stopped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum End {
@@ -131,15 +131,20 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Locks a legal placement, counts it, and returns the lines that it clears. A clear of n scores 100 n².
+    #[inline(always)]
+    pub(crate) fn place(&mut self, placement: Placement) -> u32 {
+        let cleared = self.board.place(placement);
+        self.pieces += 1;
+        self.lines += u64::from(cleared);
+        self.score += u64::from(100 * cleared * cleared);
+        cleared
+    }
+
     /// Whether every cell placed is either on the board or in a cleared line.
     pub(crate) fn conserves_cells(&self) -> bool {
         4 * u128::from(self.pieces) == 10 * u128::from(self.lines) + u128::from(self.board.cell_count())
     }
-}
-
-/// The score for clearing `lines` at once.
-pub(crate) fn line_score(lines: u32) -> u64 {
-    u64::from(100 * lines * lines)
 }
 
 /// A game in progress.
@@ -220,13 +225,13 @@ impl Game {
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
         self.columns.place(placement);
-        let cleared = self.outcome.board.place(placement);
-        self.outcome.pieces += 1;
-        self.outcome.lines += u64::from(cleared);
-        self.outcome.score += line_score(cleared);
-        self.outcome.end = if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
-        self.queue.copy_within(1.., 0);
+        self.outcome.place(placement);
+        self.outcome.end =
+            if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
         self.dealt -= 1;
+        if self.dealt > 0 {
+            self.queue.copy_within(1.., 0);
+        }
     }
 
     /// Where the game stands.

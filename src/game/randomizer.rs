@@ -121,7 +121,9 @@ pub(crate) enum Dealer {
 impl Dealer {
     pub(crate) fn new(randomizer: &Randomizer, seed: Seed, game: u64) -> Self {
         match randomizer {
-            Randomizer::Uniform | Randomizer::Bag => Self::Random(Random::new(seed, game), randomizer.first_bag()),
+            Randomizer::Uniform | Randomizer::Bag => {
+                Self::Random(Random::new(seed, game), randomizer.first_bag())
+            }
             Randomizer::Java => Self::Java(JavaRandom::new(seed.0.wrapping_add(game))),
             Randomizer::Sequence(pieces) => Self::Sequence(pieces.clone(), 0),
         }

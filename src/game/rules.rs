@@ -34,7 +34,10 @@ impl Rules {
     /// The rules of the research literature, on 4 to 24 rows: a piece falls straight down from
     /// above the stack, and must rest wholly on the board.
     pub fn classic(height: usize) -> Result<Self> {
-        ensure!((4..=MAX_HEIGHT).contains(&height), "the height must be from 4 to {MAX_HEIGHT}, not {height}");
+        ensure!(
+            (4..=MAX_HEIGHT).contains(&height),
+            "the height must be from 4 to {MAX_HEIGHT}, not {height}"
+        );
         Ok(Self { kind: Kind::Classic, height: height as u8 })
     }
 
@@ -44,7 +47,10 @@ impl Rules {
         match &*name.to_lowercase() {
             "classic" => Self::classic(height),
             "reference" => {
-                ensure!(height == 20, "reference rules have 20 rows, not {height}; classic rules take any height");
+                ensure!(
+                    height == 20,
+                    "reference rules have 20 rows, not {height}; classic rules take any height"
+                );
                 Ok(Self::REFERENCE)
             }
             _ => Err(invalid!("there are no rules called {}; choose classic or reference", quote(name))),
@@ -118,6 +124,12 @@ impl Rules {
     #[inline(always)]
     pub(crate) fn lands_on_column_tops(self, top: u32) -> bool {
         self.kind == Kind::Classic || top + 4 <= self.height.into()
+    }
+
+    /// Whether a legal move on a stack this high can end the game.
+    #[inline(always)]
+    pub(crate) fn can_top_out(self, top: u32) -> bool {
+        self.kind == Kind::Reference && top + 4 >= self.height.into()
     }
 
     /// Whether the move that left `columns` ended the game.

@@ -1,6 +1,6 @@
 //! The rotation tables, built from `tables/pieces.txt` at compile time.
 
-use super::Piece;
+use super::{Piece, WIDTH};
 
 /// One rotation of a piece, trimmed to its cells.
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,9 @@ pub(crate) struct Shape {
     pub rows: [u16; 4],
     /// Column masks, left first, with the bottom row in bit 3.
     pub columns: [u8; 4],
-    /// How far each column's lowest cell is above the bottom row.
+    /// The same masks with nine empty columns before them, so that ten in a row span the board.
+    padded: [u32; 2 * WIDTH - 1],
+    /// How far each column's lowest cell is above the bottom row. Past the shape's width, more than any height.
     pub undersides: [u8; 4],
     /// Empty columns of the rotation's box to the left of the cells.
     pub box_left: u8,
@@ -63,8 +65,22 @@ const fn span(text: &[u8], end: u8) -> usize {
 }
 
 impl Shape {
-    const BLANK: Self =
-        Self { width: 0, height: 0, rows: [0; 4], columns: [0; 4], undersides: [0; 4], box_left: 0, box_top: 0 };
+    const BLANK: Self = Self {
+        width: 0,
+        height: 0,
+        rows: [0; 4],
+        columns: [0; 4],
+        padded: [0; _],
+        undersides: [u8::MAX; 4],
+        box_left: 0,
+        box_top: 0,
+    };
+
+    /// The shape's mask in each column of the board, with its left edge in column `x`.
+    #[inline(always)]
+    pub(crate) fn across(&self, x: usize) -> &[u32; WIDTH] {
+        self.padded[WIDTH - 1 - x..].first_chunk().expect("the padding is a board wide")
+    }
 
     /// Reads a drawn box of `size` by `size` cells whose rows start `stride` bytes apart.
     const fn read(drawing: &[u8], size: usize, stride: usize) -> Self {
@@ -82,13 +98,18 @@ impl Shape {
         assert!(found == 4, "every box in tables/pieces.txt needs four cells");
 
         let (top, bottom) = (cells[0].0, cells[3].0);
-        let mut shape =
-            Self { height: (bottom - top + 1) as u8, box_left: left as u8, box_top: top as u8, ..Self::BLANK };
+        let mut shape = Self {
+            height: (bottom - top + 1) as u8,
+            box_left: left as u8,
+            box_top: top as u8,
+            ..Self::BLANK
+        };
         i = 0;
         while i < 4 {
             let (x, y) = (cells[i].1 - left, bottom - cells[i].0);
             shape.rows[y] |= 1 << x;
             shape.columns[x] |= 8 >> y;
+            shape.padded[WIDTH - 1 + x] |= 8 >> y;
             // Cells come from the top down, so the last in a column is its lowest.
             shape.undersides[x] = y as u8;
             shape.width = if x as u8 >= shape.width { x as u8 + 1 } else { shape.width };

@@ -31,9 +31,13 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path, settings: &str) -> Result<O
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8], settings: &str) -> Result<T> {
     let damaged = || invalid!("this checkpoint is cut short or damaged");
-    let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| invalid!("this is not a checkpoint of `quadrop train`"))?;
+    let rest =
+        bytes.strip_prefix(MAGIC).ok_or_else(|| invalid!("this is not a checkpoint of `quadrop train`"))?;
     let (&version, rest) = rest.split_first().ok_or_else(damaged)?;
-    ensure!(version == VERSION, "this checkpoint has format version {version}, and quadrop reads version {VERSION}");
+    ensure!(
+        version == VERSION,
+        "this checkpoint has format version {version}, and quadrop reads version {VERSION}"
+    );
     let (body, crc) = rest.split_last_chunk().ok_or_else(damaged)?;
     if u32::from_le_bytes(*crc) != crc32fast::hash(&bytes[..bytes.len() - 4]) {
         return Err(damaged());

@@ -31,7 +31,9 @@ pub(crate) struct Measures {
 
 /// The CSV and the SVG that a `--curve` path stands for.
 pub(super) fn paths(path: &Path) -> [PathBuf; 2] {
-    let named = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv") || end.eq_ignore_ascii_case("svg"));
+    let named = path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("csv") || end.eq_ignore_ascii_case("svg"));
     ["csv", "svg"].map(|extension| match path.extension() {
         Some(own) if own.eq_ignore_ascii_case(extension) => path.to_owned(),
         _ if named => path.with_extension(extension),
@@ -41,12 +43,14 @@ pub(super) fn paths(path: &Path) -> [PathBuf; 2] {
 
 pub(super) fn write(path: &Path, measures: Measures, points: &[Point]) -> Result<()> {
     let [csv_path, svg_path] = paths(path);
-    let mut csv = format!("steps,samples,seconds,{},{},ci95_low,ci95_high\n", measures.training, measures.score);
+    let mut csv =
+        format!("steps,samples,seconds,{},{},ci95_low,ci95_high\n", measures.training, measures.score);
     for Point { steps, samples, seconds, training, grade: Grade { score, low, high } } in points {
         _ = writeln!(csv, "{steps},{samples},{seconds:.2},{training:.6},{score:.2},{low:.2},{high:.2}");
     }
     files::write(&csv_path, csv.as_bytes())?;
-    let svg = draw(&measures.score.replace('_', " "), points).map_err(|error| invalid!("drawing the curve: {error}"))?;
+    let svg = draw(&measures.score.replace('_', " "), points)
+        .map_err(|error| invalid!("drawing the curve: {error}"))?;
     files::write(&svg_path, svg.as_bytes())
 }
 
@@ -72,7 +76,9 @@ fn draw(score: &str, points: &[Point]) -> Result<String, Box<dyn std::error::Err
         .y_desc(format!("{score}, with 95% intervals"))
         .draw()?;
     let ink = RGBColor(31, 119, 180);
-    let bar = |point: &Point| PathElement::new([at(point, point.grade.low), at(point, point.grade.high)], ink.mix(0.4));
+    let bar = |point: &Point| {
+        PathElement::new([at(point, point.grade.low), at(point, point.grade.high)], ink.mix(0.4))
+    };
     chart.draw_series(points.iter().map(bar))?;
     let line = points.iter().map(|point| at(point, point.grade.score));
     chart.draw_series(LineSeries::new(line, ink.filled().stroke_width(2)).point_size(2))?;

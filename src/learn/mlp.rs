@@ -42,14 +42,19 @@ impl Mlp {
     /// Appends the row of inputs for one lane of a sheet.
     pub(super) fn push_row(&self, sheet: &Sheet, lane: usize, rows: &mut Vec<f32>) {
         let inputs = self.inputs.iter().zip(&self.scales);
-        rows.extend(inputs.map(|(&input, (centre, factor))| (f32::from(sheet.count(input, lane)) - centre) * factor));
+        rows.extend(
+            inputs.map(|(&input, (centre, factor))| (f32::from(sheet.count(input, lane)) - centre) * factor),
+        );
     }
 
     /// The network as it plays and is saved, on plain features. Weights that have blown up are an error.
     pub(super) fn network(&self, parameters: &[f32]) -> Result<Network> {
         let layer = |(weights, biases): (&[f32], &[f32])| {
             let row = |unit| weights.iter().skip(unit).step_by(biases.len()).map(|&w| f64::from(w)).collect();
-            Layer { weights: (0..biases.len()).map(row).collect(), biases: biases.iter().map(|&b| b.into()).collect() }
+            Layer {
+                weights: (0..biases.len()).map(row).collect(),
+                biases: biases.iter().map(|&b| b.into()).collect(),
+            }
         };
         let mut layers: Vec<Layer> = self.net.layers(parameters).map(layer).collect();
         let Layer { weights, biases } = &mut layers[0];
@@ -66,10 +71,21 @@ impl Mlp {
 
     /// The parameters that give `model`, which must have this shape.
     pub(crate) fn parameters_of(&self, model: &Model) -> Result<Vec<f32>> {
-        let network = model.network().ok_or_else(|| invalid!("this is a linear model, and a network is being trained"))?;
-        ensure!(network.output != Output::Java, "a network in the Java program's layout cannot be trained further");
-        ensure!(network.inputs == self.inputs, "this network has other inputs; leave out --features to use its own");
-        ensure!(network.hidden_sizes() == self.hidden, "this network has other layers; leave out --layers to use its own");
+        let network = model
+            .network()
+            .ok_or_else(|| invalid!("this is a linear model, and a network is being trained"))?;
+        ensure!(
+            network.output != Output::Java,
+            "a network in the Java program's layout cannot be trained further"
+        );
+        ensure!(
+            network.inputs == self.inputs,
+            "this network has other inputs; leave out --features to use its own"
+        );
+        ensure!(
+            network.hidden_sizes() == self.hidden,
+            "this network has other layers; leave out --layers to use its own"
+        );
         let mut layers = network.layers.clone();
         let Layer { weights, biases } = &mut layers[0];
         for (row, bias) in weights.iter_mut().zip(biases) {

@@ -185,8 +185,10 @@ mod tests {
         let mut random = Random::new(Seed(1), 0);
         let mut parameters = net.random_parameters(&mut random);
         parameters.iter_mut().for_each(|parameter| *parameter += 0.2 * random.normal() as f32);
-        let mut tape = Tape { inputs: (0..3 * inputs).map(|_| random.normal() as f32).collect(), ..Tape::default() };
-        let slopes: Vec<f32> = net.forward(&parameters, &mut tape).iter().map(|_| random.normal() as f32).collect();
+        let mut tape =
+            Tape { inputs: (0..3 * inputs).map(|_| random.normal() as f32).collect(), ..Tape::default() };
+        let slopes: Vec<f32> =
+            net.forward(&parameters, &mut tape).iter().map(|_| random.normal() as f32).collect();
         let mut gradient = vec![0.0; parameters.len()];
         tape.slopes.clone_from(&slopes);
         net.backward(&parameters, &mut tape, &mut gradient);
@@ -200,7 +202,11 @@ mod tests {
             // The loss is piecewise linear, so at least one side is clear of a kink.
             let (here, step) = (loss(0.0), 2e-3);
             let sides = [(loss(step) - here) / step, (here - loss(-step)) / step];
-            assert!(sides.iter().any(|side| (side - gradient[i]).abs() < 0.01), "{i}: {sides:?} {}", gradient[i]);
+            assert!(
+                sides.iter().any(|side| (side - gradient[i]).abs() < 0.01),
+                "{i}: {sides:?} {}",
+                gradient[i]
+            );
         }
         assert!(gradient.iter().filter(|slope| slope.abs() > 0.05).count() > gradient.len() / 4);
     }

@@ -9,8 +9,8 @@ use std::time::Instant;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::curve::{self, Measures, Point};
 use super::checkpoint;
+use super::curve::{self, Measures, Point};
 use super::grade::Grade;
 use crate::error::{Result, ensure};
 use crate::files;
@@ -103,17 +103,26 @@ impl Session {
         ensure!(steps > 0, "--steps must be at least 1");
         let Some(stages) = &self.stages else { return Ok(Some(even_stages(steps))) };
         let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
-        ensure!(sum == Some(steps) && !stages.contains(&0), "--stages must be positive and add up to --steps");
+        ensure!(
+            sum == Some(steps) && !stages.contains(&0),
+            "--stages must be positive and add up to --steps"
+        );
         Ok(Some(stages.clone()))
     }
 
     fn check_files(&self) -> Result<()> {
         let curves = self.curve.iter().flat_map(|path| curve::paths(path));
-        files::check_outputs(&curves.chain([self.out.clone()]).chain(self.checkpoint.clone()).collect::<Vec<_>>())
+        files::check_outputs(
+            &curves.chain([self.out.clone()]).chain(self.checkpoint.clone()).collect::<Vec<_>>(),
+        )
     }
 
     /// Trains. `watch` is told the share of the run that is done, and each new point of the curve.
-    pub(crate) fn run<L: Learner>(&self, learner: &L, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Report> {
+    pub(crate) fn run<L: Learner>(
+        &self,
+        learner: &L,
+        watch: &mut dyn FnMut(f64, Option<&Point>),
+    ) -> Result<Report> {
         let plan = self.plan()?;
         self.check_files()?;
         let budget = match (self.budget, &plan) {
@@ -121,12 +130,15 @@ impl Session {
             (_, plan) => steps_flags(plan.as_deref().unwrap_or_default()),
         };
         let settings = format!("{}\n{budget}", learner.settings());
-        let saved = self.checkpoint.as_ref().map(|path| checkpoint::load(path, &settings)).transpose()?.flatten();
+        let saved =
+            self.checkpoint.as_ref().map(|path| checkpoint::load(path, &settings)).transpose()?.flatten();
         let (record, state) = saved.unwrap_or_else(|| (Record::default(), learner.start()));
-        let mut run = Run { session: self, learner, plan, settings, record, state, last_tick: Instant::now() };
+        let mut run =
+            Run { session: self, learner, plan, settings, record, state, last_tick: Instant::now() };
         let ending = run.train(watch)?;
         let finished = ending == Ending::Finished;
-        let command = format!("{} {}", self.command, if finished { steps_flags(&run.record.stages()) } else { budget });
+        let command =
+            format!("{} {}", self.command, if finished { steps_flags(&run.record.stages()) } else { budget });
         run.write_outputs(&command)?;
         Ok(Report { ending, curve: run.record.curve, best: run.record.best, command })
     }
@@ -180,7 +192,8 @@ impl<L: Learner> Run<'_, L> {
                 self.save()?;
                 return Ok(Ending::Interrupted);
             }
-            let outcome = if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
+            let outcome =
+                if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
             if let Err(cause) = outcome {
                 return Ok(Ending::Diverged(cause.to_string()));
             }
@@ -226,7 +239,8 @@ impl<L: Learner> Run<'_, L> {
     }
 
     fn grade(&mut self) -> Result<()> {
-        let (weights, (stage_steps, stage_samples)) = (self.learner.weights(&self.state), self.record.this_stage());
+        let (weights, (stage_steps, stage_samples)) =
+            (self.learner.weights(&self.state), self.record.this_stage());
         let grade = self.learner.grade(&weights, stage_samples)?;
         self.record.grading_seconds = self.tick();
         let Record { steps, samples, seconds, .. } = self.record;

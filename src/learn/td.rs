@@ -17,10 +17,6 @@ use crate::game::{Columns, Piece, Random, Rules, Seed};
 use crate::model::{Model, Weights};
 use crate::simd::{Backend, LANES};
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// Games played side by side, in teams that each take one thread.
 const TEAMS: usize = 16;
 const GAMES_IN_TEAM: usize = 32;
@@ -29,12 +25,22 @@ const PIECES: usize = 4;
 /// Boards in a shard of a batch, and shards in a batch.
 const SHARD: usize = 128;
 const SHARDS: usize = 4;
+/// Batches learned from in a step.
+const UPDATES: u64 = 12;
+/// The steps whose boards the replay holds. Targets are not refreshed, so a long replay learns slowly.
+const REPLAY_STEPS: u64 = 16;
+/// How far the average moves toward the weights after each batch.
+const AVERAGING: f32 = 0.1;
+/// Pieces are dealt in proportion to this power of their risk, so that play keeps visiting danger.
+const RISK_APPETITE: f64 = 0.8;
+/// The scale of the Gumbel noise on the choice of move, in log risk.
+const TEMPERATURE: f64 = 0.02;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Td {
     pub mlp: Mlp,
     pub rules: Rules,
-    /// A quarter of the games are on shorter boards, down to this height.
+    /// An eighth of the games are on shorter boards, down to this height.
     pub shortest: usize,
     pub gamma: f64,
     pub rate: f64,
@@ -46,7 +52,7 @@ pub(crate) struct Td {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct State {
     adam: Adam,
-    /// A slow average of the weights. It plays, gives the targets, and is the model that is kept.
+    /// A running average of the weights. It plays, gives the targets, and is the model that is kept.
     average: Vec<f32>,
     boards: Vec<Columns>,
     replay: Vec<Sample>,
@@ -71,20 +77,27 @@ impl Td {
     /// A short horizon learns fast, and a long one plays better.
     fn discount(&self, progress: f64) -> f64 {
         let first = if self.init.is_some() { self.gamma } else { self.gamma.min(0.8) };
-        first + (self.gamma - first) * ((progress - knob("G0", 0.05)) / knob("G1", 0.3)).clamp(0.0, 1.0)
+        first + (self.gamma - first) * ((progress - 0.05) / 0.3).clamp(0.0, 1.0)
     }
 
     /// Returns a board's sample, and plays a piece on it.
-    fn play(evaluator: &mut Evaluator, rules: Rules, board: &mut Columns, discount: f64, random: &mut Random, beta: f64, temp: f64) -> Sample {
+    fn play(
+        evaluator: &mut Evaluator,
+        rules: Rules,
+        board: &mut Columns,
+        discount: f64,
+        random: &mut Random,
+    ) -> Sample {
         evaluator.aim(rules, board);
         let scores = evaluator.best_of_each(board);
         let target = (libm::log(discount) - evaluator.average(&scores)) as f32;
         let sample = Sample { board: *board, height: rules.height() as u8, target };
 
-        // Risky pieces come more often than they should, so that play keeps visiting danger.
-        let piece = random.weighted(&scores.map(|score| libm::exp(-beta * score.max(0.0))));
-        let close = |scored: &Scored| scored.score > scores[piece] - 8.0 * temp;
-        let with_noise = |scored: Scored| (scored.score - temp * libm::log(-libm::log(random.unit())), scored.placement);
+        let piece = random.weighted(&scores.map(|score| libm::exp(-RISK_APPETITE * score.max(0.0))));
+        let close = |scored: &Scored| scored.score > scores[piece] - 8.0 * TEMPERATURE;
+        let with_noise = |scored: Scored| {
+            (scored.score - TEMPERATURE * libm::log(-libm::log(random.unit())), scored.placement)
+        };
         let moves = evaluator.last_scored_of_each(Piece::ALL[piece]).filter(close).map(with_noise);
         let choice = moves.max_by(|a, b| a.0.total_cmp(&b.0));
         choice.map(|(_, placement)| board.place(placement));
@@ -96,13 +109,14 @@ impl Td {
 
     fn gather(&self, state: &mut State, seed: Seed, discount: f64) -> Result<Vec<Sample>> {
         let evaluator = Evaluator::new(&Weights::Network(self.mlp.network(&state.average)?), self.backend);
-        let (beta, temp) = (knob("BETA", 0.8), knob("TEMP", 0.1));
         let play_team = |(team, boards): (usize, &mut [Columns])| {
             let (mut evaluator, mut random) = (evaluator.clone(), Random::new(seed, team as u64));
             let mut samples = Vec::with_capacity(GAMES_IN_TEAM * PIECES);
             for (game, board) in (team * GAMES_IN_TEAM..).zip(boards) {
                 let rules = self.rules_of(game);
-                samples.extend((0..PIECES).map(|_| Self::play(&mut evaluator, rules, board, discount, &mut random, beta, temp)));
+                samples.extend(
+                    (0..PIECES).map(|_| Self::play(&mut evaluator, rules, board, discount, &mut random)),
+                );
             }
             samples
         };
@@ -115,13 +129,15 @@ impl Td {
         let weight = 1.0 / (SHARD * SHARDS) as f32;
         net.sum_shards(SHARDS, |shard, tape, gradient| {
             let mut random = Random::new(seed, shard as u64);
-            let batch: [Sample; SHARD] = std::array::from_fn(|_| state.replay[random.below(state.replay.len())]);
+            let batch: [Sample; SHARD] =
+                std::array::from_fn(|_| state.replay[random.below(state.replay.len())]);
             let mut measurer = self.mlp.measurer(self.backend);
             tape.inputs.clear();
             for (i, samples) in batch.chunks(LANES).enumerate() {
                 // A board and its mirror image are equally risky.
                 let seen = |board: Columns| if i % 2 == 0 { board } else { board.mirrored() };
-                let sheet = measurer.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
+                let sheet =
+                    measurer.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
                 (0..LANES).for_each(|lane| self.mlp.push_row(sheet, lane, &mut tape.inputs));
             }
             net.forward(parameters, tape);
@@ -145,7 +161,9 @@ impl Learner for Td {
     fn settings(&self) -> String {
         let Self { mlp, rules, shortest, gamma, rate, seed, .. } = self;
         let (mlp, seed) = (mlp.describe(), seed.0);
-        format!("the method td\n{rules}\n{mlp}\n--shortest {shortest}\n--gamma {gamma}\n--rate {rate}\n--seed {seed}")
+        format!(
+            "the method td\n{rules}\n{mlp}\n--shortest {shortest}\n--gamma {gamma}\n--rate {rate}\n--seed {seed}"
+        )
     }
 
     fn start(&self) -> State {
@@ -162,18 +180,16 @@ impl Learner for Td {
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
         let seed = self.seed.branch(step);
         let samples = self.gather(state, seed, self.discount(progress))?;
-        let start = (step % knob("REPLAY", 64.0) as u64) as usize * samples.len();
+        let start = (step % REPLAY_STEPS) as usize * samples.len();
         state.replay.splice(start..state.replay.len().min(start + samples.len()), samples.iter().copied());
 
         let mut loss = 0.0;
-        let updates = knob("UPD", 12.0) as u64;
-        let tau = knob("TAU", 0.02) as f32;
-        for update in 0..updates {
+        for update in 0..UPDATES {
             let (batch_loss, gradient) = self.gradient(state, seed.branch(update));
-            loss += batch_loss / updates as f64;
+            loss += batch_loss / UPDATES as f64;
             state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
             for (average, weight) in state.average.iter_mut().zip(&state.adam.parameters) {
-                *average += tau * (weight - *average);
+                *average += AVERAGING * (weight - *average);
             }
         }
         Ok(Work { samples: samples.len() as u64, training: loss })

@@ -1,6 +1,6 @@
 //! The models that ship with quadrop.
 
-use super::{Model, Weights, java};
+use super::{Model, Network, Weights, java};
 
 /// The model that plays unless another is named.
 pub(crate) const DEFAULT_MODEL: &str = "dt20";
@@ -9,8 +9,13 @@ pub(crate) struct Builtin {
     pub name: &'static str,
     /// Who made the weights. A trained network's file adds the command.
     source: &'static str,
-    /// The model's file, unless it is the Java's demo network, which is drawn from its seed.
-    file: Option<&'static [u8]>,
+    weights: Origin,
+}
+
+enum Origin {
+    File(&'static [u8]),
+    /// Drawn from a seed.
+    Drawn(fn() -> Network),
 }
 
 macro_rules! shipped {
@@ -18,7 +23,7 @@ macro_rules! shipped {
         Builtin {
             name: $name,
             source: $source,
-            file: Some(include_bytes!(concat!("../../models/", $name, $extension))),
+            weights: Origin::File(include_bytes!(concat!("../../models/", $name, $extension))),
         }
     };
 }
@@ -30,14 +35,23 @@ pub(crate) const BUILTINS: &[Builtin] = &[
     shipped!("dt20" ".txt", "DT-20 of Scherrer et al., JMLR 2015, trained on 10x20"),
     shipped!("eltetris" ".txt", "El-Tetris, from ielashi/eltetris"),
     shipped!("lee" ".txt", "Yiyuan Lee's weights, from LeeYiyuan/tetrisai. He scores before rows clear, and we after"),
-    Builtin { name: "demo", source: "The Java program's untrained network, drawn from Random(42)", file: None },
+    Builtin {
+        name: "demo",
+        source: "The Java program's untrained network, drawn from Random(42)",
+        weights: Origin::Drawn(java::demo),
+    },
+    Builtin {
+        name: "steady",
+        source: "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
+        weights: Origin::Drawn(java::steady),
+    },
 ];
 
 impl Builtin {
     pub(crate) fn model(&self) -> Model {
-        let model = match self.file {
-            Some(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
-            None => Model::new("", "", Weights::Network(java::demo())),
+        let model = match self.weights {
+            Origin::File(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
+            Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
         };
         Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
     }
@@ -53,9 +67,4 @@ pub(super) fn find(name: &str) -> Option<Model> {
 pub(super) fn names() -> String {
     let names: Vec<_> = BUILTINS.iter().map(|builtin| builtin.name).collect();
     format!("the built-in ones are {}", names.join(", "))
-}
-
-/// The second network of the Java program's recorded games, which the benchmark plays too.
-pub(crate) fn steady() -> Model {
-    Model::new("steady", "", Weights::Network(java::steady()))
 }

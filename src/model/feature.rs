@@ -76,18 +76,20 @@ families! {
     /// The most rows from a column's top cell down to a hole in it.
     pub DEEPEST_HOLE = "deepest_hole" * 1 in 0..=23;
     pub(crate) HEADROOM = "headroom" * 1 in -20..=24;
-    pub(crate) HIGHEST_HOLE = "highest_hole" * 1 in 0..=23;
     pub(crate) ROOF_ROWS = "roof_rows" * 1 in 0..=23;
+    pub(crate) ROOF_HEIGHT = "roof_height" * 1 in 0..=24;
+    pub(crate) ROOF_GAPS = "roof_gaps" * 1 in 0..=207;
+    pub(crate) ROOF_ROWS_WITH_HOLES = "roof_rows_with_holes" * 1 in 0..=22;
+    pub(crate) HOLE_ROW_GAPS = "hole_row_gaps" * 1 in 0..=230;
+    pub(crate) HIGHEST_HOLE = "highest_hole" * 1 in 0..=23;
+    pub(crate) HIGHEST_HOLE_GAPS = "highest_hole_gaps" * 1 in 0..=10;
     pub(crate) LID_ROWS = "lid_rows" * 1 in 0..=23;
+    pub(crate) LID_HEIGHT = "lid_height" * 1 in 0..=24;
     pub(crate) LID_GAPS = "lid_gaps" * 1 in 0..=207;
+    pub(crate) READY_ROWS = "ready_rows" * 3 in 0..=24;
     pub(crate) HEIGHT = "height" * 10 in 0..=24;
     pub(crate) STEP = "step" * 9 in 0..=3;
-    pub(crate) RISE = "rise" * 9 in -2..=2;
-    pub(crate) COLUMN_HOLES = "column_holes" * 10 in 0..=23;
-    pub(crate) TOP_HOLE = "top_hole" * 10 in 0..=23;
-    pub(crate) ROW_HOLES = "row_holes" * 10 in 0..=3;
-    pub(crate) FITS = "fits" * 7 in 0..=3;
-    pub(crate) PERCH = "perch" * 7 in 0..=8;
+    pub(crate) PERCH = "perch" * 7 in 0..=24;
 }
 
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -143,6 +145,16 @@ impl Feature {
     #[inline(always)]
     pub(crate) const fn nth(self, n: usize) -> Self {
         Self(self.0 + n as u8)
+    }
+
+    /// The first member of this feature's series, and this one's number in it.
+    pub(crate) fn series(self) -> (Self, usize) {
+        let (mut first, mut family) = (0, 0);
+        while first + FAMILIES[family].members <= self.0 {
+            first += FAMILIES[family].members;
+            family += 1;
+        }
+        (Self(first), usize::from(self.0 - first))
     }
 
     fn family(self) -> &'static Family {
@@ -202,7 +214,10 @@ impl Feature {
 }
 
 /// The inputs of the shipped network.
-const MLP_INPUTS: &str = "row_transitions,column_transitions,holes,well_runs,hole_depth,rows_with_holes,diversity,headroom,height,step";
+const MLP_INPUTS: &str = "row_transitions,column_transitions,holes,well_runs,hole_depth,rows_with_holes,\
+    diversity,bumpiness,well_depths,min_height,deepest_hole,headroom,roof_rows,roof_height,roof_gaps,\
+    roof_rows_with_holes,hole_row_gaps,highest_hole,highest_hole_gaps,lid_rows,lid_height,lid_gaps,\
+    ready_rows,height,step,perch";
 
 fn plain_name(name: &str) -> String {
     name.trim().to_lowercase().replace([' ', '-'], "_")

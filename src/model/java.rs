@@ -57,7 +57,11 @@ pub(super) fn parse(text: &str) -> Result<Network> {
     let mut inputs = JAVA_INPUTS.len();
     for (n, (weights, biases)) in (1..).zip([(w1, b1), (w2, b2), (w3, b3)]) {
         let units = biases.len();
-        ensure!(weights.len() == inputs, "w{n} has {} rows, and it needs {inputs}, one an input", weights.len());
+        ensure!(
+            weights.len() == inputs,
+            "w{n} has {} rows, and it needs {inputs}, one an input",
+            weights.len()
+        );
         for (i, row) in weights.iter().enumerate() {
             ensure!(row.len() == units, "w{n}[{i}] has {} weights, and b{n} has {units}", row.len());
         }

@@ -27,7 +27,10 @@ impl Linear {
 
     fn add(&mut self, feature: Feature, weight: f64) -> Result<()> {
         ensure!(weight.is_finite(), "the weight of {feature} is {weight}, and it must be finite");
-        ensure!(weight.abs() <= 1e12, "the weight of {feature} is {weight:e}, and the limit is 1e12 either way");
+        ensure!(
+            weight.abs() <= 1e12,
+            "the weight of {feature} is {weight:e}, and the limit is 1e12 either way"
+        );
         match self.0.binary_search_by_key(&feature, |term| term.0) {
             Ok(_) => return Err(invalid!("{feature} has two weights")),
             Err(at) => self.0.insert(at, (feature, weight)),
@@ -69,7 +72,10 @@ impl Linear {
         let (feature, weight) = (name.parse::<Feature>(), parse_number(value));
         if name.eq_ignore_ascii_case("version") {
             let version = weight?;
-            ensure!(version == f64::from(VERSION), "this is version {version}, and quadrop reads version {VERSION}");
+            ensure!(
+                version == f64::from(VERSION),
+                "this is version {version}, and quadrop reads version {VERSION}"
+            );
             return Ok(());
         }
         // A title or a header names no feature and gives no number.

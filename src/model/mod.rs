@@ -10,7 +10,7 @@ mod tensor_file;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, steady};
+pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL};
 pub use feature::Feature;
 pub(crate) use feature::FeatureSet;
 pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
@@ -53,7 +53,8 @@ impl Model {
 
     /// A model that ships with quadrop. `quadrop models` lists them.
     pub fn builtin(name: &str) -> Result<Self> {
-        builtin::find(name).ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
+        builtin::find(name)
+            .ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
     }
 
     /// A weighted sum of features. Higher is better.
@@ -87,7 +88,12 @@ impl Model {
     /// The built-in model with this name, or else the file at this path.
     pub(crate) fn find(name: &str) -> Result<Self> {
         builtin::find(name).map(Ok).unwrap_or_else(|| {
-            ensure!(Path::new(name).exists(), "{} is neither a file nor a model; {}", quote(name), builtin::names());
+            ensure!(
+                Path::new(name).exists(),
+                "{} is neither a file nor a model; {}",
+                quote(name),
+                builtin::names()
+            );
             Self::load(name)
         })
     }

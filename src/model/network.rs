@@ -72,7 +72,11 @@ impl Network {
             let (units, biases) = (layer.weights.len(), layer.biases.len());
             ensure!(units == biases, "layer {number} has {units} units and {biases} biases");
             for row in &layer.weights {
-                ensure!(row.len() == width, "layer {number} takes {} inputs, and it is given {width}", row.len());
+                ensure!(
+                    row.len() == width,
+                    "layer {number} takes {} inputs, and it is given {width}",
+                    row.len()
+                );
             }
             for number_in_layer in layer.numbers() {
                 ensure!(
@@ -88,7 +92,9 @@ impl Network {
         if self.output == Output::LogRisk
             && let Some(input) = self.inputs.iter().find(|input| input.is_about_the_move())
         {
-            return Err(crate::error::invalid!("risk belongs to a board, so it cannot depend on the move's {input}"));
+            return Err(crate::error::invalid!(
+                "risk belongs to a board, so it cannot depend on the move's {input}"
+            ));
         }
         if let Some(View { height, depth }) = self.view {
             ensure!(
@@ -105,9 +111,15 @@ impl Network {
 
     pub(crate) fn check_hidden_sizes(sizes: &[usize]) -> Result<()> {
         let count = sizes.len();
-        ensure!(count <= MAX_HIDDEN_LAYERS, "there are {count} hidden layers, and the limit is {MAX_HIDDEN_LAYERS}");
+        ensure!(
+            count <= MAX_HIDDEN_LAYERS,
+            "there are {count} hidden layers, and the limit is {MAX_HIDDEN_LAYERS}"
+        );
         for &size in sizes {
-            ensure!((1..=MAX_UNITS).contains(&size), "a layer has {size} units, and it needs from 1 to {MAX_UNITS}");
+            ensure!(
+                (1..=MAX_UNITS).contains(&size),
+                "a layer has {size} units, and it needs from 1 to {MAX_UNITS}"
+            );
         }
         Ok(())
     }
@@ -124,7 +136,9 @@ impl Network {
             .collect();
         let through = |layer: &Layer| {
             bounds = (layer.weights.iter().zip(&layer.biases))
-                .map(|(row, bias)| row.iter().zip(&bounds).map(|(w, x)| w.abs() * x).sum::<f64>() + bias.abs())
+                .map(|(row, bias)| {
+                    row.iter().zip(&bounds).map(|(w, x)| w.abs() * x).sum::<f64>() + bias.abs()
+                })
                 .collect();
             bounds.iter().copied().fold(0.0, f64::max)
         };

@@ -49,7 +49,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Network, String)> {
     let metadata = format_args!("the `{KEY}` metadata");
     let Identity { version, game } = crate::text::json(description).at(metadata)?;
     ensure!(game == GAME, "this model plays {}, not Tetris", quote(&game));
-    ensure!(version == VERSION, "this model has format version {version}, and quadrop reads version {VERSION}");
+    ensure!(
+        version == VERSION,
+        "this model has format version {version}, and quadrop reads version {VERSION}"
+    );
     let Description { inputs, output, view, command, .. } = crate::text::json(description).at(metadata)?;
 
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
@@ -89,10 +92,15 @@ impl Network {
             seed: Some(seed),
         };
         let description = serde_json::to_string(&description).expect("Java networks are never saved");
-        let bytes = |numbers: &[f64]| numbers.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect::<Vec<_>>();
+        let bytes =
+            |numbers: &[f64]| numbers.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect::<Vec<_>>();
         let mut parts = Vec::new();
         for (n, Layer { weights, biases }) in self.layers.iter().enumerate() {
-            parts.push((format!("layers.{n}.weight"), vec![weights.len(), weights[0].len()], bytes(&weights.concat())));
+            parts.push((
+                format!("layers.{n}.weight"),
+                vec![weights.len(), weights[0].len()],
+                bytes(&weights.concat()),
+            ));
             parts.push((format!("layers.{n}.bias"), vec![biases.len()], bytes(biases)));
         }
         let views = parts.iter().map(|(name, shape, data)| {

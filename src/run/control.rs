@@ -1,7 +1,11 @@
 //! When long work stops.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::error::{Result, ensure};
 
 /// Asks long work to save what it has and return. Clones share one flag.
 #[derive(Clone, Debug, Default)]
@@ -23,4 +27,32 @@ pub(crate) enum Budget {
     /// Gives the same result every time.
     Steps(u64),
     Seconds(f64),
+}
+
+impl Budget {
+    /// Hands `work` the steps to do, a twentieth of a second's worth at a time, and returns how many
+    /// it did: at least one, and at most `most`. `progress` is told the share of the budget that is spent.
+    pub(crate) fn spend(
+        self,
+        most: u64,
+        stop: &Stop,
+        progress: &mut dyn FnMut(f64),
+        mut work: impl FnMut(Range<u64>) -> Result<()>,
+    ) -> Result<u64> {
+        let last = if let Self::Steps(steps) = self { steps } else { most };
+        ensure!((1..=most).contains(&last), "--steps must be from 1 to {most}, not {last}");
+        let (start, mut steps, mut round) = (Instant::now(), 0, 1);
+        loop {
+            work(steps..steps + round)?;
+            steps += round;
+            let seconds = start.elapsed().as_secs_f64();
+            let spent =
+                if let Self::Seconds(limit) = self { seconds / limit } else { steps as f64 / last as f64 };
+            progress(spent);
+            if spent >= 1.0 || steps == last || stop.is_requested() {
+                return Ok(steps);
+            }
+            round = ((0.05 * steps as f64 / seconds) as u64).clamp(1, (1 + steps / 4).min(last - steps));
+        }
+    }
 }

@@ -76,8 +76,10 @@ impl BoardDanger {
         let empty = ROUGHNESS[0].1 * f64::from(2 * self.height) + ROUGHNESS[1].1 * 10.0;
         let mut dangers = [0.0; LANES];
         for (lane, board) in boards.enumerate() {
-            let roughness: f64 =
-                ROUGHNESS.iter().map(|&(feature, weight)| weight * f64::from(sheet.count(feature, lane))).sum();
+            let roughness: f64 = ROUGHNESS
+                .iter()
+                .map(|&(feature, weight)| weight * f64::from(sheet.count(feature, lane)))
+                .sum();
             dangers[lane] = (roughness - empty + f64::from(board.cell_count())) / 16.0;
         }
         dangers

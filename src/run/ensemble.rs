@@ -63,8 +63,13 @@ impl Replica {
     }
 
     fn new_game(&mut self, weight: f64) -> Walker {
-        let mut walker =
-            Walker { columns: Columns::default(), queue: [Piece::I; _], bag: self.first_bag, weight, bin: i16::MIN };
+        let mut walker = Walker {
+            columns: Columns::default(),
+            queue: [Piece::I; _],
+            bag: self.first_bag,
+            weight,
+            bin: i16::MIN,
+        };
         for piece in &mut walker.queue[..self.preview] {
             *piece = self.random.piece(walker.bag);
             walker.bag = walker.bag.without(*piece);
@@ -106,7 +111,9 @@ impl Replica {
         let piece = walker.bag.pieces().nth(draw).expect("the draw is below the bag's length");
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
-        let Some(best) = self.bot.best(self.rules, &walker.columns, &walker.queue[..=self.preview], walker.bag) else {
+        let Some(best) =
+            self.bot.best(self.rules, &walker.columns, &walker.queue[..=self.preview], walker.bag)
+        else {
             return false;
         };
         walker.queue.copy_within(1.., 0);

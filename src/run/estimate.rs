@@ -1,7 +1,6 @@
 //! The mean length of games that are too long to play out. docs/strength.md explains the method.
 
 use std::ops::Range;
-use std::time::Instant;
 
 use rayon::prelude::*;
 
@@ -53,45 +52,54 @@ impl Estimator {
         Self { bins: Bins::best_for(&setup), copies, replicas: 16, setup }
     }
 
-    fn check(&self, budget: Budget) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let is_given = matches!(self.setup.randomizer, Randomizer::Sequence(_));
         ensure!(!is_given, "an estimate needs random pieces, and --pieces gives fixed ones");
-        ensure!((2..=256).contains(&self.replicas), "--replicas must be from 2 to 256, not {}", self.replicas);
+        ensure!(
+            (2..=256).contains(&self.replicas),
+            "--replicas must be from 2 to 256, not {}",
+            self.replicas
+        );
         ensure!((1..=1000).contains(&self.copies), "--copies must be from 1 to 1000, not {}", self.copies);
-        if let Budget::Steps(steps) = budget {
-            ensure!((1..=MAX_STEPS).contains(&steps), "--steps must be from 1 to {MAX_STEPS}, not {steps}");
-        }
         self.bins.check(&self.setup)
     }
 
     /// Runs until the budget is spent. `progress` is told the share that is.
     pub(crate) fn run(&self, budget: Budget, stop: &Stop, progress: &mut dyn FnMut(f64)) -> Result<Estimate> {
-        self.check(budget)?;
-        let mut replicas: Vec<_> =
-            (0..self.replicas as u64).map(|i| Replica::new(&self.setup, self.bins, self.copies, i)).collect();
-        let (start, mut steps) = (Instant::now(), 0);
-        loop {
-            let seconds = start.elapsed().as_secs_f64();
-            let (spent, last) = match budget {
-                Budget::Steps(last) => (steps as f64 / last as f64, last),
-                Budget::Seconds(limit) => (seconds / limit, MAX_STEPS),
-            };
-            progress(spent);
-            if steps > 0 && (spent >= 1.0 || steps == last || stop.is_requested()) {
-                return Ok(conclude(&replicas));
+        let [estimate] = Self::run_together(std::array::from_ref(self), budget, stop, progress)?;
+        Ok(estimate)
+    }
+
+    /// Runs several estimates on one budget, each for the same number of steps.
+    pub(super) fn run_together<const N: usize>(
+        estimators: &[Self; N],
+        budget: Budget,
+        stop: &Stop,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<[Estimate; N]> {
+        estimators.iter().try_for_each(Self::check)?;
+        let mut ensembles = estimators.each_ref().map(|Self { setup, bins, copies, replicas }| {
+            (0..*replicas as u64).map(|index| Replica::new(setup, *bins, *copies, index)).collect::<Vec<_>>()
+        });
+        budget.spend(MAX_STEPS, stop, progress, |steps| {
+            for replicas in &mut ensembles {
+                replicas
+                    .par_iter_mut()
+                    .with_max_len(1)
+                    .for_each(|replica| steps.clone().for_each(|_| replica.step()));
             }
-            // About a twentieth of a second at a time.
-            let round = ((0.05 * steps as f64 / seconds) as u64).clamp(1, (1 + steps / 4).min(last - steps));
-            replicas.par_iter_mut().with_max_len(1).for_each(|replica| (0..round).for_each(|_| replica.step()));
-            steps += round;
-        }
+            Ok(())
+        })?;
+        Ok(ensembles.map(|replicas| conclude(&replicas)))
     }
 }
 
 /// Each replica's lines and losses over some steps.
 fn totals(replicas: &[Replica], steps: Range<usize>) -> Vec<(f64, f64)> {
     let total = |replica: &Replica| {
-        replica.history[steps.clone()].iter().fold((0.0, 0.0), |sum, flow| (sum.0 + flow.lines, sum.1 + flow.losses))
+        replica.history[steps.clone()]
+            .iter()
+            .fold((0.0, 0.0), |sum, flow| (sum.0 + flow.lines, sum.1 + flow.losses))
     };
     replicas.iter().map(total).collect()
 }

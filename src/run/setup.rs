@@ -1,6 +1,6 @@
 //! A player and the game that it plays.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::game::{Game, Randomizer, Rules, Seed};
 use crate::model::Model;
@@ -33,6 +33,10 @@ impl Setup {
         Game::numbered(self.rules, &self.randomizer, self.seed, number)
     }
 
+    pub(crate) fn player_and_rules(&self) -> String {
+        format!("{} ({}), {}", crate::text::printable(self.model.name()), self.lookahead, self.rules)
+    }
+
     /// The settings that every JSON result carries.
     pub(crate) fn to_json(&self) -> Value {
         json!({
@@ -49,12 +53,29 @@ impl Setup {
         })
     }
 
+    /// Whatever decides the moves, with checksums for the weights and for given pieces.
+    pub(crate) fn identity(&self) -> Map<String, Value> {
+        let Value::Object(mut settings) = self.to_json() else { unreachable!("the settings are an object") };
+        settings.retain(|name, _| name != "model" && name != "backend");
+        settings.insert("model checksum".to_owned(), self.model.fingerprint().into());
+        if let Randomizer::Sequence(pieces) = &self.randomizer {
+            let checksum = crc32fast::hash(&pieces.iter().map(|&piece| piece as u8).collect::<Vec<_>>());
+            settings.insert("pieces checksum".to_owned(), format!("{checksum:08x}").into());
+        }
+        settings
+    }
+
     /// The flags that give this setup, less the back end and any given sequence of pieces.
     pub(crate) fn flags(&self) -> String {
         let Self { model, rules, lookahead, randomizer, seed, .. } = self;
         let search = match *lookahead {
             Lookahead::GREEDY => "--preset greedy".to_owned(),
-            _ => format!("--preview {} --chance {} --beam {}", lookahead.preview(), lookahead.chance(), lookahead.beam()),
+            _ => format!(
+                "--preview {} --chance {} --beam {}",
+                lookahead.preview(),
+                lookahead.chance(),
+                lookahead.beam()
+            ),
         };
         format!(
             "--model {} --rules {} --height {} {search} --randomizer {} --seed {}",
@@ -69,8 +90,6 @@ impl Setup {
 
 impl std::fmt::Display for Setup {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { model, rules, lookahead, randomizer, seed, .. } = self;
-        let name = crate::text::printable(model.name());
-        write!(f, "{name} ({lookahead}), {rules}, {} pieces, seed {}", randomizer.name(), seed.0)
+        write!(f, "{}, {} pieces, seed {}", self.player_and_rules(), self.randomizer.name(), self.seed.0)
     }
 }

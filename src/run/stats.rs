@@ -19,8 +19,11 @@ impl Ratio {
         let n = pairs.len() as f64;
         let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 1.0 / n };
         let squares: f64 = pairs.iter().map(|&(a, b)| (share(a, above) - share(b, below)).powi(2)).sum();
-        (pairs.len() > 1 && below > 0.0)
-            .then(|| Self { value: above / below, error: (squares * n / (n - 1.0)).sqrt(), samples: pairs.len() })
+        (pairs.len() > 1 && below > 0.0).then(|| Self {
+            value: above / below,
+            error: (squares * n / (n - 1.0)).sqrt(),
+            samples: pairs.len(),
+        })
     }
 
     /// This figure divided by an independent one.
@@ -63,7 +66,9 @@ mod tests {
         let close = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-3;
         assert!(close(student_975(16), 2.131) && close(student_975(5_000_000), 1.960));
         assert!(close(poisson_ci95(10)[0], 4.795) && close(poisson_ci95(10)[1], 18.39));
-        assert!(close(poisson_ci95(1_000_000)[0], 998_041.0) && close(poisson_ci95(1_000_000)[1], 1_001_962.0));
+        assert!(
+            close(poisson_ci95(1_000_000)[0], 998_041.0) && close(poisson_ci95(1_000_000)[1], 1_001_962.0)
+        );
     }
 
     #[test]

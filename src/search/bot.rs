@@ -88,7 +88,13 @@ impl Bot {
     }
 
     /// Like [`Self::rank`], with `bag` holding what the queue's first piece was drawn from.
-    pub(crate) fn rank_with_bag(&mut self, rules: Rules, board: &Board, queue: &[Piece], bag: Bag) -> Result<Vec<RankedMove>> {
+    pub(crate) fn rank_with_bag(
+        &mut self,
+        rules: Rules,
+        board: &Board,
+        queue: &[Piece],
+        bag: Bag,
+    ) -> Result<Vec<RankedMove>> {
         ensure!(!queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(board)?;
         let lookahead = self.lookahead.for_queue(queue.len())?;
@@ -108,7 +114,10 @@ impl Bot {
             let cleared = after.place(placement);
             let features = Feature::all().map(|feature| sheet.value(feature, lane)).collect();
             let value = self.search.evaluator.value(score);
-            ranked.push((Scored { placement, score }, RankedMove { placement, value, cleared, after, features }));
+            ranked.push((
+                Scored { placement, score },
+                RankedMove { placement, value, cleared, after, features },
+            ));
         });
         ranked.sort_by(|a, b| preference(&b.0, &a.0));
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
@@ -117,37 +126,50 @@ impl Bot {
     fn score(&mut self, columns: &Columns, queue: &[Piece], bag: Bag, placement: Placement) -> f64 {
         let evaluator = &self.search.evaluator;
         match &mut self.java {
-            Some(java) => java.score(evaluator.backend(), *columns, evaluator.rules().height() as u32, placement),
-            None => self.search.search(columns, queue, bag, Some(placement)).expect("a legal move has a score").score,
+            Some(java) => {
+                java.score(evaluator.backend(), *columns, evaluator.rules().height() as u32, placement)
+            }
+            None => {
+                self.search
+                    .search(columns, queue, bag, Some(placement))
+                    .expect("a legal move has a score")
+                    .score
+            }
         }
     }
 
     /// The best move for `queue[0]`, with its score. `bag` holds what can follow the queue.
     #[inline(always)]
-    pub(crate) fn best(&mut self, rules: Rules, columns: &Columns, queue: &[Piece], bag: Bag) -> Option<Scored> {
+    pub(crate) fn best(
+        &mut self,
+        rules: Rules,
+        columns: &Columns,
+        queue: &[Piece],
+        bag: Bag,
+    ) -> Option<Scored> {
         self.search.evaluator.aim(rules, columns);
         if self.lookahead.is_greedy() {
-            let best = self.search.evaluator.best(columns, queue[0])?;
-            return Some(if self.java.is_some() { self.settle_close_calls(columns, best) } else { best });
+            let best = self.search.evaluator.best(columns, queue[0]);
+            return if self.java.is_some() { self.settle_close_calls(columns, best?) } else { best };
         }
         // A queue longer than the preview was dealt for another player.
         self.search.search(columns, &queue[..queue.len().min(1 + self.lookahead.preview())], bag, None)
     }
 
     /// Scores again, as the Java does, every move that `f32` cannot tell from the best.
-    fn settle_close_calls(&mut self, columns: &Columns, best: Scored) -> Scored {
-        let (Some(java), evaluator) = (&mut self.java, &self.search.evaluator) else { return best };
+    fn settle_close_calls(&mut self, columns: &Columns, best: Scored) -> Option<Scored> {
+        let (java, evaluator) = (self.java.as_mut()?, &self.search.evaluator);
         let least = best.score - java.margin;
         let close = || evaluator.last_scored(best.placement.piece).filter(|scored| scored.score >= least);
         if close().count() == 1 {
-            return best;
+            return Some(best);
         }
         let rows = evaluator.rules().height() as u32;
         let exact = |Scored { placement, .. }| Scored {
             placement,
             score: java.score(evaluator.backend(), *columns, rows, placement),
         };
-        close().map(exact).max_by(preference).unwrap_or(best)
+        close().map(exact).max_by(preference)
     }
 
     /// A score in the model's own units.

@@ -39,7 +39,13 @@ impl Chance {
     }
 
     /// The score of a board with `depth` unknown pieces to come from `bag`.
-    pub(super) fn score(&mut self, evaluator: &mut Evaluator, columns: &Columns, bag: Bag, depth: usize) -> f64 {
+    pub(super) fn score(
+        &mut self,
+        evaluator: &mut Evaluator,
+        columns: &Columns,
+        bag: Bag,
+        depth: usize,
+    ) -> f64 {
         if self.memo.is_empty() {
             return self.average(evaluator, columns, bag, depth);
         }
@@ -58,13 +64,22 @@ impl Chance {
             let scores = evaluator.best_of_each(columns);
             return evaluator.average(&scores);
         }
-        let scores: SmallVec<[f64; 7]> =
-            bag.pieces().map(|piece| self.best(evaluator, columns, piece, bag.without(piece), depth - 1)).collect();
+        let scores: SmallVec<[f64; 7]> = bag
+            .pieces()
+            .map(|piece| self.best(evaluator, columns, piece, bag.without(piece), depth - 1))
+            .collect();
         evaluator.average(&scores)
     }
 
     /// The best score of `piece`, with `depth` unknown pieces after it.
-    fn best(&mut self, evaluator: &mut Evaluator, columns: &Columns, piece: Piece, bag: Bag, depth: usize) -> f64 {
+    fn best(
+        &mut self,
+        evaluator: &mut Evaluator,
+        columns: &Columns,
+        piece: Piece,
+        bag: Bag,
+        depth: usize,
+    ) -> f64 {
         if depth == 0 {
             return evaluator.best(columns, piece).map_or(evaluator.loss(), |best| best.score);
         }
@@ -76,7 +91,9 @@ impl Chance {
                 moves.sort_unstable_by(|a, b| preference(b, a));
                 moves.truncate(width);
             }
-            None => moves.extend(evaluator.rules().drops(*columns, piece).map(|placement| Scored { placement, score: 0.0 })),
+            None => moves.extend(
+                evaluator.rules().drops(*columns, piece).map(|placement| Scored { placement, score: 0.0 }),
+            ),
         }
         let scores = moves.iter().map(|&Scored { placement, .. }| {
             let mut child = *columns;

@@ -39,7 +39,10 @@ impl Ord for Candidate {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let order = |c: &Self| (c.parent, c.placement.rotation, c.placement.x);
-        self.score.partial_cmp(&other.score).unwrap_or(Ordering::Equal).then_with(|| order(other).cmp(&order(self)))
+        self.score
+            .partial_cmp(&other.score)
+            .unwrap_or(Ordering::Equal)
+            .then_with(|| order(other).cmp(&order(self)))
     }
 }
 
@@ -87,16 +90,27 @@ impl Expectimax {
     }
 
     /// The best first move, or the value of `only` if it is given. `bag` holds what can follow `queue`.
-    pub(super) fn search(&mut self, root: &Columns, queue: &[Piece], bag: Bag, only: Option<Placement>) -> Option<Scored> {
+    pub(super) fn search(
+        &mut self,
+        root: &Columns,
+        queue: &[Piece],
+        bag: Bag,
+        only: Option<Placement>,
+    ) -> Option<Scored> {
         let ends_on_a_known_piece = self.lookahead.chance() == 0;
         if ends_on_a_known_piece && queue.len() == 1 {
             let best = self.evaluator.best(root, queue[0]);
-            return only.map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
+            return only
+                .map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
         }
         self.best = None;
         self.level.clear();
         // The root's first move is a stand-in, replaced at ply 0.
-        self.level.push(Node { columns: *root, gain: 0.0, first: Placement { piece: queue[0], rotation: 0, x: 0, y: 0 } });
+        self.level.push(Node {
+            columns: *root,
+            gain: 0.0,
+            first: Placement { piece: queue[0], rotation: 0, x: 0, y: 0 },
+        });
 
         let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
         for (ply, &piece) in inner.iter().enumerate() {
@@ -114,7 +128,9 @@ impl Expectimax {
         for i in 0..self.level.len() {
             let node = self.level[i];
             let score = match last.first() {
-                Some(&piece) => self.evaluator.best(&node.columns, piece).map_or(self.evaluator.loss(), |b| b.score),
+                Some(&piece) => {
+                    self.evaluator.best(&node.columns, piece).map_or(self.evaluator.loss(), |b| b.score)
+                }
                 None => self.chance.score(&mut self.evaluator, &node.columns, bag, self.lookahead.chance()),
             };
             self.finish(node.first, node.gain + score);
@@ -140,10 +156,8 @@ impl Expectimax {
             if self.evaluator.best(&columns, piece).is_none() {
                 self.dead_end(parent, ply);
             }
-            candidates.extend(self.evaluator.last_scored(piece).map(|Scored { placement, score }| Candidate {
-                score: gain + score,
-                parent: parent as u32,
-                placement,
+            candidates.extend(self.evaluator.last_scored(piece).map(|Scored { placement, score }| {
+                Candidate { score: gain + score, parent: parent as u32, placement }
             }));
         }
         let mut heap = BinaryHeap::from(candidates);

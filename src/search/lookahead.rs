@@ -61,7 +61,10 @@ impl FromStr for Beam {
             return Ok(Self::FULL);
         }
         let widths: Result<Vec<usize>, _> = text.split(',').map(|width| width.trim().parse()).collect();
-        Self::new(&widths.map_err(|_| invalid!("{} is not a beam; give `full`, or widths such as 6,3", quote(text)))?)
+        Self::new(
+            &widths
+                .map_err(|_| invalid!("{} is not a beam; give `full`, or widths such as 6,3", quote(text)))?,
+        )
     }
 }
 
@@ -105,8 +108,16 @@ impl Lookahead {
             evaluations <= MAX_EVALUATIONS,
             "{lookahead} could score {evaluations:.1e} placements a move, and the limit is {MAX_EVALUATIONS:e}; {advice}"
         );
-        ensure!(boards <= MAX_BOARDS, "{lookahead} could hold {boards} boards, and the limit is {MAX_BOARDS}; {advice}");
+        ensure!(
+            boards <= MAX_BOARDS,
+            "{lookahead} could hold {boards} boards, and the limit is {MAX_BOARDS}; {advice}"
+        );
         Ok(lookahead)
+    }
+
+    /// The most placements that one move can score.
+    pub(crate) fn most_evaluations(self) -> f64 {
+        self.worst_case().1
     }
 
     /// The most boards held at once, and the most placements scored, for one move.
@@ -126,6 +137,11 @@ impl Lookahead {
             boards *= ALL_DROPS.min(7.0 * kept(ply, MOST_DROPS));
         }
         (most_boards, evaluations)
+    }
+
+    /// The same depth with another beam.
+    pub(crate) fn with_beam(self, beam: Beam) -> Result<Self> {
+        Self::new(self.preview(), self.chance(), beam)
     }
 
     /// The same depth for a queue of `known` pieces, with the preview that it lacks taken as unknown.

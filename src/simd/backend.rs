@@ -27,15 +27,42 @@ macro_rules! with_simd {
     ($backend:expr, $simd:ident => $body:expr) => {{
         use $crate::simd::{Simd, Token};
         match $backend.token() {
-            Token::Scalar($simd) => $simd.vectorize(#[inline(never)] || $body),
+            Token::Scalar($simd) => $simd.vectorize(
+                #[inline(never)]
+                || $body,
+            ),
             #[cfg(target_arch = "x86_64")]
-            Token::Sse42($simd) => $simd.vectorize(#[inline(always)] || $body),
+            Token::Sse42($simd) => $simd.vectorize(
+                #[inline(always)]
+                || {
+                    $crate::simd::align_stack();
+                    $body
+                },
+            ),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2($simd) => $simd.vectorize(#[inline(always)] || $body),
+            Token::Avx2($simd) => $simd.vectorize(
+                #[inline(always)]
+                || {
+                    $crate::simd::align_stack();
+                    $body
+                },
+            ),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx512($simd) => $simd.vectorize(#[inline(always)] || $body),
+            Token::Avx512($simd) => $simd.vectorize(
+                #[inline(always)]
+                || {
+                    $crate::simd::align_stack();
+                    $body
+                },
+            ),
             #[cfg(target_arch = "aarch64")]
-            Token::Neon($simd) => $simd.vectorize(#[inline(always)] || $body),
+            Token::Neon($simd) => $simd.vectorize(
+                #[inline(always)]
+                || {
+                    $crate::simd::align_stack();
+                    $body
+                },
+            ),
         }
     }};
 }

@@ -24,6 +24,12 @@ pub(crate) fn has_wide_registers<S: Simd>() -> bool {
 #[repr(align(64))]
 pub(crate) struct Aligned<T>(pub T);
 
+/// Makes the compiler align the calling function's stack, where it spills vectors.
+#[inline(always)]
+pub(crate) fn align_stack() {
+    std::hint::black_box(&mut Aligned(0_u8));
+}
+
 /// One column of a board in each lane, with the bottom row in the highest bit.
 pub(crate) trait Bits<S: Simd>: SimdInt<S> {
     /// How many rows a lane holds.
@@ -38,6 +44,9 @@ pub(crate) trait Bits<S: Simd>: SimdInt<S> {
     /// The factor that moves [`Self::nibbles`] up to row `y`.
     fn lift(y: Words<S>) -> Self;
 
+    /// Rows `y` to `y + 3` as a nibble, the lowest in bit 3. Undoes [`Self::lift`].
+    fn nibble_at(self, y: Words<S>) -> Words<S>;
+
     /// The set bits of each lane, summed over `vectors`.
     fn count_all<const N: usize>(vectors: [Self; N]) -> Words<S>;
 
@@ -49,6 +58,21 @@ pub(crate) trait Bits<S: Simd>: SimdInt<S> {
     #[inline(always)]
     fn zero(simd: S) -> Self {
         Self::column(simd, 0)
+    }
+
+    /// Every cell at or below the highest of these.
+    #[inline(always)]
+    fn and_below(self) -> Self {
+        self | (Self::zero(self.token()) - self)
+    }
+
+    /// Every cell at or above the lowest of these.
+    #[inline(always)]
+    fn and_above(mut self) -> Self {
+        for step in 0..Self::ROWS.ilog2() {
+            self |= self >> (1 << step);
+        }
+        self
     }
 
     #[inline(always)]
@@ -77,6 +101,13 @@ impl<S: Simd> Bits<S> for Narrow<S> {
         let low = lookup([0, 0, 0, 0, 0, 128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0], y);
         let high = lookup([16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], y);
         (low | (high << 8)).bitcast()
+    }
+
+    #[inline(always)]
+    fn nibble_at(self, y: Words<S>) -> Words<S> {
+        let low = lookup([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], y);
+        let high = lookup([0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 0, 0, 0], y);
+        ((self * (low | (high << 8)).bitcast::<Self>()) >> 12).bitcast()
     }
 
     /// Bytes are counted apart, and a lane's two bytes are added once at the end.
@@ -112,6 +143,13 @@ impl<S: Simd> Bits<S> for Wide<S> {
     }
 
     #[inline(always)]
+    fn nibble_at(self, y: Words<S>) -> Words<S> {
+        let (low, high) = y.bitcast::<u16x16<S>>().widen();
+        let (low, high) = ((self << low.combine(high)) >> 28).split();
+        low.narrow(high).bitcast()
+    }
+
+    #[inline(always)]
     fn count_all<const N: usize>(vectors: [Self; N]) -> Words<S> {
         let mut total = Self::zero(vectors[0].simd);
         for vector in vectors {
@@ -139,9 +177,23 @@ pub(crate) fn pair<S: Simd>(a: Words<S>, b: Words<S>) -> i32x16<S> {
 /// `a * weights[0] + b * weights[1]` for the two words in each lane.
 #[inline(always)]
 pub(crate) fn weigh_pair<S: Simd>(words: i32x16<S>, weights: [i16; 2]) -> i32x16<S> {
-    let weights = i32::from(weights[0] as u16) | i32::from(weights[1]) << 16;
-    let weights: i16x32<S> = i32x16::splat(words.simd, weights).bitcast();
-    words.bitcast::<i16x32<S>>().pairwise_dot_product(weights)
+    dot_pairs(words, i32::from(weights[0] as u16) | i32::from(weights[1]) << 16)
+}
+
+/// The dot product of the two words in each lane with the two in `other`.
+#[inline(always)]
+pub(crate) fn dot_pairs<S: Simd>(words: i32x16<S>, other: i32) -> i32x16<S> {
+    let other: i16x32<S> = i32x16::splat(words.simd, other).bitcast();
+    words.bitcast::<i16x32<S>>().pairwise_dot_product(other)
+}
+
+/// Adds the lanes in an order that is the same on every back end.
+#[inline(always)]
+pub(crate) fn sum_of<S: Simd>(values: fearless_simd::f32x16<S>) -> f32 {
+    let (low, high) = values.split();
+    let (low, high) = (low + high).split();
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
 }
 
 /// Converts exactly.

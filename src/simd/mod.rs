@@ -8,5 +8,6 @@ pub(crate) use backend::{Token, with_simd};
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{f32x16, f64x8, i32x16};
 pub(crate) use lanes::{
-    Aligned, Bits, LANES, Narrow, Wide, Words, first_max, has_wide_registers, lookup, max_of, pair, store_f64, to_f64, weigh_pair,
+    Aligned, Bits, LANES, Narrow, Wide, Words, align_stack, dot_pairs, first_max, has_wide_registers, lookup,
+    max_of, pair, store_f64, sum_of, to_f64, weigh_pair,
 };

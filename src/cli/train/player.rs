@@ -63,7 +63,8 @@ impl ModelFlags {
     /// The start of the command that repeats a run of `method`.
     pub(super) fn command(&self, method: &str) -> Result<String> {
         let rules = self.rules()?;
-        let mut command = format!("quadrop train {method} --rules {} --height {}", rules.name(), rules.height());
+        let mut command =
+            format!("quadrop train {method} --rules {} --height {}", rules.name(), rules.height());
         for (flag, value) in [("features", &self.features), ("layers", &self.layers), ("init", &self.init)] {
             command.extend(value.iter().map(|value| format!(" --{flag} {}", shell_word(value))));
         }

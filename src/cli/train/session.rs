@@ -56,7 +56,8 @@ impl SessionFlags {
             session.run(learner, &mut |share, point| {
                 progress.set(share);
                 if let Some(point) = point {
-                    progress.aside(|| note(format_args!("{:>7.1} s  {}", point.seconds, describe::<L>(point))));
+                    progress
+                        .aside(|| note(format_args!("{:>7.1} s  {}", point.seconds, describe::<L>(point))));
                 }
             })
         })?;
@@ -102,7 +103,11 @@ impl SessionFlags {
 
 fn describe<L: Learner>(point: &Point) -> String {
     let [score, low, high] = [point.grade.score, point.grade.low, point.grade.high].map(rounded);
-    let [score_name, training_name] = [L::MEASURES.score, L::MEASURES.training].map(|name| name.replace('_', " "));
+    let [score_name, training_name] =
+        [L::MEASURES.score, L::MEASURES.training].map(|name| name.replace('_', " "));
     let samples = grouped(point.samples);
-    format!("{samples} samples, {training_name} {:.4}, {score_name} {score} ({low} to {high})", point.training)
+    format!(
+        "{samples} samples, {training_name} {:.4}, {score_name} {score} ({low} to {high})",
+        point.training
+    )
 }

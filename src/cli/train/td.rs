@@ -13,15 +13,17 @@ use crate::model::Output;
 ///
 /// The default budget is 120 seconds. A step learns from 2,048 new boards.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quadrop train td --height 10 --seconds 120 --out mine.safetensors --curve mine")]
+#[command(
+    after_help = "Example:\n  quadrop train td --height 10 --seconds 120 --out mine.safetensors --curve mine"
+)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     session: SessionFlags,
     /// The discount on the risk of each later piece, below 1
-    #[arg(long, value_name = "X", default_value_t = 0.96, value_parser = positive)]
+    #[arg(long, value_name = "X", default_value_t = 0.98, value_parser = positive)]
     gamma: f64,
     /// The learning rate at the start. It falls to zero
-    #[arg(long, value_name = "X", default_value_t = 0.003, value_parser = positive)]
+    #[arg(long, value_name = "X", default_value_t = 0.008, value_parser = positive)]
     rate: f64,
     /// Play an eighth of the games on shorter boards, down to this height
     #[arg(long, value_name = "N")]
@@ -36,7 +38,10 @@ impl Args {
         let rules = model.rules()?;
         let shortest = shortest.unwrap_or(rules.height());
         ensure!(gamma < 1.0, "--gamma must be below 1, not {gamma}");
-        ensure!((4..=rules.height()).contains(&shortest), "--shortest must be from 4 to the height, not {shortest}");
+        ensure!(
+            (4..=rules.height()).contains(&shortest),
+            "--shortest must be from 4 to the height, not {shortest}"
+        );
         let (mlp, init) = model.mlp(Output::LogRisk)?;
         let backend = model.machine.backend.unwrap_or_default();
         let td = Td { mlp, rules, shortest, gamma, rate, seed: model.seed(), init, backend };

@@ -1,0 +1,43 @@
+//! Boards as plain text, side by side.
+
+use crate::game::WIDTH;
+
+/// A board with some cells picked out, and lines of text above it.
+pub(super) struct Picture<'a> {
+    pub captions: Vec<String>,
+    pub rows: &'a [u16],
+    pub marks: Vec<([usize; 2], char)>,
+}
+
+impl Picture<'_> {
+    fn height(&self) -> usize {
+        self.marks.iter().map(|([_, y], _)| y + 1).fold(self.rows.len(), usize::max)
+    }
+
+    fn row(&self, y: usize) -> String {
+        let cell = |x| match self.marks.iter().find(|mark| mark.0 == [x, y]) {
+            Some(&(_, mark)) => mark,
+            None if self.rows.get(y).is_some_and(|row| row >> x & 1 == 1) => '#',
+            None => '.',
+        };
+        (0..WIDTH).map(cell).collect()
+    }
+}
+
+/// Draws the pictures with their floors level, and with the row numbers on the left.
+pub(super) fn side_by_side(pictures: &[Picture]) -> String {
+    let line = |label: String, part: &dyn Fn(&Picture) -> String| {
+        let parts: String = pictures.iter().map(|picture| format!("{:<15}", part(picture))).collect();
+        format!("{label:>2} {}", parts.trim_end())
+    };
+    let captions = pictures.iter().map(|picture| picture.captions.len()).max().unwrap_or(0);
+    let height = pictures.iter().map(Picture::height).fold(1, usize::max).min(64);
+    let captions =
+        (0..captions).map(|i| line(String::new(), &|p| p.captions.get(i).cloned().unwrap_or_default()));
+    let rows = (0..height).rev().map(|y| line(y.to_string(), &|picture| picture.row(y)));
+    captions
+        .chain(rows)
+        .chain([line(String::new(), &|_| "0123456789".to_owned())])
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,108 @@
+//! The file that lets a batch of games resume.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::error::{Place, Result, ensure, invalid, io_error};
+use crate::game::{Outcome, Rules};
+use crate::{files, text};
+
+const FORMAT: &str = "quadrop-checkpoint";
+const VERSION: u32 = 1;
+const LIMIT_MB: u64 = 512;
+/// More pieces than a run could play in a century. It keeps every total far from overflow.
+const MOST_PIECES: u64 = 1 << 55;
+
+/// Where a batch stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    /// How many pieces left the stack at each height.
+    pub stack_heights: Vec<u64>,
+    pub evaluations: u64,
+    pub seconds: f64,
+    /// The games that have been started, in order.
+    pub games: Vec<Outcome>,
+}
+
+/// What is read first, so that a newer file or some other JSON is named as such.
+#[derive(Deserialize)]
+struct Identity {
+    format: Option<String>,
+    version: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct File<'a> {
+    format: Cow<'a, str>,
+    version: u32,
+    settings: Cow<'a, Map<String, Value>>,
+    standing: Cow<'a, Standing>,
+}
+
+/// Saves `standing`, with the `settings` that a later run must share.
+pub(crate) fn save(path: &Path, settings: &Map<String, Value>, standing: &Standing) -> Result<()> {
+    let (settings, standing) = (Cow::Borrowed(settings), Cow::Borrowed(standing));
+    let file = File { format: FORMAT.into(), version: VERSION, settings, standing };
+    files::write_with(path, |out| {
+        serde_json::to_writer(out, &file).map_err(|error| io_error(path)(error.into()))
+    })
+}
+
+/// The saved standing, if the file exists.
+pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> Result<Option<Standing>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    parse(&files::read(path, LIMIT_MB)?, settings, rules).map(Some).in_file(path)
+}
+
+pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -> Result<Standing> {
+    let foreign =
+        || invalid!("this is not a checkpoint of `quadrop play`; name another file, or remove this one");
+    let text =
+        text::decode(bytes).ok().filter(|text| text.trim_start().starts_with('{')).ok_or_else(foreign)?;
+    let Identity { format, version } = text::json(&text)?;
+    let version = version.filter(|_| format.as_deref() == Some(FORMAT)).ok_or_else(foreign)?;
+    ensure!(
+        version == VERSION,
+        "this checkpoint has format version {version}, and quadrop reads version {VERSION}"
+    );
+    let file: File = text::json(&text)?;
+    check_settings("checkpoint", &file.settings, settings)?;
+
+    let standing = file.standing.into_owned();
+    for (number, game) in standing.games.iter().enumerate() {
+        let is_sound = game.conserves_cells()
+            && game.score / 400 <= game.lines
+            && rules.check_board(&game.board).is_ok();
+        ensure!(is_sound, "this checkpoint is damaged: the counts of game {number} do not fit its board");
+    }
+    let pieces: u128 = standing.games.iter().map(|game| u128::from(game.pieces)).sum();
+    let adds_up = standing.stack_heights.len() == rules.height() + 1
+        && standing.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
+        && pieces <= MOST_PIECES.into()
+        && standing.seconds >= 0.0;
+    ensure!(adds_up, "this checkpoint is damaged: its totals do not fit its games");
+    Ok(standing)
+}
+
+/// Refuses a `file` that was made with other settings.
+pub(crate) fn check_settings(
+    file: &str,
+    saved: &Map<String, Value>,
+    current: &Map<String, Value>,
+) -> Result<()> {
+    let differs = |name: &&String| saved.get(*name) != current.get(*name);
+    let Some(name) = current.keys().chain(saved.keys()).find(differs) else { return Ok(()) };
+    let [theirs, ours] = [saved, current].map(|settings| match settings.get(name) {
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
+        None => "none".to_owned(),
+    });
+    Err(invalid!(
+        "this {file} has {name} {theirs}, and this run has {ours}; use the same settings or another file"
+    ))
+}

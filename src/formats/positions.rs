@@ -1,0 +1,79 @@
+//! What `analyze` reads: one drawn board, or any number of positions in JSON.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{drawing, queue};
+use crate::error::{Place, Result, ensure, invalid};
+use crate::game::{Board, Piece};
+use crate::text;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Position {
+    /// Where it starts, in a file that can hold several.
+    pub line: Option<usize>,
+    pub board: Board,
+    /// The current piece and the preview. Empty if the file gives none.
+    pub queue: Vec<Piece>,
+    pub height: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    #[serde(alias = "Board", alias = "BOARD")]
+    board: Value,
+    #[serde(default, alias = "Piece", alias = "PIECE")]
+    piece: Value,
+    #[serde(default, alias = "Queue", alias = "QUEUE")]
+    queue: Value,
+    #[serde(alias = "Height", alias = "HEIGHT")]
+    height: Option<usize>,
+}
+
+pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Position>> {
+    let text = text::decode(bytes)?;
+    let drawn = |board| vec![Position { board, ..Position::default() }];
+    let Some(json) = text::from_first_object(&text) else {
+        return if drawing::is_matrix(&text) { drawing::parse_matrix(&text) } else { drawing::parse(&text) }
+            .map(drawn);
+    };
+    let read = |record: Result<(usize, Record)>| {
+        let (line, record) = record?;
+        record.position(line).on_line(line)
+    };
+    text::json_series(&json).map(read).collect()
+}
+
+impl Record {
+    fn position(self, line: usize) -> Result<Position> {
+        let (piece, queue) = (pieces(&self.piece).at("piece")?, pieces(&self.queue).at("queue")?);
+        ensure!(
+            piece.is_empty() || queue.is_empty() || queue.starts_with(&piece),
+            "`queue` starts with the current piece, and here it differs from `piece`"
+        );
+        let queue = if queue.is_empty() { piece } else { queue };
+        Ok(Position { line: Some(line), board: board(&self.board).at("board")?, queue, height: self.height })
+    }
+}
+
+fn pieces(value: &Value) -> Result<Vec<Piece>> {
+    if value.is_null() { Ok(Vec::new()) } else { queue::parse(&value.to_string()) }
+}
+
+/// Row masks from the bottom up, or else a matrix or a drawing from the top down.
+fn board(value: &Value) -> Result<Board> {
+    match value {
+        Value::String(drawn) => drawing::parse(drawn),
+        Value::Array(rows) if rows.iter().all(Value::is_number) => {
+            let mask = |row: &Value| {
+                let whole = row.as_f64().filter(|mask| mask.fract() == 0.0 && (0.0..=65535.0).contains(mask));
+                whole
+                    .map(|mask| mask as u16)
+                    .ok_or_else(|| invalid!("{row} is not a row mask from 0 to 1023"))
+            };
+            Board::from_rows(&rows.iter().map(mask).collect::<Result<Vec<_>>>()?)
+        }
+        Value::Array(_) => drawing::parse_matrix(&value.to_string()),
+        _ => Err(invalid!("this must be a list of row masks, bottom row first")),
+    }
+}

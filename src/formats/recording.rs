@@ -1,0 +1,264 @@
+//! Recorded games: two bytes a move, in checksummed chunks that each start from a whole position.
+//!
+//! So a reader can jump to any move, and a file that was cut off is good up to the cut.
+
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Place, Result, ensure, invalid, io_error};
+use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules};
+use crate::text;
+
+const MAGIC: &[u8] = b"quadrop recording\n";
+const VERSION: u8 = 1;
+/// The most moves in a chunk.
+pub(crate) const CHUNK_MOVES: usize = 4096;
+/// The most bytes in a frame.
+const LONGEST_FRAME: u32 = 1 << 16;
+const ENDS: [End; 4] = [End::Unfinished, End::TopOut, End::NoMove, End::Cap];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Header {
+    /// `rules` and `height`, and for a bot whatever else decided its moves.
+    pub settings: Map<String, Value>,
+    /// A model's name, or `human`.
+    pub player: String,
+}
+
+/// Some consecutive moves of one game.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Chunk {
+    pub game: u64,
+    /// Where the game stood before these moves.
+    pub start: Outcome,
+    pub moves: Vec<Placement>,
+    /// Whether the game stopped after them.
+    pub end: End,
+}
+
+/// A length, a payload and its checksum.
+fn frame(payload: &[u8]) -> Vec<u8> {
+    [&(payload.len() as u32).to_le_bytes(), payload, &crc32fast::hash(payload).to_le_bytes()].concat()
+}
+
+impl Header {
+    /// The start of a file.
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        [MAGIC, &[VERSION], &frame(&serde_json::to_vec(self).expect("the keys are strings"))].concat()
+    }
+
+    fn rules(&self) -> Result<Rules> {
+        let name = self.settings.get("rules").and_then(Value::as_str);
+        let height = self.settings.get("height").and_then(Value::as_u64);
+        Rules::named(name.unwrap_or_default(), height.map(|height| height as usize))
+    }
+}
+
+impl Chunk {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let Self { game, start, moves, end } = self;
+        let mut payload = [*game, start.pieces, start.lines, start.score].map(u64::to_le_bytes).concat();
+        let end = ENDS.iter().position(|known| known == end).expect("every end has a number");
+        payload.extend([end as u8, 0, start.board.rows().len() as u8]);
+        payload.extend(start.board.rows().iter().flat_map(|row| row.to_le_bytes()));
+        let code = |m: &Placement| {
+            m.piece as u16 | u16::from(m.rotation) << 3 | u16::from(m.x) << 5 | u16::from(m.y) << 9
+        };
+        payload.extend(moves.iter().flat_map(|placement| code(placement).to_le_bytes()));
+        frame(&payload)
+    }
+
+    fn parse(payload: &[u8]) -> Result<Self> {
+        let malformed = || invalid!("a chunk is malformed");
+        let (counts, rest) = payload.split_first_chunk::<32>().ok_or_else(malformed)?;
+        let [game, pieces, lines, score] =
+            std::array::from_fn(|i| u64::from_le_bytes(counts.as_chunks().0[i]));
+        let (&[end, _hold, rows], rest) = rest.split_first_chunk().ok_or_else(malformed)?;
+        let words: Vec<u16> = rest.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
+        let (rows, codes) = words.split_at_checked(rows.into()).ok_or_else(malformed)?;
+        let start = Outcome { pieces, lines, score, board: Board::from_rows(rows)?, ..Outcome::default() };
+        if codes.len() > CHUNK_MOVES || pieces.max(score) > 1 << 62 || !start.conserves_cells() {
+            return Err(malformed());
+        }
+        let placement = |(number, &code): (u64, &u16)| {
+            let piece = Piece::ALL.get(usize::from(code & 7));
+            let [rotation, x, y] = [code >> 3 & 3, code >> 5 & 15, code >> 9].map(|field| field as u8);
+            (piece.and_then(|&piece| Placement::checked(piece, rotation, x, y)))
+                .ok_or_else(|| invalid!("game {game}, move {number}: this is no placement of any piece"))
+        };
+        let moves = (pieces + 1..).zip(codes).map(placement).collect::<Result<_>>()?;
+        Ok(Self { game, start, moves, end: *ENDS.get(usize::from(end)).ok_or_else(malformed)? })
+    }
+
+    /// Plays the moves, handing `visit` each one with the position before it. An illegal move is an error.
+    pub(crate) fn replay(&self, rules: Rules, mut visit: impl FnMut(&Outcome, Placement)) -> Result<Outcome> {
+        rules.check_board(&self.start.board).at(format_args!("game {}", self.game))?;
+        let (mut outcome, mut columns) = (self.start, Columns::of(&self.start.board));
+        for &placement in &self.moves {
+            ensure!(
+                !rules.is_topped_out(&columns) && rules.allows(&columns, placement),
+                "game {}, move {}: {} cannot come to rest on {:?} under {rules}",
+                self.game,
+                outcome.pieces + 1,
+                placement.piece,
+                placement.cells()
+            );
+            visit(&outcome, placement);
+            columns.place(placement);
+            outcome.place(placement);
+        }
+        Ok(Outcome { end: self.end, ..outcome })
+    }
+}
+
+/// Where a chunk is, and which moves it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    pub game: u64,
+    /// Moves before this chunk's first.
+    pub start: u64,
+    offset: u64,
+    pub moves: u16,
+    pub end: End,
+}
+
+/// An open recording. It holds an index, and reads chunks when they are asked for.
+pub(crate) struct Recording<R = BufReader<std::fs::File>> {
+    source: R,
+    name: std::path::PathBuf,
+    pub header: Header,
+    pub rules: Rules,
+    /// By game, and then by move.
+    pub index: Vec<Entry>,
+    /// Whether the file stops in the middle of a chunk.
+    pub is_cut: bool,
+}
+
+impl Recording {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Recording::new(BufReader::new(std::fs::File::open(path).map_err(io_error(path))?), path)
+    }
+}
+
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+enum Frame {
+    Whole(Vec<u8>),
+    Cut,
+    EndOfFile,
+}
+
+fn read_up_to(source: &mut impl Read, length: usize, name: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    source.take(length as u64).read_to_end(&mut bytes).map_err(io_error(name))?;
+    Ok(bytes)
+}
+
+fn read_frame(source: &mut impl Read, offset: u64, name: &Path) -> Result<Frame> {
+    let damaged = || -> Error { invalid!("this recording is damaged at byte {offset}") };
+    let length = match read_up_to(source, 4, name)?[..] {
+        [] => return Ok(Frame::EndOfFile),
+        // After a power cut, a file can end in zeros.
+        [0, 0, 0, 0] => return Ok(Frame::Cut),
+        [a, b, c, d] => {
+            Some(u32::from_le_bytes([a, b, c, d])).filter(|&n| n <= LONGEST_FRAME).ok_or_else(damaged)?
+        }
+        _ => return Ok(Frame::Cut),
+    } as usize;
+    let mut payload = read_up_to(source, length + 4, name)?;
+    if payload.len() < length + 4 {
+        return Ok(Frame::Cut);
+    }
+    let crc = payload.split_off(length);
+    if crc == crc32fast::hash(&payload).to_le_bytes() { Ok(Frame::Whole(payload)) } else { Err(damaged()) }
+}
+
+impl<R: Read + Seek> Recording<R> {
+    /// Reads the header and indexes the chunks. Errors call the source `name`.
+    pub(crate) fn new(source: R, name: &Path) -> Result<Self> {
+        Self::scan(source, name).in_file(name)
+    }
+
+    fn scan(mut source: R, name: &Path) -> Result<Self> {
+        let start = read_up_to(&mut source, MAGIC.len() + 1, name)?;
+        let Some(&[version]) = start.strip_prefix(MAGIC) else {
+            return Err(invalid!("this is not a recording; `quadrop play --record` makes them"));
+        };
+        ensure!(
+            version == VERSION,
+            "this recording has format version {version}, and quadrop reads version {VERSION}"
+        );
+        let mut offset = start.len() as u64;
+        let Frame::Whole(json) = read_frame(&mut source, offset, name)? else {
+            return Err(invalid!("this recording is cut off before its first move"));
+        };
+        let header: Header = text::json(&String::from_utf8_lossy(&json))?;
+        offset += json.len() as u64 + 8;
+        let mut index = Vec::new();
+        let is_cut = loop {
+            match read_frame(&mut source, offset, name)? {
+                Frame::Whole(payload) => {
+                    let Chunk { game, start, moves, end } = Chunk::parse(&payload)?;
+                    index.push(Entry { game, start: start.pieces, offset, moves: moves.len() as u16, end });
+                    offset += payload.len() as u64 + 8;
+                }
+                Frame::Cut => break true,
+                Frame::EndOfFile => break false,
+            }
+        };
+        index.sort_unstable();
+        Ok(Self { source, name: name.to_owned(), rules: header.rules()?, header, index, is_cut })
+    }
+
+    pub(crate) fn chunk(&mut self, entry: Entry) -> Result<Chunk> {
+        self.source.seek(SeekFrom::Start(entry.offset)).map_err(io_error(&self.name))?;
+        match read_frame(&mut self.source, entry.offset, &self.name).in_file(&self.name)? {
+            Frame::Whole(payload) => Chunk::parse(&payload).in_file(&self.name),
+            _ => Err(invalid!("{}: this recording changed while it was being read", self.name.display())),
+        }
+    }
+
+    /// Plays one game from its start, handing `visit` each move with the position before it.
+    pub(crate) fn replay(
+        &mut self,
+        game: u64,
+        mut visit: impl FnMut(&Outcome, Placement),
+    ) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        for i in self.entries_of(game) {
+            let chunk = self.chunk(self.index[i])?;
+            let follows =
+                Outcome { end: End::Unfinished, ..outcome } == chunk.start && !outcome.end.is_loss();
+            let (name, number) = (self.name.display(), outcome.pieces + 1);
+            ensure!(
+                follows,
+                "{name}: game {game}, move {number}: the stored position does not follow from the moves"
+            );
+            outcome = chunk.replay(self.rules, &mut visit).in_file(&self.name)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Where one game's chunks are in the index.
+    pub(crate) fn entries_of(&self, game: u64) -> std::ops::Range<usize> {
+        self.index.partition_point(|entry| entry.game < game)
+            ..self.index.partition_point(|entry| entry.game <= game)
+    }
+
+    /// The last entry of each game.
+    pub(crate) fn games(&self) -> Vec<Entry> {
+        self.index.chunk_by(|a, b| a.game == b.game).map(|entries| entries[entries.len() - 1]).collect()
+    }
+}
+
+impl Entry {
+    /// The moves of the game up to the end of this chunk.
+    pub(crate) fn reach(self) -> u64 {
+        self.start + u64::from(self.moves)
+    }
+}

@@ -1,0 +1,15 @@
+//! The naive simulator that the engine is checked against: a grid of cells and plain loops.
+//!
+//! It shares no table or logic with the engine, and it is meant to be read against docs/rules.md.
+
+mod features;
+mod grid;
+mod moves;
+mod search;
+mod value;
+
+pub(crate) use features::Measured;
+pub(crate) use grid::Grid;
+pub(crate) use moves::{Move, moves, press_keys};
+pub(crate) use search::Search;
+pub(crate) use value::Judge;

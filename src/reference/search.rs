@@ -1,0 +1,109 @@
+//! Expectimax by plain recursion.
+
+use super::{Grid, Judge, Move, moves};
+use crate::game::{Piece, Rules};
+use crate::search::Lookahead;
+
+pub(crate) struct Search<'a> {
+    pub rules: Rules,
+    pub judge: Judge<'a>,
+    pub lookahead: Lookahead,
+    /// Whether pieces come from a 7-bag that was full before the queue's first piece.
+    pub from_bag: bool,
+}
+
+impl Search<'_> {
+    /// The value of a first move. `queue` starts with its piece, and holds the whole preview.
+    pub(crate) fn value(&self, first: &Move, queue: &[Piece]) -> f64 {
+        // With no lookahead, the Java program does not notice that a move loses.
+        if self.lookahead == Lookahead::GREEDY && self.judge.is_java() {
+            return self.judge.value(first);
+        }
+        self.known(vec![(0.0, first.clone())], &queue[..=self.lookahead.preview()], 0)
+    }
+
+    /// The value of the move that the search plays, given the [`Self::value`] of each of `moves`.
+    /// In play, a beam narrows the first ply too.
+    pub(crate) fn best_value(&self, moves: &[Move], values: &[f64], queue: &[Piece]) -> Option<f64> {
+        let best = values.iter().copied().reduce(f64::max)?;
+        let paths = moves.iter().map(|step| (0.0, step.clone())).collect();
+        Some(
+            self.lookahead
+                .beam()
+                .width(0)
+                .map_or(best, |_| self.known(paths, &queue[..=self.lookahead.preview()], 0)),
+        )
+    }
+
+    fn is_last(&self, ply: usize) -> bool {
+        ply == self.lookahead.preview() + self.lookahead.chance()
+    }
+
+    fn static_value(&self, step: &Move) -> f64 {
+        if step.over { self.judge.loss() } else { self.judge.value(step) }
+    }
+
+    /// The best value among `paths`, each the gain so far and a move of the known piece at `ply`.
+    fn known(&self, mut paths: Vec<(f64, Move)>, queue: &[Piece], ply: usize) -> f64 {
+        if self.is_last(ply) {
+            return paths.iter().map(|(gain, step)| gain + self.static_value(step)).fold(f64::MIN, f64::max);
+        }
+        let width = self.lookahead.beam().width(ply);
+        if width.is_some() {
+            paths = best_first(paths, |(gain, step)| gain + self.static_value(step));
+        }
+        let (mut best, mut kept) = (f64::MIN, Vec::<(f64, Grid)>::new());
+        for (gain, step) in paths {
+            if Some(kept.len()) == width {
+                break;
+            } else if step.over {
+                best = best.max(gain + self.judge.loss());
+                continue;
+            }
+            let gain = gain + self.judge.gain(&step);
+            // A beam counts distinct boards. An exact search needs no merging, so it is checked without.
+            match kept.iter_mut().find(|twin| width.is_some() && twin.1 == step.after) {
+                Some(twin) => twin.0 = twin.0.max(gain),
+                None => kept.push((gain, step.after)),
+            }
+        }
+        let Some(&piece) = queue.get(ply + 1) else {
+            return kept.iter().map(|(gain, grid)| gain + self.unknown(grid, queue)).fold(best, f64::max);
+        };
+        let mut longer = Vec::new();
+        for (gain, grid) in kept {
+            let steps = moves(self.rules, &grid, piece);
+            if steps.is_empty() {
+                best = best.max(gain + self.judge.loss());
+            }
+            longer.extend(steps.into_iter().map(|step| (gain, step)));
+        }
+        best.max(self.known(longer, queue, ply + 1))
+    }
+
+    /// The value of a board whose next piece is unknown, after the pieces in `dealt`.
+    fn unknown(&self, grid: &Grid, dealt: &[Piece]) -> f64 {
+        let (ply, this_bag) = (dealt.len(), &dealt[dealt.len() / 7 * 7..]);
+        let best = |piece| {
+            let mut steps = moves(self.rules, grid, piece);
+            if let Some(width) = self.lookahead.beam().width(ply).filter(|_| !self.is_last(ply)) {
+                steps = best_first(steps, |step| self.static_value(step));
+                steps.truncate(width);
+            }
+            let value = |step: &Move| match step.over || self.is_last(ply) {
+                true => self.static_value(step),
+                false => self.judge.gain(step) + self.unknown(&step.after, &[dealt, &[piece]].concat()),
+            };
+            steps.iter().map(value).reduce(f64::max).unwrap_or(self.judge.loss())
+        };
+        let can_come = |piece: &Piece| !(self.from_bag && this_bag.contains(piece));
+        self.judge.average(&Piece::ALL.into_iter().filter(can_come).map(best).collect::<Vec<_>>())
+    }
+}
+
+/// Equal items keep their order.
+fn best_first<T>(items: Vec<T>, value: impl Fn(&T) -> f64) -> Vec<T> {
+    let mut valued: Vec<_> = items.into_iter().map(|item| (value(&item) + 0.0, item)).collect();
+    valued.sort_by(|a, b| b.0.total_cmp(&a.0));
+    valued.into_iter().map(|(_, item)| item).collect()
+}

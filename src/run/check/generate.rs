@@ -1,0 +1,55 @@
+//! Random boards and models that reach the corners which play seldom does.
+
+use crate::game::{Board, FULL_ROW, Random, WIDTH};
+use crate::model::{Feature, Model};
+
+pub(super) fn board(random: &mut Random, height: usize) -> Board {
+    // Half of all stacks come within four rows of the top.
+    let top = if random.below(2) == 0 { height - random.below(5) } else { random.below(height + 1) };
+    let mut rows = vec![0; top];
+    match random.below(4) {
+        0 => ragged(random, &mut rows, top, 2),
+        1 => ragged(random, &mut rows, 4, 12),
+        2 => nearly_full(random, &mut rows),
+        _ => rows
+            .fill_with(|| (random.bits() & random.bits() | random.bits() & random.bits()) as u16 & FULL_ROW),
+    }
+    for row in rows.iter_mut().filter(|row| **row == FULL_ROW) {
+        *row ^= 1 << random.below(WIDTH);
+    }
+    Board::from_rows(&rows).expect("no row is full, and there are few enough")
+}
+
+/// Columns that fall up to `spread` short of the top, with one cell in `solidity` left empty.
+fn ragged(random: &mut Random, rows: &mut [u16], spread: usize, solidity: usize) {
+    for x in 0..WIDTH {
+        let height = rows.len().saturating_sub(random.below(spread + 1));
+        rows[..height].iter_mut().for_each(|row| *row |= u16::from(random.below(solidity) > 0) << x);
+    }
+}
+
+/// Rows that lack a shaft and little else, so that one piece can clear several, adjacent or not.
+fn nearly_full(random: &mut Random, rows: &mut [u16]) {
+    let shaft = random.below(WIDTH);
+    for row in rows {
+        let stray = if random.below(3) == 0 { 1 << random.below(WIDTH) } else { 0 };
+        *row = FULL_ROW & !(1 << shaft | stray);
+    }
+}
+
+/// Whole weights on whole or half features. Both sides add them exactly, so a beam's ties fall alike.
+pub(super) fn exact_model(random: &mut Random) -> Model {
+    let mut features: Vec<_> =
+        Feature::all().filter(|&feature| feature != Feature::HEIGHT_VARIANCE).collect();
+    random.shuffle(&mut features);
+    features.truncate(1 + random.below(8));
+    features.extend(
+        [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS].into_iter().filter(|_| random.below(2) == 0),
+    );
+    features.sort_unstable();
+    features.dedup();
+    let reach = [3, 100_000][random.below(2)];
+    let weights =
+        features.into_iter().map(|feature| (feature, random.below(2 * reach + 1) as f64 - reach as f64));
+    Model::linear(weights).expect("the weights are finite and distinct")
+}

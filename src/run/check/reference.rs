@@ -1,0 +1,265 @@
+//! The engine against the reference simulator, on positions drawn from a seed.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Findings, Scene, Verdict, generate, signed_cells};
+use crate::eval::{Measurer, Sheet};
+use crate::game::{Bag, Board, Columns, MAX_HEIGHT, Piece, Placement, Random, Rules, Seed};
+use crate::model::{BUILTINS, Feature, Model, Output};
+use crate::reference::{self, Grid, Judge, Measured, Move, Search};
+use crate::search::{Beam, Bot, Lookahead};
+use crate::simd::Backend;
+
+/// How far a value may be from the reference's, for integer and for other arithmetic in a network.
+const QUANTISED_TOLERANCE: f64 = 0.02;
+const TOLERANCE: f64 = 1e-4;
+
+/// What to hold fixed. Whatever is `None` varies from position to position.
+#[derive(Clone, Debug)]
+pub(crate) struct CrossCheck {
+    pub seed: Seed,
+    pub rules: Option<Rules>,
+    pub model: Option<Model>,
+    pub lookahead: Option<Lookahead>,
+    pub backends: Vec<Backend>,
+    pub tolerance: Option<f64>,
+}
+
+/// One position to check.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub rules: Rules,
+    pub board: Board,
+    /// At least as long as any preview.
+    pub queue: [Piece; 8],
+    pub from_bag: bool,
+    /// Whose values to check, if anyone's.
+    pub player: Option<(Model, Lookahead)>,
+}
+
+impl CrossCheck {
+    pub(crate) fn new(seed: Seed) -> Self {
+        Self {
+            seed,
+            rules: None,
+            model: None,
+            lookahead: None,
+            backends: Backend::available(),
+            tolerance: None,
+        }
+    }
+
+    /// Checks the positions with these numbers, on the current pool.
+    pub(crate) fn run(&self, positions: Range<u64>) -> Findings {
+        let builtins: Vec<Model> = BUILTINS.iter().map(|builtin| builtin.model()).collect();
+        let check = |mut findings: Findings, number| {
+            let verdict = self.case(number, &builtins).check(&self.backends, self.tolerance, &mut findings);
+            findings.add(number, verdict);
+            findings
+        };
+        positions.into_par_iter().fold(Findings::default, check).reduce(Findings::default, Findings::merge)
+    }
+
+    fn case(&self, number: u64, builtins: &[Model]) -> Case {
+        let random = &mut Random::new(self.seed, number);
+        let any_rules = match random.below(4) {
+            0 => Rules::REFERENCE,
+            _ => Rules::classic(4 + random.below(MAX_HEIGHT - 3)).expect("the height is in range"),
+        };
+        let rules = self.rules.unwrap_or(any_rules);
+        let (board, from_bag) = (generate::board(random, rules.height()), random.below(4) == 0);
+        let mut bag = if from_bag { Bag::FULL } else { Bag::ENDLESS };
+        let queue = std::array::from_fn(|_| {
+            let piece = random.piece(bag);
+            bag = bag.without(piece);
+            piece
+        });
+        Case { rules, board, queue, from_bag, player: self.player(number, builtins, random) }
+    }
+
+    /// The naive search is slow, so the deeper a search is, the fewer positions get it.
+    fn player(&self, number: u64, builtins: &[Model], random: &mut Random) -> Option<(Model, Lookahead)> {
+        let narrow = Beam::new(&[1 + random.below(3), 1 + random.below(3)]).expect("the widths are in range");
+        let (preview, chance, beam) = match number % 8192 {
+            4001 => (1, 1, Beam::FULL),
+            1001 => (0, 2, narrow),
+            n if n % 1024 == 201 => (0, 1, Beam::FULL),
+            n if n % 1024 == 41 => (1, 1, narrow),
+            n if n % 1024 == 21 => (2, 0, narrow),
+            n if n % 512 == 5 => (1, 0, Beam::FULL),
+            n if n % 16 == 0 => (0, 0, Beam::FULL),
+            _ if self.lookahead.is_some() || self.model.is_some() => (0, 0, Beam::FULL),
+            _ => return None,
+        };
+        let lookahead =
+            self.lookahead.unwrap_or(Lookahead::new(preview, chance, beam).expect("these are small"));
+        // Rounding can change which boards a beam keeps, so beams are checked where nothing is rounded.
+        if lookahead.beam() != Beam::FULL {
+            return Some(match &self.model {
+                Some(model) => (model.clone(), lookahead.with_beam(Beam::FULL).unwrap_or(Lookahead::GREEDY)),
+                None => (generate::exact_model(random), lookahead),
+            });
+        }
+        let any_model = builtins.get(random.below(builtins.len() + 2)).cloned();
+        Some((self.model.clone().or(any_model).unwrap_or_else(|| generate::exact_model(random)), lookahead))
+    }
+}
+
+impl Case {
+    /// Counts what it checks in `findings`, and stops at the first difference.
+    pub(crate) fn check(
+        &self,
+        backends: &[Backend],
+        tolerance: Option<f64>,
+        findings: &mut Findings,
+    ) -> Verdict {
+        let grid = Grid::from_masks(self.board.rows(), self.rules.height());
+        let moves = reference::moves(self.rules, &grid, self.queue[0]);
+        let placements: Vec<_> = self.rules.placements(&self.board, self.queue[0]).collect();
+        findings.placements += moves.len() as u64;
+        self.same_moves(&placements, &moves, "the legal moves")?;
+        placements
+            .iter()
+            .zip(&moves)
+            .try_for_each(|(&placement, step)| self.check_move(&grid, placement, step))?;
+
+        let measure = |step| {
+            let measured = Measured::new(step);
+            Feature::all().map(|feature| measured.feature(feature)).collect()
+        };
+        let features: Vec<Vec<f64>> = moves.iter().map(measure).collect();
+        backends.iter().try_for_each(|&backend| self.check_features(backend, &moves, &features))?;
+
+        let Some((model, lookahead)) = &self.player else { return Ok(()) };
+        let (rules, judge, from_bag) = (self.rules, Judge::new(model, &grid), self.from_bag);
+        let search = Search { rules, judge, lookahead: *lookahead, from_bag };
+        let values: Vec<f64> = moves.iter().map(|step| search.value(step, &self.queue)).collect();
+        let best = search.best_value(&moves, &values, &self.queue);
+        findings.searches += values.len() as u64;
+        let is_quantised = model.network().is_some_and(|network| network.output == Output::LogRisk);
+        let tolerance = tolerance.unwrap_or(if is_quantised { QUANTISED_TOLERANCE } else { TOLERANCE });
+        backends.iter().try_for_each(|&backend| {
+            let what = format!("{} ({lookahead}) on {backend}", model.name());
+            self.check_values(
+                Bot::build(model.clone(), *lookahead, backend),
+                &what,
+                &placements,
+                &values,
+                best,
+                tolerance,
+            )
+        })
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        Scene { before: self.board.rows(), ours: None, theirs: None, other: "reference" }
+    }
+
+    fn name(&self, cells: [[i32; 2]; 4]) -> impl std::fmt::Display {
+        std::fmt::from_fn(move |f| write!(f, "{} on {cells:?} under {}", self.queue[0], self.rules))
+    }
+
+    fn same_moves(&self, placements: &[Placement], moves: &[Move], what: impl std::fmt::Display) -> Verdict {
+        (0..placements.len().max(moves.len())).try_for_each(|i| {
+            let ours = placements.get(i).map(|&placement| (placement.rotation(), signed_cells(placement)));
+            let theirs = moves.get(i).map(|step| (step.rotation, step.cells));
+            self.scene().same(
+                format_args!("{what} of {} under {}, number {i}", self.queue[0], self.rules),
+                ours,
+                theirs,
+            )
+        })
+    }
+
+    fn check_move(&self, grid: &Grid, placement: Placement, step: &Move) -> Verdict {
+        let (mut after, mut columns, theirs) = (self.board, Columns::of(&self.board), step.after.masks());
+        let (cleared, clear) = (after.place(placement), columns.place(placement));
+        let scene = Scene { ours: Some(after.rows()), theirs: Some(&theirs), ..self.scene() };
+        let name = self.name(step.cells);
+        scene.same(format_args!("the board after {name}"), after.rows(), &theirs)?;
+        scene.same(format_args!("the columns after {name}"), columns, Columns::of(&after))?;
+        scene.same(
+            format_args!("lines cleared by {name}"),
+            [cleared, clear.lines],
+            [step.full_rows.len() as u32; 2],
+        )?;
+        scene.same(
+            format_args!("whether {name} ends the game"),
+            self.rules.is_topped_out(&columns),
+            step.over,
+        )?;
+        let keys: Vec<_> = placement.keys().collect();
+        let pressed = reference::press_keys(self.rules, grid, self.queue[0], &keys);
+        scene.same(format_args!("where {keys:?} put {name}"), Some(step.cells), pressed)
+    }
+
+    fn check_features(&self, backend: Backend, moves: &[Move], features: &[Vec<f64>]) -> Verdict {
+        let (mut placements, mut verdict) = (Vec::new(), Ok(()));
+        let mut visit = |placement, sheet: &Sheet, lane| {
+            let known =
+                features.get(placements.len()).into_iter().flat_map(|features| Feature::all().zip(features));
+            for (feature, &theirs) in
+                known.filter(|&(feature, theirs)| (sheet.value(feature, lane) - theirs).abs() > 1e-9)
+            {
+                let (step, mut after) = (&moves[placements.len()], self.board);
+                after.place(placement);
+                let masks = step.after.masks();
+                let scene = Scene { ours: Some(after.rows()), theirs: Some(&masks), ..self.scene() };
+                let what = format_args!("{feature} after {} on {backend}", self.name(step.cells));
+                verdict = std::mem::replace(&mut verdict, Ok(())).and(scene.same(
+                    what,
+                    sheet.value(feature, lane),
+                    theirs,
+                ));
+            }
+            placements.push(placement);
+        };
+        let mut measurer = Measurer::new(backend, Feature::all().collect());
+        measurer.placements(self.rules, &Columns::of(&self.board), self.queue[0], &mut visit);
+        self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
+    }
+
+    fn check_values(
+        &self,
+        mut bot: Bot,
+        player: &str,
+        placements: &[Placement],
+        values: &[f64],
+        best: Option<f64>,
+        tolerance: f64,
+    ) -> Verdict {
+        let (scene, bag) = (self.scene(), if self.from_bag { Bag::FULL } else { Bag::ENDLESS });
+        let queue = &self.queue[..=crate::game::Player::preview(&bot)];
+        let ranked =
+            bot.rank_with_bag(self.rules, &self.board, queue, bag).map_err(|e| scene.fail(e.to_string()))?;
+        for (&placement, &theirs) in placements.iter().zip(values) {
+            let ours =
+                ranked.iter().find(|ranked| ranked.placement == placement).map_or(f64::NAN, |r| r.value);
+            let name = self.name(signed_cells(placement));
+            scene.close(
+                format_args!("the value of {name} with the queue {queue:?} to {player}"),
+                ours,
+                theirs,
+                tolerance,
+            )?;
+        }
+        let bag = queue.iter().fold(bag, |bag, &piece| bag.without(piece));
+        let choice = bot.best(self.rules, &Columns::of(&self.board), queue, bag);
+        let what = format_args!("the best value of {queue:?} under {} to {player}", self.rules);
+        let (Some(choice), Some(best)) = (choice, best) else {
+            return scene.same(what, choice.is_some(), best.is_some());
+        };
+        scene.close(what, bot.value(choice.score), best, tolerance)?;
+        // An exact search plays the move that it ranks first, ties included.
+        let is_exact = self.player.as_ref().is_some_and(|player| player.1.beam() == Beam::FULL);
+        let [ours, first] = [choice.placement, ranked[0].placement].map(signed_cells);
+        scene.require(
+            !is_exact || ours == first,
+            format_args!("the move of {player} for {queue:?}"),
+            ours,
+            first,
+        )
+    }
+}

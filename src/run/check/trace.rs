@@ -1,0 +1,278 @@
+//! Another engine's trace against this engine.
+
+use super::{Findings, Scene, Verdict, signed_cells};
+use crate::error::{Place, Result, ensure, invalid};
+use crate::formats::queue;
+use crate::formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Step};
+use crate::game::{
+    Board, Columns, Dealer, End, Game, Limit, Outcome, Piece, Placement, Randomizer, Rules, Seed,
+};
+use crate::model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
+use crate::run::Stop;
+use crate::search::{Bot, Lookahead, RankedMove};
+use crate::simd::Backend;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub(crate) struct TraceCheck {
+    /// The rules of a trace that names none.
+    pub rules: Rules,
+    /// Whose values and choices were logged, where that is not the Java's own network.
+    pub model: Option<Model>,
+    pub backend: Backend,
+    pub tolerance: f64,
+}
+
+struct Checker<'a> {
+    settings: &'a TraceCheck,
+    bot: Bot,
+    is_java: bool,
+    findings: Findings,
+    /// The game that the plain layout is in, and its label.
+    rules: Rules,
+    outcome: Outcome,
+    game: Option<serde_json::Value>,
+    /// After a difference, the rest of a game would differ too.
+    has_strayed: bool,
+}
+
+impl TraceCheck {
+    pub(crate) fn run(&self, bytes: &[u8], stop: &Stop) -> Result<Findings> {
+        let text = text::decode(bytes)?;
+        let json = text::from_first_object(&text)
+            .ok_or_else(|| invalid!("a trace is JSON Lines; see docs/checking.md"))?;
+        let model = self.model.clone().map_or_else(|| Model::builtin("demo"), Ok)?;
+        let mut checker = Checker {
+            settings: self,
+            is_java: model.java_network().is_some(),
+            bot: Bot::build(model, Lookahead::GREEDY, self.backend),
+            findings: Findings::default(),
+            rules: self.rules,
+            outcome: Outcome::default(),
+            game: None,
+            has_strayed: false,
+        };
+        for entry in trace::entries(&json).take_while(|_| !stop.is_requested()) {
+            let (line, entry) = entry?;
+            let verdict = match entry {
+                Entry::Position(position) => checker.position(&position).map(Some),
+                Entry::Game(game) => checker.java_game(&game).map(Some),
+                Entry::Step(step) => checker.step(&step),
+            };
+            if let Some(verdict) = verdict.on_line(line)? {
+                checker.findings.add(line as u64, verdict);
+            }
+        }
+        ensure!(checker.findings.positions > 0 || stop.is_requested(), "this trace holds no move to check");
+        Ok(checker.findings)
+    }
+}
+
+fn scene(before: &Board) -> Scene<'_> {
+    Scene { before: before.rows(), ours: None, theirs: None, other: "trace" }
+}
+
+/// A move as the Java program names it.
+fn rot_col(placement: Placement) -> [i32; 2] {
+    [placement.rotation.into(), placement.box_column()]
+}
+
+fn trimmed(rows: &[u16]) -> &[u16] {
+    &rows[..rows.len() - rows.iter().rev().take_while(|&&row| row == 0).count()]
+}
+
+impl Logged {
+    fn names(&self, placement: Placement) -> bool {
+        match self.cells {
+            Some(cells) => signed_cells(placement).iter().all(|cell| cells.contains(cell)),
+            None => [self.rot, self.col] == rot_col(placement).map(Some),
+        }
+    }
+
+    fn name(&self, piece: Piece) -> Result<String> {
+        match (self.cells, self.rot.zip(self.col)) {
+            (Some(cells), _) => Ok(format!("{piece} on {cells:?}")),
+            (_, Some((rot, col))) => Ok(format!("{piece} at rot {rot}, col {col}")),
+            _ => Err(invalid!("a move needs `cells`, or `rot` and `col`")),
+        }
+    }
+
+    /// Each logged feature's name, the engine's value, and the logged one.
+    fn features(&self, ours: &RankedMove) -> Result<Vec<(Feature, f64, f64)>> {
+        let own = |feature, &theirs| (feature, ours.feature(feature), theirs);
+        match &self.features {
+            None => Ok(Vec::new()),
+            Some(Features::Named(named)) => {
+                named.iter().map(|(name, theirs)| Ok(own(name.parse()?, theirs))).collect()
+            }
+            Some(Features::Listed(list)) if list.len() == 8 => {
+                let counted = JAVA_INPUTS.into_iter().zip(JAVA_DIVISORS);
+                Ok(counted
+                    .zip(list)
+                    .map(|((feature, by), &theirs)| (feature, ours.feature(feature) / by, theirs))
+                    .collect())
+            }
+            Some(Features::Listed(list)) => {
+                ensure!(
+                    list.len() == 10,
+                    "a list of features holds the 10 classic or the 8 reference ones; name any others"
+                );
+                Ok(Feature::CLASSIC
+                    .into_iter()
+                    .zip(list)
+                    .map(|(feature, theirs)| own(feature, theirs))
+                    .collect())
+            }
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Checks one move's results. The outer error is a malformed trace, and the inner one a difference.
+    fn logged(
+        &mut self,
+        rules: Rules,
+        board: &Board,
+        piece: Piece,
+        ranked: &[RankedMove],
+        logged: &Logged,
+    ) -> Result<Verdict> {
+        let name = logged.name(piece)?;
+        let scene = Scene { theirs: logged.after.as_deref().map(trimmed), ..scene(board) };
+        self.findings.placements += 1;
+        let Some(ours) = ranked.iter().find(|ranked| logged.names(ranked.placement)) else {
+            return Ok(Err(scene.fail(format!("{name} is not a legal move under {rules}"))));
+        };
+        let (features, scene) = (logged.features(ours)?, Scene { ours: Some(ours.after.rows()), ..scene });
+        let (tolerance, over) = (self.settings.tolerance, rules.is_topped_out(&Columns::of(&ours.after)));
+        let bare_value = ours.value - if self.is_java { java_bonus(ours.cleared) } else { 0.0 };
+        let row = ours.placement.box_row(rules.height());
+        let compare = || {
+            scene.same(format_args!("the row of {name}"), row, logged.row.unwrap_or(row))?;
+            scene.same(
+                format_args!("lines cleared by {name}"),
+                ours.cleared,
+                logged.cleared.unwrap_or(ours.cleared),
+            )?;
+            scene.same(
+                format_args!("the board after {name}"),
+                ours.after.rows(),
+                scene.theirs.unwrap_or(ours.after.rows()),
+            )?;
+            scene.same(format_args!("whether {name} ends the game"), over, logged.over.unwrap_or(over))?;
+            for (feature, ours, theirs) in features {
+                scene.near(format_args!("{feature} after {name}"), ours, theirs, tolerance)?;
+            }
+            scene.near(
+                format_args!("the value of {name}"),
+                bare_value,
+                logged.value.unwrap_or(bare_value),
+                tolerance,
+            )
+        };
+        Ok(compare())
+    }
+
+    fn position(&mut self, position: &Position) -> Result<Verdict> {
+        let Position { rules, height, board, piece, best, moves } = position;
+        let is_javas = best.is_some() || moves.iter().any(|logged| logged.cells.is_none());
+        let name =
+            rules.as_deref().unwrap_or(if is_javas { "reference" } else { self.settings.rules.name() });
+        let rules = Rules::named(name, height.or((!is_javas).then_some(self.settings.rules.height())))?;
+        let ranked = self.bot.rank(rules, board, &[*piece])?;
+        for logged in moves {
+            if let Err(difference) = self.logged(rules, board, *piece, &ranked, logged)? {
+                return Ok(Err(difference));
+            }
+        }
+        if let Some(missing) =
+            ranked.iter().find(|ranked| !moves.iter().any(|logged| logged.names(ranked.placement)))
+        {
+            let what = format!(
+                "the trace lacks {piece} on {:?}, which is legal under {rules}",
+                missing.placement.cells()
+            );
+            return Ok(Err(Scene { ours: Some(missing.after.rows()), ..scene(board) }.fail(what)));
+        }
+        let Some(best) = *best else { return Ok(Ok(())) };
+        self.findings.searches += 1;
+        let ours = self.bot.best(rules, &Columns::of(board), &[*piece], Randomizer::Java.first_bag());
+        Ok(scene(board).same(
+            format_args!("the [rot, col] chosen for {piece}"),
+            ours.map(|s| rot_col(s.placement)),
+            best,
+        ))
+    }
+
+    fn java_game(&mut self, logged: &JavaGame) -> Result<Verdict> {
+        let model = self.settings.model.clone().map_or_else(|| Model::builtin(&logged.net), Ok);
+        let mut bot = Bot::build(
+            model.at("net (name its file with --model)")?,
+            Lookahead::GREEDY,
+            self.settings.backend,
+        );
+        let pieces =
+            if logged.pieces.is_empty() { Vec::new() } else { queue::parse(&logged.pieces).at("pieces")? };
+        let seed = Seed(logged.seed.cast_unsigned());
+        let mut game = Game::numbered(Rules::REFERENCE, &Randomizer::Java, seed, 0);
+        let mut compare = || {
+            for (number, (&theirs, ours)) in
+                (1..).zip(pieces.iter().zip(Dealer::new(&Randomizer::Java, seed, 0)))
+            {
+                scene(&Board::default()).same(format_args!("piece {number}"), ours, theirs)?;
+            }
+            for (number, &theirs) in (1..).zip(&logged.moves) {
+                let before = game.outcome().board;
+                let ours = game.step(&mut bot, Limit::NONE).map(rot_col);
+                self.findings.placements += 1;
+                self.findings.searches += 1;
+                let scene = Scene { ours: Some(game.outcome().board.rows()), ..scene(&before) };
+                scene.same(format_args!("the [rot, col] of move {number}"), ours, Some(theirs))?;
+            }
+            let before = game.outcome().board;
+            let limit = if logged.end == End::Cap { Limit::pieces(logged.placed) } else { Limit::NONE };
+            game.step(&mut bot, limit);
+            let (ours, theirs) = (game.outcome(), trimmed(&logged.last_board));
+            let scene = Scene { ours: Some(ours.board.rows()), theirs: Some(theirs), ..scene(&before) };
+            scene.same("the final board", ours.board.rows(), theirs)?;
+            let totals = [ours.pieces, ours.lines, ours.score];
+            scene.same("[placed, lines, score]", totals, [logged.placed, logged.lines, logged.score])?;
+            scene.same("the end", ours.end, logged.end)
+        };
+        Ok(compare())
+    }
+
+    /// `None` for a line that only changes settings, or that follows a difference in its game.
+    fn step(&mut self, step: &Step) -> Result<Option<Verdict>> {
+        let name = step.rules.as_deref().unwrap_or(self.rules.name());
+        let keeps_height = name.eq_ignore_ascii_case(self.rules.name());
+        let rules = Rules::named(name, step.height.or(keeps_height.then_some(self.rules.height())))?;
+        let is_header = step.piece.is_none() && step.board.is_none();
+        if rules != self.rules || is_header || step.game.is_some() && step.game != self.game {
+            (self.rules, self.outcome, self.has_strayed) = (rules, Outcome::default(), false);
+            self.game.clone_from(&step.game);
+        }
+        if let Some(board) = step.board {
+            (self.outcome.board, self.has_strayed) = (board, false);
+        }
+        let (Some(piece), false) = (step.piece, self.has_strayed) else { return Ok(None) };
+
+        let before = self.outcome.board;
+        let ranked = self.bot.rank(rules, &before, &[piece])?;
+        let mut verdict = self.logged(rules, &before, piece, &ranked, &step.logged)?;
+        if step.board.is_none() && rules.is_topped_out(&Columns::of(&before)) {
+            verdict =
+                Err(scene(&before).fail("the game is already lost; a new one needs a new `game`".to_owned()));
+        }
+        if let Some(ours) = ranked.iter().find(|ranked| step.logged.names(ranked.placement)) {
+            self.outcome.place(ours.placement);
+        }
+        let Outcome { lines, score, board, .. } = self.outcome;
+        let scene = Scene { ours: Some(board.rows()), ..scene(&before) };
+        let verdict = verdict
+            .and_then(|()| scene.same("the game's lines", lines, step.lines.unwrap_or(lines)))
+            .and_then(|()| scene.same("the game's score", score, step.score.unwrap_or(score)));
+        self.has_strayed = verdict.is_err();
+        Ok(Some(verdict))
+    }
+}

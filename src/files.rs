@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -64,8 +64,21 @@ pub(crate) fn check_outputs(paths: &[impl AsRef<Path>]) -> Result<()> {
     Ok(())
 }
 
+/// Refuses to write over a file that the same run reads.
+pub(crate) fn check_not_inputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = PathBuf>,
+) -> Result<()> {
+    let inputs: Vec<_> = inputs.into_iter().filter(|input| input.exists()).collect();
+    for output in outputs {
+        let is_input = inputs.iter().any(|input| is_same(input, output));
+        ensure!(!is_input, "{}: this run reads this file, and would write over it", output.display());
+    }
+    Ok(())
+}
+
 /// Whether two paths name one file, which need not exist yet.
-pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+fn is_same(a: &Path, b: &Path) -> bool {
     let full = |path: &Path| {
         path.canonicalize()
             .ok()

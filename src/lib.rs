@@ -31,6 +31,10 @@ mod simd;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
 pub use error::{Error, Result};
 pub use game::{
     Board, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,

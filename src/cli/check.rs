@@ -125,6 +125,10 @@ impl Args {
             (board.rules.is_some() || board.height.is_some() || self.player.is_java()).then_some(setup.rules);
         check.model = (model.is_some() || self.player.is_java()).then(|| setup.model.clone());
         check.lookahead = self.player.names_a_search().then_some(setup.lookahead);
+        ensure!(
+            setup.lookahead.simulations().is_none(),
+            "the reference simulator has no MCTS to check against"
+        );
         check.backends = machine.backend.map_or(check.backends, |backend| vec![backend]);
         check.tolerance = self.tolerance;
         let (first, count) =

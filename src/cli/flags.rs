@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
@@ -67,7 +67,10 @@ pub(super) enum Preset {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Search {
+    /// Every line to a fixed depth, narrowed by a beam
     Expectimax,
+    /// Monte Carlo tree search with chance nodes
+    Mcts,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -138,6 +141,9 @@ pub(super) struct PlayerFlags {
     /// How to look ahead [default: expectimax]
     #[arg(long, ignore_case = true)]
     search: Option<Search>,
+    /// Simulations for each move of --search mcts [default: 32]
+    #[arg(long, value_name = "N", value_parser = count)]
+    simulations: Option<u64>,
     #[command(flatten)]
     pub board: BoardFlags,
     /// How pieces are drawn [default: uniform]
@@ -180,6 +186,7 @@ impl PlayerFlags {
             chance: self.chance.or(shared.chance.filter(|_| inherits_depth)),
             beam: self.beam.or(shared.beam),
             search: self.search.or(shared.search),
+            simulations: self.simulations.or(shared.simulations),
             board: BoardFlags {
                 rules: self.board.rules.or(shared.board.rules),
                 height: self.board.height.or(shared.board.height),
@@ -203,6 +210,7 @@ impl PlayerFlags {
             ("chance", self.chance.map(|n| n.to_string())),
             ("beam", self.beam.map(|beam| beam.to_string())),
             ("search", self.search.map(name)),
+            ("simulations", self.simulations.map(|n| n.to_string())),
             ("rules", self.board.rules.clone()),
             ("height", self.board.height.map(|n| n.to_string())),
             ("randomizer", self.randomizer.map(name)),
@@ -219,13 +227,21 @@ impl PlayerFlags {
         &self,
         outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
     ) -> Result<()> {
-        let inputs = [self.model.as_deref().map(Path::new), self.pieces.as_deref()];
-        for output in outputs.into_iter().flatten() {
-            let is_input =
-                output.exists() && inputs.iter().flatten().any(|input| files::is_same(input, output));
-            ensure!(!is_input, "{}: this run reads this file, and would write over it", output.display());
+        let inputs = self.model.iter().map(PathBuf::from).chain(self.pieces.clone());
+        files::check_not_inputs(outputs.into_iter().flatten(), inputs)
+    }
+
+    fn lookahead(&self, preview: usize, chance: usize) -> Result<Lookahead> {
+        if !matches!(self.search, Some(Search::Mcts)) {
+            ensure!(self.simulations.is_none(), "--simulations is for --search mcts");
+            return Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::TUNED));
         }
-        Ok(())
+        let has_shape = self.beam.is_some() || self.chance.is_some_and(|chance| chance > 0);
+        ensure!(
+            !has_shape,
+            "MCTS chooses its own depth and width, so it takes --simulations, not --chance or --beam"
+        );
+        Lookahead::mcts(preview, self.simulations.unwrap_or(32).try_into().unwrap_or(u32::MAX))
     }
 
     pub(super) fn setup(&self) -> Result<Setup> {
@@ -241,7 +257,7 @@ impl PlayerFlags {
         let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
         Ok(Setup {
             rules: Rules::named(self.board.rules.as_deref().unwrap_or(rules), self.board.height)?,
-            lookahead: Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::TUNED))?,
+            lookahead: self.lookahead(preview, chance)?,
             model: Model::find(self.model.as_deref().unwrap_or(model))?,
             randomizer: match (&self.pieces, self.randomizer.unwrap_or(randomizer)) {
                 (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),

@@ -44,19 +44,15 @@ impl Args {
 }
 
 fn inputs(model: &Model) -> Vec<&'static str> {
-    match model.weights() {
-        Weights::Linear(linear) => linear.terms().map(|term| term.0.name()).collect(),
-        Weights::Network(network) => network.inputs.iter().map(|input| input.name()).collect(),
-    }
+    model.inputs().into_iter().map(Feature::name).collect()
 }
 
 fn shape(model: &Model) -> String {
+    let hidden: String = model.hidden_sizes().iter().map(|size| format!("{size}-")).collect();
     match model.weights() {
         Weights::Linear(_) => "linear".to_owned(),
-        Weights::Network(network) => {
-            let hidden: String = network.hidden_sizes().iter().map(|size| format!("{size}-")).collect();
-            format!("MLP {}-{hidden}1", network.inputs.len())
-        }
+        Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
+        Weights::Cnn(_) => format!("CNN {hidden}1"),
     }
 }
 
@@ -73,6 +69,7 @@ fn describe(model: &Model) -> String {
     let title = printable(&format!("{}: {source}", model.name()));
     match model.weights() {
         Weights::Linear(linear) => format!("# {title}\n{}", linear.to_string().trim_end()),
+        Weights::Cnn(cnn) => format!("{title}\n{} on {} rows of the board", shape(model), cnn.height),
         Weights::Network(_) => format!("{title}\n{} on {}", shape(model), inputs(model).join(", ")),
     }
 }

@@ -23,8 +23,9 @@ pub(super) struct Group {
     pub drops: [Placement; LANES],
 }
 
-/// Groups that hold one piece's drops, at most.
-pub(super) const PIECE_GROUPS: usize = 3;
+/// The most drops of one piece, and the groups that hold them.
+pub(super) const MOST_DROPS: usize = 34;
+pub(super) const PIECE_GROUPS: usize = MOST_DROPS.div_ceil(LANES);
 /// Groups that hold the drops of all seven pieces, packed end to end.
 pub(super) const ALL_GROUPS: usize = 11;
 

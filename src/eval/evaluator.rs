@@ -1,14 +1,15 @@
 //! Scores batches of placements, and owns how scores add along a path and average over pieces.
 
 use super::children::Parent;
-use super::drops::{self, ALL_GROUPS, Group, PIECE_GROUPS};
+use super::cnn::CnnKernel;
+use super::drops::{self, ALL_GROUPS, Group, MOST_DROPS, PIECE_GROUPS};
 use super::float_net::FloatNet;
 use super::int_net::IntNet;
 use super::linear::LinearKernel;
 use super::measurer::Frame;
 use super::{Measurer, Sheet};
 use crate::game::{Clear, Columns, Piece, Placement, Rules};
-use crate::model::{Feature, Network, Output, View, Weights, java_bonus};
+use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
 use crate::simd::*;
 
 /// A placement and its score. Higher is better.
@@ -23,6 +24,7 @@ enum Kernel {
     Linear(LinearKernel),
     Float(FloatNet, Output),
     Int(IntNet, Output),
+    Cnn(Box<CnnKernel>),
 }
 
 /// A model made ready to run, with the space that it works in.
@@ -58,8 +60,15 @@ impl Evaluator {
                     Some(net) => Kernel::Int(net, network.output),
                     None => Kernel::Float(FloatNet::new(network), network.output),
                 };
-                (kernel, network.inputs.iter().copied().collect(), network.view, Network::LOSS)
+                let wanted = network.inputs.iter().copied().chain(network.view.map(|_| Feature::HEADROOM));
+                (kernel, wanted.collect(), network.view, Network::LOSS)
             }
+            Weights::Cnn(cnn) => (
+                Kernel::Cnn(Box::new(CnnKernel::new(cnn))),
+                FeatureSet::default(),
+                Some(cnn.view()),
+                Network::LOSS,
+            ),
         };
         let mut evaluator = Self {
             kernel,
@@ -142,7 +151,7 @@ impl Evaluator {
             self.score_groups(simd, columns, piece.map_or(drops::all(), drops::of));
             let scores = self.scores.0.as_flattened();
             if piece.is_some() {
-                return first_max::<_, { PIECE_GROUPS * LANES }>(simd, scores.first_chunk().expect("it is longer"));
+                return first_max::<_, { MOST_DROPS.next_multiple_of(8) }>(simd, scores.first_chunk().expect("it is longer"));
             }
             for piece in Piece::ALL {
                 best_of_each[piece as usize] = max_of(simd, &scores[drops::lanes_in_all(piece)]).max(self.loss);
@@ -162,12 +171,24 @@ impl Evaluator {
             }
             self.evaluations += u64::from(landings.legal.count_ones());
             landings.y.store_array(rows);
+            if let Kernel::Cnn(cnn) = &mut self.kernel {
+                *scores = cnn.score(self.measurer.backend, columns, group, rows, landings.legal, self.frame);
+                continue;
+            }
             self.measurer.children(&parent, group, landings.y, self.frame);
             store_f64(
                 self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet, landings.legal),
                 landings.legal,
                 scores,
             );
+            if self.view.is_some() {
+                let above = self.measurer.sheet.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
+                let mut lanes = above as u16 & landings.legal;
+                while lanes != 0 {
+                    scores[lanes.trailing_zeros() as usize] = Network::OUT_OF_VIEW;
+                    lanes &= lanes - 1;
+                }
+            }
         }
         if self.sees_top_outs && self.rules.can_top_out(parent.top()) {
             self.score_top_outs(columns, groups);
@@ -232,6 +253,7 @@ impl Kernel {
     fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet, legal: u16) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {
             Self::Linear(linear) => return linear.score(simd, sheet),
+            Self::Cnn(_) => unreachable!("a CNN scores boards, not features"),
             Self::Float(net, meaning) => (net.forward(backend, sheet), *meaning),
             Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
         };

@@ -7,26 +7,29 @@ use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
 
-/// Writes each board feature in `wanted` to the sheet. The boards are `ceiling` rows high.
+const TOP: FeatureSet = FeatureSet::of(&[Feature::MAX_HEIGHT, Feature::HEADROOM]);
+
+/// Writes each board feature in `wanted` to the sheet. The boards are `rows` high.
+/// For a stack above that, only the maximum height and the headroom mean anything.
 #[inline(always)]
 pub(super) fn count<S: Simd, V: Bits<S>>(
     columns: [V; WIDTH],
-    ceiling: Words<S>,
+    rows: Words<S>,
     wanted: FeatureSet,
     sheet: &mut Sheet,
 ) {
-    let zero = V::zero(ceiling.simd);
-    let mut stack = zero;
-    for column in columns {
-        stack |= column;
+    if wanted.meets(TOP) {
+        let mut stack = columns[0];
+        for column in columns {
+            stack |= column;
+        }
+        let top = stack.and_below().count();
+        sheet.store(Feature::MAX_HEIGHT, top);
+        sheet.store(Feature::HEADROOM, rows - top);
     }
-    let top = stack.and_below().count();
-    // A stack can stand above the ceiling of a network's view. The board then grows to hold it.
-    let rows = ceiling.max(top);
-    sheet.store(Feature::MAX_HEIGHT, top);
-    sheet.store(Feature::HEADROOM, ceiling - top);
-    sheet.store(Feature::HOLES, V::count_all(holes(columns)));
-
+    if wanted.has(Feature::HOLES) {
+        sheet.store(Feature::HOLES, V::count_all(holes(columns)));
+    }
     if wanted.has_any(Feature::ROW_TRANSITIONS, 2) {
         transitions(columns, rows, sheet);
     }
@@ -47,7 +50,7 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
         sheet.store(Feature::EMPTIEST_COLUMN, rows - fewest);
     }
     if wanted.meets(surface::FEATURES) {
-        let mut heights = [top; WIDTH];
+        let mut heights = [rows; WIDTH];
         for x in 0..WIDTH {
             heights[x] = columns[x].and_below().count();
         }
@@ -103,18 +106,16 @@ fn wells<S: Simd, V: Bits<S>>(columns: [V; WIDTH], whole_runs: bool) -> Words<S>
         shafts[x / 2] |= shaft;
         falling[x / 2] |= if whole_runs { well | shaft } else { well };
     }
-    let mut total = Words::splat(zero.token(), 0);
+    let mut total = V::count_all(falling);
     loop {
-        // Four rows a pass makes the number of passes nearly always one.
-        let mut left = zero;
-        for _ in 0..4 {
-            total += V::count_all(falling);
-            left = zero;
-            for i in 0..WIDTH / 2 {
-                falling[i] = (falling[i] + falling[i]) & shafts[i];
-                left |= falling[i];
-            }
+        // Two rows a pass, and one test, measured fastest.
+        let (mut next, mut left) = (falling, zero);
+        for i in 0..WIDTH / 2 {
+            next[i] = (falling[i] + falling[i]) & shafts[i];
+            falling[i] = (next[i] + next[i]) & shafts[i];
+            left |= (falling[i] + falling[i]) & shafts[i];
         }
+        total += V::count_all(next) + V::count_all(falling);
         if !left.any() {
             return total;
         }

@@ -2,6 +2,7 @@
 
 mod burial;
 mod children;
+mod cnn;
 mod drops;
 mod evaluator;
 mod features;
@@ -13,6 +14,7 @@ mod measurer;
 mod sheet;
 mod surface;
 
+pub(crate) use cnn::Window;
 pub(crate) use evaluator::{Evaluator, Scored};
 pub(crate) use java_exact::JavaExact;
 pub(crate) use measurer::Measurer;

@@ -104,20 +104,20 @@ fn is_blank(line: &str) -> bool {
 
 /// Whether a line is a row of cells, perhaps with a slip in it, and not words, a frame or column numbers.
 fn is_row(line: &str) -> bool {
-    let marks: Vec<char> =
-        inside_walls(line).chars().filter(|c| !c.is_whitespace() && !",;\"'".contains(*c)).collect();
+    let is_mark = |c: &char| !c.is_whitespace() && !",;|\"'".contains(*c);
+    let marks: Vec<char> = inside_walls(line).chars().filter(is_mark).collect();
+    if marks.is_empty() {
+        return line.trim().starts_with(WALLS);
+    }
     let digits: String = marks.iter().filter(|c| c.is_ascii_digit()).collect();
     let is_ruler = ["0123456789", "12345678910", "1234567890"].contains(&&*digits);
     let is_frame = marks.iter().all(|&c| FRAME.contains(c))
         && (marks.iter().any(|&c| !"_-*".contains(c)) || marks.len() > WIDTH && marks[0] != '_');
-    let strangers = marks.iter().filter(|&&c| cell(c).is_none() && !c.is_ascii_digit()).count();
-    let is_walled = line.trim().starts_with(WALLS) && marks.is_empty();
-    is_walled
-        || !(marks.is_empty()
-            || is_ruler
-            || is_frame
-            || strangers >= 2 && 5 * strangers > marks.len()
-            || strangers == marks.len())
+    let strangers = marks.iter().filter(|&&c| marked_cell(c).is_err()).count();
+    let is_word = marks.iter().all(|c| c.is_alphabetic()) && marks.len() != WIDTH;
+    let is_text =
+        strangers == marks.len() || strangers > 0 && is_word || strangers > 1 && 5 * strangers > marks.len();
+    !(is_ruler || is_frame || is_text)
 }
 
 /// The part of a line between its side walls, if it has them. Row numbers outside them are dropped.

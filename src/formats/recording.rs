@@ -143,10 +143,6 @@ impl Recording {
     }
 }
 
-pub(crate) fn recognises(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC)
-}
-
 enum Frame {
     Whole(Vec<u8>),
     Cut,

@@ -35,6 +35,12 @@ impl Columns {
         32 - self.0[x].trailing_zeros()
     }
 
+    /// The mask of row `y`.
+    #[inline(always)]
+    pub(crate) fn row(&self, y: usize) -> u16 {
+        self.0.iter().rev().fold(0, |row, column| row << 1 | (column >> (31 - y)) as u16 & 1)
+    }
+
     pub(crate) fn cell_count(&self) -> u32 {
         self.0.iter().map(|column| column.count_ones()).sum()
     }

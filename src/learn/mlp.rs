@@ -4,13 +4,13 @@ use super::net::Net;
 use crate::error::{Result, ensure, invalid};
 use crate::eval::{Measurer, Sheet};
 use crate::game::{Bag, Columns, Random, Rules, Seed};
-use crate::model::{Feature, Layer, Model, Network, Output, View};
+use crate::model::{Feature, Layer, Linear, Model, Network, Output, View, Weights};
 use crate::simd::Backend;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mlp {
     pub(super) net: Net,
-    pub(super) inputs: Vec<Feature>,
+    inputs: Vec<Feature>,
     hidden: Vec<usize>,
     /// For each input, the count that is fed as 0, and the factor on what is left.
     scales: Vec<(f32, f32)>,
@@ -49,14 +49,7 @@ impl Mlp {
 
     /// The network as it plays and is saved, on plain features. Weights that have blown up are an error.
     pub(super) fn network(&self, parameters: &[f32]) -> Result<Network> {
-        let layer = |(weights, biases): (&[f32], &[f32])| {
-            let row = |unit| weights.iter().skip(unit).step_by(biases.len()).map(|&w| f64::from(w)).collect();
-            Layer {
-                weights: (0..biases.len()).map(row).collect(),
-                biases: biases.iter().map(|&b| b.into()).collect(),
-            }
-        };
-        let mut layers: Vec<Layer> = self.net.layers(parameters).map(layer).collect();
+        let mut layers = self.net.layers(parameters);
         let Layer { weights, biases } = &mut layers[0];
         // Everything is rounded to `f32`, so that the file plays the moves that were graded.
         for (row, bias) in weights.iter_mut().zip(biases) {
@@ -69,24 +62,49 @@ impl Mlp {
         Network { inputs: self.inputs.clone(), layers, output: self.output, view: self.view }.checked()
     }
 
+    /// Like [`Self::network`], but a value with no hidden layer is a linear model.
+    pub(super) fn weights(&self, parameters: &[f32]) -> Result<Weights> {
+        let network = self.network(parameters)?;
+        if !self.is_linear() {
+            return Ok(Weights::Network(network));
+        }
+        // Six decimals keep the file readable.
+        let weights = network.layers[0].weights[0].iter().map(|weight| (weight * 1e6).round() / 1e6);
+        Linear::new(self.inputs.iter().copied().zip(weights)).map(Weights::Linear)
+    }
+
+    pub(super) fn is_linear(&self) -> bool {
+        self.hidden.is_empty() && self.output == Output::Value
+    }
+
     /// The parameters that give `model`, which must have this shape.
-    pub(crate) fn parameters_of(&self, model: &Model) -> Result<Vec<f32>> {
-        let network = model
-            .network()
-            .ok_or_else(|| invalid!("this is a linear model, and a network is being trained"))?;
+    pub(super) fn parameters_of(&self, model: &Model) -> Result<Vec<f32>> {
         ensure!(
-            network.output != Output::Java,
-            "a network in the Java program's layout cannot be trained further"
+            model.hidden_sizes() == self.hidden,
+            "this model has other layers; leave out --layers and --net to use its own"
         );
-        ensure!(
-            network.inputs == self.inputs,
-            "this network has other inputs; leave out --features to use its own"
-        );
-        ensure!(
-            network.hidden_sizes() == self.hidden,
-            "this network has other layers; leave out --layers to use its own"
-        );
-        let mut layers = network.layers.clone();
+        let (mut layers, output) = match model.weights() {
+            // A feature that the model lacks starts at zero.
+            Weights::Linear(linear) if linear.terms().all(|term| self.inputs.contains(&term.0)) => {
+                let weight = |&input| linear.terms().find(|term| term.0 == input).map_or(0.0, |term| term.1);
+                (
+                    vec![Layer {
+                        weights: vec![self.inputs.iter().map(weight).collect()],
+                        biases: vec![0.0],
+                    }],
+                    Output::Value,
+                )
+            }
+            Weights::Network(network) if network.inputs == self.inputs => {
+                (network.layers.clone(), network.output)
+            }
+            _ => return Err(invalid!("this model has other inputs; leave out --features to use its own")),
+        };
+        ensure!(output != Output::Java, "a network in the Java program's layout cannot be trained further");
+        // A risk is a value upside down.
+        if let Some(Layer { weights, biases }) = layers.last_mut().filter(|_| output != self.output) {
+            weights[0].iter_mut().chain(biases).for_each(|number| *number = -*number);
+        }
         let Layer { weights, biases } = &mut layers[0];
         for (row, bias) in weights.iter_mut().zip(biases) {
             for ((weight, &(centre, factor)), input) in row.iter_mut().zip(&self.scales).zip(&self.inputs) {
@@ -94,14 +112,7 @@ impl Mlp {
                 *bias += *weight * f64::from(factor * centre);
             }
         }
-        let mut parameters = Vec::new();
-        for (number, Layer { weights, biases }) in (1..).zip(&layers) {
-            // A risk is a value upside down.
-            let sign = if number == layers.len() && network.output != self.output { -1.0 } else { 1.0 };
-            let by_input = (0..weights[0].len()).flat_map(|input| weights.iter().map(move |row| &row[input]));
-            parameters.extend(by_input.chain(biases).map(|number| (sign * number) as f32));
-        }
-        Ok(parameters)
+        Ok(Net::flatten(&layers))
     }
 
     /// What a checkpoint must agree on.
@@ -111,7 +122,7 @@ impl Mlp {
 }
 
 /// The mean and the reciprocal spread of each feature, over games that drop each piece as low as it goes.
-pub(super) fn standard_scales(features: &[Feature], rules: Rules) -> Vec<(f32, f32)> {
+fn standard_scales(features: &[Feature], rules: Rules) -> Vec<(f32, f32)> {
     let mut measurer = Measurer::new(Backend::default(), features.iter().copied().collect());
     let (mut random, mut board) = (Random::new(Seed(0), 0), Columns::default());
     let (mut count, mut sums) = (0.0, vec![(0.0, 0.0); features.len()]);

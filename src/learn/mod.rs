@@ -1,15 +1,28 @@
 //! Ways to learn a player: one file a method, over one network trainer and one run loop.
 
 mod adam;
-mod checkpoint;
+mod ce;
+pub(crate) mod checkpoint;
 mod curve;
+mod fitness;
+mod ga;
 mod grade;
+mod imitate;
+mod lessons;
 mod mlp;
 mod net;
+mod reinforce;
 mod session;
+mod student;
 mod td;
 
+pub(crate) use ce::CrossEntropy;
 pub(crate) use curve::Point;
+pub(crate) use ga::Genetic;
+pub(crate) use imitate::Imitate;
+pub(crate) use lessons::Lessons;
 pub(crate) use mlp::Mlp;
+pub(crate) use reinforce::Reinforce;
 pub(crate) use session::{Ending, Learner, Report, Session};
+pub(crate) use student::{Shape, Student};
 pub(crate) use td::Td;

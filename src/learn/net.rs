@@ -7,6 +7,7 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
 
 use crate::game::Random;
+use crate::model::Layer;
 
 /// The shape of a stack of layers, with ReLU after all but the last.
 #[derive(Clone, Debug)]
@@ -90,22 +91,53 @@ fn add(sums: &mut [f32], terms: &[f32]) {
 impl Net {
     /// Dense layers. `sizes` starts with the inputs and ends with the outputs.
     pub(crate) fn dense(sizes: &[usize]) -> Self {
+        Self::shared(&sizes.windows(2).map(|pair| (pair[0], pair[1])).collect::<Vec<_>>())
+    }
+
+    /// Layers of so many inputs and units. A layer that takes several rows of the one before as one
+    /// row makes that one a convolution, since the same weights served each.
+    pub(crate) fn shared(shapes: &[(usize, usize)]) -> Self {
         let mut start = 0;
-        let layer = |pair: &[usize]| {
-            let layer = Dense { inputs: pair[0], units: pair[1], start };
+        let layer = |&(inputs, units)| {
+            let layer = Dense { inputs, units, start };
             start = layer.end();
             layer
         };
-        Self { layers: sizes.windows(2).map(layer).collect() }
+        Self { layers: shapes.iter().map(layer).collect() }
+    }
+
+    /// About the root mean square of the parameters, when signals keep their size from layer to layer.
+    pub(crate) fn usual_size(&self) -> f32 {
+        (self.layers.iter().map(|layer| 2 * layer.units).sum::<usize>() as f32
+            / self.parameter_count() as f32)
+            .sqrt()
     }
 
     pub(crate) fn parameter_count(&self) -> usize {
         self.layers.last().map_or(0, |layer| layer.end())
     }
 
-    /// Each layer's weights, input by input, and its biases.
-    pub(crate) fn layers<'a>(&self, parameters: &'a [f32]) -> impl Iterator<Item = (&'a [f32], &'a [f32])> {
-        self.layers.iter().map(|layer| layer.split(parameters))
+    /// The parameters as a model holds them.
+    pub(crate) fn layers(&self, parameters: &[f32]) -> Vec<Layer> {
+        let layer = |layer: &Dense| {
+            let (weights, biases) = layer.split(parameters);
+            let row = |unit| weights.iter().skip(unit).step_by(layer.units).map(|&w| f64::from(w)).collect();
+            Layer {
+                weights: (0..layer.units).map(row).collect(),
+                biases: biases.iter().map(|&b| b.into()).collect(),
+            }
+        };
+        self.layers.iter().map(layer).collect()
+    }
+
+    /// Undoes [`Self::layers`].
+    pub(crate) fn flatten(layers: &[Layer]) -> Vec<f32> {
+        let mut parameters = Vec::new();
+        for Layer { weights, biases } in layers {
+            let by_input = (0..weights[0].len()).flat_map(|input| weights.iter().map(move |row| &row[input]));
+            parameters.extend(by_input.chain(biases).map(|&number| number as f32));
+        }
+        parameters
     }
 
     /// Random weights that keep the size of a signal from layer to layer, but for a quiet last one.
@@ -149,24 +181,22 @@ impl Net {
         self.layers[0].add_gradient(&tape.inputs, &tape.slopes, gradient);
     }
 
-    /// Sums a loss and its gradient over shards of a batch. The shards run in parallel and are added
-    /// in order, so the number of threads changes nothing.
-    pub(crate) fn sum_shards(
+    /// Sums a gradient over the shards of a batch, and collects what each returns. The shards run in
+    /// parallel and are added in order, so the number of threads changes nothing.
+    pub(crate) fn sum_shards<T: Send>(
         &self,
         shards: usize,
-        work: impl Fn(usize, &mut Tape, &mut [f32]) -> f64 + Sync,
-    ) -> (f64, Vec<f32>) {
+        work: impl Fn(usize, &mut Tape, &mut [f32]) -> T + Sync,
+    ) -> (Vec<T>, Vec<f32>) {
         thread_local!(static TAPE: std::cell::RefCell<Tape> = Default::default());
         let run = |shard| {
             let mut gradient = vec![0.0; self.parameter_count()];
             (TAPE.with_borrow_mut(|tape| work(shard, tape, &mut gradient)), gradient)
         };
-        let parts: Vec<_> = (0..shards).into_par_iter().map(run).collect();
-        let merge = |(loss, mut sum): (f64, Vec<f32>), (more, gradient): (f64, Vec<f32>)| {
-            add(&mut sum, &gradient);
-            (loss + more, sum)
-        };
-        parts.into_iter().reduce(merge).expect("a batch has a shard")
+        let (results, mut gradients): (Vec<_>, Vec<_>) = (0..shards).into_par_iter().map(run).unzip();
+        let mut sum = gradients.remove(0);
+        gradients.iter().for_each(|gradient| add(&mut sum, gradient));
+        (results, sum)
     }
 }
 
@@ -209,6 +239,11 @@ mod tests {
             );
         }
         assert!(gradient.iter().filter(|slope| slope.abs() > 0.05).count() > gradient.len() / 4);
+    }
+
+    #[test]
+    fn convolution_gradients_match_finite_differences() {
+        assert_matches_finite_differences(&Net::shared(&crate::model::Cnn::shapes(2, [2, 3, 4])), 2 * 10 * 9);
     }
 
     #[test]

@@ -92,6 +92,8 @@ struct Record {
     grading_seconds: f64,
     /// The sum of the steps' own measures in this stage.
     training: f64,
+    /// The steps of each stage that is over. The clock can pass over a stage while one step runs.
+    stages: Vec<u64>,
     curve: Vec<Point>,
     best: Option<(Point, Vec<f32>)>,
 }
@@ -103,10 +105,7 @@ impl Session {
         ensure!(steps > 0, "--steps must be at least 1");
         let Some(stages) = &self.stages else { return Ok(Some(even_stages(steps))) };
         let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
-        ensure!(
-            sum == Some(steps) && !stages.contains(&0),
-            "--stages must be positive and add up to --steps"
-        );
+        ensure!(sum == Some(steps), "--stages must add up to --steps");
         Ok(Some(stages.clone()))
     }
 
@@ -138,7 +137,7 @@ impl Session {
         let ending = run.train(watch)?;
         let finished = ending == Ending::Finished;
         let command =
-            format!("{} {}", self.command, if finished { steps_flags(&run.record.stages()) } else { budget });
+            format!("{} {}", self.command, if finished { steps_flags(&run.record.stages) } else { budget });
         run.write_outputs(&command)?;
         Ok(Report { ending, curve: run.record.curve, best: run.record.best, command })
     }
@@ -159,11 +158,6 @@ fn steps_flags(stages: &[u64]) -> String {
 }
 
 impl Record {
-    fn stages(&self) -> Vec<u64> {
-        let ends = self.curve.iter().map(|point| point.steps);
-        ends.clone().zip([0].into_iter().chain(ends)).map(|(end, start)| end - start).collect()
-    }
-
     /// The steps and the samples of the stage under way.
     fn this_stage(&self) -> (u64, u64) {
         let (steps, samples) = self.curve.last().map_or((0, 0), |point| (point.steps, point.samples));
@@ -185,9 +179,13 @@ impl<L: Learner> Run<'_, L> {
     fn train(&mut self, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Ending> {
         let stages = self.plan.as_ref().map_or(STAGES, Vec::len);
         let mut next_save = self.record.seconds + SAVE_EVERY / 5.0;
-        while self.record.curve.len() < stages {
-            let stage = self.record.curve.len();
+        while self.record.stages.len() < stages {
+            let (stage, points) = (self.record.stages.len(), self.record.curve.len());
             let share = self.share_of_stage();
+            if share >= 1.0 && self.record.this_stage().0 == 0 {
+                self.record.stages.push(0);
+                continue;
+            }
             if self.session.stop.is_requested() {
                 self.save()?;
                 return Ok(Ending::Interrupted);
@@ -198,7 +196,7 @@ impl<L: Learner> Run<'_, L> {
                 return Ok(Ending::Diverged(cause.to_string()));
             }
             self.tick();
-            watch((stage as f64 + share.min(1.0)) / stages as f64, self.record.curve.get(stage));
+            watch((stage as f64 + share.min(1.0)) / stages as f64, self.record.curve.get(points));
             if share >= 1.0 {
                 self.write_outputs(&format!("{} (unfinished)", self.session.command))?;
             }
@@ -219,13 +217,14 @@ impl<L: Learner> Run<'_, L> {
     }
 
     fn share_of_stage(&self) -> f64 {
-        let (stage, (steps, _)) = (self.record.curve.len(), self.record.this_stage());
+        let (stage, (steps, _)) = (self.record.stages.len(), self.record.this_stage());
         match (&self.plan, self.session.budget) {
-            (_, _) if steps == 0 => 0.0,
+            (Some(plan), _) if steps < plan[stage] => steps as f64 / plan[stage] as f64,
+            (None, _) if self.record.steps == 0 => 0.0,
             (None, Budget::Seconds(limit)) => {
                 (self.record.seconds + self.record.grading_seconds) / limit * STAGES as f64 - stage as f64
             }
-            (plan, _) => steps as f64 / plan.as_ref().map_or(1, |plan| plan[stage]) as f64,
+            _ => 1.0,
         }
     }
 
@@ -251,6 +250,7 @@ impl<L: Learner> Run<'_, L> {
             self.record.best = Some((point, weights));
         }
         self.record.curve.push(point);
+        self.record.stages.push(stage_steps);
         Ok(())
     }
 

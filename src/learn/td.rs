@@ -8,14 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::adam::Adam;
 use super::curve::Measures;
 use super::grade::Grade;
-use super::mlp::Mlp;
 use super::net::huber;
 use super::session::{Learner, Work};
+use super::{Shape, Student};
 use crate::error::Result;
 use crate::eval::{Evaluator, Scored};
 use crate::game::{Columns, Piece, Random, Rules, Seed};
-use crate::model::{Model, Weights};
-use crate::simd::{Backend, LANES};
+use crate::simd::LANES;
 
 /// Games played side by side, in teams that each take one thread.
 const TEAMS: usize = 16;
@@ -38,15 +37,12 @@ const TEMPERATURE: f64 = 0.02;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Td {
-    pub mlp: Mlp,
-    pub rules: Rules,
+    /// Its output is a log risk, so it is an MLP.
+    pub student: Student,
     /// An eighth of the games are on shorter boards, down to this height.
     pub shortest: usize,
     pub gamma: f64,
     pub rate: f64,
-    pub seed: Seed,
-    pub init: Option<Vec<f32>>,
-    pub backend: Backend,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,16 +63,16 @@ struct Sample {
 
 impl Td {
     fn rules_of(&self, game: usize) -> Rules {
-        let shorter = self.rules.height() - self.shortest;
+        let shorter = self.student.rules.height() - self.shortest;
         if shorter == 0 || !game.is_multiple_of(8) {
-            return self.rules;
+            return self.student.rules;
         }
-        Rules::classic(self.shortest + game / 8 % shorter).unwrap_or(self.rules)
+        Rules::classic(self.shortest + game / 8 % shorter).unwrap_or(self.student.rules)
     }
 
     /// A short horizon learns fast, and a long one plays better.
     fn discount(&self, progress: f64) -> f64 {
-        let first = if self.init.is_some() { self.gamma } else { self.gamma.min(0.8) };
+        let first = if self.student.init.is_some() { self.gamma } else { self.gamma.min(0.8) };
         first + (self.gamma - first) * ((progress - 0.05) / 0.3).clamp(0.0, 1.0)
     }
 
@@ -108,7 +104,7 @@ impl Td {
     }
 
     fn gather(&self, state: &mut State, seed: Seed, discount: f64) -> Result<Vec<Sample>> {
-        let evaluator = Evaluator::new(&Weights::Network(self.mlp.network(&state.average)?), self.backend);
+        let evaluator = Evaluator::new(self.student.model(&state.average)?.weights(), self.student.backend);
         let play_team = |(team, boards): (usize, &mut [Columns])| {
             let (mut evaluator, mut random) = (evaluator.clone(), Random::new(seed, team as u64));
             let mut samples = Vec::with_capacity(GAMES_IN_TEAM * PIECES);
@@ -123,22 +119,23 @@ impl Td {
         Ok(state.boards.par_chunks_mut(GAMES_IN_TEAM).enumerate().map(play_team).collect::<Vec<_>>().concat())
     }
 
-    /// The mean loss of a random batch from the replay, and its gradient.
-    fn gradient(&self, state: &State, seed: Seed) -> (f64, Vec<f32>) {
-        let (net, parameters) = (&self.mlp.net, &state.adam.parameters);
+    /// Each shard's part of the mean loss of a random batch from the replay, and its gradient.
+    fn gradient(&self, state: &State, seed: Seed) -> (Vec<f64>, Vec<f32>) {
+        let Shape::Mlp(mlp) = &self.student.shape else { unreachable!("only an MLP has a log risk") };
+        let (net, parameters) = (&mlp.net, &state.adam.parameters);
         let weight = 1.0 / (SHARD * SHARDS) as f32;
         net.sum_shards(SHARDS, |shard, tape, gradient| {
             let mut random = Random::new(seed, shard as u64);
             let batch: [Sample; SHARD] =
                 std::array::from_fn(|_| state.replay[random.below(state.replay.len())]);
-            let mut measurer = self.mlp.measurer(self.backend);
+            let mut measurer = mlp.measurer(self.student.backend);
             tape.inputs.clear();
             for (i, samples) in batch.chunks(LANES).enumerate() {
                 // A board and its mirror image are equally risky.
                 let seen = |board: Columns| if i % 2 == 0 { board } else { board.mirrored() };
                 let sheet =
                     measurer.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
-                (0..LANES).for_each(|lane| self.mlp.push_row(sheet, lane, &mut tape.inputs));
+                (0..LANES).for_each(|lane| mlp.push_row(sheet, lane, &mut tape.inputs));
             }
             net.forward(parameters, tape);
             let (outputs, slopes) = tape.ends();
@@ -159,34 +156,33 @@ impl Learner for Td {
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
     fn settings(&self) -> String {
-        let Self { mlp, rules, shortest, gamma, rate, seed, .. } = self;
-        let (mlp, seed) = (mlp.describe(), seed.0);
+        let Self { student, shortest, gamma, rate } = self;
         format!(
-            "the method td\n{rules}\n{mlp}\n--shortest {shortest}\n--gamma {gamma}\n--rate {rate}\n--seed {seed}"
+            "the method td\n{}\n--shortest {shortest}\n--gamma {gamma}\n--rate {rate}",
+            student.settings()
         )
     }
 
     fn start(&self) -> State {
-        let parameters = self.init.clone().unwrap_or_else(|| {
-            let mut parameters = self.mlp.net.random_parameters(&mut Random::new(self.seed, 0));
-            // Risks are capped at 1, and a network that starts there sees no difference between moves.
-            *parameters.last_mut().expect("a network has a bias") = -3.0;
-            parameters
-        });
+        let mut parameters = self.student.first_weights(0);
+        // Risks are capped at 1, and a network that starts there sees no difference between moves.
+        if let (None, Some(bias)) = (&self.student.init, parameters.last_mut()) {
+            *bias = -3.0;
+        }
         let boards = vec![Columns::default(); TEAMS * GAMES_IN_TEAM];
         State { average: parameters.clone(), adam: Adam::new(parameters), boards, replay: Vec::new() }
     }
 
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let seed = self.seed.branch(step);
+        let seed = self.student.seed.branch(step);
         let samples = self.gather(state, seed, self.discount(progress))?;
         let start = (step % REPLAY_STEPS) as usize * samples.len();
         state.replay.splice(start..state.replay.len().min(start + samples.len()), samples.iter().copied());
 
         let mut loss = 0.0;
         for update in 0..UPDATES {
-            let (batch_loss, gradient) = self.gradient(state, seed.branch(update));
-            loss += batch_loss / UPDATES as f64;
+            let (losses, gradient) = self.gradient(state, seed.branch(update));
+            loss += losses.iter().sum::<f64>() / UPDATES as f64;
             state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
             for (average, weight) in state.average.iter_mut().zip(&state.adam.parameters) {
                 *average += AVERAGING * (weight - *average);
@@ -200,11 +196,10 @@ impl Learner for Td {
     }
 
     fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
-        let model = Model::new("", "", Weights::Network(self.mlp.network(weights)?));
-        Grade::of_tetris(model, self.rules, self.seed, samples / 3)
+        self.student.grade(weights, samples / 3)
     }
 
     fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
-        Ok(self.mlp.network(weights)?.to_file(command, self.seed.0))
+        self.student.file(weights, command)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Model, Network, Weights, java};
 
 /// The model that plays unless another is named.
-pub(crate) const DEFAULT_MODEL: &str = "dt20";
+pub(crate) const DEFAULT_MODEL: &str = "mlp";
 
 pub(crate) struct Builtin {
     pub name: &'static str,
@@ -29,6 +29,8 @@ macro_rules! shipped {
 }
 
 pub(crate) const BUILTINS: &[Builtin] = &[
+    shipped!("mlp" ".safetensors", "The default. Trained by: "),
+    shipped!("mlp8" ".safetensors", "The 8 reference features alone. Trained by: "),
     shipped!("dellacherie" ".txt", "Pierre Dellacherie's weights, from brunoscherrer/mdptetris"),
     shipped!("bcts" ".txt", "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris"),
     shipped!("dt10" ".txt", "DT-10 of Scherrer et al., JMLR 2015, trained on 10x10"),

@@ -1,6 +1,7 @@
 //! What a player values: feature names, weights, and the files that hold them.
 
 mod builtin;
+mod cnn;
 mod feature;
 mod java;
 mod linear;
@@ -11,6 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL};
+pub(crate) use cnn::{Cnn, PATCH};
 pub use feature::Feature;
 pub(crate) use feature::FeatureSet;
 pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
@@ -20,6 +22,8 @@ pub(crate) use network::{Layer, Network, Output, View};
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::{files, text};
 
+/// The comment in a weights file that gives its source.
+const MADE_BY: &str = "# Made by: ";
 /// The largest model file.
 const LIMIT_MB: u64 = 16;
 
@@ -44,6 +48,7 @@ pub struct Model {
 pub(crate) enum Weights {
     Linear(Linear),
     Network(Network),
+    Cnn(Cnn),
 }
 
 impl Model {
@@ -72,12 +77,13 @@ impl Model {
     /// Reads the contents of any file that [`Model::load`] takes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if tensor_file::recognises(bytes) {
-            let (network, source) = tensor_file::read(bytes)?;
-            return Ok(Self::new("network", &source, Weights::Network(network)));
+            let (weights, source) = tensor_file::read(bytes)?;
+            return Ok(Self::new("network", &source, weights));
         }
         let text = text::decode(bytes)?;
         Ok(if !text.trim_start().starts_with('{') {
-            Self::new("linear", "", Weights::Linear(Linear::parse(&text)?))
+            let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
+            Self::new("linear", source, Weights::Linear(Linear::parse(&text)?))
         } else if java::recognises(&text) {
             Self::new("network", "", Weights::Network(java::parse(&text)?))
         } else {
@@ -115,13 +121,39 @@ impl Model {
     pub(crate) fn network(&self) -> Option<&Network> {
         match self.weights() {
             Weights::Network(network) => Some(network),
-            Weights::Linear(_) => None,
+            _ => None,
         }
     }
 
     /// The network, if it has the Java program's layout.
     pub(crate) fn java_network(&self) -> Option<&Network> {
         self.network().filter(|network| network.output == Output::Java)
+    }
+
+    /// The features that it reads.
+    pub(crate) fn inputs(&self) -> Vec<Feature> {
+        match self.weights() {
+            Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
+            Weights::Network(network) => network.inputs.clone(),
+            Weights::Cnn(_) => Vec::new(),
+        }
+    }
+
+    pub(crate) fn hidden_sizes(&self) -> Vec<usize> {
+        match self.weights() {
+            Weights::Linear(_) => Vec::new(),
+            Weights::Network(network) => network.hidden_sizes(),
+            Weights::Cnn(cnn) => cnn.sizes().to_vec(),
+        }
+    }
+
+    /// The contents of this model's file, which names the command and seed that made it.
+    pub(crate) fn to_file(&self, command: &str, seed: u64) -> Vec<u8> {
+        match self.weights() {
+            Weights::Linear(linear) => format!("{MADE_BY}{command}\n{linear}").into_bytes(),
+            Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
+            Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
+        }
     }
 
     /// A checksum of everything that decides a move. The name and the source are left out.
@@ -135,6 +167,9 @@ impl Model {
                 }
             }
             Weights::Network(network) => network.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Cnn(cnn) => {
+                cnn.layers.iter().flat_map(Layer::numbers).for_each(|x| crc.update(&x.to_le_bytes()))
+            }
         }
         format!("{:08x}", crc.finalize())
     }

@@ -62,6 +62,9 @@ impl Network {
     /// What a certain loss is worth. No network may give a value this large.
     pub(crate) const LOSS: f64 = -1e15;
 
+    /// What a board that stands above the view is worth. The network has never seen such a board.
+    pub(crate) const OUT_OF_VIEW: f64 = Self::LOSS / 2.0;
+
     /// Checks what a forward pass relies on: shapes that chain, sizes within limits, no overflow.
     pub(crate) fn checked(self) -> Result<Self> {
         ensure!(!self.inputs.is_empty() && !self.layers.is_empty(), "a network needs an input and a layer");
@@ -69,26 +72,11 @@ impl Network {
         Self::check_hidden_sizes(&self.hidden_sizes())?;
         let mut width = self.inputs.len();
         for (number, layer) in (1..).zip(&self.layers) {
-            let (units, biases) = (layer.weights.len(), layer.biases.len());
-            ensure!(units == biases, "layer {number} has {units} units and {biases} biases");
-            for row in &layer.weights {
-                ensure!(
-                    row.len() == width,
-                    "layer {number} takes {} inputs, and it is given {width}",
-                    row.len()
-                );
-            }
-            for number_in_layer in layer.numbers() {
-                ensure!(
-                    number_in_layer.abs() <= 1e9,
-                    "layer {number} has the weight {number_in_layer:e}; weights must be finite and within 1e9"
-                );
-            }
-            width = units;
+            layer.check(number, width)?;
+            width = layer.biases.len();
         }
         ensure!(width == 1, "the last layer has {width} units, and it must have 1");
-        let reach = self.magnitudes().into_iter().fold(0.0, f64::max);
-        ensure!(reach < 1e13, "these weights could give a value of {reach:.0e}, and the limit is 1e13");
+        Self::check_reach(self.magnitudes().into_iter().fold(0.0, f64::max))?;
         if self.output == Output::LogRisk
             && let Some(input) = self.inputs.iter().find(|input| input.is_about_the_move())
         {
@@ -103,6 +91,11 @@ impl Network {
             );
         }
         Ok(self)
+    }
+
+    pub(super) fn check_reach(reach: f64) -> Result<()> {
+        ensure!(reach < 1e13, "these weights could give a value of {reach:.0e}, and the limit is 1e13");
+        Ok(())
     }
 
     pub(crate) fn hidden_sizes(&self) -> Vec<usize> {
@@ -135,11 +128,7 @@ impl Network {
             .map(|(i, input)| f64::from(*input.counts().end()) / self.input_divisor(i))
             .collect();
         let through = |layer: &Layer| {
-            bounds = (layer.weights.iter().zip(&layer.biases))
-                .map(|(row, bias)| {
-                    row.iter().zip(&bounds).map(|(w, x)| w.abs() * x).sum::<f64>() + bias.abs()
-                })
-                .collect();
+            bounds = layer.magnitudes(&bounds);
             bounds.iter().copied().fold(0.0, f64::max)
         };
         self.layers.iter().map(through).collect()
@@ -155,7 +144,35 @@ impl Network {
 }
 
 impl Layer {
-    fn numbers(&self) -> impl Iterator<Item = f64> {
+    /// Checks that layer `number` takes this many inputs and holds sane numbers.
+    pub(super) fn check(&self, number: usize, inputs: usize) -> Result<()> {
+        let (units, biases) = (self.weights.len(), self.biases.len());
+        ensure!(units == biases, "layer {number} has {units} units and {biases} biases");
+        for row in &self.weights {
+            ensure!(
+                row.len() == inputs,
+                "layer {number} takes {} inputs, and it is given {inputs}",
+                row.len()
+            );
+        }
+        for weight in self.numbers() {
+            ensure!(
+                weight.abs() <= 1e9,
+                "layer {number} has the weight {weight:e}; weights must be finite and within 1e9"
+            );
+        }
+        Ok(())
+    }
+
+    /// A bound on the size of each unit, from bounds on the inputs.
+    pub(super) fn magnitudes(&self, bounds: &[f64]) -> Vec<f64> {
+        let unit = |(row, bias): (&Vec<f64>, &f64)| {
+            row.iter().zip(bounds).map(|(w, x)| w.abs() * x).sum::<f64>() + bias.abs()
+        };
+        self.weights.iter().zip(&self.biases).map(unit).collect()
+    }
+
+    pub(super) fn numbers(&self) -> impl Iterator<Item = f64> {
         self.weights.iter().flatten().chain(&self.biases).copied()
     }
 }

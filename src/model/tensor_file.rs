@@ -6,7 +6,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Network, Output, View};
+use super::{Cnn, Layer, Network, Output, View, Weights};
 use crate::error::{Place, Result, ensure, invalid, quote};
 
 const VERSION: u32 = 1;
@@ -25,6 +25,10 @@ struct Identity {
 struct Description {
     version: u32,
     game: String,
+    /// The rows that a CNN sees. An MLP has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cnn_height: Option<usize>,
+    #[serde(default)]
     inputs: Vec<String>,
     output: Output,
     #[serde(default)]
@@ -41,7 +45,7 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 }
 
 /// Returns the network and the command that made it.
-pub(super) fn read(bytes: &[u8]) -> Result<(Network, String)> {
+pub(super) fn read(bytes: &[u8]) -> Result<(Weights, String)> {
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
     let description = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)).ok_or_else(|| {
         invalid!("this safetensors file has no `{KEY}` metadata to name its inputs; see docs/formats.md")
@@ -53,12 +57,20 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Network, String)> {
         version == VERSION,
         "this model has format version {version}, and quadrop reads version {VERSION}"
     );
-    let Description { inputs, output, view, command, .. } = crate::text::json(description).at(metadata)?;
+    let Description { cnn_height, inputs, output, view, command, .. } =
+        crate::text::json(description).at(metadata)?;
 
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let layers = (0..tensors.len().div_ceil(2)).map(|n| read_layer(&tensors, n)).collect::<Result<_>>()?;
+    if let Some(height) = cnn_height {
+        ensure!(
+            output == Output::Value && inputs.is_empty(),
+            "a CNN has no named inputs, and its output is a value"
+        );
+        return Ok((Weights::Cnn(Cnn::new(height, layers)?), command));
+    }
     let inputs = inputs.iter().map(|name| name.parse()).collect::<Result<_>>()?;
-    Ok((Network { inputs, layers, output, view }.checked()?, command))
+    Ok((Weights::Network(Network { inputs, layers, output, view }.checked()?), command))
 }
 
 fn damaged(error: SafeTensorError) -> crate::Error {
@@ -79,34 +91,47 @@ fn read_layer(tensors: &SafeTensors, n: usize) -> Result<Layer> {
     Ok(Layer { weights: weights.chunks(inputs).map(<[f64]>::to_vec).collect(), biases })
 }
 
-impl Network {
-    /// The contents of this network's file, which names the command and seed that made it.
-    pub(crate) fn to_file(&self, command: &str, seed: u64) -> Vec<u8> {
-        let description = Description {
+impl Description {
+    fn new(command: &str, seed: u64) -> Self {
+        let (game, command, seed) = (GAME.to_owned(), command.to_owned(), Some(seed));
+        Self {
             version: VERSION,
-            game: GAME.to_owned(),
-            inputs: self.inputs.iter().map(|input| input.name().to_owned()).collect(),
-            output: self.output,
-            view: self.view,
-            command: command.to_owned(),
-            seed: Some(seed),
-        };
-        let description = serde_json::to_string(&description).expect("Java networks are never saved");
-        let bytes =
-            |numbers: &[f64]| numbers.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect::<Vec<_>>();
-        let mut parts = Vec::new();
-        for (n, Layer { weights, biases }) in self.layers.iter().enumerate() {
-            parts.push((
-                format!("layers.{n}.weight"),
-                vec![weights.len(), weights[0].len()],
-                bytes(&weights.concat()),
-            ));
-            parts.push((format!("layers.{n}.bias"), vec![biases.len()], bytes(biases)));
+            game,
+            cnn_height: None,
+            inputs: Vec::new(),
+            output: Output::Value,
+            view: None,
+            command,
+            seed,
         }
-        let views = parts.iter().map(|(name, shape, data)| {
-            (name, TensorView::new(Dtype::F32, shape.clone(), data).expect("the data has the shape's size"))
-        });
-        safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), description)])))
-            .expect("the tensors are well formed")
     }
+}
+
+pub(super) fn write_mlp(network: &Network, command: &str, seed: u64) -> Vec<u8> {
+    let inputs = network.inputs.iter().map(|input| input.name().to_owned()).collect();
+    let Network { output, view, .. } = *network;
+    write(&Description { inputs, output, view, ..Description::new(command, seed) }, &network.layers)
+}
+
+pub(super) fn write_cnn(cnn: &Cnn, command: &str, seed: u64) -> Vec<u8> {
+    write(&Description { cnn_height: Some(cnn.height), ..Description::new(command, seed) }, &cnn.layers)
+}
+
+fn write(description: &Description, layers: &[Layer]) -> Vec<u8> {
+    let description = serde_json::to_string(description).expect("Java networks are never saved");
+    let bytes = |numbers: &[f64]| numbers.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect::<Vec<_>>();
+    let mut parts = Vec::new();
+    for (n, Layer { weights, biases }) in layers.iter().enumerate() {
+        parts.push((
+            format!("layers.{n}.weight"),
+            vec![weights.len(), weights[0].len()],
+            bytes(&weights.concat()),
+        ));
+        parts.push((format!("layers.{n}.bias"), vec![biases.len()], bytes(biases)));
+    }
+    let views = parts.iter().map(|(name, shape, data)| {
+        (name, TensorView::new(Dtype::F32, shape.clone(), data).expect("the data has the shape's size"))
+    });
+    safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), description)])))
+        .expect("the tensors are well formed")
 }

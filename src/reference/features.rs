@@ -12,7 +12,6 @@ const WIDTH: i32 = COLUMNS as i32;
 pub(crate) struct Measured<'a> {
     step: &'a Move,
     grid: Grid,
-    ceiling: i32,
     heights: [i32; COLUMNS],
     lowest_holes: [Option<i32>; COLUMNS],
 }
@@ -22,14 +21,13 @@ impl<'a> Measured<'a> {
         Self::through_view(step, 0, step.after.height())
     }
 
-    /// Cuts off the bottom rows and lowers the ceiling. The board grows to hold a stack above that ceiling.
+    /// Cuts off the bottom rows and lowers the ceiling.
     pub(super) fn through_view(step: &'a Move, hidden_rows: usize, ceiling: usize) -> Self {
-        let mut grid = Grid { rows: step.after.rows[hidden_rows..].to_vec() };
-        grid.rows.truncate(ceiling.max(grid.stack_height()));
+        let grid = Grid { rows: step.after.rows[hidden_rows..][..ceiling].to_vec() };
         let heights: [i32; COLUMNS] =
             std::array::from_fn(|x| grid.rows.iter().rposition(|row| row[x]).map_or(0, |y| y as i32 + 1));
         let lowest_holes = std::array::from_fn(|x| (0..heights[x]).find(|&y| !grid.rows[y as usize][x]));
-        Self { step, grid, ceiling: ceiling as i32, heights, lowest_holes }
+        Self { step, grid, heights, lowest_holes }
     }
 
     pub(crate) fn feature(&self, feature: Feature) -> f64 {
@@ -85,7 +83,7 @@ impl<'a> Measured<'a> {
             Feature::DEEPEST_HOLE => {
                 most(columns.map(|x| self.lowest_holes[x as usize].map_or(0, |y| self.height(x) - 1 - y)))
             }
-            Feature::HEADROOM => self.ceiling - most(self.heights),
+            Feature::HEADROOM => self.rows() - most(self.heights),
             Feature::HEIGHT => self.height(n),
             Feature::STEP => self.rise(n).abs().min(3),
             Feature::ROOF_ROWS => count(rows, |y| self.has_roof(y)),

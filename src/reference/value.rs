@@ -1,7 +1,7 @@
 //! What a model makes of a move, in plain `f64`.
 
 use super::{Grid, Measured, Move};
-use crate::model::{Feature, Model, Network, Output, Weights};
+use crate::model::{Cnn, Feature, Layer, Model, Network, Output, Weights};
 
 /// A model, and the part of the board that it is shown during one search.
 pub(crate) struct Judge<'a> {
@@ -13,7 +13,12 @@ pub(crate) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub(crate) fn new(model: &'a Model, root: &Grid) -> Self {
         let (mut hidden_rows, mut ceiling) = (0, root.height());
-        if let Some(view) = model.network().and_then(|network| network.view) {
+        let view = match model.weights() {
+            Weights::Linear(_) => None,
+            Weights::Network(network) => network.view,
+            Weights::Cnn(cnn) => Some(cnn.view()),
+        };
+        if let Some(view) = view {
             ceiling = ceiling.min(view.height as usize);
             while root.stack_height() > hidden_rows + view.depth as usize
                 && hidden_rows + ceiling < root.height()
@@ -26,9 +31,13 @@ impl<'a> Judge<'a> {
 
     /// The value of the last move of a path. Higher is better.
     pub(crate) fn value(&self, step: &Move) -> f64 {
+        if step.after.stack_height() > self.hidden_rows + self.ceiling {
+            return Network::OUT_OF_VIEW;
+        }
         let measured = Measured::through_view(step, self.hidden_rows, self.ceiling);
         match self.weights {
             Weights::Linear(linear) => linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum(),
+            Weights::Cnn(cnn) => convolve(cnn, &step.after, self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {
                 Output::Value => forward(network, &measured),
                 Output::LogRisk => -forward(network, &measured),
@@ -50,21 +59,21 @@ impl<'a> Judge<'a> {
             Weights::Network(network) if network.output == Output::Java => {
                 10.0 * measured.feature(Feature::LINES_CLEARED).powi(2)
             }
-            Weights::Network(_) => 0.0,
+            _ => 0.0,
         }
     }
 
     pub(super) fn loss(&self) -> f64 {
         match self.weights {
             Weights::Linear(linear) => linear.loss(),
-            Weights::Network(_) => Network::LOSS,
+            _ => Network::LOSS,
         }
     }
 
     fn output(&self) -> Option<Output> {
         match self.weights {
-            Weights::Linear(_) => None,
             Weights::Network(network) => Some(network.output),
+            _ => None,
         }
     }
 
@@ -88,13 +97,32 @@ fn forward(network: &Network, measured: &Measured) -> f64 {
         let divisors = [20.0, 10.0, 20.0, 20.0, 4.0, 400.0, 20.0, 20.0];
         signals.iter_mut().zip(divisors).for_each(|(signal, divisor)| *signal /= divisor);
     }
-    for (number, layer) in (1..).zip(&network.layers) {
-        let unit = |(weights, bias): (&Vec<f64>, &f64)| {
-            let sum =
-                bias + weights.iter().zip(&signals).map(|(weight, signal)| weight * signal).sum::<f64>();
-            if number < network.layers.len() { sum.max(0.0) } else { sum }
-        };
-        signals = layer.weights.iter().zip(&layer.biases).map(unit).collect();
-    }
-    signals[0]
+    through(&network.layers, signals)
+}
+
+fn dense(layer: &Layer, signals: &[f64]) -> Vec<f64> {
+    let unit = |(weights, bias): (&Vec<f64>, &f64)| {
+        bias + weights.iter().zip(signals).map(|(w, x)| w * x).sum::<f64>()
+    };
+    layer.weights.iter().zip(&layer.biases).map(unit).collect()
+}
+
+fn relu(signals: Vec<f64>) -> Vec<f64> {
+    signals.into_iter().map(|signal| signal.max(0.0)).collect()
+}
+
+/// Dense layers with ReLU between them.
+fn through(layers: &[Layer], signals: Vec<f64>) -> f64 {
+    layers[1..].iter().fold(dense(&layers[0], &signals), |signals, layer| dense(layer, &relu(signals)))[0]
+}
+
+/// The CNN's top row is the ceiling. Everything below the first row that it is shown is filled.
+fn convolve(cnn: &Cnn, board: &Grid, hidden_rows: usize, ceiling: usize) -> f64 {
+    let seen = Grid { rows: board.rows[hidden_rows..].to_vec() };
+    let cell = |x: i32, y: i32| {
+        let patch: Vec<f64> = (0..9).map(|i| seen.is_filled([x + i % 3 - 1, y + i / 3 - 1]).into()).collect();
+        relu(dense(&cnn.layers[0], &patch))
+    };
+    let row = |y| relu(dense(&cnn.layers[1], &(0..10).flat_map(|x| cell(x, y)).collect::<Vec<_>>()));
+    through(&cnn.layers[2..], (ceiling as i32 - cnn.height as i32..ceiling as i32).flat_map(row).collect())
 }

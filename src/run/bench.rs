@@ -56,7 +56,7 @@ impl Workload {
 
     /// A user's own player, with about a second's work unless `pieces` says otherwise.
     pub(crate) fn custom(setup: Setup, pieces: Option<u64>) -> Self {
-        let evaluations = if setup.model.network().is_some() { 2e7 } else { 1e8 };
+        let evaluations = if !setup.model.hidden_sizes().is_empty() { 2e7 } else { 1e8 };
         let pieces = pieces.unwrap_or(((evaluations / setup.lookahead.most_evaluations()) as u64).max(1));
         Self { name: "custom", setup, pieces }
     }

@@ -12,10 +12,6 @@ use crate::error::{Result, ensure};
 pub(crate) struct Stop(pub Arc<AtomicBool>);
 
 impl Stop {
-    pub(crate) fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
     pub(crate) fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

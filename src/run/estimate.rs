@@ -12,8 +12,6 @@ use crate::game::Randomizer;
 
 /// The most steps, which keeps the history within 16 MB a replica.
 const MAX_STEPS: u64 = 1_000_000;
-/// A shorter run may not have climbed to the top of the board, and cannot show that it has settled.
-const STEPS_TO_SETTLE: u64 = 200;
 /// The widest interval, as high over low, of an estimate that counts as converged.
 const WIDEST: f64 = 2.0;
 
@@ -44,10 +42,9 @@ pub(crate) struct Estimate {
 
 impl Estimator {
     pub(crate) fn new(setup: Setup) -> Self {
-        let copies = match (setup.lookahead.is_greedy(), setup.model.network()) {
-            (true, None) => 56,
-            (true, Some(_)) => 28,
-            (false, _) => 14,
+        let copies = match (setup.lookahead.is_greedy(), setup.model.hidden_sizes().is_empty()) {
+            (true, true) => 28,
+            _ => 14,
         };
         Self { bins: Bins::best_for(&setup), copies, replicas: 16, setup }
     }
@@ -90,8 +87,17 @@ impl Estimator {
             }
             Ok(())
         })?;
-        Ok(ensembles.map(|replicas| conclude(&replicas)))
+        Ok(std::array::from_fn(|i| conclude(&ensembles[i], estimators[i].setup.rules.height())))
     }
+}
+
+/// A rough figure for the mean pieces of a game, from one small replica, and the pieces that it took.
+pub(crate) fn quick_estimate(setup: &Setup) -> (f64, u64) {
+    let (mut replica, height) = (Replica::new(setup, Bins::Board, 7, 0), setup.rules.height());
+    let (settling, counted) = (height * height / 2, 50 * height);
+    (0..settling + counted).for_each(|_| replica.step());
+    let losses: f64 = replica.history[settling..].iter().map(|flow| flow.losses).sum();
+    (counted as f64 / losses.max(1e-20), replica.pieces)
 }
 
 /// Each replica's lines and losses over some steps.
@@ -104,10 +110,12 @@ fn totals(replicas: &[Replica], steps: Range<usize>) -> Vec<(f64, f64)> {
     replicas.iter().map(total).collect()
 }
 
-fn conclude(replicas: &[Replica]) -> Estimate {
+fn conclude(replicas: &[Replica], height: usize) -> Estimate {
     let steps = replicas[0].history.len();
-    // Every game starts empty, so the first steps flatter the player.
-    let settled = (steps / 4).max((steps / 2).min(STEPS_TO_SETTLE as usize));
+    // Every game starts empty, so the first steps flatter the player. A stack wanders up by chance,
+    // which takes a time that grows with the square of the height.
+    let settling = height * height;
+    let settled = (steps / 4).max((steps / 2).min(settling));
     let middle = settled.midpoint(steps);
     let kept = totals(replicas, settled..steps);
     let lines = Ratio::of_sums(&kept);
@@ -121,7 +129,7 @@ fn conclude(replicas: &[Replica]) -> Estimate {
     };
     let doubt = match lines.map(Ratio::ci95) {
         None => Some("no copy lost"),
-        Some(_) if (steps as u64) < STEPS_TO_SETTLE => Some("the run was too short to settle"),
+        Some(_) if steps < 2 * settling => Some("the run was too short to settle"),
         Some(_) if kept.iter().any(|total| total.1 == 0.0) => Some("some replicas saw no loss"),
         Some(_) if drifts => Some("the loss rate was still drifting"),
         Some([low, high]) if high > WIDEST * low => Some("the replicas disagree widely"),

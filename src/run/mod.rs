@@ -17,6 +17,6 @@ pub(crate) use batch::{Batch, Event};
 pub(crate) use compare::{Comparison, Survival};
 pub(crate) use control::{Budget, Stop};
 pub(crate) use danger::Bins;
-pub(crate) use estimate::{Estimate, Estimator};
+pub(crate) use estimate::{Estimate, Estimator, quick_estimate};
 pub(crate) use setup::Setup;
 pub(crate) use summary::Summary;

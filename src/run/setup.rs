@@ -43,7 +43,8 @@ impl Setup {
             "model": self.model.name(),
             "rules": self.rules.name(),
             "height": self.rules.height(),
-            "search": "expectimax",
+            "search": if self.lookahead.simulations().is_some() { "mcts" } else { "expectimax" },
+            "simulations": self.lookahead.simulations(),
             "preview": self.lookahead.preview(),
             "chance": self.lookahead.chance(),
             "beam": self.lookahead.beam().to_string(),
@@ -56,7 +57,7 @@ impl Setup {
     /// Whatever decides the moves, with checksums for the weights and for given pieces.
     pub(crate) fn identity(&self) -> Map<String, Value> {
         let Value::Object(mut settings) = self.to_json() else { unreachable!("the settings are an object") };
-        settings.retain(|name, _| name != "model" && name != "backend");
+        settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
         settings.insert("model checksum".to_owned(), self.model.fingerprint().into());
         if let Randomizer::Sequence(pieces) = &self.randomizer {
             let checksum = crc32fast::hash(&pieces.iter().map(|&piece| piece as u8).collect::<Vec<_>>());
@@ -68,8 +69,9 @@ impl Setup {
     /// The flags that give this setup, less the back end and any given sequence of pieces.
     pub(crate) fn flags(&self) -> String {
         let Self { model, rules, lookahead, randomizer, seed, .. } = self;
-        let search = match *lookahead {
-            Lookahead::GREEDY => "--preset greedy".to_owned(),
+        let search = match (*lookahead, lookahead.simulations()) {
+            (_, Some(n)) => format!("--search mcts --preview {} --simulations {n}", lookahead.preview()),
+            (Lookahead::GREEDY, _) => "--preset greedy".to_owned(),
             _ => format!(
                 "--preview {} --chance {} --beam {}",
                 lookahead.preview(),

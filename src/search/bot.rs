@@ -1,10 +1,11 @@
 //! A model and a search, put together as a player.
 
 use super::Lookahead;
-use super::expectimax::{Expectimax, preference};
+use super::expectimax::{Expectimax, Goal, preference};
+use super::mcts::Mcts;
 use crate::error::{Result, ensure};
 use crate::eval::{Evaluator, JavaExact, Measurer, Scored};
-use crate::game::{Bag, Board, Columns, Piece, Placement, Player, Rules, Turn};
+use crate::game::{Bag, Board, Columns, Piece, Placement, Player, Rules, Sealed, Turn};
 use crate::model::{Feature, Model};
 use crate::simd::Backend;
 
@@ -14,6 +15,7 @@ pub struct Bot {
     model: Model,
     lookahead: Lookahead,
     search: Expectimax,
+    mcts: Mcts,
     /// Present when the bot must choose exactly as the Java program does.
     java: Option<JavaExact>,
 }
@@ -62,7 +64,7 @@ impl Bot {
         let java = model.java_network().filter(|_| lookahead == Lookahead::GREEDY).map(JavaExact::new);
         let mut evaluator = Evaluator::new(model.weights(), backend);
         evaluator.sees_top_outs = java.is_none();
-        Self { model, lookahead, search: Expectimax::new(evaluator, lookahead), java }
+        Self { model, lookahead, search: Expectimax::new(evaluator, lookahead), mcts: Mcts::default(), java }
     }
 
     /// Placements scored so far.
@@ -130,8 +132,7 @@ impl Bot {
                 java.score(evaluator.backend(), *columns, evaluator.rules().height() as u32, placement)
             }
             None => {
-                self.search
-                    .search(columns, queue, bag, Some(placement))
+                self.look_ahead(columns, queue, bag, Goal::ScoreOf(placement))
                     .expect("a legal move has a score")
                     .score
             }
@@ -147,13 +148,34 @@ impl Bot {
         queue: &[Piece],
         bag: Bag,
     ) -> Option<Scored> {
+        self.seek(rules, columns, queue, bag, Goal::Score)
+    }
+
+    #[inline(always)]
+    fn seek(
+        &mut self,
+        rules: Rules,
+        columns: &Columns,
+        queue: &[Piece],
+        bag: Bag,
+        goal: Goal,
+    ) -> Option<Scored> {
         self.search.evaluator.aim(rules, columns);
         if self.lookahead.is_greedy() {
             let best = self.search.evaluator.best(columns, queue[0]);
             return if self.java.is_some() { self.settle_close_calls(columns, best?) } else { best };
         }
         // A queue longer than the preview was dealt for another player.
-        self.search.search(columns, &queue[..queue.len().min(1 + self.lookahead.preview())], bag, None)
+        self.look_ahead(columns, &queue[..queue.len().min(1 + self.lookahead.preview())], bag, goal)
+    }
+
+    fn look_ahead(&mut self, columns: &Columns, queue: &[Piece], bag: Bag, goal: Goal) -> Option<Scored> {
+        match self.lookahead.simulations() {
+            Some(simulations) => {
+                self.mcts.search(&mut self.search.evaluator, columns, (queue, bag), simulations, goal.only())
+            }
+            None => self.search.search(columns, queue, bag, goal),
+        }
     }
 
     /// Scores again, as the Java does, every move that `f32` cannot tell from the best.
@@ -185,7 +207,12 @@ impl Player for Bot {
     }
 
     #[inline(always)]
+    fn is_trusted(&self, _: Sealed) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-        self.best(turn.rules, turn.columns, turn.queue, turn.bag).map(|best| best.placement)
+        self.seek(turn.rules, turn.columns, turn.queue, turn.bag, Goal::Move).map(|best| best.placement)
     }
 }

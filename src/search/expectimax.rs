@@ -10,6 +10,23 @@ use super::chance::Chance;
 use crate::eval::{Evaluator, Scored};
 use crate::game::{Bag, Columns, Piece, Placement};
 
+/// What a search is asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Goal {
+    /// The best first move. Once no other is left in the beam, the search stops without a score.
+    Move,
+    /// The best first move and its score.
+    Score,
+    /// The score of this first move.
+    ScoreOf(Placement),
+}
+
+impl Goal {
+    pub(super) fn only(self) -> Option<Placement> {
+        if let Self::ScoreOf(placement) = self { Some(placement) } else { None }
+    }
+}
+
 /// A board that some path reaches.
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -89,14 +106,9 @@ impl Expectimax {
         }
     }
 
-    /// The best first move, or the value of `only` if it is given. `bag` holds what can follow `queue`.
-    pub(super) fn search(
-        &mut self,
-        root: &Columns,
-        queue: &[Piece],
-        bag: Bag,
-        only: Option<Placement>,
-    ) -> Option<Scored> {
+    /// `bag` holds what can follow `queue`.
+    pub(super) fn search(&mut self, root: &Columns, queue: &[Piece], bag: Bag, goal: Goal) -> Option<Scored> {
+        let only = goal.only();
         let ends_on_a_known_piece = self.lookahead.chance() == 0;
         if ends_on_a_known_piece && queue.len() == 1 {
             let best = self.evaluator.best(root, queue[0]);
@@ -124,6 +136,13 @@ impl Expectimax {
             std::mem::swap(&mut self.level, &mut self.next);
         }
 
+        if let [node, others @ ..] = &self.level[..]
+            && goal == Goal::Move
+            && self.best.is_none()
+            && others.iter().all(|other| other.first == node.first)
+        {
+            return Some(Scored { placement: node.first, score: f64::NAN });
+        }
         self.chance.forget();
         for i in 0..self.level.len() {
             let node = self.level[i];

@@ -14,6 +14,8 @@ const MAX_WIDTHS: usize = MAX_PREVIEW + MAX_CHANCE;
 const MAX_BOARDS: f64 = 40_000.0;
 /// The most placements that one move may score: under a second with a linear model.
 const MAX_EVALUATIONS: f64 = 100e6;
+/// The most simulations of a move, which keeps the tree within 20 MB.
+const MAX_SIMULATIONS: u32 = 10_000;
 /// The most placements of one piece, and of all seven.
 const MOST_DROPS: f64 = 34.0;
 const ALL_DROPS: f64 = 162.0;
@@ -85,15 +87,17 @@ pub struct Lookahead {
     preview: u8,
     chance: u8,
     beam: Beam,
+    /// Zero for expectimax.
+    simulations: u32,
 }
 
 impl Lookahead {
     /// The current piece alone.
-    pub const GREEDY: Self = Self { preview: 0, chance: 0, beam: Beam::FULL };
+    pub const GREEDY: Self = Self { preview: 0, chance: 0, beam: Beam::FULL, simulations: 0 };
     /// The current piece and the next.
-    pub const TWO_PIECE: Self = Self { preview: 1, chance: 0, beam: Beam::TUNED };
+    pub const TWO_PIECE: Self = Self { preview: 1, chance: 0, beam: Beam::TUNED, simulations: 0 };
     /// The current piece, the next, and the mean over the unknown one after that.
-    pub const EXPECTIMAX: Self = Self { preview: 1, chance: 1, beam: Beam::TUNED };
+    pub const EXPECTIMAX: Self = Self { preview: 1, chance: 1, beam: Beam::TUNED, simulations: 0 };
 
     /// `preview` known pieces, then `chance` unknown ones. A search too large to finish is an error.
     pub fn new(preview: usize, chance: usize, beam: Beam) -> Result<Self> {
@@ -101,7 +105,7 @@ impl Lookahead {
         ensure!(chance <= MAX_CHANCE, "{chance} unknown pieces are too many; the limit is {MAX_CHANCE}");
         // With one ply there is nothing to narrow.
         let beam = if preview + chance == 0 { Beam::FULL } else { beam };
-        let lookahead = Self { preview: preview as u8, chance: chance as u8, beam };
+        let lookahead = Self { preview: preview as u8, chance: chance as u8, beam, simulations: 0 };
         let (boards, evaluations) = lookahead.worst_case();
         let advice = "narrow the beam, or look less far";
         ensure!(
@@ -115,9 +119,25 @@ impl Lookahead {
         Ok(lookahead)
     }
 
+    /// Monte Carlo tree search over `preview` known pieces and then unknown ones, to any depth.
+    /// Each simulation scores every placement of the pieces that can come on one new board.
+    pub fn mcts(preview: usize, simulations: u32) -> Result<Self> {
+        ensure!(
+            (1..=MAX_SIMULATIONS).contains(&simulations),
+            "MCTS takes from 1 to {MAX_SIMULATIONS} simulations, not {simulations}"
+        );
+        Ok(Self { beam: Beam::FULL, simulations, ..Self::new(preview, 0, Beam::TUNED)? })
+    }
+
+    /// The simulations of a Monte Carlo tree search, or `None` for expectimax.
+    pub fn simulations(self) -> Option<u32> {
+        Some(self.simulations).filter(|&simulations| simulations > 0)
+    }
+
     /// The most placements that one move can score.
     pub(crate) fn most_evaluations(self) -> f64 {
-        self.worst_case().1
+        self.simulations()
+            .map_or_else(|| self.worst_case().1, |simulations| f64::from(simulations + 1) * ALL_DROPS)
     }
 
     /// The most boards held at once, and the most placements scored, for one move.
@@ -141,18 +161,21 @@ impl Lookahead {
 
     /// The same depth with another beam.
     pub(crate) fn with_beam(self, beam: Beam) -> Result<Self> {
-        Self::new(self.preview(), self.chance(), beam)
+        if self.simulations > 0 { Ok(self) } else { Self::new(self.preview(), self.chance(), beam) }
     }
 
     /// The same depth for a queue of `known` pieces, with the preview that it lacks taken as unknown.
     pub(crate) fn for_queue(self, known: usize) -> Result<Self> {
         let missing = (1 + self.preview()).saturating_sub(known.max(1));
+        if let Some(simulations) = self.simulations() {
+            return Self::mcts(self.preview() - missing, simulations);
+        }
         Self::new(self.preview() - missing, self.chance() + missing, self.beam)
     }
 
     #[inline(always)]
     pub(crate) fn is_greedy(self) -> bool {
-        self.preview | self.chance == 0
+        self.preview | self.chance == 0 && self.simulations == 0
     }
 
     /// Known pieces after the current one.
@@ -175,7 +198,12 @@ impl fmt::Display for Lookahead {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::GREEDY => f.write_str("greedy"),
-            Self { preview, chance, beam } => write!(f, "preview {preview}, chance {chance}, beam {beam}"),
+            Self { preview, simulations: simulations @ 1.., .. } => {
+                write!(f, "MCTS, preview {preview}, {simulations} simulations")
+            }
+            Self { preview, chance, beam, .. } => {
+                write!(f, "preview {preview}, chance {chance}, beam {beam}")
+            }
         }
     }
 }

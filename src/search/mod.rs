@@ -1,9 +1,10 @@
-//! Looking ahead: expectimax over known and unknown pieces.
+//! Looking ahead: expectimax and Monte Carlo tree search, over known and unknown pieces.
 
 mod bot;
 mod chance;
 mod expectimax;
 mod lookahead;
+mod mcts;
 
 pub use bot::{Bot, RankedMove};
 pub use lookahead::{Beam, Lookahead};

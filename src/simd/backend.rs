@@ -68,6 +68,11 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
+/// The back end that needs no instruction set, for work that is done once.
+pub(crate) fn portable() -> impl fearless_simd::Simd {
+    fearless_simd::Fallback::new()
+}
+
 /// An instruction set that this CPU has. The choice changes the speed, and never a move or a count.
 ///
 /// ```

@@ -4,7 +4,7 @@ mod backend;
 mod lanes;
 
 pub use backend::Backend;
-pub(crate) use backend::{Token, with_simd};
+pub(crate) use backend::{Token, portable, with_simd};
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{f32x16, f64x8, i32x16};
 pub(crate) use lanes::{

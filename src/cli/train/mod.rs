@@ -1,6 +1,9 @@
 //! `quadrop train`: one file for each method's own flags.
 
+mod evolve;
+mod imitate;
 mod player;
+mod reinforce;
 mod session;
 mod td;
 
@@ -14,12 +17,20 @@ use crate::error::Result;
 #[derive(Subcommand)]
 pub(super) enum Method {
     Td(td::Args),
+    Ga(evolve::GaArgs),
+    Ce(evolve::CeArgs),
+    Reinforce(reinforce::Args),
+    Imitate(imitate::Args),
 }
 
 impl Method {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         match self {
             Self::Td(args) => args.run(console),
+            Self::Ga(args) => args.run(console),
+            Self::Ce(args) => args.run(console),
+            Self::Reinforce(args) => args.run(console),
+            Self::Imitate(args) => args.run(console),
         }
     }
 }

@@ -1,23 +1,45 @@
 //! The flags that say what kind of Tetris player to train.
 
+use clap::ValueEnum;
+
 use crate::cli::flags::{BoardFlags, MachineFlags};
-use crate::error::{Place, Result, invalid, quote};
+use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::game::{Rules, Seed};
-use crate::learn::Mlp;
-use crate::model::{Feature, Model, Output};
+use crate::learn::{Mlp, Shape, Student};
+use crate::model::{Feature, Model, Output, Weights};
 use crate::text::shell_word;
 
 /// The height that training uses unless told otherwise. Games on it end soon enough to learn from.
 const HEIGHT: usize = 10;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum NetKind {
+    /// A weighted sum of features
+    Linear,
+    /// Dense layers over features
+    Mlp,
+    /// Convolutions over the raw board
+    Cnn,
+}
+
+/// What a method trains where the flags are silent.
+pub(super) struct Defaults {
+    pub net: NetKind,
+    pub mlp_inputs: &'static str,
+    pub output: Output,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 #[command(mut_arg("height", |arg| arg.help("Rows on the board, from 4 to 24 [default: 10]")))]
 pub(super) struct ModelFlags {
+    /// The kind of model
+    #[arg(long, ignore_case = true)]
+    net: Option<NetKind>,
     /// The inputs: a set (mlp, classic or reference), or names from `quadrop models --features`
     #[arg(long, value_name = "LIST")]
     features: Option<String>,
-    /// The sizes of the hidden layers, or `none` for a linear model [default for a network: 64,32]
+    /// The sizes of the hidden layers, or `none` [default: 64,32 for an MLP, 16,16,32 for a CNN]
     #[arg(long, value_name = "N,N...")]
     layers: Option<String>,
     /// Start from this model, and not from random weights
@@ -30,45 +52,72 @@ pub(super) struct ModelFlags {
 }
 
 impl ModelFlags {
-    pub(super) fn rules(&self) -> Result<Rules> {
-        let name = self.board.rules.as_deref().unwrap_or("classic");
-        Rules::named(name, self.board.height.or(name.eq_ignore_ascii_case("classic").then_some(HEIGHT)))
-    }
+    /// The student that the flags describe, and the start of the command that repeats its run.
+    /// `recorded` gives the rules of the data, if there is any.
+    pub(super) fn student(
+        &self,
+        method: &str,
+        defaults: Defaults,
+        recorded: Option<Rules>,
+    ) -> Result<(Student, String)> {
+        let (rules, seed) = (self.rules(recorded)?, Seed(self.board.seed.unwrap_or_default()));
+        let init = self.init.as_deref().map(Model::find).transpose().at("--init")?;
+        let shape = self.shape(&defaults, rules, init.as_ref())?;
+        let init = init.map(|model| shape.weights_of(&model)).transpose().at("--init")?;
 
-    pub(super) fn seed(&self) -> Seed {
-        Seed(self.board.seed.unwrap_or_default())
-    }
-
-    fn init(&self) -> Result<Option<Model>> {
-        self.init.as_deref().map(Model::find).transpose().at("--init")
-    }
-
-    /// The network that the flags describe, and its first weights if they are given.
-    pub(super) fn mlp(&self, output: Output) -> Result<(Mlp, Option<Vec<f32>>)> {
-        let init = self.init()?;
-        let network = init.as_ref().and_then(Model::network);
-        let inputs = match (&self.features, network) {
-            (None, Some(network)) => network.inputs.clone(),
-            (list, _) => Feature::parse_list(list.as_deref().unwrap_or("mlp")).at("--features")?,
-        };
-        let hidden = match (&self.layers, network) {
-            (None, Some(network)) => network.hidden_sizes(),
-            (list, _) => layer_sizes(list.as_deref().unwrap_or("64,32"))?,
-        };
-        let mlp = Mlp::new(&inputs, &hidden, output, self.rules()?)?;
-        let weights = init.map(|model| mlp.parameters_of(&model)).transpose().at("--init")?;
-        Ok((mlp, weights))
-    }
-
-    /// The start of the command that repeats a run of `method`.
-    pub(super) fn command(&self, method: &str) -> Result<String> {
-        let rules = self.rules()?;
         let mut command =
             format!("quadrop train {method} --rules {} --height {}", rules.name(), rules.height());
-        for (flag, value) in [("features", &self.features), ("layers", &self.layers), ("init", &self.init)] {
+        let net = self.net.and_then(|net| net.to_possible_value()).map(|value| value.get_name().to_owned());
+        for (flag, value) in
+            [("net", &net), ("features", &self.features), ("layers", &self.layers), ("init", &self.init)]
+        {
             command.extend(value.iter().map(|value| format!(" --{flag} {}", shell_word(value))));
         }
-        Ok(format!("{command} --seed {}", self.seed().0))
+        let backend = self.machine.backend.unwrap_or_default();
+        Ok((Student { shape, rules, seed, init, backend }, format!("{command} --seed {}", seed.0)))
+    }
+
+    fn rules(&self, recorded: Option<Rules>) -> Result<Rules> {
+        let name = self.board.rules.as_deref().unwrap_or(recorded.unwrap_or_default().name());
+        let usual = name.eq_ignore_ascii_case("classic").then_some(recorded.map_or(HEIGHT, Rules::height));
+        let rules = Rules::named(name, self.board.height.or(usual))?;
+        let recorded = recorded.unwrap_or(rules);
+        ensure!(
+            recorded == rules,
+            "the recordings were played under {recorded}, and the flags ask for {rules}"
+        );
+        Ok(rules)
+    }
+
+    fn shape(&self, defaults: &Defaults, rules: Rules, init: Option<&Model>) -> Result<Shape> {
+        let (own_inputs, own_layers) = (init.map(Model::inputs), init.map(Model::hidden_sizes));
+        let layers = self.layers.as_deref().map(layer_sizes).transpose()?.or(own_layers);
+        let net = self.net.unwrap_or(match &layers {
+            _ if init.is_some_and(|model| matches!(model.weights(), Weights::Cnn(_))) => NetKind::Cnn,
+            Some(layers) if layers.is_empty() => NetKind::Linear,
+            Some(_) => NetKind::Mlp,
+            None => defaults.net,
+        });
+        if net == NetKind::Cnn {
+            ensure!(defaults.output == Output::Value, "this method trains no CNN; `train imitate` does");
+            ensure!(self.features.is_none(), "a CNN sees the raw board, so it takes no --features");
+            return Shape::cnn(rules.height(), &layers.unwrap_or(vec![16, 16, 32]));
+        }
+        let layers = layers.unwrap_or(if net == NetKind::Mlp { vec![64, 32] } else { Vec::new() });
+        ensure!(
+            layers.is_empty() == (net == NetKind::Linear),
+            "a linear model has no hidden layers, and an MLP has some"
+        );
+        let usual = if net == NetKind::Linear && defaults.output == Output::Value {
+            "classic"
+        } else {
+            defaults.mlp_inputs
+        };
+        let inputs = match (&self.features, own_inputs) {
+            (None, Some(own)) => own,
+            (list, _) => Feature::parse_list(list.as_deref().unwrap_or(usual)).at("--features")?,
+        };
+        Mlp::new(&inputs, &layers, defaults.output, rules).map(Shape::Mlp)
     }
 }
 

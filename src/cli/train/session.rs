@@ -33,6 +33,13 @@ pub(in crate::cli) struct SessionFlags {
 }
 
 impl SessionFlags {
+    pub(in crate::cli) fn refuse_to_overwrite(
+        &self,
+        inputs: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<()> {
+        crate::files::check_not_inputs([&self.out].into_iter().chain(&self.checkpoint), inputs)
+    }
+
     /// Trains and reports. `command` starts this run, less its budget and its files.
     pub(in crate::cli) fn train<L: Learner + Sync>(
         &self,

@@ -1,6 +1,6 @@
 //! `quadrop train td`.
 
-use super::player::ModelFlags;
+use super::player::{Defaults, ModelFlags, NetKind};
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
@@ -35,17 +35,16 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { session, gamma, rate, shortest, model } = self;
-        let rules = model.rules()?;
-        let shortest = shortest.unwrap_or(rules.height());
+        let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::LogRisk };
+        let (student, command) = model.student("td", defaults, None)?;
+        let shortest = shortest.unwrap_or(student.rules.height());
         ensure!(gamma < 1.0, "--gamma must be below 1, not {gamma}");
         ensure!(
-            (4..=rules.height()).contains(&shortest),
+            (4..=student.rules.height()).contains(&shortest),
             "--shortest must be from 4 to the height, not {shortest}"
         );
-        let (mlp, init) = model.mlp(Output::LogRisk)?;
-        let backend = model.machine.backend.unwrap_or_default();
-        let td = Td { mlp, rules, shortest, gamma, rate, seed: model.seed(), init, backend };
-        let command = format!("{} --gamma {gamma} --rate {rate} --shortest {shortest}", model.command("td")?);
+        let command = format!("{command} --gamma {gamma} --rate {rate} --shortest {shortest}");
+        let td = Td { student, shortest, gamma, rate };
         session.train(console, &model.machine, &td, command, 120.0)
     }
 }

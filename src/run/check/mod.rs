@@ -2,12 +2,16 @@
 
 mod emit;
 mod generate;
+#[cfg(test)]
+mod properties;
 mod reference;
 mod trace;
 
 use serde::Serialize;
 
 pub(crate) use emit::emit;
+#[cfg(feature = "internals")]
+pub(crate) use reference::Case;
 pub(crate) use reference::CrossCheck;
 pub(crate) use trace::TraceCheck;
 

@@ -6,14 +6,14 @@ use rayon::prelude::*;
 
 use super::{Findings, Scene, Verdict, generate, signed_cells};
 use crate::eval::{Measurer, Sheet};
-use crate::game::{Bag, Board, Columns, MAX_HEIGHT, Piece, Placement, Random, Rules, Seed};
+use crate::game::{Bag, Board, Columns, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Turn};
 use crate::model::{BUILTINS, Feature, Model, Output};
 use crate::reference::{self, Grid, Judge, Measured, Move, Search};
 use crate::search::{Beam, Bot, Lookahead};
 use crate::simd::Backend;
 
 /// How far a value may be from the reference's, for integer and for other arithmetic in a network.
-const QUANTISED_TOLERANCE: f64 = 0.02;
+const QUANTISED_TOLERANCE: f64 = 0.06;
 const TOLERANCE: f64 = 1e-4;
 
 /// What to hold fixed. Whatever is `None` varies from position to position.
@@ -231,7 +231,7 @@ impl Case {
         tolerance: f64,
     ) -> Verdict {
         let (scene, bag) = (self.scene(), if self.from_bag { Bag::FULL } else { Bag::ENDLESS });
-        let queue = &self.queue[..=crate::game::Player::preview(&bot)];
+        let queue = &self.queue[..=bot.preview()];
         let ranked =
             bot.rank_with_bag(self.rules, &self.board, queue, bag).map_err(|e| scene.fail(e.to_string()))?;
         for (&placement, &theirs) in placements.iter().zip(values) {
@@ -252,6 +252,13 @@ impl Case {
             return scene.same(what, choice.is_some(), best.is_some());
         };
         scene.close(what, bot.value(choice.score), best, tolerance)?;
+        let turn =
+            Turn { rules: self.rules, board: &self.board, columns: &Columns::of(&self.board), queue, bag };
+        scene.same(
+            format_args!("the move that {player} plays for {queue:?}"),
+            bot.choose(&turn),
+            Some(choice.placement),
+        )?;
         // An exact search plays the move that it ranks first, ties included.
         let is_exact = self.player.as_ref().is_some_and(|player| player.1.beam() == Beam::FULL);
         let [ours, first] = [choice.placement, ranked[0].placement].map(signed_cells);

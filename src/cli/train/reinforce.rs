@@ -1,0 +1,35 @@
+//! `quadrop train reinforce`.
+
+use super::player::{Defaults, ModelFlags, NetKind};
+use super::session::SessionFlags;
+use crate::cli::Status;
+use crate::cli::console::Console;
+use crate::cli::flags::positive;
+use crate::error::Result;
+use crate::learn::Reinforce;
+use crate::model::Output;
+
+/// Learn a policy by REINFORCE with a baseline
+///
+/// The default is an MLP, for 300 seconds. A step is 192 rollouts of 12 pieces.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quadrop train reinforce --seconds 60 --out mine.safetensors")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    session: SessionFlags,
+    /// The learning rate at the start. It falls to zero [default: 0.003, or 0.1 for a linear model]
+    #[arg(long, value_name = "X", value_parser = positive)]
+    rate: Option<f64>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
+        let (student, command) = self.model.student("reinforce", defaults, None)?;
+        let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.003 });
+        let command = format!("{command} --rate {rate}");
+        self.session.train(console, &self.model.machine, &Reinforce { student, rate }, command, 300.0)
+    }
+}

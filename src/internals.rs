@@ -1,0 +1,91 @@
+//! Entry points for the benches and the fuzz targets. Nothing here is promised to stay.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use crate::eval::Measurer;
+use crate::formats::recording::Recording;
+use crate::formats::{checkpoint, positions, queue};
+use crate::game::{Columns, FULL_ROW};
+use crate::run::check::{Case, Findings, TraceCheck};
+use crate::run::{Setup, Stop};
+use crate::*;
+
+/// Counts every feature of every placement of a piece, and returns the sum of their holes.
+pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {
+    let (mut measurer, mut sum) = (Measurer::new(backend, Feature::all().collect()), 0);
+    measurer.placements(Rules::default(), &Columns::of(board), piece, &mut |_, sheet, lane| {
+        sum += i64::from(sheet.count(Feature::HOLES, lane));
+    });
+    sum
+}
+
+/// Reads a position from any bytes, and panics if the engine and the reference differ on it.
+pub fn fuzz_engine(bytes: &[u8]) {
+    let Some((&[height, piece, next, model], rows)) = bytes.split_first_chunk() else { return };
+    let rules = Rules::classic(usize::from(height % 28)).unwrap_or(Rules::REFERENCE);
+    let row = |&pair| u16::from_le_bytes(pair) % FULL_ROW;
+    let rows: Vec<u16> = rows.as_chunks().0.iter().map(row).take(rules.height()).collect();
+    let queue = std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
+    let preview = usize::from(model >= 240);
+    let model = crate::model::BUILTINS[usize::from(model) % crate::model::BUILTINS.len()].model();
+    let player = Some((model, Lookahead::new(preview, 0, Beam::FULL).unwrap()));
+    let case = Case { rules, board: Board::from_rows(&rows).unwrap(), queue, from_bag: false, player };
+    case.check(&Backend::available(), None, &mut Findings::default()).unwrap();
+}
+
+/// Any board that is read must read the same once it is drawn again.
+pub fn fuzz_positions(bytes: &[u8]) {
+    for position in positions::parse(bytes).unwrap_or_default() {
+        let drawn = format!("..........\n{}", position.board);
+        assert_eq!(positions::parse(drawn.as_bytes()).unwrap()[0].board, position.board);
+    }
+}
+
+/// Any queue that is read must read the same as plain letters.
+pub fn fuzz_queue(bytes: &[u8]) {
+    if let Ok(pieces) = crate::text::decode(bytes).and_then(|text| queue::parse(&text)) {
+        assert_eq!(
+            queue::parse(&pieces.iter().map(|piece| piece.letter()).collect::<String>()).unwrap(),
+            pieces
+        );
+    }
+}
+
+/// Any model that is read must give every move a finite value.
+pub fn fuzz_model(bytes: &[u8]) {
+    if let Ok(model) = Model::from_bytes(bytes) {
+        let ranked = Bot::new(model)
+            .rank(Rules::default(), &Board::from_rows(&[511, 77, 3]).unwrap(), &[Piece::L])
+            .unwrap();
+        assert!(ranked.len() == 34 && ranked.iter().all(|ranked| ranked.value.is_finite()));
+    }
+}
+
+/// A trace is checked or refused.
+pub fn fuzz_trace(bytes: &[u8]) {
+    let check =
+        TraceCheck { rules: Rules::default(), model: None, backend: Backend::default(), tolerance: 1e-4 };
+    if let Ok(findings) = check.run(bytes, &Stop::default()) {
+        assert_eq!(findings.differences > 0, findings.first.is_some());
+    }
+}
+
+/// Any game that replays must conserve its cells.
+pub fn fuzz_recording(bytes: &[u8]) {
+    let Ok(mut recording) = Recording::new(Cursor::new(bytes), Path::new("fuzz")) else { return };
+    for last in recording.games() {
+        assert!(recording.replay(last.game, |_, _| ()).map_or(true, |outcome| outcome.conserves_cells()));
+    }
+}
+
+/// Any checkpoint that is read must hold games that conserve their cells.
+pub fn fuzz_checkpoint(bytes: &[u8]) {
+    let setup = Setup::greedy(Model::builtin("dellacherie").unwrap(), Rules::classic(7).unwrap(), Seed(0));
+    let mut settings = setup.identity();
+    settings.insert("first_game".to_owned(), 0.into());
+    if let Ok(standing) = checkpoint::parse(bytes, &settings, setup.rules) {
+        assert!(standing.games.iter().all(Outcome::conserves_cells));
+    }
+    assert!(crate::learn::checkpoint::parse::<Vec<f32>>(bytes, "no run has these settings").is_err());
+}

@@ -1,0 +1,89 @@
+//! A genetic algorithm: tournament selection, blend crossover and Gaussian mutation.
+
+use serde::{Deserialize, Serialize};
+
+use super::Student;
+use super::curve::Measures;
+use super::fitness::{self, Ranking, centroid, rescale};
+use super::grade::Grade;
+use super::session::{Learner, Work};
+use crate::error::Result;
+use crate::game::Random;
+
+/// Candidates in a tournament.
+const TOURNAMENT: usize = 4;
+/// The best few pass on unchanged, to be judged again.
+const SURVIVORS: usize = 2;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Genetic {
+    pub student: Student,
+    pub population: usize,
+    /// The size of a mutation at the start, as a share of the weights' size. It falls over the run.
+    pub mutation: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    /// Best first, once it has been judged.
+    population: Vec<Vec<f32>>,
+    is_long: bool,
+}
+
+impl Genetic {
+    fn breed(&self, ranked: &[Vec<f32>], progress: f64, random: &mut Random) -> Vec<f32> {
+        let mut winner = || &ranked[(0..TOURNAMENT).map(|_| random.below(ranked.len())).min().unwrap_or(0)];
+        let (mother, father, size) = (winner(), winner(), self.student.net().usual_size());
+        // The child lies on the line through its parents, and may be beyond either.
+        let blend = (2.0 * random.unit() - 0.5) as f32;
+        let mutation = size * (self.mutation * (1.0 - 0.8 * progress)) as f32;
+        let gene = |(a, b): (&f32, &f32)| a + blend * (b - a) + mutation * random.normal() as f32;
+        let mut child: Vec<f32> = mother.iter().zip(father).map(gene).collect();
+        rescale(&mut child, size);
+        child
+    }
+}
+
+impl Learner for Genetic {
+    type State = State;
+    const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
+
+    fn settings(&self) -> String {
+        let Self { student, population, mutation } = self;
+        format!("the method ga\n{}\n--population {population}\n--mutation {mutation}", student.settings())
+    }
+
+    fn start(&self) -> State {
+        State {
+            population: (0..self.population as u64).map(|i| self.student.first_weights(i)).collect(),
+            is_long: false,
+        }
+    }
+
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+        let seed = self.student.seed.branch(step);
+        let mut random = Random::new(seed.branch(0), 0);
+        let member = |(i, parent): (usize, &Vec<f32>)| match step == 0 || i < SURVIVORS {
+            true => parent.clone(),
+            false => self.breed(&state.population, progress, &mut random),
+        };
+        let generation = state.population.iter().enumerate().map(member).collect();
+        let Ranking { candidates, is_long, work } =
+            fitness::rank(&self.student, generation, seed, state.is_long)?;
+        *state = State { population: candidates, is_long };
+        Ok(work)
+    }
+
+    /// The single best candidate is mostly the luckiest. The mean of the best quarter plays better.
+    fn weights(&self, state: &State) -> Vec<f32> {
+        centroid(&state.population[..self.population.div_ceil(4)])
+    }
+
+    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+        self.student.grade(weights, samples / 30)
+    }
+
+    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+        self.student.file(weights, command)
+    }
+}

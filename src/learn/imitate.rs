@@ -1,0 +1,158 @@
+//! Supervised learning of the chosen placement: cross-entropy on a softmax over the legal ones.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Student;
+use super::adam::Adam;
+use super::curve::Measures;
+use super::grade::Grade;
+use super::lessons::{Example, Lessons, Source, teach};
+use super::net::Tape;
+use super::session::{Learner, Work};
+use super::student::softmax;
+use crate::error::Result;
+use crate::eval::Evaluator;
+use crate::game::{Columns, Random};
+use crate::search::{Bot, Lookahead};
+
+/// Shards in a batch, and moves in each. With a teacher, each move comes from a game of its own.
+const SHARDS: usize = 8;
+const MOVES: usize = 16;
+/// Placements less likely than this are left out of the gradient.
+const NEGLIGIBLE: f64 = 0.01;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Imitate {
+    pub student: Student,
+    pub lessons: Lessons,
+    pub rate: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    adam: Adam,
+    /// The teacher's games.
+    boards: Vec<Columns>,
+}
+
+impl Imitate {
+    fn batch(&self, boards: &mut [Columns], random: &mut Random) -> Vec<Example> {
+        match &self.lessons.source {
+            Source::Recorded(examples) => {
+                boards.iter().map(|_| examples[random.below(examples.len())]).collect()
+            }
+            Source::Teacher(model) => {
+                let mut teacher = Bot::build(model.clone(), Lookahead::GREEDY, self.student.backend);
+                boards
+                    .iter_mut()
+                    .map(|board| teach(&mut teacher, self.student.rules, board, random, true))
+                    .collect()
+            }
+        }
+    }
+
+    /// Adds some examples' share of the gradient, and returns the sum of their losses.
+    ///
+    /// The player's own kernel gives the probabilities, so that only the few placements with any
+    /// need the slower pass that keeps what backpropagation needs.
+    fn learn(
+        &self,
+        mut evaluator: Evaluator,
+        examples: &[Example],
+        weights: &[f32],
+        tape: &mut Tape,
+        gradient: &mut [f32],
+    ) -> f64 {
+        let (mut loss, mut slopes) = (0.0, Vec::new());
+        tape.inputs.clear();
+        for Example { board, choice } in examples {
+            evaluator.aim(self.student.rules, board);
+            evaluator.best(board, choice.piece);
+            let mut chances: SmallVec<[f64; 34]> =
+                evaluator.last_scored(choice.piece).map(|s| evaluator.value(s.score)).collect();
+            softmax(&mut chances);
+            let (mut chances, first) = (chances.into_iter(), slopes.len());
+            let mut chosen = first;
+            let matters = |placement| {
+                let chance = chances.next().unwrap_or_default();
+                if placement == *choice {
+                    (chosen, loss) = (slopes.len(), loss - libm::log(chance.max(1e-30)));
+                }
+                let matters = placement == *choice || chance > NEGLIGIBLE;
+                slopes.extend(matters.then_some(chance as f32));
+                matters
+            };
+            self.student.push_inputs(board, choice.piece, matters, &mut tape.inputs);
+            slopes[chosen] -= slopes[first..].iter().sum::<f32>();
+        }
+        self.student.net().forward(weights, tape);
+        tape.slopes.copy_from_slice(&slopes);
+        self.student.net().backward(weights, tape, gradient);
+        loss
+    }
+}
+
+impl Learner for Imitate {
+    type State = State;
+    const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
+
+    fn settings(&self) -> String {
+        format!(
+            "the method imitate\n{}\n{}\n--rate {}",
+            self.student.settings(),
+            self.lessons.describe(),
+            self.rate
+        )
+    }
+
+    fn start(&self) -> State {
+        State {
+            adam: Adam::new(self.student.first_weights(0)),
+            boards: vec![Columns::default(); SHARDS * MOVES],
+        }
+    }
+
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+        let examples = self.batch(&mut state.boards, &mut Random::new(self.student.seed.branch(step), 0));
+        let mut evaluator =
+            Evaluator::new(self.student.model(&state.adam.parameters)?.weights(), self.student.backend);
+        evaluator.sees_top_outs = false;
+        let (losses, gradient) = self.student.net().sum_shards(SHARDS, |shard, tape, gradient| {
+            self.learn(
+                evaluator.clone(),
+                &examples[shard * MOVES..][..MOVES],
+                &state.adam.parameters,
+                tape,
+                gradient,
+            )
+        });
+        state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
+        Ok(Work {
+            samples: examples.len() as u64,
+            training: losses.iter().sum::<f64>() / examples.len() as f64,
+        })
+    }
+
+    fn weights(&self, state: &State) -> Vec<f32> {
+        state.adam.parameters.clone()
+    }
+
+    /// The share of held-out moves that the model would play too, with its Wilson interval.
+    fn grade(&self, weights: &[f32], _: u64) -> Result<Grade> {
+        let mut evaluator = Evaluator::new(self.student.model(weights)?.weights(), self.student.backend);
+        let agrees = |Example { board, choice }: &&Example| {
+            evaluator.aim(self.student.rules, board);
+            evaluator.best(board, choice.piece).is_some_and(|best| best.placement == *choice)
+        };
+        let (hits, n) =
+            (self.lessons.held_out.iter().filter(agrees).count() as f64, self.lessons.held_out.len() as f64);
+        let (middle, reach) = (hits + 1.92, 1.96 * (hits * (n - hits) / n + 0.96).sqrt());
+        let percent = |count: f64| 100.0 * count / (n + 3.84);
+        Ok(Grade { score: 100.0 * hits / n, low: percent(middle - reach), high: percent(middle + reach) })
+    }
+
+    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+        self.student.file(weights, command)
+    }
+}

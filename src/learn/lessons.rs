@@ -1,0 +1,137 @@
+//! The moves that imitation learns from: recorded ones, or a live teacher's.
+
+use std::path::PathBuf;
+
+use crate::error::{Result, ensure, invalid};
+use crate::formats::recording::Recording;
+use crate::game::{Bag, Columns, Placement, Random, Rules};
+use crate::model::Model;
+use crate::run::Setup;
+use crate::search::Bot;
+
+/// The most recorded moves, which take 44 bytes each in memory.
+const MAX_MOVES: u64 = 50_000_000;
+/// Held-out moves that agreement is measured on.
+const TEST_MOVES: usize = 2000;
+/// One move in this many of a teacher's game is random, so that the student sees how to recover.
+const SLIP_ODDS: usize = 8;
+
+/// A board, and the move that was chosen on it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Example {
+    pub board: Columns,
+    pub choice: Placement,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Teacher(Model),
+    Recorded(Vec<Example>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lessons {
+    pub source: Source,
+    /// Moves that training never sees.
+    pub held_out: Vec<Example>,
+}
+
+impl Lessons {
+    /// A greedy teacher. The held-out moves are from its own games, with no slips.
+    pub(crate) fn from_teacher(setup: &Setup) -> Self {
+        let (mut bot, mut random, mut board) =
+            (setup.bot(), Random::new(setup.seed.branch(u64::MAX - 1), 0), Columns::default());
+        let held_out =
+            (0..TEST_MOVES).map(|_| teach(&mut bot, setup.rules, &mut board, &mut random, false)).collect();
+        Self { source: Source::Teacher(setup.model.clone()), held_out }
+    }
+
+    /// Reads recordings, which must share their rules, and returns those too. `warn` is told of any flaw.
+    pub(crate) fn from_recordings(paths: &[PathBuf], warn: &mut dyn FnMut(String)) -> Result<(Self, Rules)> {
+        let (mut games, mut rules, mut moves) = (Vec::new(), None, 0);
+        for path in paths {
+            let (mut recording, name) = (Recording::open(path)?, path.display());
+            let (own, first) = (recording.rules, *rules.get_or_insert(recording.rules));
+            ensure!(
+                own == first,
+                "{name}: this was played under {own}, and the recordings before it under {first}"
+            );
+            if recording.is_cut {
+                warn(format!("{name} is cut off; reading it up to the cut"));
+            }
+            for last in recording.games() {
+                moves += last.reach();
+                ensure!(
+                    moves <= MAX_MOVES,
+                    "{name}: the recordings hold more than the limit of {MAX_MOVES} moves"
+                );
+                let mut game = Vec::with_capacity(last.reach() as usize);
+                recording.replay(last.game, |before, choice| {
+                    game.push(Example { board: Columns::of(&before.board), choice })
+                })?;
+                games.extend((!game.is_empty()).then_some(game));
+            }
+        }
+        let rules = rules
+            .filter(|_| moves >= 2)
+            .ok_or_else(|| invalid!("the recordings hold fewer than two moves"))?;
+        // The last tenth of the games, unless they hold most of the moves.
+        let mut tail: usize = games[games.len() - games.len().div_ceil(10)..].iter().map(Vec::len).sum();
+        if 2 * tail as u64 > moves {
+            warn(
+                "there are too few games to hold whole ones out, so the last tenth of the moves is held out"
+                    .to_owned(),
+            );
+            tail = moves.div_ceil(10) as usize;
+        }
+        let mut examples: Vec<_> = games.into_iter().flatten().collect();
+        let held_out = examples
+            .split_off(examples.len() - tail)
+            .into_iter()
+            .step_by(tail.div_ceil(TEST_MOVES))
+            .collect();
+        Ok((Self { source: Source::Recorded(examples), held_out }, rules))
+    }
+
+    /// What a checkpoint must agree on.
+    pub(super) fn describe(&self) -> String {
+        match &self.source {
+            Source::Teacher(model) => format!("a teacher whose checksum is {}", model.fingerprint()),
+            Source::Recorded(examples) => {
+                let mut crc = crc32fast::Hasher::new();
+                examples
+                    .iter()
+                    .for_each(|Example { choice: m, .. }| crc.update(&[m.piece as u8, m.rotation, m.x, m.y]));
+                format!("{} recorded moves whose checksum is {:08x}", examples.len(), crc.finalize())
+            }
+        }
+    }
+}
+
+/// Deals a piece, asks the teacher, and moves on. A lost game starts again.
+pub(super) fn teach(
+    teacher: &mut Bot,
+    rules: Rules,
+    board: &mut Columns,
+    random: &mut Random,
+    slips: bool,
+) -> Example {
+    loop {
+        let piece = random.piece(Bag::ENDLESS);
+        let best = teacher.best(rules, board, &[piece], Bag::ENDLESS).filter(|_| !rules.is_topped_out(board));
+        let Some(best) = best else {
+            *board = Columns::default();
+            continue;
+        };
+        let example = Example { board: *board, choice: best.placement };
+        let mut played = best.placement;
+        if slips && random.below(SLIP_ODDS) == 0 {
+            // The lower of two random moves: a slip, not a disaster.
+            let moves: Vec<_> = rules.drops(*board, piece).collect();
+            let [a, b] = [(); 2].map(|()| moves[random.below(moves.len())]);
+            played = if a.y <= b.y { a } else { b };
+        }
+        board.place(played);
+        return example;
+    }
+}

@@ -1,0 +1,172 @@
+//! REINFORCE (Williams, 1992) on a softmax over placements.
+//!
+//! Several rollouts start from one board and meet the same pieces. Each one's baseline is the mean
+//! return of the others, which takes the luck of the pieces out of the gradient.
+
+use serde::{Deserialize, Serialize};
+
+use super::Student;
+use super::adam::Adam;
+use super::curve::Measures;
+use super::grade::Grade;
+use super::net::Tape;
+use super::session::{Learner, Work};
+use super::student::softmax;
+use crate::error::Result;
+use crate::eval::{Evaluator, Scored};
+use crate::game::{Bag, Columns, Piece, Random};
+
+/// Starting boards in a step, rollouts from each, and pieces in a rollout.
+const BOARDS: usize = 32;
+const ROLLOUTS: usize = 6;
+const HORIZON: usize = 12;
+const DISCOUNT: f64 = 0.9;
+/// The cost of each piece after a loss. A stack at the ceiling costs 1.
+const LOST: f64 = 2.0;
+/// Placements less likely than this are left out of the gradient.
+const NEGLIGIBLE: f64 = 1e-3;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reinforce {
+    pub student: Student,
+    pub rate: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    adam: Adam,
+    boards: Vec<Columns>,
+}
+
+struct Rollout {
+    /// The discounted reward from each piece on.
+    returns: [f64; HORIZON],
+    /// For each row of inputs: its piece's number, and the slope of that move's log probability.
+    rows: Vec<(usize, f64)>,
+    /// Empty after a loss.
+    end: Columns,
+    pieces: u64,
+}
+
+impl Reinforce {
+    /// Good players seldom lose, so every piece also costs more the nearer the stack is to the top.
+    fn reward(&self, board: &Columns) -> f64 {
+        let filled = f64::from((0..10).map(|x| board.height(x)).sum::<u32>()) / 10.0;
+        -(f64::from(board.top()).midpoint(filled) / self.student.rules.height() as f64).powi(2)
+    }
+
+    fn roll(
+        &self,
+        evaluator: &mut Evaluator,
+        mut board: Columns,
+        pieces: &[Piece; HORIZON],
+        random: &mut Random,
+        inputs: &mut Vec<f32>,
+    ) -> Rollout {
+        let rules = self.student.rules;
+        let mut rollout =
+            Rollout { returns: [-LOST; HORIZON], rows: Vec::new(), end: Columns::default(), pieces: 0 };
+        for (time, &piece) in pieces.iter().enumerate() {
+            evaluator.aim(rules, &board);
+            if evaluator.best(&board, piece).is_none() {
+                break;
+            }
+            let value = |Scored { placement, score }| (placement, evaluator.value(score));
+            let (placements, mut chances): (Vec<_>, Vec<_>) = evaluator.last_scored(piece).map(value).unzip();
+            softmax(&mut chances);
+            let choice = random.weighted(&chances);
+            let mut slopes = chances.iter().enumerate().map(|(i, chance)| f64::from(i == choice) - chance);
+            let matters = |_| {
+                let slope = slopes.next().filter(|slope| slope.abs() > NEGLIGIBLE);
+                rollout.rows.extend(slope.map(|slope| (time, slope)));
+                slope.is_some()
+            };
+            self.student.push_inputs(&board, piece, matters, inputs);
+            board.place(placements[choice]);
+            rollout.pieces += 1;
+            if rules.is_topped_out(&board) {
+                break;
+            }
+            rollout.returns[time] = self.reward(&board);
+            rollout.end = if time + 1 == HORIZON { board } else { rollout.end };
+        }
+        // The last board stands for all that would follow it.
+        rollout.returns[HORIZON - 1] /= 1.0 - DISCOUNT;
+        for time in (1..HORIZON).rev() {
+            rollout.returns[time - 1] += DISCOUNT * rollout.returns[time];
+        }
+        rollout
+    }
+
+    /// Adds one board's share of the gradient, and returns its rollouts.
+    fn learn(
+        &self,
+        mut evaluator: Evaluator,
+        state: &State,
+        slot: usize,
+        mut random: Random,
+        tape: &mut Tape,
+        gradient: &mut [f32],
+    ) -> Vec<Rollout> {
+        let pieces = std::array::from_fn(|_| random.piece(Bag::ENDLESS));
+        tape.inputs.clear();
+        let roll = |_| self.roll(&mut evaluator, state.boards[slot], &pieces, &mut random, &mut tape.inputs);
+        let rollouts: Vec<_> = (0..ROLLOUTS).map(roll).collect();
+        let advantage = |own: &Rollout, time: usize| {
+            let total: f64 = rollouts.iter().map(|rollout| rollout.returns[time]).sum();
+            own.returns[time] - (total - own.returns[time]) / (ROLLOUTS - 1) as f64
+        };
+        let net = self.student.net();
+        net.forward(&state.adam.parameters, tape);
+        let slopes = rollouts
+            .iter()
+            .flat_map(|own| own.rows.iter().map(|&(time, slope)| -slope * advantage(own, time)));
+        tape.slopes.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot = slope as f32);
+        net.backward(&state.adam.parameters, tape, gradient);
+        rollouts
+    }
+}
+
+impl Learner for Reinforce {
+    type State = State;
+    const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
+
+    fn settings(&self) -> String {
+        format!("the method reinforce\n{}\n--rate {}", self.student.settings(), self.rate)
+    }
+
+    fn start(&self) -> State {
+        State { adam: Adam::new(self.student.first_weights(0)), boards: vec![Columns::default(); BOARDS] }
+    }
+
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+        let evaluator =
+            Evaluator::new(self.student.model(&state.adam.parameters)?.weights(), self.student.backend);
+        let seed = self.student.seed.branch(step);
+        let (groups, gradient) = self.student.net().sum_shards(BOARDS, |slot, tape, gradient| {
+            self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient)
+        });
+        state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
+        // Each game goes on from its worst rollout that was not lost, so that play keeps visiting danger.
+        for (board, rollouts) in state.boards.iter_mut().zip(&groups) {
+            let ends = rollouts.iter().map(|rollout| rollout.end);
+            *board = ends.min_by(|a, b| self.reward(a).total_cmp(&self.reward(b))).unwrap_or_default();
+        }
+        let rollouts = groups.iter().flatten();
+        let training =
+            rollouts.clone().map(|rollout| rollout.returns[0]).sum::<f64>() / (BOARDS * ROLLOUTS) as f64;
+        Ok(Work { samples: rollouts.map(|rollout| rollout.pieces).sum(), training })
+    }
+
+    fn weights(&self, state: &State) -> Vec<f32> {
+        state.adam.parameters.clone()
+    }
+
+    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+        self.student.grade(weights, samples / 10)
+    }
+
+    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+        self.student.file(weights, command)
+    }
+}

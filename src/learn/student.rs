@@ -1,0 +1,138 @@
+//! What a Tetris method trains: a linear model, an MLP or a CNN, behind one flat list of weights.
+
+use super::Mlp;
+use super::grade::Grade;
+use super::net::Net;
+use crate::error::{Result, invalid};
+use crate::eval::Window;
+use crate::game::{Columns, Piece, Placement, Random, Rules, Seed};
+use crate::model::{Cnn, Model, Network, PATCH, Weights};
+use crate::simd::Backend;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Mlp(Mlp),
+    Cnn { net: Net, height: usize, sizes: [usize; 3] },
+}
+
+/// A shape of model, with the game that it is trained for.
+#[derive(Clone, Debug)]
+pub(crate) struct Student {
+    pub shape: Shape,
+    pub rules: Rules,
+    pub seed: Seed,
+    /// The weights to start from, unless they are to be random.
+    pub init: Option<Vec<f32>>,
+    pub backend: Backend,
+}
+
+impl Shape {
+    pub(crate) fn cnn(height: usize, sizes: &[usize]) -> Result<Self> {
+        Network::check_hidden_sizes(sizes)?;
+        let sizes = sizes
+            .try_into()
+            .map_err(|_| invalid!("a CNN takes three sizes: for a cell, a row and the board"))?;
+        Ok(Self::Cnn { net: Net::shared(&Cnn::shapes(height, sizes)), height, sizes })
+    }
+
+    /// The weights that give `model`, which must have this shape.
+    pub(crate) fn weights_of(&self, model: &Model) -> Result<Vec<f32>> {
+        match (self, model.weights()) {
+            (Self::Mlp(mlp), _) => mlp.parameters_of(model),
+            (Self::Cnn { height, sizes, .. }, Weights::Cnn(cnn))
+                if (cnn.height, cnn.sizes()) == (*height, *sizes) =>
+            {
+                Ok(Net::flatten(&cnn.layers))
+            }
+            _ => Err(invalid!("this is not a CNN of the same height and layers")),
+        }
+    }
+}
+
+impl Student {
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(&self.shape, Shape::Mlp(mlp) if mlp.is_linear())
+    }
+
+    pub(super) fn net(&self) -> &Net {
+        match &self.shape {
+            Shape::Mlp(mlp) => &mlp.net,
+            Shape::Cnn { net, .. } => net,
+        }
+    }
+
+    /// The weights to start from. Each `number` gives other random ones.
+    pub(super) fn first_weights(&self, number: u64) -> Vec<f32> {
+        self.init.clone().unwrap_or_else(|| self.net().random_parameters(&mut Random::new(self.seed, number)))
+    }
+
+    /// The model that some weights make. Weights that have blown up are an error.
+    pub(super) fn model(&self, weights: &[f32]) -> Result<Model> {
+        let weights = match &self.shape {
+            Shape::Mlp(mlp) => mlp.weights(weights)?,
+            Shape::Cnn { net, height, .. } => Weights::Cnn(Cnn::new(*height, net.layers(weights))?),
+        };
+        Ok(Model::new("", "", weights))
+    }
+
+    pub(super) fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+        Ok(self.model(weights)?.to_file(command, self.seed.0))
+    }
+
+    pub(super) fn grade(&self, weights: &[f32], pieces: u64) -> Result<Grade> {
+        Grade::of_tetris(self.model(weights)?, self.rules, self.seed, pieces)
+    }
+
+    /// What a checkpoint must agree on, a setting a line.
+    pub(super) fn settings(&self) -> String {
+        let shape = match &self.shape {
+            Shape::Mlp(mlp) => mlp.describe(),
+            Shape::Cnn { sizes, .. } => format!("a CNN with layers {sizes:?}"),
+        };
+        let start = self.init.as_ref().map_or("random first weights".to_owned(), |weights| {
+            let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
+            format!("first weights whose checksum is {:08x}", crc32fast::hash(&bytes))
+        });
+        format!("{}\n{shape}\n{start}\n--seed {}", self.rules, self.seed.0)
+    }
+
+    /// Appends the network's inputs for each legal placement that `wanted` accepts, in order.
+    pub(super) fn push_inputs(
+        &self,
+        board: &Columns,
+        piece: Piece,
+        mut wanted: impl FnMut(Placement) -> bool,
+        inputs: &mut Vec<f32>,
+    ) {
+        match &self.shape {
+            Shape::Mlp(mlp) => mlp.measurer(self.backend).placements(
+                self.rules,
+                board,
+                piece,
+                &mut |placement, sheet, lane| {
+                    if wanted(placement) {
+                        mlp.push_row(sheet, lane, inputs);
+                    }
+                },
+            ),
+            &Shape::Cnn { height, .. } => {
+                for placement in self.rules.drops(*board, piece).filter(|&placement| wanted(placement)) {
+                    let mut child = *board;
+                    child.place(placement);
+                    let window = Window::new(&child, height, height);
+                    for patch in (0..height).flat_map(|y| window.patches(y)) {
+                        inputs.extend((0..PATCH).map(|bit| f32::from(patch >> bit & 1 == 1)));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Turns scores into probabilities.
+pub(super) fn softmax(scores: &mut [f64]) {
+    let best = scores.iter().copied().fold(f64::MIN, f64::max);
+    scores.iter_mut().for_each(|score| *score = libm::exp(*score - best));
+    let total: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}

@@ -1,0 +1,67 @@
+//! `estimate` and `compare`.
+
+use serde_json::Value;
+
+use crate::harness::{Desk, number};
+
+fn interval(result: &Value) -> [f64; 2] {
+    [0, 1].map(|end| number(&result["ci95"][end]))
+}
+
+#[test]
+fn estimates_agree_with_games_played_out() {
+    let desk = Desk::new();
+    for player in [
+        "--model dt10 --preset greedy --height 4",
+        "--model dellacherie --preset greedy --height 7",
+        "--model mlp --preset greedy --height 6",
+        "--model bcts --preset two-piece --height 4 --randomizer bag",
+        "--model steady --preset java",
+    ] {
+        let played = interval(&desk.json(&format!("play {player} --games 1000")));
+        let estimated = interval(&desk.json(&format!("estimate {player} --steps 600 --copies 7")));
+        let overlaps = estimated[0] < played[1] && played[0] < estimated[1];
+        assert!(overlaps && estimated[1] < 1.6 * estimated[0], "{player}: {played:?} {estimated:?}");
+    }
+}
+
+#[test]
+fn a_timed_estimate_repeats_exactly_on_other_threads() {
+    let desk = Desk::new();
+    let timed = desk.json("estimate --preset greedy --height 6 --seconds 0.3");
+    assert_eq!(desk.json(&format!("{} --threads 3", timed["command"].as_str().unwrap())), timed);
+}
+
+#[test]
+fn without_a_loss_there_is_only_a_lower_bound() {
+    let output = Desk::new().run("estimate --model dt20 --preset greedy --steps 12 --json");
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(result["mean_lines"].is_null() && result["ci95"].is_null() && result["converged"] == false);
+    assert!(
+        number(&result["lower_bound"]) > 0.0
+            && String::from_utf8_lossy(&output.stderr).contains("not converged")
+    );
+}
+
+#[test]
+fn compare_plays_short_games_and_estimates_long_ones() {
+    let desk = Desk::new();
+    let short = desk.json("compare dt10,preview=1,beam=4,2 dt10 --preset greedy --height 5 --steps 4");
+    assert!(
+        short["method"] == "played" && interval(&short)[0] > 1.0 && short["a"]["settings"]["beam"] == "4,2"
+    );
+    let long = desk.json("compare dellacherie dt20 --preset greedy --height 12 --steps 200");
+    assert!(long["method"] == "estimated" && interval(&long)[1] < 1.0);
+    desk.refuses("compare dt10,depth=2 dt20", "`dt10,depth=2`: unexpected argument '--depth'");
+    desk.refuses("estimate --model dt20 --bins model", "predicts no risk");
+}
+
+#[test]
+fn the_shipped_network_beats_dt20_on_short_and_tall_boards() {
+    let desk = Desk::new();
+    for (height, steps) in [(6, 30), (12, 150)] {
+        let result =
+            desk.json(&format!("compare mlp dt20 --preset greedy --height {height} --steps {steps}"));
+        assert!(interval(&result)[0] > 1.0, "{result}");
+    }
+}

@@ -1,0 +1,42 @@
+//! A file of each format version, as the version that introduced it wrote it. These must open for good.
+
+use crate::harness::{Desk, number};
+
+#[test]
+fn stored_models_play_the_games_that_they_always_did() {
+    let desk = Desk::new();
+    let pieces = |file| {
+        desk.json(&format!("play --model {file} --preset greedy --height 6 --games 20"))["pieces"].clone()
+    };
+    assert_eq!(["weights-v1.txt", "mlp-v1.safetensors", "cnn-v1.safetensors"].map(pieces), [4436, 713, 2666]);
+}
+
+#[test]
+fn a_stored_checkpoint_and_recording_resume() {
+    let desk = Desk::new();
+    let line = "play --model dellacherie --preset greedy --height 7 --games 5 --max-pieces 300";
+    let resumed = desk.json(&format!("{line} --checkpoint checkpoint-v1.json --record recording-v1.rec"));
+    assert_eq!(resumed["games"], desk.json(&format!("{line} --record fresh.rec"))["games"]);
+    assert_eq!(desk.read("recording-v1.rec"), desk.read("fresh.rec"));
+}
+
+#[test]
+fn stored_training_checkpoints_give_their_models() {
+    let desk = Desk::new();
+    for method in ["td", "ga --population 4", "ce --population 4", "reinforce", "imitate --teacher dt10"] {
+        let name = method.split(' ').next().unwrap();
+        let flags = "--features holes,max_height --layers 2 --height 4 --steps 1 --out model";
+        let saved = desk.read(&format!("training-{name}-v1.ckpt"));
+        assert!(
+            number(
+                &desk.json(&format!("train {method} {flags} --checkpoint training-{name}-v1.ckpt"))["samples"]
+            ) > 0.0
+        );
+        assert!(desk.read(&format!("training-{name}-v1.ckpt")) == saved, "{name}");
+    }
+}
+
+#[test]
+fn a_stored_trace_checks() {
+    assert_eq!(Desk::new().json("check --trace trace-v1.jsonl")["checked"], 8);
+}

@@ -1,0 +1,157 @@
+//! `train`.
+
+use serde_json::Value;
+
+use crate::harness::{Desk, number};
+
+fn mean_lines(desk: &Desk, model: &str) -> f64 {
+    number(
+        &desk.json(&format!("play --model {model} --preset greedy --height 6 --games 200 --seed 99"))["mean_lines"],
+    )
+}
+
+/// Random weights clear less than a line on six rows, and Dellacherie's about 35.
+fn assert_learns(method: &str, lines: f64) {
+    let desk = Desk::new();
+    desk.text(&format!("train {method} --height 6 --out model"));
+    let reached = mean_lines(&desk, "model");
+    assert!(reached > lines, "{method}: {reached}");
+}
+
+#[test]
+fn td_learns() {
+    assert_learns("td --layers 16,16 --steps 120", 30.0);
+}
+
+#[test]
+fn cross_entropy_learns() {
+    assert_learns("ce --population 40 --steps 15", 25.0);
+}
+
+#[test]
+fn the_genetic_algorithm_learns_linear_weights_and_a_network() {
+    assert_learns("ga --population 40 --steps 15", 25.0);
+    assert_learns("ga --layers 8 --population 40 --steps 20", 8.0);
+}
+
+#[test]
+fn reinforce_learns_linear_weights_and_a_network() {
+    assert_learns("reinforce --net linear --steps 100", 20.0);
+    assert_learns("reinforce --layers 16 --steps 100", 20.0);
+}
+
+#[test]
+fn imitation_learns_a_network_and_a_cnn() {
+    assert_learns("imitate --layers 16 --steps 200", 25.0);
+    assert_learns("imitate --net cnn --layers 8,8,16 --steps 400 --rate 0.01", 6.0);
+}
+
+#[test]
+fn a_timed_run_of_each_method_repeats_exactly_on_other_threads() {
+    let desk = Desk::new();
+    for method in [
+        "td --layers 4,4",
+        "ga --population 6",
+        "ce --population 6",
+        "reinforce --layers 4",
+        "imitate --layers 4",
+    ] {
+        let timed = desk.json(&format!("train {method} --height 5 --seconds 0.4 --out model --threads 1"));
+        let first = desk.read("model");
+        desk.text(&format!("{} --threads 3", timed["command"].as_str().unwrap()));
+        assert!(desk.read("model") == first, "{method}");
+        assert!(
+            timed["command"]
+                .as_str()
+                .unwrap()
+                .starts_with(desk.json("models model")["source"].as_str().unwrap())
+        );
+    }
+}
+
+#[test]
+fn the_curve_is_written_as_csv_and_svg() {
+    let desk = Desk::new();
+    desk.text("train ce --height 5 --population 10 --steps 6 --out model --curve curve.csv");
+    let csv = desk.read_text("curve.csv");
+    assert!(
+        csv.starts_with("steps,samples,seconds,median_pieces,estimated_lines,") && csv.lines().count() == 7
+    );
+    assert!(desk.read_text("curve.svg").contains("<polyline"));
+}
+
+#[test]
+fn training_can_start_from_a_model() {
+    let desk = Desk::new();
+    desk.text("train td --init mlp --height 6 --steps 1 --rate 1e-6 --out risk");
+    desk.text("train reinforce --init dt10 --height 6 --steps 1 --rate 1e-6 --out linear");
+    for (model, start) in [("risk", "mlp"), ("linear", "dt10")] {
+        assert!((mean_lines(&desk, model) / mean_lines(&desk, start) - 1.0).abs() < 0.15, "{model}");
+    }
+    desk.refuses("train td --init mlp --layers 8,8 --out model", "--init: this model has other layers");
+}
+
+#[test]
+fn a_run_that_diverges_says_so_and_keeps_the_model_it_had() {
+    let desk = Desk::new();
+    desk.write("model", "holes -1");
+    desk.refuses(
+        "train td --height 5 --rate 1e9 --steps 100 --out model --checkpoint run",
+        "training diverged",
+    );
+    assert!(desk.read_text("model") == "holes -1" && !desk.path("run").exists());
+}
+
+#[test]
+fn imitation_recovers_a_recorded_players_choices() {
+    let desk = Desk::new();
+    desk.text("play --model dellacherie --preset greedy --height 7 --games 30 --record games.rec");
+    let result = desk.json("train imitate --data games.rec --net linear --steps 600 --out model");
+    assert!(number(&result["agreement_percent"]) > 90.0, "{result}");
+    desk.refuses(
+        "train imitate --data games.rec --height 9 --out model",
+        "were played under classic rules on 10x7",
+    );
+    desk.refuses("train imitate --data games.rec --out games.rec", "would write over it");
+}
+
+#[test]
+fn a_cut_recording_is_read_up_to_the_cut_and_an_illegal_move_is_refused() {
+    let desk = Desk::new();
+    desk.text("play --model dt10 --preset greedy --games 3 --max-pieces 20 --record games.rec");
+    let mut bytes = desk.read("games.rec");
+    desk.write("cut.rec", &bytes[..bytes.len() - 9]);
+    let output = desk.run("train imitate --data cut.rec --steps 2 --out model --json");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cut.rec is cut off"));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["finished"], true);
+
+    // Lift the last game's last move by 16 rows. Its chunk is 35 bytes of position and 20 moves.
+    let end = bytes.len() - 4;
+    bytes[end - 1] += 16 << 1;
+    desk.write("bad.rec", &bytes);
+    desk.refuses("train imitate --data bad.rec --out model", "bad.rec: this recording is damaged at byte");
+    let checksum = crc32fast::hash(&bytes[end - 75..end]);
+    bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+    desk.write("bad.rec", &bytes);
+    desk.refuses("train imitate --data bad.rec --out model", "bad.rec: game 2, move 20:");
+}
+
+#[test]
+fn bad_settings_are_refused_before_any_work() {
+    let desk = Desk::new();
+    for (flags, cause) in [
+        ("td --features holez", "`holez` is not a feature"),
+        ("td --features classic", "cannot depend on the move's landing_height"),
+        ("td --layers 9999", "from 1 to 512"),
+        ("td --net cnn", "trains no CNN"),
+        ("td --gamma 1", "below 1"),
+        ("ga --seconds 0", "not a number above 0"),
+        ("ce --steps 5 --stages 2,2", "add up to --steps"),
+        ("imitate --net cnn --layers 4", "three sizes"),
+        ("imitate --data steady.json", "not a recording"),
+        ("ce --checkpoint steady.json", "not a checkpoint"),
+    ] {
+        desk.refuses(&format!("train {flags} --out model"), cause);
+    }
+    assert!(!desk.path("model").exists());
+}

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use crate::eval::Measurer;
 use crate::formats::recording::Recording;
-use crate::formats::{checkpoint, positions, queue};
+use crate::formats::tbp::Request;
+use crate::formats::{checkpoint, fumen, positions, queue};
 use crate::game::{Columns, FULL_ROW};
 use crate::run::check::{Case, Findings, TraceCheck};
-use crate::run::{Setup, Stop};
+use crate::run::{Setup, Stop, TbpBot};
 use crate::*;
 
 /// Counts every feature of every placement of a piece, and returns the sum of their holes.
@@ -23,32 +24,42 @@ pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {
 /// Reads a position from any bytes, and panics if the engine and the reference differ on it.
 pub fn fuzz_engine(bytes: &[u8]) {
     let Some((&[height, piece, next, model], rows)) = bytes.split_first_chunk() else { return };
-    let rules = Rules::classic(usize::from(height % 28)).unwrap_or(Rules::REFERENCE);
+    let rules = if height < 128 {
+        Rules::classic(usize::from(height % 28))
+    } else {
+        Rules::guideline(usize::from(height % 21))
+    };
+    let rules = rules.unwrap_or(Rules::REFERENCE);
     let row = |&pair| u16::from_le_bytes(pair) % FULL_ROW;
-    let rows: Vec<u16> = rows.as_chunks().0.iter().map(row).take(rules.height()).collect();
-    let queue = std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
+    let rows: Vec<u16> = rows.as_chunks().0.iter().map(row).take(rules.field()).collect();
+    let queue: [Piece; 8] =
+        std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
     let preview = usize::from(model >= 240);
     let model = crate::model::BUILTINS[usize::from(model) % crate::model::BUILTINS.len()].model();
     let player = Some((model, Lookahead::new(preview, 0, Beam::FULL).unwrap()));
-    let case = Case { rules, board: Board::from_rows(&rows).unwrap(), queue, from_bag: false, player };
+    let case = Case {
+        rules,
+        board: Board::from_rows(&rows).unwrap(),
+        queue,
+        held: rules.has_hold().then_some(queue[1]),
+        from_bag: false,
+        player,
+    };
     case.check(&Backend::available(), None, &mut Findings::default()).unwrap();
 }
 
 /// Any board that is read must read the same once it is drawn again.
 pub fn fuzz_positions(bytes: &[u8]) {
-    for position in positions::parse(bytes).unwrap_or_default() {
+    for position in positions::parse(bytes, None).unwrap_or_default() {
         let drawn = format!("..........\n{}", position.board);
-        assert_eq!(positions::parse(drawn.as_bytes()).unwrap()[0].board, position.board);
+        assert_eq!(positions::parse(drawn.as_bytes(), None).unwrap()[0].board, position.board);
     }
 }
 
 /// Any queue that is read must read the same as plain letters.
 pub fn fuzz_queue(bytes: &[u8]) {
     if let Ok(pieces) = crate::text::decode(bytes).and_then(|text| queue::parse(&text)) {
-        assert_eq!(
-            queue::parse(&pieces.iter().map(|piece| piece.letter()).collect::<String>()).unwrap(),
-            pieces
-        );
+        assert_eq!(queue::parse(&queue::letters(&pieces)).unwrap(), pieces);
     }
 }
 
@@ -60,6 +71,25 @@ pub fn fuzz_model(bytes: &[u8]) {
             .unwrap();
         assert!(ranked.len() == 34 && ranked.iter().all(|ranked| ranked.value.is_finite()));
     }
+}
+
+/// Any board and move that are read must survive being written again.
+pub fn fuzz_fumen(bytes: &[u8]) {
+    for page in fumen::decode(&String::from_utf8_lossy(bytes)).unwrap_or_default().iter().take(20) {
+        if let Ok(board) = page.board() {
+            let again = &fumen::decode(&fumen::encode(&board, page.piece.as_slice()).unwrap()).unwrap()[0];
+            assert_eq!((again.board().unwrap(), again.piece), (board, page.piece));
+        }
+    }
+}
+
+/// Whatever came before, the bot answers a request for a move.
+pub fn fuzz_tbp(bytes: &[u8]) {
+    let mut bot = TbpBot::new(&Setup::greedy(Model::builtin("dt20").unwrap(), Rules::GUIDELINE, Seed(0)));
+    for line in bytes.split(|&byte| byte == b'\n').take(20) {
+        _ = Request::parse(line).and_then(|request| bot.handle(request));
+    }
+    assert!(bot.handle(Request::Suggest).unwrap().unwrap()["moves"].is_array());
 }
 
 /// A trace is checked or refused.

@@ -78,13 +78,17 @@ pub(crate) fn json<T: DeserializeOwned>(text: &str) -> Result<T> {
 
 /// Restates a JSON error with its line in front, like every other error.
 pub(crate) fn json_error(error: &serde_json::Error) -> Error {
+    match error.line() {
+        0 => json_cause(error),
+        line => invalid!("line {line}: {}", json_cause(error)),
+    }
+}
+
+/// A JSON error without its place.
+pub(crate) fn json_cause(error: &serde_json::Error) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let cause: String = cause.chars().take(200).collect();
-    match error.line() {
-        0 => invalid!("{cause}"),
-        line => invalid!("line {line}: {cause}"),
-    }
+    Error::Invalid(cause.chars().take(200).collect())
 }
 
 /// The JSON objects in `text` as a plain series, if it has any. Titles and comments become blank

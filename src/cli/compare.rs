@@ -43,7 +43,7 @@ impl Args {
         // A comma that no `name=` follows belongs to the value before it, as in `beam=6,3`.
         let mut words = vec!["--model=".to_owned()];
         for (i, part) in text.split(',').enumerate() {
-            match words.last_mut().filter(|_| i == 0 || !part.contains('=')) {
+            match words.last_mut().filter(|_| i == 0 || !(part.contains('=') || part.starts_with("no-"))) {
                 Some(word) => word.extend([if i == 0 { "" } else { "," }, part]),
                 None => words.push(format!("--{}", part.trim())),
             }

@@ -83,15 +83,34 @@ enum RandomizerName {
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Game")]
 pub(super) struct BoardFlags {
-    /// classic or reference [default: classic]
+    /// classic, reference or guideline [default: classic]
     #[arg(long, value_name = "NAME")]
     pub rules: Option<String>,
-    /// Rows on the board, from 4 to 24 [default: 20]
+    /// Rows on the board, from 4 to 24; under guideline rules the visible ones, up to 20 [default: 20]
     #[arg(long, value_name = "N")]
     pub height: Option<usize>,
+    /// Guideline rules without hold
+    #[arg(long)]
+    pub no_hold: bool,
+    /// Guideline rules without moves that end beneath an overhang
+    #[arg(long)]
+    pub no_tucks: bool,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N", value_parser = seed, allow_negative_numbers = true)]
     pub seed: Option<u64>,
+}
+
+impl BoardFlags {
+    /// The rules, with this name and height where the flags give none.
+    pub(super) fn rules(&self, name: &str, height: Option<usize>) -> Result<Rules> {
+        let rules = Rules::named(self.rules.as_deref().unwrap_or(name), self.height.or(height))?;
+        ensure!(
+            rules.is_guideline() || !(self.no_hold || self.no_tucks),
+            "--no-hold and --no-tucks are for --rules guideline"
+        );
+        let rules = if self.no_hold { rules.without_hold() } else { rules };
+        Ok(if self.no_tucks { rules.without_tucks() } else { rules })
+    }
 }
 
 #[derive(Args, Clone, Debug)]
@@ -146,7 +165,7 @@ pub(super) struct PlayerFlags {
     simulations: Option<u64>,
     #[command(flatten)]
     pub board: BoardFlags,
-    /// How pieces are drawn [default: uniform]
+    /// How pieces are drawn [default: uniform, or bag under guideline rules]
     #[arg(long, ignore_case = true, help_heading = "Game")]
     randomizer: Option<RandomizerName>,
     /// A file of piece letters to play in order
@@ -157,6 +176,10 @@ pub(super) struct PlayerFlags {
 }
 
 impl PlayerFlags {
+    pub(super) fn names_a_randomizer(&self) -> bool {
+        self.randomizer.is_some()
+    }
+
     pub(super) fn is_java(&self) -> bool {
         self.preset == Some(Preset::Java)
     }
@@ -190,6 +213,8 @@ impl PlayerFlags {
             board: BoardFlags {
                 rules: self.board.rules.or(shared.board.rules),
                 height: self.board.height.or(shared.board.height),
+                no_hold: self.board.no_hold || shared.board.no_hold,
+                no_tucks: self.board.no_tucks || shared.board.no_tucks,
                 seed: self.board.seed.or(shared.board.seed),
             },
             randomizer: self.randomizer.or(shared.randomizer),
@@ -217,9 +242,12 @@ impl PlayerFlags {
             ("seed", self.board.seed.map(|n| n.to_string())),
             ("backend", self.machine.backend.map(|backend| backend.to_string())),
         ];
+        let switches = [(self.board.no_hold, " --no-hold"), (self.board.no_tucks, " --no-tucks")];
+        let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
         flags
             .into_iter()
             .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(&value?))))
+            .chain(switches)
             .collect()
     }
 
@@ -255,9 +283,12 @@ impl PlayerFlags {
             Preset::Expectimax => (1, 1),
         };
         let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
+        let rules = self.board.rules(rules, None)?;
+        let randomizer =
+            if rules.is_guideline() && !self.is_java() { RandomizerName::Bag } else { randomizer };
         Ok(Setup {
-            rules: Rules::named(self.board.rules.as_deref().unwrap_or(rules), self.board.height)?,
-            lookahead: self.lookahead(preview, chance)?,
+            rules,
+            lookahead: self.lookahead(preview, chance)?.check_for(rules)?,
             model: Model::find(self.model.as_deref().unwrap_or(model))?,
             randomizer: match (&self.pieces, self.randomizer.unwrap_or(randomizer)) {
                 (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),

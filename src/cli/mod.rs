@@ -7,14 +7,20 @@ mod compare;
 mod console;
 mod estimate;
 mod flags;
+mod human;
 mod models;
+mod perft;
 mod picture;
 mod play;
+mod replay;
+mod tbp;
 mod train;
+mod tui;
+mod watch;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use crate::error::{Error, Result};
@@ -37,6 +43,16 @@ enum Command {
     Models(models::Args),
     Estimate(estimate::Args),
     Compare(compare::Args),
+    Perft(perft::Args),
+    Tbp(tbp::Args),
+    Watch(watch::Args),
+    Human(human::Args),
+    Replay(replay::Args),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(quadrop completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
     #[command(subcommand)]
     Train(train::Method),
 }
@@ -80,6 +96,16 @@ impl Command {
             Self::Models(args) => args.run(),
             Self::Estimate(args) => args.run(console),
             Self::Compare(args) => args.run(console),
+            Self::Perft(args) => args.run(console),
+            Self::Tbp(args) => args.run(),
+            Self::Watch(args) => args.run(console),
+            Self::Human(args) => args.run(console),
+            Self::Replay(args) => args.run(console),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "quadrop", &mut script);
+                console::print(String::from_utf8_lossy(&script)).map(|()| Status::Done)
+            }
             Self::Train(method) => method.run(console),
         }
     }

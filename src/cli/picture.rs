@@ -1,6 +1,6 @@
 //! Boards as plain text, side by side.
 
-use crate::game::WIDTH;
+use crate::game::{Board, Placement, WIDTH};
 
 /// A board with some cells picked out, and lines of text above it.
 pub(super) struct Picture<'a> {
@@ -9,7 +9,13 @@ pub(super) struct Picture<'a> {
     pub marks: Vec<([usize; 2], char)>,
 }
 
-impl Picture<'_> {
+impl<'a> Picture<'a> {
+    /// A board with a move on it, in the piece's letter.
+    pub(super) fn of_move(caption: String, board: &'a Board, placement: Placement) -> Self {
+        let marks = placement.cells().map(|cell| (cell, placement.piece().letter())).to_vec();
+        Self { captions: vec![caption], rows: board.rows(), marks }
+    }
+
     fn height(&self) -> usize {
         self.marks.iter().map(|([_, y], _)| y + 1).fold(self.rows.len(), usize::max)
     }

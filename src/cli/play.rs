@@ -10,7 +10,9 @@ use super::Status;
 use super::console::{Console, Progress, note, print, print_serialized};
 use super::flags::{PlayerFlags, count};
 use crate::error::{Result, ensure};
+use crate::files;
 use crate::formats::checkpoint::Standing;
+use crate::formats::plot;
 use crate::game::{End, Limit, Outcome, Randomizer};
 use crate::run::{Batch, Event, Summary};
 use crate::text::{grouped, rounded};
@@ -38,6 +40,9 @@ pub(super) struct Args {
     /// Save the run here as it goes, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Draw the distributions of game length and stack height, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -88,7 +93,10 @@ impl Args {
             self.player.pieces.is_none() || self.games == 1,
             "--pieces gives one game, and --games asks for more"
         );
-        self.player.refuse_to_overwrite_inputs([&self.record, &self.checkpoint])?;
+        self.player.refuse_to_overwrite_inputs([&self.record, &self.checkpoint, &self.plot])?;
+        files::check_outputs(
+            &[&self.record, &self.checkpoint, &self.plot].into_iter().flatten().collect::<Vec<_>>(),
+        )?;
         let cap = self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 });
         let batch = Batch {
             setup: self.player.setup()?,
@@ -118,6 +126,13 @@ impl Args {
             })
         })?;
 
+        if let Some(path) = &self.plot {
+            let games: Vec<_> = standing.games.iter().map(|game| (game.lines, game.end.is_loss())).collect();
+            files::write(
+                path,
+                plot::distributions(&batch.setup.to_string(), &games, &standing.stack_heights)?.as_bytes(),
+            )?;
+        }
         let summary = Summary::of(&standing.games);
         if self.json {
             let (games, settings) = ((&batch, &standing.games[..]), batch.setup.to_json());

@@ -95,7 +95,7 @@ impl<V> Gaps<V> {
     {
         let mut total = Words::splat(rows.token(), 0);
         for plane in (0..4).rev() {
-            total += total + (self.0[plane] & rows).count();
+            total = total + total + (self.0[plane] & rows).count();
         }
         total
     }

@@ -62,7 +62,9 @@ impl<'a> Parent<'a> {
 fn land_one_by_one(rules: Rules, columns: &Columns, group: &Group) -> ([i16; LANES], u16) {
     let (mut rows, mut legal) = ([0; LANES], 0);
     for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
-        if let Some(y) = rules.landing(columns, drop.shape(), drop.x()) {
+        if let Some(y) =
+            if rules.is_guideline() { Some(drop.y) } else { rules.landing(columns, drop.shape(), drop.x()) }
+        {
             rows[lane] = y.into();
             legal |= 1 << lane;
         }

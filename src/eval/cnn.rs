@@ -19,7 +19,7 @@ impl Window {
     pub(crate) fn new(columns: &Columns, ceiling: usize, height: usize) -> Self {
         let (mut rows, floor) = ([0; MAX_HEIGHT + 2], 1 + height - ceiling);
         rows[..floor].fill(FULL_ROW);
-        for (y, row) in rows[floor..][..columns.top() as usize].iter_mut().enumerate() {
+        for (y, row) in rows[floor..][..ceiling.min(columns.top() as usize)].iter_mut().enumerate() {
             *row = columns.row(y);
         }
         Self(rows)

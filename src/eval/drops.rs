@@ -6,7 +6,7 @@ use crate::game::{Piece, Placement, WIDTH};
 use crate::simd::LANES;
 
 /// Sixteen drops. Each field holds one number for each lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Group {
     /// The piece's cells in each column of the board, with its bottom row in bit 3.
@@ -19,7 +19,7 @@ pub(super) struct Group {
     pub nibbles: [i16; LANES],
     /// The piece's height. A spare lane's is more than any board's, which makes it illegal.
     pub height: [i16; LANES],
-    /// The drop itself, with y = 0.
+    /// The drop itself. Its row is 0, except in a group of [`listed`] moves.
     pub drops: [Placement; LANES],
 }
 
@@ -64,6 +64,17 @@ pub(super) fn all() -> &'static [Group] {
 #[inline(always)]
 pub(super) fn lanes_in_all(piece: Piece) -> Range<usize> {
     STARTS[piece as usize]..STARTS[piece as usize + 1]
+}
+
+/// Lays out moves that were found some other way than by dropping.
+pub(super) fn listed(moves: impl Iterator<Item = Placement>, groups: &mut Vec<Group>) {
+    groups.clear();
+    for (lane, placement) in moves.enumerate() {
+        if lane % LANES == 0 {
+            groups.push(Group::SPARE);
+        }
+        groups[lane / LANES].put(lane % LANES, placement);
+    }
 }
 
 /// Lays out the drops of the pieces from `first` up to `end`.

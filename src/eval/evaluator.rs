@@ -8,7 +8,7 @@ use super::int_net::IntNet;
 use super::linear::LinearKernel;
 use super::measurer::Frame;
 use super::{Measurer, Sheet};
-use crate::game::{Clear, Columns, Piece, Placement, Rules};
+use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
 use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
 use crate::simd::*;
 
@@ -17,6 +17,12 @@ use crate::simd::*;
 pub(crate) struct Scored {
     pub placement: Placement,
     pub score: f64,
+}
+
+/// Among equal scores the lowest rotation wins, then the leftmost column, then the lowest row.
+pub(crate) fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    // Adding zero makes the two zeros one.
+    (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| b.placement.order().cmp(&a.placement.order()))
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +47,9 @@ pub(crate) struct Evaluator {
     /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
     scores: Aligned<[[f64; LANES]; ALL_GROUPS]>,
     rows: [[i16; LANES]; ALL_GROUPS],
+    /// The last batch under guideline rules.
+    groups: Vec<Group>,
+    listed: Vec<Scored>,
     /// Legal placements scored so far.
     pub evaluations: u64,
 }
@@ -80,6 +89,8 @@ impl Evaluator {
             measurer: Measurer::new(backend, wanted),
             scores: Aligned([[0.0; LANES]; ALL_GROUPS]),
             rows: [[0; LANES]; ALL_GROUPS],
+            groups: Vec::new(),
+            listed: Vec::new(),
             evaluations: 0,
         };
         evaluator.aim(Rules::default(), &Columns::default());
@@ -97,34 +108,50 @@ impl Evaluator {
     /// Starts a search from `root`. A network's view stays put for all of it, so that scores compare.
     #[inline(always)]
     pub(crate) fn aim(&mut self, rules: Rules, root: &Columns) {
-        let height = rules.height() as u32;
         self.rules = rules;
-        self.frame = match self.view {
-            Some(view) => Frame {
-                hidden: view.hidden_rows(height, root.top()),
-                ceiling: view.height.min(height) as i16,
-            },
-            None => Frame { hidden: 0, ceiling: height as i16 },
-        };
+        self.frame = Frame::new(rules, self.view, root);
     }
 
-    /// Scores every placement of `piece`, and returns the first of the best.
+    /// Scores every legal move, and returns the first of the best.
     #[inline(always)]
-    pub(crate) fn best(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
-        let lane = self.run(columns, Some(piece), &mut [0.0; 7]);
-        self.scored(drops::of(piece), lane)
+    pub(crate) fn best(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
+        let hand = hand.into();
+        if self.rules.is_guideline() {
+            return self.best_listed(columns, hand);
+        }
+        let groups = drops::of(hand.piece);
+        let lane = self.run(columns, groups, None);
+        self.scored(groups, lane)
     }
 
-    /// The legal placements that the last call to [`Self::best`] scored, in order.
+    #[inline(never)]
+    fn best_listed(&mut self, columns: &Columns, hand: Hand) -> Option<Scored> {
+        let (mut groups, mut listed) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.listed));
+        drops::listed(self.rules.moves(*columns, hand), &mut groups);
+        listed.clear();
+        let seen = columns.cut(self.rules.field() as u32);
+        for groups in groups.chunks(ALL_GROUPS) {
+            self.run(&seen, groups, None);
+            listed.extend((0..groups.len() * LANES).filter_map(|lane| self.scored(groups, lane)));
+        }
+        (self.groups, self.listed) = (groups, listed);
+        self.listed.iter().copied().max_by(preference)
+    }
+
+    /// The legal moves that the last call to [`Self::best`] scored, in the order of the rules.
     pub(crate) fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
-        (0..drops::lanes_in_all(piece).len()).filter_map(move |lane| self.scored(drops::of(piece), lane))
+        let (lanes, listed) = match self.rules.is_guideline() {
+            true => (0, &self.listed[..]),
+            false => (drops::lanes_in_all(piece).len(), &[][..]),
+        };
+        (0..lanes).filter_map(move |lane| self.scored(drops::of(piece), lane)).chain(listed.iter().copied())
     }
 
     /// Scores all 162 drops, and returns each piece's best score, which is a loss if it has no move.
     #[inline(always)]
     pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
         let mut best = [0.0; 7];
-        self.run(columns, None, &mut best);
+        self.run(columns, drops::all(), Some(&mut best));
         best
     }
 
@@ -145,14 +172,14 @@ impl Evaluator {
 
     /// Scores one piece's drops and returns the best lane, or scores all and fills `best_of_each`.
     #[inline(never)]
-    fn run(&mut self, columns: &Columns, piece: Option<Piece>, best_of_each: &mut [f64; 7]) -> usize {
+    fn run(&mut self, columns: &Columns, groups: &[Group], best_of_each: Option<&mut [f64; 7]>) -> usize {
         with_simd!(self.backend(), simd => {
             self.scores.0[1..PIECE_GROUPS].fill([f64::NEG_INFINITY; LANES]);
-            self.score_groups(simd, columns, piece.map_or(drops::all(), drops::of));
+            self.score_groups(simd, columns, groups);
             let scores = self.scores.0.as_flattened();
-            if piece.is_some() {
+            let Some(best_of_each) = best_of_each else {
                 return first_max::<_, { MOST_DROPS.next_multiple_of(8) }>(simd, scores.first_chunk().expect("it is longer"));
-            }
+            };
             for piece in Piece::ALL {
                 best_of_each[piece as usize] = max_of(simd, &scores[drops::lanes_in_all(piece)]).max(self.loss);
             }

@@ -3,8 +3,8 @@
 use super::children::{self, Parent};
 use super::drops::{self, Group};
 use super::{Sheet, features};
-use crate::game::{Columns, Piece, Placement, Rules, WIDTH};
-use crate::model::FeatureSet;
+use crate::game::{Columns, Hand, Placement, Rules, WIDTH};
+use crate::model::{FeatureSet, View};
 use crate::simd::*;
 
 /// The rows of a board that are measured.
@@ -16,17 +16,31 @@ pub(super) struct Frame {
     pub ceiling: i16,
 }
 
+impl Frame {
+    /// What a model is shown of the boards that follow `root`.
+    #[inline(always)]
+    pub(super) fn new(rules: Rules, view: Option<View>, root: &Columns) -> Self {
+        let Some(view) = view else { return Self { hidden: 0, ceiling: rules.field() as i16 } };
+        // A guideline stack can stand above the visible rows. The ceiling then rises to its top.
+        let top = root.top().min(rules.field() as u32);
+        let height = top.max(rules.height() as u32);
+        Self { hidden: view.hidden_rows(height, top), ceiling: view.height.min(height) as i16 }
+    }
+}
+
 /// Counts a chosen set of features.
 #[derive(Clone, Debug)]
 pub(crate) struct Measurer {
     pub(super) backend: Backend,
     pub(super) wanted: FeatureSet,
     pub(super) sheet: Sheet,
+    /// Applies to [`Self::placements`].
+    pub view: Option<View>,
 }
 
 impl Measurer {
     pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
-        Self { backend, wanted, sheet: Sheet::default() }
+        Self { backend, wanted, sheet: Sheet::default(), view: None }
     }
 
     /// Measures the boards that a group of drops leaves when they rest on rows `y`.
@@ -65,17 +79,36 @@ impl Measurer {
         features::count(columns, Words::splat(y.simd, frame.ceiling), self.wanted, &mut self.sheet);
     }
 
-    /// Hands `visit` each legal placement of `piece`, with the sheet and lane that hold its features.
+    /// Hands `visit` each legal placement, with the sheet and lane that hold its features.
     pub(crate) fn placements(
         &mut self,
         rules: Rules,
         columns: &Columns,
-        piece: Piece,
+        hand: impl Into<Hand>,
         visit: &mut dyn FnMut(Placement, &Sheet, usize),
     ) {
-        let parent = Parent::new(rules, columns);
-        let frame = Frame { hidden: 0, ceiling: rules.height() as i16 };
-        for group in drops::of(piece) {
+        let (hand, mut listed) = (hand.into(), Vec::new());
+        if rules.is_guideline() {
+            drops::listed(rules.moves(*columns, hand), &mut listed);
+        }
+        self.groups(
+            rules,
+            columns,
+            if rules.is_guideline() { &listed } else { drops::of(hand.piece) },
+            visit,
+        );
+    }
+
+    fn groups(
+        &mut self,
+        rules: Rules,
+        columns: &Columns,
+        groups: &[Group],
+        visit: &mut dyn FnMut(Placement, &Sheet, usize),
+    ) {
+        let (frame, seen) = (Frame::new(rules, self.view, columns), columns.cut(rules.field() as u32));
+        let parent = Parent::new(rules, &seen);
+        for group in groups {
             let (rows, legal) = with_simd!(self.backend, simd => {
                 let landings = parent.land(simd, group);
                 self.children(&parent, group, landings.y, frame);

@@ -15,7 +15,7 @@ mod sheet;
 mod surface;
 
 pub(crate) use cnn::Window;
-pub(crate) use evaluator::{Evaluator, Scored};
+pub(crate) use evaluator::{Evaluator, Scored, preference};
 pub(crate) use java_exact::JavaExact;
 pub(crate) use measurer::Measurer;
 pub(crate) use sheet::Sheet;

@@ -81,7 +81,7 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
         ensure!(is_sound, "this checkpoint is damaged: the counts of game {number} do not fit its board");
     }
     let pieces: u128 = standing.games.iter().map(|game| u128::from(game.pieces)).sum();
-    let adds_up = standing.stack_heights.len() == rules.height() + 1
+    let adds_up = standing.stack_heights.len() == rules.field() + 1
         && standing.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
         && pieces <= MOST_PIECES.into()
         && standing.seconds >= 0.0;

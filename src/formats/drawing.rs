@@ -38,7 +38,7 @@ pub(crate) fn parse(text: &str) -> Result<Board> {
     let insides: Vec<_> = lines.iter().map(|&(number, line)| (number, inside_walls(line))).collect();
     // Editors drop trailing spaces, so where spaces are the empty cells a short row is whole.
     let spaces_are_cells = insides.iter().any(|(_, line)| line.trim_end().contains(' '))
-        && !insides.iter().any(|(_, line)| line.contains(|c| EMPTY.contains(c) || ",;\t".contains(c)));
+        && !insides.iter().any(|(_, line)| line.contains(|c| EMPTY.contains(c) || ",;|\t".contains(c)));
     let are_doubled =
         spaces_are_cells && insides.iter().any(|(_, line)| line.trim_end().chars().count() > WIDTH);
     let mut rows = Vec::new();

@@ -1,11 +1,11 @@
-//! What `analyze` reads: one drawn board, or any number of positions in JSON.
+//! What `analyze` reads: one drawn board, a fumen, or any number of positions in JSON.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{drawing, queue};
+use super::{drawing, fumen, queue};
 use crate::error::{Place, Result, ensure, invalid};
-use crate::game::{Board, Piece};
+use crate::game::{Board, Piece, Placement};
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,7 +15,10 @@ pub(crate) struct Position {
     pub board: Board,
     /// The current piece and the preview. Empty if the file gives none.
     pub queue: Vec<Piece>,
+    pub held: Option<Piece>,
     pub height: Option<usize>,
+    /// The move that a fumen shows.
+    pub shown: Option<Placement>,
 }
 
 #[derive(Deserialize)]
@@ -26,12 +29,19 @@ struct Record {
     piece: Value,
     #[serde(default, alias = "Queue", alias = "QUEUE")]
     queue: Value,
+    #[serde(alias = "held", alias = "Hold", alias = "HOLD")]
+    hold: Option<Piece>,
     #[serde(alias = "Height", alias = "HEIGHT")]
     height: Option<usize>,
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Position>> {
+/// `page` picks a page of a fumen, counting from 1.
+pub(crate) fn parse(bytes: &[u8], page: Option<usize>) -> Result<Vec<Position>> {
     let text = text::decode(bytes)?;
+    if text::from_first_object(&text).is_none() && fumen::recognises(&text) {
+        return Ok(vec![from_fumen(&text, page.unwrap_or(1))?]);
+    }
+    ensure!(page.is_none(), "--page is for a fumen, and this is none");
     let drawn = |board| vec![Position { board, ..Position::default() }];
     let Some(json) = text::from_first_object(&text) else {
         return if drawing::is_matrix(&text) { drawing::parse_matrix(&text) } else { drawing::parse(&text) }
@@ -44,6 +54,21 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Position>> {
     text::json_series(&json).map(read).collect()
 }
 
+/// The queue is that of a quiz on the page, or else the pieces that the pages from it on place.
+fn from_fumen(text: &str, number: usize) -> Result<Position> {
+    let pages = fumen::decode(text)?;
+    ensure!(
+        (1..=pages.len()).contains(&number),
+        "this fumen has pages 1 to {}, and no page {number}",
+        pages.len()
+    );
+    let (page, later) = (&pages[number - 1], pages[number..].iter().filter(|page| page.locks));
+    let placed = || [page].into_iter().chain(later).filter_map(|page| Some(page.piece?.piece)).collect();
+    let (held, queue) = page.quiz().unwrap_or_else(|| (None, placed()));
+    let board = page.board().at(format_args!("fumen page {number}"))?;
+    Ok(Position { board, queue, held, shown: page.piece, ..Position::default() })
+}
+
 impl Record {
     fn position(self, line: usize) -> Result<Position> {
         let (piece, queue) = (pieces(&self.piece).at("piece")?, pieces(&self.queue).at("queue")?);
@@ -52,7 +77,14 @@ impl Record {
             "`queue` starts with the current piece, and here it differs from `piece`"
         );
         let queue = if queue.is_empty() { piece } else { queue };
-        Ok(Position { line: Some(line), board: board(&self.board).at("board")?, queue, height: self.height })
+        Ok(Position {
+            line: Some(line),
+            board: board(&self.board).at("board")?,
+            queue,
+            held: self.hold,
+            height: self.height,
+            shown: None,
+        })
     }
 }
 

@@ -32,6 +32,10 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
+pub(crate) fn letters(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.letter()).collect()
+}
+
 fn is_punctuation(c: char) -> bool {
     c.is_whitespace() || ",;|->[]()\"'\u{2018}\u{2019}\u{201c}\u{201d}".contains(c)
 }

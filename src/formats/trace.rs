@@ -16,7 +16,7 @@ pub(crate) type Cells = [[i32; 2]; 4];
 pub(crate) enum Entry {
     Position(Position),
     Game(JavaGame),
-    Step(Step),
+    Step(Box<Step>),
 }
 
 /// Every legal move of a piece on a board.
@@ -131,7 +131,8 @@ fn entry(value: Value) -> Result<Entry> {
         (None, _) => serde_json::from_value(value).map(Entry::Step),
     };
     let entry = entry.map_err(|error| text::json_error(&error))?;
-    if let Entry::Step(Step { version, rules, height, game, board, piece, logged, .. }) = &entry {
+    if let Entry::Step(step) = &entry {
+        let Step { version, rules, height, game, board, piece, logged, .. } = &**step;
         let version = version.unwrap_or(VERSION);
         ensure!(version == VERSION, "this trace has version {version}, and quadrop reads version {VERSION}");
         let is_move = logged.cells.is_some() || logged.rot.is_some();

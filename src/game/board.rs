@@ -9,7 +9,9 @@ use crate::error::{Error, Result, ensure};
 
 /// Columns on every board.
 pub(crate) const WIDTH: usize = 10;
-/// Rows on the tallest board.
+/// Rows on a guideline board, those above the visible ones included.
+pub(crate) const MAX_ROWS: usize = 40;
+/// The most rows that features are counted on, and the tallest classic board.
 pub(crate) const MAX_HEIGHT: usize = 24;
 /// The mask of a row with every cell filled.
 pub(crate) const FULL_ROW: u16 = (1 << WIDTH) - 1;
@@ -21,22 +23,24 @@ pub(crate) const FULL_ROW: u16 = (1 << WIDTH) - 1;
 /// assert_eq!(board.to_string(), "..#.......\n..########\n");
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "Vec<u16>")]
 pub struct Board {
     /// Three spare rows let a piece be written as four rows wherever it rests.
-    rows: [u16; MAX_HEIGHT + 3],
+    rows: [u16; MAX_ROWS + 3],
+}
+
+impl Default for Board {
+    fn default() -> Self {
+        Self { rows: [0; _] }
+    }
 }
 
 impl Board {
     /// A board from row masks, bottom row first, with bit x for column x.
     pub fn from_rows(rows: &[u16]) -> Result<Self> {
         let rows = trimmed(rows);
-        ensure!(
-            rows.len() <= MAX_HEIGHT,
-            "this board has {} rows, and the limit is {MAX_HEIGHT}",
-            rows.len()
-        );
+        ensure!(rows.len() <= MAX_ROWS, "this board has {} rows, and the limit is {MAX_ROWS}", rows.len());
         for (y, &row) in rows.iter().enumerate() {
             ensure!(
                 row <= FULL_ROW,
@@ -56,7 +60,12 @@ impl Board {
 
     /// Whether the cell in column `x` and row `y` is filled. Cells off the board are not.
     pub fn is_filled(&self, x: usize, y: usize) -> bool {
-        x < WIDTH && self.rows.get(y).is_some_and(|row| row >> x & 1 == 1)
+        x < WIDTH && self.row(y) >> x & 1 == 1
+    }
+
+    /// The mask of any row, however high.
+    pub(crate) fn row(&self, y: usize) -> u16 {
+        self.rows.get(y).copied().unwrap_or(0)
     }
 
     /// How many cells are filled.

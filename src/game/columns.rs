@@ -20,9 +20,10 @@ pub(crate) struct Clear {
 }
 
 impl Columns {
+    /// Rows from 32 up are left out. No piece can reach them.
     pub(crate) fn of(board: &Board) -> Self {
         let mut columns = [0; WIDTH];
-        for (y, &row) in board.rows().iter().enumerate() {
+        for (y, &row) in board.rows().iter().enumerate().take(32) {
             for (x, column) in columns.iter_mut().enumerate() {
                 *column |= u32::from(row >> x & 1) << (31 - y);
             }
@@ -92,6 +93,11 @@ impl Columns {
             full &= full - 1;
         }
         clear
+    }
+
+    /// Only the lowest `rows`, which are fewer than 32.
+    pub(crate) fn cut(self, rows: u32) -> Self {
+        Self(self.0.map(|column| column & !(u32::MAX >> rows)))
     }
 
     /// The same board seen in a mirror.

@@ -62,6 +62,17 @@ impl Bag {
     /// A new 7-bag.
     pub(crate) const FULL: Self = Self { left: 0x7f, depletes: true };
 
+    /// A 7-bag with these pieces left. An empty one is refilled.
+    pub(crate) fn holding(pieces: &[Piece]) -> Self {
+        Piece::ALL.into_iter().filter(|piece| !pieces.contains(piece)).fold(Self::FULL, Self::without)
+    }
+
+    /// The bag as it was before `piece` was drawn.
+    pub(crate) fn before(self, piece: Piece) -> Self {
+        let others = if self == Self::FULL { 0 } else { self.left };
+        Self { left: others | 1 << piece as u8, ..self }
+    }
+
     pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
         Piece::ALL.into_iter().filter(move |&piece| self.left >> piece as u8 & 1 == 1)
     }

@@ -1,7 +1,4 @@
-//! Where a piece comes to rest, and the keys that take it there.
-
-use serde::Serialize;
-use smallvec::SmallVec;
+//! Where a piece comes to rest.
 
 use super::{Piece, Shape, WIDTH};
 
@@ -13,27 +10,6 @@ pub struct Placement {
     pub(crate) rotation: u8,
     pub(crate) x: u8,
     pub(crate) y: u8,
-}
-
-/// A key press.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Key {
-    /// A quarter turn clockwise.
-    Cw,
-    /// One column to the left.
-    Left,
-    /// One column to the right.
-    Right,
-    /// Straight down, and lock.
-    Drop,
-}
-
-impl std::fmt::Display for Key {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl Placement {
@@ -73,14 +49,10 @@ impl Placement {
         std::array::from_fn(|_| cells.next().expect("a shape has four cells"))
     }
 
-    /// The keys that make this move: turns, then shifts, then the drop.
-    /// The piece's box starts with its left edge in column 3, or in column 4 for the O.
-    pub fn keys(self) -> impl Iterator<Item = Key> {
-        let shift = self.box_column() - if self.piece == Piece::O { 4 } else { 3 };
-        let mut keys = SmallVec::<[Key; 12]>::from_elem(Key::Cw, self.rotation());
-        keys.extend((0..shift.abs()).map(|_| if shift < 0 { Key::Left } else { Key::Right }));
-        keys.push(Key::Drop);
-        keys.into_iter()
+    /// Among moves of equal value, the first in this order wins.
+    #[inline(always)]
+    pub(crate) fn order(self) -> u32 {
+        u32::from_be_bytes([self.rotation, self.x, self.y, self.piece as u8])
     }
 
     /// The column of the left edge of the rotation's box, which may be outside the wall.

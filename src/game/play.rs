@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Board, Columns, Dealer, Piece, Placement, Randomizer, Rules, Seed};
+use super::{Board, Columns, Dealer, Piece, Placement, Randomizer, Rules, Seed, Supply};
 
 /// The most pieces that a player can see after the current one.
 pub(crate) const MAX_PREVIEW: usize = 7;
@@ -15,12 +15,17 @@ pub struct Turn<'a> {
     pub(crate) rules: Rules,
     pub(crate) board: &'a Board,
     pub(crate) columns: &'a Columns,
-    pub(crate) queue: &'a [Piece],
-    /// What can follow the queue.
-    pub(crate) bag: Bag,
+    pub(crate) supply: Supply<'a>,
 }
 
 impl Turn<'_> {
+    fn allows(&self, placement: Placement) -> bool {
+        let current = self.supply.queue[0];
+        let can_swap =
+            || self.supply.held == Some(placement.piece) && self.rules.spawn(self.columns, current).is_some();
+        (placement.piece == current || can_swap()) && self.rules.allows(self.columns, placement)
+    }
+
     /// The rules of the game.
     pub fn rules(&self) -> Rules {
         self.rules
@@ -33,12 +38,17 @@ impl Turn<'_> {
 
     /// The piece to place, followed by the preview.
     pub fn queue(&self) -> &[Piece] {
-        self.queue
+        self.supply.queue
     }
 
-    /// The legal placements of the current piece.
+    /// The held piece. Where the rules have hold, a game starts with its first piece held.
+    pub fn held(&self) -> Option<Piece> {
+        self.supply.held
+    }
+
+    /// The legal placements of the current piece, and of the held one.
     pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
-        self.rules.drops(*self.columns, self.queue[0])
+        self.rules.moves(*self.columns, self.supply.hand())
     }
 }
 
@@ -139,6 +149,9 @@ pub struct Outcome {
     pub end: End,
     /// The board at that point.
     pub board: Board,
+    /// The held piece, under rules that have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<Piece>,
 }
 
 impl Outcome {
@@ -184,6 +197,10 @@ impl Game {
 
     /// Picks up a game at `outcome`. The dealer is new, and is wound forward here.
     pub(crate) fn resume(rules: Rules, mut dealer: Dealer, mut outcome: Outcome) -> Self {
+        if rules.has_hold() {
+            let first = dealer.next();
+            outcome.held = if outcome.pieces == 0 { first } else { outcome.held };
+        }
         for _ in 0..outcome.pieces {
             dealer.next();
         }
@@ -202,30 +219,10 @@ impl Game {
     /// Places one piece, unless the game is lost or has reached `limit`.
     #[inline(always)]
     pub fn step(&mut self, player: &mut (impl Player + ?Sized), limit: Limit) -> Option<Placement> {
-        if self.outcome.end.is_loss() {
-            return None;
-        }
-        let wanted = 1 + player.preview().min(MAX_PREVIEW);
-        while self.dealt < wanted
-            && let Some(piece) = self.dealer.next()
-        {
-            self.queue[self.dealt] = piece;
-            self.dealt += 1;
-        }
-        if self.dealt == 0 || self.outcome.pieces >= limit.pieces {
-            self.outcome.end = End::Cap;
-            return None;
-        }
-        let turn = Turn {
-            rules: self.rules,
-            board: &self.outcome.board,
-            columns: &self.columns,
-            queue: &self.queue[..self.dealt],
-            bag: self.dealer.bag(),
-        };
+        let turn = self.turn(player.preview(), limit)?;
         let mut choice = player.choose(&turn);
         if cfg!(debug_assertions) || !player.is_trusted(Sealed) {
-            choice = choice.filter(|&m| m.piece == self.queue[0] && self.rules.allows(&self.columns, m));
+            choice = choice.filter(|&choice| turn.allows(choice));
         }
         match choice {
             Some(placement) => self.place(placement),
@@ -234,8 +231,35 @@ impl Game {
         choice
     }
 
+    /// Deals what a player with this preview sees next, unless the game is lost or has reached `limit`.
+    #[inline(always)]
+    pub(crate) fn turn(&mut self, preview: usize, limit: Limit) -> Option<Turn<'_>> {
+        if self.outcome.end.is_loss() {
+            return None;
+        }
+        // When a given sequence runs out, the held piece is the last.
+        while self.dealt <= preview.min(MAX_PREVIEW)
+            && let Some(piece) = self.dealer.next().or_else(|| {
+                self.outcome.held.take_if(|_| self.dealt == 0 && self.outcome.pieces < limit.pieces)
+            })
+        {
+            self.queue[self.dealt] = piece;
+            self.dealt += 1;
+        }
+        if self.dealt == 0 || self.outcome.pieces >= limit.pieces {
+            self.outcome.end = End::Cap;
+            return None;
+        }
+        let supply =
+            Supply { queue: &self.queue[..self.dealt], held: self.outcome.held, bag: self.dealer.bag() };
+        Some(Turn { rules: self.rules, board: &self.outcome.board, columns: &self.columns, supply })
+    }
+
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
+        if placement.piece != self.queue[0] {
+            self.outcome.held = Some(self.queue[0]);
+        }
         self.columns.place(placement);
         self.outcome.place(placement);
         self.outcome.end =

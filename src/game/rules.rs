@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{Board, Columns, End, MAX_HEIGHT, Piece, Placement, Shape, WIDTH};
+use super::{
+    Board, Columns, End, Hand, Key, MAX_HEIGHT, MAX_ROWS, Piece, Placement, Pose, Reachable, Route, Shape,
+    WIDTH,
+};
 use crate::error::{Result, ensure, invalid, quote};
 
 /// A rule set and a board height.
@@ -18,18 +21,24 @@ use crate::error::{Result, ensure, invalid, quote};
 pub struct Rules {
     kind: Kind,
     height: u8,
+    hold: bool,
+    tucks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Kind {
     Classic,
     Reference,
+    Guideline,
 }
 
 impl Rules {
     /// The rules of the Java program: 20 rows, a piece's box falls from the top row, and any cell
     /// left in the top row ends the game.
-    pub const REFERENCE: Self = Self { kind: Kind::Reference, height: 20 };
+    pub const REFERENCE: Self = Self { kind: Kind::Reference, height: 20, hold: false, tucks: false };
+
+    /// The rules of modern games: 40 rows with 20 visible, SRS kicks, soft drops and hold.
+    pub const GUIDELINE: Self = Self { kind: Kind::Guideline, height: 20, hold: true, tucks: true };
 
     /// The rules of the research literature, on 4 to 24 rows: a piece falls straight down from
     /// above the stack, and must rest wholly on the board.
@@ -38,7 +47,43 @@ impl Rules {
             (4..=MAX_HEIGHT).contains(&height),
             "the height must be from 4 to {MAX_HEIGHT}, not {height}"
         );
-        Ok(Self { kind: Kind::Classic, height: height as u8 })
+        Ok(Self { height: height as u8, ..Self::default() })
+    }
+
+    /// Guideline rules with from 4 to 20 visible rows.
+    pub fn guideline(height: usize) -> Result<Self> {
+        ensure!(
+            (4..=20).contains(&height),
+            "under guideline rules the height must be from 4 to 20, not {height}"
+        );
+        Ok(Self { height: height as u8, ..Self::GUIDELINE })
+    }
+
+    /// The same rules with no hold.
+    #[must_use]
+    pub fn without_hold(self) -> Self {
+        Self { hold: false, ..self }
+    }
+
+    /// The same rules with no move that ends beneath an overhang.
+    #[must_use]
+    pub fn without_tucks(self) -> Self {
+        Self { tucks: false, ..self }
+    }
+
+    /// Whether a piece can be held.
+    #[inline(always)]
+    pub fn has_hold(self) -> bool {
+        self.hold
+    }
+
+    pub(crate) fn has_tucks(self) -> bool {
+        self.tucks
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_guideline(self) -> bool {
+        self.kind == Kind::Guideline
     }
 
     /// The rule set with this name, at its usual height unless one is given.
@@ -46,6 +91,7 @@ impl Rules {
         let height = height.unwrap_or(20);
         match &*name.to_lowercase() {
             "classic" => Self::classic(height),
+            "guideline" => Self::guideline(height),
             "reference" => {
                 ensure!(
                     height == 20,
@@ -53,24 +99,77 @@ impl Rules {
                 );
                 Ok(Self::REFERENCE)
             }
-            _ => Err(invalid!("there are no rules called {}; choose classic or reference", quote(name))),
+            _ => Err(invalid!(
+                "there are no rules called {}; choose classic, reference or guideline",
+                quote(name)
+            )),
         }
     }
 
-    /// `classic` or `reference`.
+    /// `classic`, `reference` or `guideline`.
     pub fn name(self) -> &'static str {
         match self.kind {
             Kind::Classic => "classic",
             Kind::Reference => "reference",
+            Kind::Guideline => "guideline",
         }
     }
 
-    /// Rows on the board.
+    /// Rows on the board, or under guideline rules the visible ones.
     pub fn height(self) -> usize {
         self.height.into()
     }
 
-    /// Every legal placement of `piece`, by rotation and then from left to right.
+    /// The rows that a piece can lock in, which are those that features are counted on.
+    #[inline(always)]
+    pub(crate) fn field(self) -> usize {
+        self.height() + if self.is_guideline() { 4 } else { 0 }
+    }
+
+    /// The rows that can hold a cell.
+    pub(crate) fn capacity(self) -> usize {
+        if self.is_guideline() { MAX_ROWS } else { self.height() }
+    }
+
+    /// The fewest key presses that make a move, with soft drops only if it needs them. They start from
+    /// the piece as it appears, after any hold. `None` if the move is illegal.
+    pub fn keys(self, board: &Board, placement: Placement) -> Option<Vec<Key>> {
+        self.route(board, placement).map(|route| route.keys)
+    }
+
+    pub(crate) fn route(self, board: &Board, placement: Placement) -> Option<Route> {
+        let columns = Some(Columns::of(board)).filter(|columns| self.allows(columns, placement))?;
+        match self.kind {
+            Kind::Guideline => Route::shortest(board, self.spawn(&columns, placement.piece)?, placement),
+            _ => Some(Route::straight(placement)),
+        }
+    }
+
+    /// Where a piece appears under guideline rules: in the top visible row, or else a row higher.
+    pub(crate) fn spawn(self, columns: &Columns, piece: Piece) -> Option<Pose> {
+        let poses = [1, 0].map(|below| Pose::spawn(piece, i32::from(self.height) - below));
+        poses.into_iter().find(|pose| !columns.collides(&piece.shapes()[0], pose.x as usize, pose.y as u32))
+    }
+
+    /// A piece that would lock wholly above the visible rows ends the game, so it is left out.
+    fn reachable(self, columns: &Columns, piece: Piece) -> Option<Reachable> {
+        Some(Reachable::new(columns, piece, self.spawn(columns, piece)?.y as u32, self.height.into()))
+    }
+
+    fn permits_path(self, columns: &Columns, placement: Placement) -> bool {
+        self.tucks || columns.landing(placement.shape(), placement.x()) == u32::from(placement.y)
+    }
+
+    /// The legal moves of the current piece, and then those of the held one. A blocked spawn leaves none.
+    pub(crate) fn moves(self, columns: Columns, hand: Hand) -> impl Iterator<Item = Placement> + use<> {
+        let held = hand
+            .held
+            .filter(|&held| self.hold && held != hand.piece && self.spawn(&columns, hand.piece).is_some());
+        self.drops(columns, hand.piece)
+            .chain(held.into_iter().flat_map(move |held| self.drops(columns, held)))
+    }
+
+    /// Every legal placement of `piece`, by rotation, then from left to right, then from the bottom up.
     pub fn placements(self, board: &Board, piece: Piece) -> impl Iterator<Item = Placement> + use<> {
         self.drops(Columns::of(board), piece)
     }
@@ -91,24 +190,40 @@ impl Rules {
 
     pub(crate) fn check_board(self, board: &Board) -> Result<()> {
         let rows = board.rows().len();
-        ensure!(rows <= self.height(), "the stack is {rows} rows high, and the board has {}", self.height);
+        ensure!(
+            rows <= self.capacity(),
+            "the stack is {rows} rows high, and the board has {}",
+            self.capacity()
+        );
         Ok(())
     }
 
     #[inline(always)]
     pub(crate) fn allows(self, columns: &Columns, placement: Placement) -> bool {
+        if self.is_guideline() {
+            let is_reached =
+                self.reachable(columns, placement.piece).is_some_and(|places| places.contains(placement));
+            return is_reached && self.permits_path(columns, placement);
+        }
         self.landing(columns, placement.shape(), placement.x()) == Some(placement.y)
     }
 
     pub(crate) fn drops(self, columns: Columns, piece: Piece) -> impl Iterator<Item = Placement> + use<> {
-        (0..).zip(piece.shapes()).flat_map(move |(rotation, shape)| {
-            (0..=WIDTH as u8 - shape.width).filter_map(move |x| {
-                Some(Placement { piece, rotation, x, y: self.landing(&columns, shape, x.into())? })
-            })
-        })
+        let reachable = self.is_guideline().then(|| self.reachable(&columns, piece)).flatten();
+        let steered =
+            reachable.into_iter().flatten().filter(move |&placement| self.permits_path(&columns, placement));
+        let dropped = (0..).zip(if self.is_guideline() { &[] } else { piece.shapes() }).flat_map(
+            move |(rotation, shape)| {
+                (0..=WIDTH as u8 - shape.width).filter_map(move |x| {
+                    Some(Placement { piece, rotation, x, y: self.landing(&columns, shape, x.into())? })
+                })
+            },
+        );
+        dropped.chain(steered)
     }
 
     /// The row where `shape` rests with its left edge in column `x`, if that move is legal.
+    /// Guideline moves have no one such row.
     #[inline(always)]
     pub(crate) fn landing(self, columns: &Columns, shape: &Shape, x: usize) -> Option<u8> {
         if self.kind == Kind::Classic || self.lands_on_column_tops(columns.top()) {
@@ -123,7 +238,7 @@ impl Rules {
     /// so on a high stack it can be blocked, or start beneath an overhang.
     #[inline(always)]
     pub(crate) fn lands_on_column_tops(self, top: u32) -> bool {
-        self.kind == Kind::Classic || top + 4 <= self.height.into()
+        self.kind == Kind::Classic || self.kind == Kind::Reference && top + 4 <= self.height.into()
     }
 
     /// Whether a legal move on a stack this high can end the game.
@@ -141,7 +256,7 @@ impl Rules {
     /// How a game ends when a piece has no legal move.
     pub(crate) fn end_without_move(self) -> End {
         match self.kind {
-            Kind::Classic => End::TopOut,
+            Kind::Classic | Kind::Guideline => End::TopOut,
             Kind::Reference => End::NoMove,
         }
     }
@@ -150,12 +265,14 @@ impl Rules {
 /// Classic rules on 20 rows.
 impl Default for Rules {
     fn default() -> Self {
-        Self { kind: Kind::Classic, height: 20 }
+        Self { kind: Kind::Classic, height: 20, hold: false, tucks: false }
     }
 }
 
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} rules on 10x{}", self.name(), self.height)
+        write!(f, "{} rules on 10x{}", self.name(), self.height)?;
+        let lacks = [(self.hold, " without hold"), (self.tucks, " without tucks")];
+        lacks.iter().filter(|lack| self.is_guideline() && !lack.0).try_for_each(|lack| f.write_str(lack.1))
     }
 }

@@ -7,6 +7,8 @@ use super::{Piece, WIDTH};
 pub(crate) struct Shape {
     pub width: u8,
     pub height: u8,
+    /// Each cell as `[x, y]`.
+    pub cells: [[u8; 2]; 4],
     /// Row masks, bottom first.
     pub rows: [u16; 4],
     /// Column masks, left first, with the bottom row in bit 3.
@@ -68,6 +70,7 @@ impl Shape {
     const BLANK: Self = Self {
         width: 0,
         height: 0,
+        cells: [[0; 2]; 4],
         rows: [0; 4],
         columns: [0; 4],
         padded: [0; _],
@@ -107,6 +110,7 @@ impl Shape {
         i = 0;
         while i < 4 {
             let (x, y) = (cells[i].1 - left, bottom - cells[i].0);
+            shape.cells[i] = [x as u8, y as u8];
             shape.rows[y] |= 1 << x;
             shape.columns[x] |= 8 >> y;
             shape.padded[WIDTH - 1 + x] |= 8 >> y;

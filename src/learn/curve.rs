@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use plotters::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::grade::Grade;
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::files;
+use crate::formats::plot;
 
 /// Where a run stood at the end of a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,40 +49,7 @@ pub(super) fn write(path: &Path, measures: Measures, points: &[Point]) -> Result
         _ = writeln!(csv, "{steps},{samples},{seconds:.2},{training:.6},{score:.2},{low:.2},{high:.2}");
     }
     files::write(&csv_path, csv.as_bytes())?;
-    let svg = draw(&measures.score.replace('_', " "), points)
-        .map_err(|error| invalid!("drawing the curve: {error}"))?;
-    files::write(&svg_path, svg.as_bytes())
-}
-
-fn draw(score: &str, points: &[Point]) -> Result<String, Box<dyn std::error::Error>> {
-    let scores = points.iter().map(|point| point.grade.score.max(1.0));
-    let (least, most) = (scores.clone().fold(1e300, f64::min) / 2.0, scores.fold(1.0, f64::max) * 2.0);
-    let at = |point: &Point, score: f64| (point.seconds, score.max(least).min(most));
-    let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, (720, 400)).into_drawing_area();
-    area.fill(&WHITE)?;
-    let end = points.last().map_or(1.0, |point| point.seconds.max(0.01));
-    let mut chart = ChartBuilder::on(&area)
-        .margin(20)
-        .x_label_area_size(45)
-        .y_label_area_size(80)
-        .build_cartesian_2d(0.0..end, (least.min(most / 4.0)..most).log_scale())?;
-    chart
-        .configure_mesh()
-        .light_line_style(TRANSPARENT)
-        .label_style(("sans-serif", 15))
-        .y_label_formatter(&|&score| crate::text::rounded(score))
-        .x_desc("seconds")
-        .y_desc(format!("{score}, with 95% intervals"))
-        .draw()?;
-    let ink = RGBColor(31, 119, 180);
-    let bar = |point: &Point| {
-        PathElement::new([at(point, point.grade.low), at(point, point.grade.high)], ink.mix(0.4))
-    };
-    chart.draw_series(points.iter().map(bar))?;
-    let line = points.iter().map(|point| at(point, point.grade.score));
-    chart.draw_series(LineSeries::new(line, ink.filled().stroke_width(2)).point_size(2))?;
-    area.present()?;
-    drop((chart, area));
-    Ok(svg)
+    let points: Vec<_> =
+        points.iter().map(|p| (p.seconds, [p.grade.low, p.grade.score, p.grade.high])).collect();
+    files::write(&svg_path, plot::curve(&measures.score.replace('_', " "), &points)?.as_bytes())
 }

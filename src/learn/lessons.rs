@@ -1,13 +1,15 @@
 //! The moves that imitation learns from: recorded ones, or a live teacher's.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Place, Result, ensure, invalid};
+use crate::formats::fumen;
 use crate::formats::recording::Recording;
-use crate::game::{Bag, Columns, Placement, Random, Rules};
+use crate::game::{Bag, Columns, Placement, Random, Rules, Supply};
 use crate::model::Model;
 use crate::run::Setup;
 use crate::search::Bot;
+use crate::{files, text};
 
 /// The most recorded moves, which take 44 bytes each in memory.
 const MAX_MOVES: u64 = 50_000_000;
@@ -46,10 +48,23 @@ impl Lessons {
         Self { source: Source::Teacher(setup.model.clone()), held_out }
     }
 
-    /// Reads recordings, which must share their rules, and returns those too. `warn` is told of any flaw.
-    pub(crate) fn from_recordings(paths: &[PathBuf], warn: &mut dyn FnMut(String)) -> Result<(Self, Rules)> {
+    /// Reads recordings, which must share their rules, and returns those too. A fumen names no rules, so it
+    /// is taken to have `fumen_rules`. `warn` is told of any flaw.
+    pub(crate) fn from_recordings(
+        paths: &[PathBuf],
+        fumen_rules: Rules,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<(Self, Rules)> {
         let (mut games, mut rules, mut moves) = (Vec::new(), None, 0);
         for path in paths {
+            if let Some(codes) = fumen_text(path)? {
+                let rules = *rules.get_or_insert(fumen_rules);
+                for (line, code) in text::lines(&codes).filter(|(_, line)| fumen::recognises(line)) {
+                    games.push(fumen_game(code, rules).on_line(line).in_file(path)?);
+                    moves += games.last().map_or(0, |game| game.len() as u64);
+                }
+                continue;
+            }
             let (mut recording, name) = (Recording::open(path)?, path.display());
             let (own, first) = (recording.rules, *rules.get_or_insert(recording.rules));
             ensure!(
@@ -108,6 +123,26 @@ impl Lessons {
     }
 }
 
+/// The text of a file of fumens, or `path` itself if it is a code. `None` for anything else.
+fn fumen_text(path: &Path) -> Result<Option<String>> {
+    let text = match path.to_str().filter(|code| !path.exists() && fumen::recognises(code)) {
+        Some(code) => Some(code.to_owned()),
+        None => text::decode(&files::read(path, 256)?).ok(),
+    };
+    Ok(text.filter(|text| fumen::recognises(text)))
+}
+
+fn fumen_game(code: &str, rules: Rules) -> Result<Vec<Example>> {
+    let mut game = Vec::new();
+    for (number, page) in (1..).zip(fumen::decode(code)?) {
+        let Some(choice) = page.piece.filter(|_| page.locks) else { continue };
+        let board = page.board().and_then(|board| rules.apply(&board, choice).map(|_| Columns::of(&board)));
+        game.push(Example { board: board.at(format_args!("fumen page {number}"))?, choice });
+    }
+    ensure!(!game.is_empty(), "no page of this fumen places a piece");
+    Ok(game)
+}
+
 /// Deals a piece, asks the teacher, and moves on. A lost game starts again.
 pub(super) fn teach(
     teacher: &mut Bot,
@@ -118,7 +153,8 @@ pub(super) fn teach(
 ) -> Example {
     loop {
         let piece = random.piece(Bag::ENDLESS);
-        let best = teacher.best(rules, board, &[piece], Bag::ENDLESS).filter(|_| !rules.is_topped_out(board));
+        let best =
+            teacher.best(rules, board, Supply::plain(&[piece])).filter(|_| !rules.is_topped_out(board));
         let Some(best) = best else {
             *board = Columns::default();
             continue;

@@ -36,7 +36,9 @@ impl Mlp {
     }
 
     pub(super) fn measurer(&self, backend: Backend) -> Measurer {
-        Measurer::new(backend, self.inputs.iter().copied().collect())
+        let mut measurer = Measurer::new(backend, self.inputs.iter().copied().collect());
+        measurer.view = self.view.filter(|_| !self.is_linear());
+        measurer
     }
 
     /// Appends the row of inputs for one lane of a sheet.

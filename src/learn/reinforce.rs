@@ -21,6 +21,10 @@ const BOARDS: usize = 32;
 const ROLLOUTS: usize = 6;
 const HORIZON: usize = 12;
 const DISCOUNT: f64 = 0.9;
+/// The reward for the policy's entropy. Without it the rollouts soon all agree, and learning stops.
+const CURIOSITY: f64 = 0.01;
+/// How many rows of height a hole costs as much as.
+const HOLE_COST: f64 = 0.3;
 /// The cost of each piece after a loss. A stack at the ceiling costs 1.
 const LOST: f64 = 2.0;
 /// Placements less likely than this are left out of the gradient.
@@ -41,18 +45,21 @@ pub(crate) struct State {
 struct Rollout {
     /// The discounted reward from each piece on.
     returns: [f64; HORIZON],
-    /// For each row of inputs: its piece's number, and the slope of that move's log probability.
-    rows: Vec<(usize, f64)>,
+    /// For each row of inputs: its piece's number, and the slopes of the move's log probability and of the entropy.
+    rows: Vec<(usize, f64, f64)>,
     /// Empty after a loss.
     end: Columns,
     pieces: u64,
 }
 
 impl Reinforce {
-    /// Good players seldom lose, so every piece also costs more the nearer the stack is to the top.
+    /// Good players seldom lose, so every piece also costs more as the stack gains height and holes.
     fn reward(&self, board: &Columns) -> f64 {
         let filled = f64::from((0..10).map(|x| board.height(x)).sum::<u32>()) / 10.0;
-        -(f64::from(board.top()).midpoint(filled) / self.student.rules.height() as f64).powi(2)
+        let holes = filled * 10.0 - f64::from(board.cell_count());
+        -((f64::from(board.top()).midpoint(filled) + HOLE_COST * holes) / self.student.rules.height() as f64)
+            .min(1.1)
+            .powi(3)
     }
 
     fn roll(
@@ -75,10 +82,14 @@ impl Reinforce {
             let (placements, mut chances): (Vec<_>, Vec<_>) = evaluator.last_scored(piece).map(value).unzip();
             softmax(&mut chances);
             let choice = random.weighted(&chances);
-            let mut slopes = chances.iter().enumerate().map(|(i, chance)| f64::from(i == choice) - chance);
+            let surprise = |chance: f64| -libm::log(chance.max(1e-30));
+            let entropy: f64 = chances.iter().map(|&chance| chance * surprise(chance)).sum();
+            let mut slopes = (chances.iter().enumerate()).map(|(i, &chance)| {
+                (time, f64::from(i == choice) - chance, chance * (surprise(chance) - entropy))
+            });
             let matters = |_| {
-                let slope = slopes.next().filter(|slope| slope.abs() > NEGLIGIBLE);
-                rollout.rows.extend(slope.map(|slope| (time, slope)));
+                let slope = slopes.next().filter(|slope| slope.1.abs() > NEGLIGIBLE);
+                rollout.rows.extend(slope);
                 slope.is_some()
             };
             self.student.push_inputs(&board, piece, matters, inputs);
@@ -118,9 +129,9 @@ impl Reinforce {
         };
         let net = self.student.net();
         net.forward(&state.adam.parameters, tape);
-        let slopes = rollouts
-            .iter()
-            .flat_map(|own| own.rows.iter().map(|&(time, slope)| -slope * advantage(own, time)));
+        let slopes = rollouts.iter().flat_map(|own| {
+            own.rows.iter().map(|&(time, slope, spread)| -slope * advantage(own, time) - CURIOSITY * spread)
+        });
         tape.slopes.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot = slope as f32);
         net.backward(&state.adam.parameters, tape, gradient);
         rollouts
@@ -147,10 +158,11 @@ impl Learner for Reinforce {
             self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient)
         });
         state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
-        // Each game goes on from its worst rollout that was not lost, so that play keeps visiting danger.
+        // Each game goes on from the worst of three rollouts that were not lost, so that play keeps visiting danger.
         for (board, rollouts) in state.boards.iter_mut().zip(&groups) {
             let ends = rollouts.iter().map(|rollout| rollout.end);
-            *board = ends.min_by(|a, b| self.reward(a).total_cmp(&self.reward(b))).unwrap_or_default();
+            *board =
+                ends.take(3).min_by(|a, b| self.reward(a).total_cmp(&self.reward(b))).unwrap_or_default();
         }
         let rollouts = groups.iter().flatten();
         let training =

@@ -1,7 +1,7 @@
 //! Every feature, counted cell by cell from its definition in docs/models.md.
 
 use super::grid::COLUMNS;
-use super::moves::cells_at;
+use super::moves::{cells_at, rotations};
 use super::{Grid, Move};
 use crate::game::Piece;
 use crate::model::Feature;
@@ -14,20 +14,36 @@ pub(crate) struct Measured<'a> {
     grid: Grid,
     heights: [i32; COLUMNS],
     lowest_holes: [Option<i32>; COLUMNS],
+    /// What several features ask about each row.
+    by_row: Vec<Row>,
+}
+
+struct Row {
+    /// Its empty cells.
+    gaps: i32,
+    has_hole: bool,
+    /// Whether a filled cell of it lies above a hole.
+    has_roof: bool,
 }
 
 impl<'a> Measured<'a> {
     pub(crate) fn new(step: &'a Move) -> Self {
-        Self::through_view(step, 0, step.after.height())
+        Self::through_view(step, 0, step.field)
     }
 
     /// Cuts off the bottom rows and lowers the ceiling.
     pub(super) fn through_view(step: &'a Move, hidden_rows: usize, ceiling: usize) -> Self {
-        let grid = Grid { rows: step.after.rows[hidden_rows..][..ceiling].to_vec() };
+        let grid = Grid { rows: step.seen().rows[hidden_rows..][..ceiling].to_vec() };
         let heights: [i32; COLUMNS] =
             std::array::from_fn(|x| grid.rows.iter().rposition(|row| row[x]).map_or(0, |y| y as i32 + 1));
-        let lowest_holes = std::array::from_fn(|x| (0..heights[x]).find(|&y| !grid.rows[y as usize][x]));
-        Self { step, grid, heights, lowest_holes }
+        let lowest_holes: [Option<i32>; COLUMNS] =
+            std::array::from_fn(|x| (0..heights[x]).find(|&y| !grid.rows[y as usize][x]));
+        let row = |(y, cells): (i32, &[bool; COLUMNS])| Row {
+            gaps: cells.iter().filter(|&&filled| !filled).count() as i32,
+            has_hole: (0..COLUMNS).any(|x| !cells[x] && y < heights[x]),
+            has_roof: (0..COLUMNS).any(|x| cells[x] && lowest_holes[x].is_some_and(|hole| hole < y)),
+        };
+        Self { step, by_row: (0..).zip(&grid.rows).map(row).collect(), grid, heights, lowest_holes }
     }
 
     pub(crate) fn feature(&self, feature: Feature) -> f64 {
@@ -123,9 +139,8 @@ impl<'a> Measured<'a> {
         (self.height(x - 1).min(self.height(x + 1)) - self.height(x)).max(0)
     }
 
-    /// The empty cells in a row.
     fn gaps(&self, y: i32) -> i32 {
-        count(0..WIDTH, |x| !self.filled(x, y))
+        self.by_row[y as usize].gaps
     }
 
     fn is_hole(&self, x: i32, y: i32) -> bool {
@@ -133,7 +148,7 @@ impl<'a> Measured<'a> {
     }
 
     fn has_hole(&self, y: i32) -> bool {
-        (0..WIDTH).any(|x| self.is_hole(x, y))
+        self.by_row[y as usize].has_hole
     }
 
     /// The rows of the filled cells above a column's lowest hole.
@@ -143,7 +158,7 @@ impl<'a> Measured<'a> {
     }
 
     fn has_roof(&self, y: i32) -> bool {
-        (0..WIDTH).any(|x| self.filled(x, y) && self.lowest_holes[x as usize].is_some_and(|hole| hole < y))
+        self.by_row[y as usize].has_roof
     }
 
     fn highest_hole(&self) -> Option<i32> {
@@ -159,7 +174,7 @@ impl<'a> Measured<'a> {
     /// The most rows from the piece's top row up to the ceiling, among drops that leave no hole beneath it.
     fn perch(&self, piece: Piece) -> i32 {
         let mut room = 0;
-        for turns in 0..4 {
+        for turns in 0..rotations(piece) {
             let shape = cells_at(piece, turns, [0, 0]);
             let has_own_cell_below = shape.map(|[x, y]| shape.contains(&[x, y - 1]));
             for shift in -least(shape.map(|[x, _]| x))..WIDTH - most(shape.map(|[x, _]| x)) {

@@ -6,10 +6,11 @@ mod features;
 mod grid;
 mod moves;
 mod search;
+mod srs;
 mod value;
 
 pub(crate) use features::Measured;
 pub(crate) use grid::Grid;
-pub(crate) use moves::{Move, moves, press_keys};
+pub(crate) use moves::{Move, make_move, moves_with_hold, press_keys};
 pub(crate) use search::Search;
 pub(crate) use value::Judge;

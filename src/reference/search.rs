@@ -1,6 +1,6 @@
 //! Expectimax by plain recursion.
 
-use super::{Grid, Judge, Move, moves};
+use super::{Grid, Judge, Move, moves_with_hold};
 use crate::game::{Piece, Rules};
 use crate::search::Lookahead;
 
@@ -10,6 +10,8 @@ pub(crate) struct Search<'a> {
     pub lookahead: Lookahead,
     /// Whether pieces come from a 7-bag that was full before the queue's first piece.
     pub from_bag: bool,
+    /// The piece that is held at the start.
+    pub held: Option<Piece>,
 }
 
 impl Search<'_> {
@@ -19,14 +21,14 @@ impl Search<'_> {
         if self.lookahead == Lookahead::GREEDY && self.judge.is_java() {
             return self.judge.value(first);
         }
-        self.known(vec![(0.0, first.clone())], &queue[..=self.lookahead.preview()], 0)
+        self.known(vec![(0.0, self.held, first.clone())], &queue[..=self.lookahead.preview()], 0)
     }
 
     /// The value of the move that the search plays, given the [`Self::value`] of each of `moves`.
     /// In play, a beam narrows the first ply too.
     pub(crate) fn best_value(&self, moves: &[Move], values: &[f64], queue: &[Piece]) -> Option<f64> {
         let best = values.iter().copied().reduce(f64::max)?;
-        let paths = moves.iter().map(|step| (0.0, step.clone())).collect();
+        let paths = in_order(moves.to_vec()).into_iter().map(|step| (0.0, self.held, step)).collect();
         Some(
             self.lookahead
                 .beam()
@@ -43,62 +45,79 @@ impl Search<'_> {
         if step.over { self.judge.loss() } else { self.judge.value(step) }
     }
 
-    /// The best value among `paths`, each the gain so far and a move of the known piece at `ply`.
-    fn known(&self, mut paths: Vec<(f64, Move)>, queue: &[Piece], ply: usize) -> f64 {
+    /// The best value among `paths`, each the gain so far, the held piece, and a move at `ply`.
+    fn known(&self, mut paths: Vec<(f64, Option<Piece>, Move)>, queue: &[Piece], ply: usize) -> f64 {
         if self.is_last(ply) {
-            return paths.iter().map(|(gain, step)| gain + self.static_value(step)).fold(f64::MIN, f64::max);
+            return paths
+                .iter()
+                .map(|(gain, _, step)| gain + self.static_value(step))
+                .fold(f64::MIN, f64::max);
         }
         let width = self.lookahead.beam().width(ply);
         if width.is_some() {
-            paths = best_first(paths, |(gain, step)| gain + self.static_value(step));
+            paths = best_first(paths, |(gain, _, step)| gain + self.static_value(step));
         }
-        let (mut best, mut kept) = (f64::MIN, Vec::<(f64, Grid)>::new());
-        for (gain, step) in paths {
+        let (mut best, mut kept) = (f64::MIN, Vec::<(f64, Option<Piece>, Grid)>::new());
+        for (gain, held, step) in paths {
             if Some(kept.len()) == width {
                 break;
             } else if step.over {
                 best = best.max(gain + self.judge.loss());
                 continue;
             }
-            let gain = gain + self.judge.gain(&step);
+            let (gain, held) = (gain + self.judge.gain(&step), step.held_after(queue[ply], held));
             // A beam counts distinct boards. An exact search needs no merging, so it is checked without.
-            match kept.iter_mut().find(|twin| width.is_some() && twin.1 == step.after) {
+            match kept.iter_mut().find(|twin| width.is_some() && twin.1 == held && twin.2 == step.after) {
                 Some(twin) => twin.0 = twin.0.max(gain),
-                None => kept.push((gain, step.after)),
+                None => kept.push((gain, held, step.after)),
             }
         }
         let Some(&piece) = queue.get(ply + 1) else {
-            return kept.iter().map(|(gain, grid)| gain + self.unknown(grid, queue)).fold(best, f64::max);
+            return kept
+                .iter()
+                .map(|(gain, held, grid)| gain + self.unknown(grid, *held, queue))
+                .fold(best, f64::max);
         };
         let mut longer = Vec::new();
-        for (gain, grid) in kept {
-            let steps = moves(self.rules, &grid, piece);
+        for (gain, held, grid) in kept {
+            let steps = in_order(moves_with_hold(self.rules, &grid, piece, held));
             if steps.is_empty() {
                 best = best.max(gain + self.judge.loss());
             }
-            longer.extend(steps.into_iter().map(|step| (gain, step)));
+            longer.extend(steps.into_iter().map(|step| (gain, held, step)));
         }
         best.max(self.known(longer, queue, ply + 1))
     }
 
     /// The value of a board whose next piece is unknown, after the pieces in `dealt`.
-    fn unknown(&self, grid: &Grid, dealt: &[Piece]) -> f64 {
+    fn unknown(&self, grid: &Grid, held: Option<Piece>, dealt: &[Piece]) -> f64 {
         let (ply, this_bag) = (dealt.len(), &dealt[dealt.len() / 7 * 7..]);
         let best = |piece| {
-            let mut steps = moves(self.rules, grid, piece);
+            let mut steps = in_order(moves_with_hold(self.rules, grid, piece, held));
             if let Some(width) = self.lookahead.beam().width(ply).filter(|_| !self.is_last(ply)) {
                 steps = best_first(steps, |step| self.static_value(step));
                 steps.truncate(width);
             }
             let value = |step: &Move| match step.over || self.is_last(ply) {
                 true => self.static_value(step),
-                false => self.judge.gain(step) + self.unknown(&step.after, &[dealt, &[piece]].concat()),
+                false => {
+                    self.judge.gain(step)
+                        + self.unknown(&step.after, step.held_after(piece, held), &[dealt, &[piece]].concat())
+                }
             };
             steps.iter().map(value).reduce(f64::max).unwrap_or(self.judge.loss())
         };
         let can_come = |piece: &Piece| !(self.from_bag && this_bag.contains(piece));
         self.judge.average(&Piece::ALL.into_iter().filter(can_come).map(best).collect::<Vec<_>>())
     }
+}
+
+/// The order that breaks ties: by rotation, leftmost column, lowest row and piece.
+fn in_order(mut moves: Vec<Move>) -> Vec<Move> {
+    moves.sort_by_key(|step| {
+        (step.rotation, step.cells[0][0], step.cells.map(|[_, y]| y).into_iter().min(), step.piece)
+    });
+    moves
 }
 
 /// Equal items keep their order.

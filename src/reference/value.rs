@@ -1,6 +1,7 @@
 //! What a model makes of a move, in plain `f64`.
 
 use super::{Grid, Measured, Move};
+use crate::game::Rules;
 use crate::model::{Cnn, Feature, Layer, Model, Network, Output, Weights};
 
 /// A model, and the part of the board that it is shown during one search.
@@ -11,18 +12,18 @@ pub(crate) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(model: &'a Model, root: &Grid) -> Self {
-        let (mut hidden_rows, mut ceiling) = (0, root.height());
+    pub(crate) fn new(model: &'a Model, rules: Rules, root: &Grid) -> Self {
+        let (mut hidden_rows, mut ceiling) = (0, rules.field());
+        let top = root.stack_height().min(rules.field());
+        let height = rules.height().max(top);
         let view = match model.weights() {
             Weights::Linear(_) => None,
             Weights::Network(network) => network.view,
             Weights::Cnn(cnn) => Some(cnn.view()),
         };
         if let Some(view) = view {
-            ceiling = ceiling.min(view.height as usize);
-            while root.stack_height() > hidden_rows + view.depth as usize
-                && hidden_rows + ceiling < root.height()
-            {
+            ceiling = height.min(view.height as usize);
+            while top > hidden_rows + view.depth as usize && hidden_rows + ceiling < height {
                 hidden_rows += 1;
             }
         }
@@ -31,13 +32,13 @@ impl<'a> Judge<'a> {
 
     /// The value of the last move of a path. Higher is better.
     pub(crate) fn value(&self, step: &Move) -> f64 {
-        if step.after.stack_height() > self.hidden_rows + self.ceiling {
+        if step.seen().stack_height() > self.hidden_rows + self.ceiling {
             return Network::OUT_OF_VIEW;
         }
         let measured = Measured::through_view(step, self.hidden_rows, self.ceiling);
         match self.weights {
             Weights::Linear(linear) => linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum(),
-            Weights::Cnn(cnn) => convolve(cnn, &step.after, self.hidden_rows, self.ceiling),
+            Weights::Cnn(cnn) => convolve(cnn, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {
                 Output::Value => forward(network, &measured),
                 Output::LogRisk => -forward(network, &measured),

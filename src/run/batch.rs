@@ -82,8 +82,7 @@ impl Batch {
         let lock = || ledger.lock().expect("no thread panics");
         let (mut bot, mut length) = (self.setup.bot(), 1);
         let chunk = Chunk { moves: Vec::with_capacity(CHUNK_MOVES), ..Chunk::default() };
-        let mut slice =
-            Slice { chunk, stack_heights: vec![0; self.setup.rules.height() + 1], evaluations: 0 };
+        let mut slice = Slice { chunk, stack_heights: vec![0; self.setup.rules.field() + 1], evaluations: 0 };
         while !stop.is_requested() {
             let Some((index, outcome)) = lock().next_game() else { break };
             slice.chunk.game = self.first_game + index as u64;
@@ -134,7 +133,7 @@ impl<'a> Ledger<'a> {
         settings.insert("first_game".to_owned(), (*first_game).into());
 
         let mut standing =
-            Standing { stack_heights: vec![0; setup.rules.height() + 1], ..Standing::default() };
+            Standing { stack_heights: vec![0; setup.rules.field() + 1], ..Standing::default() };
         if let Some(path) = &batch.checkpoint {
             standing = checkpoint::load(path, &settings, setup.rules)?.unwrap_or(standing);
             let (path, saved) = (path.display(), standing.games.len() as u64);

@@ -54,8 +54,10 @@ const ROUGHNESS: [(Feature, f64); 8] = [
     (Feature::HOLE_DEPTH, 0.4),
     (Feature::ROWS_WITH_HOLES, 9.5),
     (Feature::DIVERSITY, -0.9),
-    (Feature::MAX_HEIGHT, 0.0),
+    (Feature::MAX_HEIGHT, 8.0),
 ];
+
+const ROUGHNESS_PER_BIN: f64 = 22.0;
 
 /// Measures danger for [`Bins::Board`].
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ pub(crate) struct BoardDanger {
 impl BoardDanger {
     pub(crate) fn new(setup: &Setup) -> Self {
         let wanted = ROUGHNESS.iter().map(|term| term.0).collect();
-        Self { measurer: Measurer::new(setup.backend, wanted), height: setup.rules.height() as u32 }
+        Self { measurer: Measurer::new(setup.backend, wanted), height: setup.rules.field() as u32 }
     }
 
     /// The danger of up to sixteen boards. An empty board's is near 0.
@@ -80,7 +82,7 @@ impl BoardDanger {
                 .iter()
                 .map(|&(feature, weight)| weight * f64::from(sheet.count(feature, lane)))
                 .sum();
-            dangers[lane] = (roughness - empty + f64::from(board.cell_count())) / 16.0;
+            dangers[lane] = (roughness - empty + f64::from(board.cell_count())) / ROUGHNESS_PER_BIN;
         }
         dangers
     }

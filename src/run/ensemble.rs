@@ -3,7 +3,7 @@
 
 use super::Setup;
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
-use crate::game::{Bag, Columns, MAX_PREVIEW, Piece, Random, Rules};
+use crate::game::{Bag, Columns, MAX_PREVIEW, Piece, Random, Rules, Supply};
 use crate::search::Bot;
 use crate::simd::LANES;
 
@@ -22,6 +22,7 @@ struct Walker {
     columns: Columns,
     /// The pieces already seen. The last slot in use is dealt at the start of a step.
     queue: [Piece; MAX_PREVIEW + 1],
+    held: Option<Piece>,
     bag: Bag,
     weight: f64,
     bin: i16,
@@ -66,11 +67,13 @@ impl Replica {
         let mut walker = Walker {
             columns: Columns::default(),
             queue: [Piece::I; _],
+            held: None,
             bag: self.first_bag,
             weight,
             bin: i16::MIN,
         };
-        for piece in &mut walker.queue[..self.preview] {
+        walker.held = self.rules.has_hold().then_some(Piece::I);
+        for piece in walker.held.iter_mut().chain(&mut walker.queue[..self.preview]) {
             *piece = self.random.piece(walker.bag);
             walker.bag = walker.bag.without(*piece);
         }
@@ -111,11 +114,11 @@ impl Replica {
         let piece = walker.bag.pieces().nth(draw).expect("the draw is below the bag's length");
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
-        let Some(best) =
-            self.bot.best(self.rules, &walker.columns, &walker.queue[..=self.preview], walker.bag)
-        else {
+        let supply = Supply { queue: &walker.queue[..=self.preview], held: walker.held, bag: walker.bag };
+        let Some(best) = self.bot.best(self.rules, &walker.columns, supply) else {
             return false;
         };
+        walker.held = supply.hand().held_after(best.placement);
         walker.queue.copy_within(1.., 0);
         flow.lines += walker.weight * f64::from(walker.columns.place(best.placement).lines);
         walker.bin = (-best.score * BINS_PER_LOG_RISK).clamp(-200.0, 0.0).floor() as i16;

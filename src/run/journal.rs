@@ -29,7 +29,7 @@ impl Journal {
     /// Starts recording to `path`. The moves that led to `played` are taken from the run that made them.
     pub(crate) fn open(path: &Path, header: &Header, first_game: u64, played: &[Outcome]) -> Result<Self> {
         let partial = Self::partial_path(path);
-        if played.iter().all(|game| *game == Outcome::default()) {
+        if played.iter().all(|game| game.pieces == 0) {
             files::write(&partial, &header.to_bytes())?;
         } else {
             let source = if partial.exists() { &partial } else { path };
@@ -55,6 +55,7 @@ impl Journal {
         self.out.flush().and_then(|()| self.out.get_ref().sync_data()).map_err(io_error(&self.partial))
     }
 
+    /// Writes the recording proper, of the moves that led to `played`.
     pub(crate) fn finish(mut self, first_game: u64, played: &[Outcome]) -> Result<()> {
         self.sync()?;
         let mut recording = Recording::open(&self.partial)?;
@@ -88,7 +89,7 @@ fn tidy(
             chunk.moves.push(placement);
         })?;
         chunk.end = target.end;
-        let is_whole = chunk.replay(recording.rules, |_, _| ())? == *target;
+        let is_whole = chunk.replay(recording.rules, |_, _| ())? == Outcome { held: None, ..*target };
         ensure!(
             is_whole,
             "{}: the checkpoint has moves of game {game} that were not recorded here",

@@ -48,6 +48,8 @@ impl Setup {
             "preview": self.lookahead.preview(),
             "chance": self.lookahead.chance(),
             "beam": self.lookahead.beam().to_string(),
+            "hold": self.rules.is_guideline().then(|| self.rules.has_hold()),
+            "tucks": self.rules.is_guideline().then(|| self.rules.has_tucks()),
             "randomizer": self.randomizer.name(),
             "seed": self.seed,
             "backend": self.backend.name(),
@@ -80,14 +82,21 @@ impl Setup {
             ),
         };
         format!(
-            "--model {} --rules {} --height {} {search} --randomizer {} --seed {}",
+            "--model {} {} {search} --randomizer {} --seed {}",
             crate::text::shell_word(model.name()),
-            rules.name(),
-            rules.height(),
+            rules_flags(*rules),
             randomizer.name(),
             seed.0
         )
     }
+}
+
+/// The flags that give these rules.
+pub(crate) fn rules_flags(rules: Rules) -> String {
+    let lacks = [(rules.has_hold(), " --no-hold"), (rules.has_tucks(), " --no-tucks")];
+    let lacks: String =
+        lacks.iter().filter(|lack| rules.is_guideline() && !lack.0).map(|lack| lack.1).collect();
+    format!("--rules {} --height {}{lacks}", rules.name(), rules.height())
 }
 
 impl std::fmt::Display for Setup {

@@ -1,11 +1,11 @@
 //! A model and a search, put together as a player.
 
 use super::Lookahead;
-use super::expectimax::{Expectimax, Goal, preference};
+use super::expectimax::{Expectimax, Goal};
 use super::mcts::Mcts;
 use crate::error::{Result, ensure};
-use crate::eval::{Evaluator, JavaExact, Measurer, Scored};
-use crate::game::{Bag, Board, Columns, Piece, Placement, Player, Rules, Sealed, Turn};
+use crate::eval::{Evaluator, JavaExact, Measurer, Scored, preference};
+use crate::game::{Board, Columns, Piece, Placement, Player, Rules, Sealed, Supply, Turn, fill_hold};
 use crate::model::{Feature, Model};
 use crate::simd::Backend;
 
@@ -75,7 +75,8 @@ impl Bot {
     /// Every legal placement of `queue[0]`, best first.
     ///
     /// Each is searched, so a beam narrows only the plies after it. A preview that the queue lacks
-    /// is treated as unknown, and unknown pieces are uniform.
+    /// is treated as unknown, and unknown pieces are uniform. Under rules with hold, the second piece
+    /// can be played first.
     ///
     /// ```
     /// use quadrop::{Board, Bot, Model, Piece, Rules};
@@ -86,32 +87,37 @@ impl Bot {
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     pub fn rank(&mut self, rules: Rules, board: &Board, queue: &[Piece]) -> Result<Vec<RankedMove>> {
-        self.rank_with_bag(rules, board, queue, Bag::ENDLESS)
+        let (mut queue, mut held) = (queue.to_vec(), None);
+        if rules.has_hold() {
+            fill_hold(&mut queue, &mut held);
+        }
+        let lookahead = self.lookahead.for_queue(queue.len())?;
+        self.rank_as(lookahead, rules, board, Supply { held, ..Supply::plain(&queue) })
     }
 
-    /// Like [`Self::rank`], with `bag` holding what the queue's first piece was drawn from.
-    pub(crate) fn rank_with_bag(
+    /// Like [`Self::rank`], with a lookahead whose preview the supply has.
+    pub(crate) fn rank_as(
         &mut self,
+        lookahead: Lookahead,
         rules: Rules,
         board: &Board,
-        queue: &[Piece],
-        bag: Bag,
+        supply: Supply,
     ) -> Result<Vec<RankedMove>> {
-        ensure!(!queue.is_empty(), "the queue is empty, and it needs the current piece");
+        ensure!(!supply.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(board)?;
-        let lookahead = self.lookahead.for_queue(queue.len())?;
         if lookahead != self.lookahead {
-            return self.clone().lookahead(lookahead).rank_with_bag(rules, board, queue, bag);
+            let mut other = Self::build(self.model.clone(), lookahead, self.search.evaluator.backend());
+            let ranked = other.rank_as(lookahead, rules, board, supply);
+            self.search.evaluator.evaluations += other.evaluations();
+            return ranked;
         }
-        let queue = &queue[..=lookahead.preview()];
-        let bag = queue.iter().fold(bag, |bag, &piece| bag.without(piece));
-        let columns = Columns::of(board);
+        let (supply, columns) = (supply.with_preview(lookahead.preview()), Columns::of(board));
         self.search.evaluator.aim(rules, &columns);
 
         let mut ranked = Vec::new();
         let mut measurer = Measurer::new(self.search.evaluator.backend(), Feature::all().collect());
-        measurer.placements(rules, &columns, queue[0], &mut |placement, sheet, lane| {
-            let score = self.score(&columns, queue, bag, placement);
+        measurer.placements(rules, &columns, supply.hand(), &mut |placement, sheet, lane| {
+            let score = self.score(&columns, supply, placement);
             let mut after = *board;
             let cleared = after.place(placement);
             let features = Feature::all().map(|feature| sheet.value(feature, lane)).collect();
@@ -125,56 +131,41 @@ impl Bot {
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
     }
 
-    fn score(&mut self, columns: &Columns, queue: &[Piece], bag: Bag, placement: Placement) -> f64 {
-        let evaluator = &self.search.evaluator;
-        match &mut self.java {
-            Some(java) => {
-                java.score(evaluator.backend(), *columns, evaluator.rules().height() as u32, placement)
-            }
+    fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
+        let (backend, rules) = (self.search.evaluator.backend(), self.search.evaluator.rules());
+        match self.java.as_mut().filter(|_| !rules.is_guideline()) {
+            Some(java) => java.score(backend, *columns, rules.height() as u32, placement),
             None => {
-                self.look_ahead(columns, queue, bag, Goal::ScoreOf(placement))
+                self.look_ahead(columns, supply, Goal::ScoreOf(placement))
                     .expect("a legal move has a score")
                     .score
             }
         }
     }
 
-    /// The best move for `queue[0]`, with its score. `bag` holds what can follow the queue.
+    /// The best move, with its score.
     #[inline(always)]
-    pub(crate) fn best(
-        &mut self,
-        rules: Rules,
-        columns: &Columns,
-        queue: &[Piece],
-        bag: Bag,
-    ) -> Option<Scored> {
-        self.seek(rules, columns, queue, bag, Goal::Score)
+    pub(crate) fn best(&mut self, rules: Rules, columns: &Columns, supply: Supply) -> Option<Scored> {
+        self.seek(rules, columns, supply, Goal::Score)
     }
 
     #[inline(always)]
-    fn seek(
-        &mut self,
-        rules: Rules,
-        columns: &Columns,
-        queue: &[Piece],
-        bag: Bag,
-        goal: Goal,
-    ) -> Option<Scored> {
+    fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
         self.search.evaluator.aim(rules, columns);
         if self.lookahead.is_greedy() {
-            let best = self.search.evaluator.best(columns, queue[0]);
-            return if self.java.is_some() { self.settle_close_calls(columns, best?) } else { best };
+            let best = self.search.evaluator.best(columns, supply.hand());
+            let is_javas = self.java.is_some() && !rules.is_guideline();
+            return if is_javas { self.settle_close_calls(columns, best?) } else { best };
         }
-        // A queue longer than the preview was dealt for another player.
-        self.look_ahead(columns, &queue[..queue.len().min(1 + self.lookahead.preview())], bag, goal)
+        self.look_ahead(columns, supply.with_preview(self.lookahead.preview()), goal)
     }
 
-    fn look_ahead(&mut self, columns: &Columns, queue: &[Piece], bag: Bag, goal: Goal) -> Option<Scored> {
+    fn look_ahead(&mut self, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
         match self.lookahead.simulations() {
             Some(simulations) => {
-                self.mcts.search(&mut self.search.evaluator, columns, (queue, bag), simulations, goal.only())
+                self.mcts.search(&mut self.search.evaluator, columns, supply, simulations, goal.only())
             }
-            None => self.search.search(columns, queue, bag, goal),
+            None => self.search.search(columns, supply, goal),
         }
     }
 
@@ -213,6 +204,6 @@ impl Player for Bot {
 
     #[inline(always)]
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-        self.seek(turn.rules, turn.columns, turn.queue, turn.bag, Goal::Move).map(|best| best.placement)
+        self.seek(turn.rules, turn.columns, turn.supply, Goal::Move).map(|best| best.placement)
     }
 }

@@ -3,15 +3,14 @@
 use smallvec::SmallVec;
 
 use super::Lookahead;
-use super::expectimax::preference;
-use crate::eval::{Evaluator, Scored};
-use crate::game::{Bag, Columns, Piece};
+use crate::eval::{Evaluator, Scored, preference};
+use crate::game::{Bag, Columns, Hand, Piece};
 
 /// Entries in the table of boards already scored.
 const MEMO_SIZE: usize = 1 << 14;
 
-/// A board, what can come, the unknown pieces left, and the search that it belongs to.
-type Key = (Columns, Bag, u8, u64);
+/// A board, the held piece, what can come, the unknown pieces left, and the search that it belongs to.
+type Key = (Columns, Option<Piece>, Bag, u8, u64);
 
 #[derive(Clone, Debug)]
 pub(super) struct Chance {
@@ -43,56 +42,81 @@ impl Chance {
         &mut self,
         evaluator: &mut Evaluator,
         columns: &Columns,
+        held: Option<Piece>,
         bag: Bag,
         depth: usize,
     ) -> f64 {
         if self.memo.is_empty() {
-            return self.average(evaluator, columns, bag, depth);
+            return self.average(evaluator, columns, held, bag, depth);
         }
-        let key = (*columns, bag, depth as u8, self.search);
+        let key = (*columns, held, bag, depth as u8, self.search);
         let slot = self.hasher.hash_one(key) as usize % MEMO_SIZE;
         if let Some((_, score)) = self.memo[slot].filter(|entry| entry.0 == key) {
             return score;
         }
-        let score = self.average(evaluator, columns, bag, depth);
+        let score = self.average(evaluator, columns, held, bag, depth);
         self.memo[slot] = Some((key, score));
         score
     }
 
-    fn average(&mut self, evaluator: &mut Evaluator, columns: &Columns, bag: Bag, depth: usize) -> f64 {
+    fn average(
+        &mut self,
+        evaluator: &mut Evaluator,
+        columns: &Columns,
+        held: Option<Piece>,
+        bag: Bag,
+        depth: usize,
+    ) -> f64 {
+        if depth == 1 && evaluator.rules().is_guideline() {
+            return Self::average_with_hold(evaluator, columns, held, bag);
+        }
         if depth == 1 && bag.len() == 7 {
             let scores = evaluator.best_of_each(columns);
             return evaluator.average(&scores);
         }
         let scores: SmallVec<[f64; 7]> = bag
             .pieces()
-            .map(|piece| self.best(evaluator, columns, piece, bag.without(piece), depth - 1))
+            .map(|piece| self.best(evaluator, columns, Hand { piece, held }, bag.without(piece), depth - 1))
             .collect();
         evaluator.average(&scores)
     }
 
-    /// The best score of `piece`, with `depth` unknown pieces after it.
+    /// The last ply under guideline rules. The held piece is scored once, whatever comes.
+    fn average_with_hold(evaluator: &mut Evaluator, columns: &Columns, held: Option<Piece>, bag: Bag) -> f64 {
+        let (rules, loss) = (evaluator.rules(), evaluator.loss());
+        let mut best = |piece: Piece| evaluator.best(columns, piece).map_or(loss, |best| best.score);
+        let swapped = held.map_or(loss, &mut best);
+        let score = |piece| match rules.spawn(columns, piece) {
+            None => loss,
+            Some(_) if held == Some(piece) => swapped,
+            Some(_) => swapped.max(best(piece)),
+        };
+        let scores: SmallVec<[f64; 7]> = bag.pieces().map(score).collect();
+        evaluator.average(&scores)
+    }
+
+    /// The best score of a move, with `depth` unknown pieces after it.
     fn best(
         &mut self,
         evaluator: &mut Evaluator,
         columns: &Columns,
-        piece: Piece,
+        hand: Hand,
         bag: Bag,
         depth: usize,
     ) -> f64 {
         if depth == 0 {
-            return evaluator.best(columns, piece).map_or(evaluator.loss(), |best| best.score);
+            return evaluator.best(columns, hand).map_or(evaluator.loss(), |best| best.score);
         }
         let mut moves = SmallVec::<[Scored; 34]>::new();
         match self.lookahead.beam().width(self.lookahead.preview() + self.lookahead.chance() - depth) {
             Some(width) => {
-                evaluator.best(columns, piece);
-                moves.extend(evaluator.last_scored(piece));
+                evaluator.best(columns, hand);
+                moves.extend(evaluator.last_scored(hand.piece));
                 moves.sort_unstable_by(|a, b| preference(b, a));
                 moves.truncate(width);
             }
             None => moves.extend(
-                evaluator.rules().drops(*columns, piece).map(|placement| Scored { placement, score: 0.0 }),
+                evaluator.rules().moves(*columns, hand).map(|placement| Scored { placement, score: 0.0 }),
             ),
         }
         let scores = moves.iter().map(|&Scored { placement, .. }| {
@@ -101,7 +125,8 @@ impl Chance {
             if evaluator.rules().is_topped_out(&child) {
                 return evaluator.loss();
             }
-            evaluator.gain(placement, clear) + self.score(evaluator, &child, bag, depth)
+            evaluator.gain(placement, clear)
+                + self.score(evaluator, &child, hand.held_after(placement), bag, depth)
         });
         scores.reduce(f64::max).unwrap_or(evaluator.loss())
     }

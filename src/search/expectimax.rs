@@ -7,8 +7,8 @@ use std::collections::{BinaryHeap, HashMap};
 
 use super::Lookahead;
 use super::chance::Chance;
-use crate::eval::{Evaluator, Scored};
-use crate::game::{Bag, Columns, Piece, Placement};
+use crate::eval::{Evaluator, Scored, preference};
+use crate::game::{Columns, Hand, Piece, Placement, Supply};
 
 /// What a search is asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,7 @@ impl Goal {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     columns: Columns,
+    held: Option<Piece>,
     /// The gains of the moves on the path.
     gain: f64,
     /// The path's first move.
@@ -45,17 +46,10 @@ struct Candidate {
     placement: Placement,
 }
 
-/// Among equal scores the lowest rotation wins, then the leftmost column.
-pub(super) fn preference(a: &Scored, b: &Scored) -> Ordering {
-    let order = |scored: &Scored| (scored.placement.rotation, scored.placement.x);
-    // Adding zero makes the two zeros one.
-    (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| order(b).cmp(&order(a)))
-}
-
 impl Ord for Candidate {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let order = |c: &Self| (c.parent, c.placement.rotation, c.placement.x);
+        let order = |c: &Self| (c.parent, c.placement.order());
         self.score
             .partial_cmp(&other.score)
             .unwrap_or(Ordering::Equal)
@@ -87,7 +81,7 @@ pub(super) struct Expectimax {
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board is in `next`. It is only ever looked up, so its order reaches no result.
-    seen: HashMap<Columns, usize, ahash::RandomState>,
+    seen: HashMap<(Columns, Option<Piece>), usize, ahash::RandomState>,
     candidates: Vec<Candidate>,
     best: Option<Scored>,
 }
@@ -106,12 +100,11 @@ impl Expectimax {
         }
     }
 
-    /// `bag` holds what can follow `queue`.
-    pub(super) fn search(&mut self, root: &Columns, queue: &[Piece], bag: Bag, goal: Goal) -> Option<Scored> {
-        let only = goal.only();
+    pub(super) fn search(&mut self, root: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
+        let (only, Supply { queue, held, bag }) = (goal.only(), supply);
         let ends_on_a_known_piece = self.lookahead.chance() == 0;
         if ends_on_a_known_piece && queue.len() == 1 {
-            let best = self.evaluator.best(root, queue[0]);
+            let best = self.evaluator.best(root, supply.hand());
             return only
                 .map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
         }
@@ -120,6 +113,7 @@ impl Expectimax {
         // The root's first move is a stand-in, replaced at ply 0.
         self.level.push(Node {
             columns: *root,
+            held,
             gain: 0.0,
             first: Placement { piece: queue[0], rotation: 0, x: 0, y: 0 },
         });
@@ -129,7 +123,7 @@ impl Expectimax {
             self.next.clear();
             self.seen.clear();
             match (only, self.lookahead.beam().width(ply)) {
-                (Some(only), _) if ply == 0 => self.extend(0, only, ply),
+                (Some(only), _) if ply == 0 => self.extend(0, piece, only, ply),
                 (_, Some(width)) => self.keep_best(piece, ply, width),
                 (_, None) => self.keep_all(piece, ply),
             }
@@ -147,10 +141,17 @@ impl Expectimax {
         for i in 0..self.level.len() {
             let node = self.level[i];
             let score = match last.first() {
-                Some(&piece) => {
-                    self.evaluator.best(&node.columns, piece).map_or(self.evaluator.loss(), |b| b.score)
-                }
-                None => self.chance.score(&mut self.evaluator, &node.columns, bag, self.lookahead.chance()),
+                Some(&piece) => self
+                    .evaluator
+                    .best(&node.columns, Hand { piece, held: node.held })
+                    .map_or(self.evaluator.loss(), |b| b.score),
+                None => self.chance.score(
+                    &mut self.evaluator,
+                    &node.columns,
+                    node.held,
+                    bag,
+                    self.lookahead.chance(),
+                ),
             };
             self.finish(node.first, node.gain + score);
         }
@@ -159,11 +160,15 @@ impl Expectimax {
 
     fn keep_all(&mut self, piece: Piece, ply: usize) {
         for parent in 0..self.level.len() {
-            let mut moves = self.evaluator.rules().drops(self.level[parent].columns, piece).peekable();
-            if moves.peek().is_none() {
+            let Node { columns, held, .. } = self.level[parent];
+            let mut has_move = false;
+            self.evaluator.rules().moves(columns, Hand { piece, held }).for_each(|placement| {
+                has_move = true;
+                self.extend(parent, piece, placement, ply);
+            });
+            if !has_move {
                 self.dead_end(parent, ply);
             }
-            moves.for_each(|placement| self.extend(parent, placement, ply));
         }
     }
 
@@ -171,8 +176,8 @@ impl Expectimax {
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.clear();
         for parent in 0..self.level.len() {
-            let Node { columns, gain, .. } = self.level[parent];
-            if self.evaluator.best(&columns, piece).is_none() {
+            let Node { columns, held, gain, .. } = self.level[parent];
+            if self.evaluator.best(&columns, Hand { piece, held }).is_none() {
                 self.dead_end(parent, ply);
             }
             candidates.extend(self.evaluator.last_scored(piece).map(|Scored { placement, score }| {
@@ -183,23 +188,24 @@ impl Expectimax {
         while self.next.len() < width
             && let Some(candidate) = heap.pop()
         {
-            self.extend(candidate.parent as usize, candidate.placement, ply);
+            self.extend(candidate.parent as usize, piece, candidate.placement, ply);
         }
         self.candidates = heap.into_vec();
     }
 
     /// Adds the board that a move leaves to the next level, or merges it with the same board there.
-    fn extend(&mut self, parent: usize, placement: Placement, ply: usize) {
+    fn extend(&mut self, parent: usize, piece: Piece, placement: Placement, ply: usize) {
         let mut node = self.level[parent];
         if ply == 0 {
             node.first = placement;
         }
+        node.held = Hand { piece, held: node.held }.held_after(placement);
         let clear = node.columns.place(placement);
         if self.evaluator.rules().is_topped_out(&node.columns) {
             return self.finish(node.first, node.gain + self.evaluator.loss());
         }
         node.gain += self.evaluator.gain(placement, clear);
-        match self.seen.entry(node.columns) {
+        match self.seen.entry((node.columns, node.held)) {
             Entry::Vacant(entry) => {
                 entry.insert(self.next.len());
                 self.next.push(node);

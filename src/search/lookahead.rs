@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, ensure, invalid, quote};
-use crate::game::MAX_PREVIEW;
+use crate::game::{MAX_PREVIEW, Rules};
 
 /// The most unknown pieces that a search averages over.
 const MAX_CHANCE: usize = 4;
@@ -106,7 +106,19 @@ impl Lookahead {
         // With one ply there is nothing to narrow.
         let beam = if preview + chance == 0 { Beam::FULL } else { beam };
         let lookahead = Self { preview: preview as u8, chance: chance as u8, beam, simulations: 0 };
-        let (boards, evaluations) = lookahead.worst_case();
+        lookahead.check_size(MOST_DROPS)
+    }
+
+    /// Refuses a search that these rules make too large. Hold doubles the moves.
+    pub(crate) fn check_for(self, rules: Rules) -> Result<Self> {
+        self.check_size(if rules.has_hold() { 2.0 * MOST_DROPS } else { MOST_DROPS })
+    }
+
+    fn check_size(self, moves: f64) -> Result<Self> {
+        if self.simulations > 0 {
+            return Ok(self);
+        }
+        let (lookahead, (boards, evaluations)) = (self, self.worst_case(moves));
         let advice = "narrow the beam, or look less far";
         ensure!(
             evaluations <= MAX_EVALUATIONS,
@@ -136,27 +148,35 @@ impl Lookahead {
 
     /// The most placements that one move can score.
     pub(crate) fn most_evaluations(self) -> f64 {
-        self.simulations()
-            .map_or_else(|| self.worst_case().1, |simulations| f64::from(simulations + 1) * ALL_DROPS)
+        self.simulations().map_or_else(
+            || self.worst_case(MOST_DROPS).1,
+            |simulations| f64::from(simulations + 1) * ALL_DROPS,
+        )
     }
 
     /// The most boards held at once, and the most placements scored, for one move.
-    fn worst_case(self) -> (f64, f64) {
+    fn worst_case(self, moves: f64) -> (f64, f64) {
         let kept = |ply, found: f64| self.beam.width(ply).map_or(found, |width| found.min(width as f64));
         let (mut boards, mut most_boards, mut evaluations) = (1.0, 1.0, 0.0);
         for ply in 0..=self.preview() {
             most_boards = boards;
-            evaluations += boards * MOST_DROPS;
-            boards = kept(ply, boards * MOST_DROPS);
+            evaluations += boards * moves;
+            boards = kept(ply, boards * moves);
         }
         if self.chance > 0 {
             most_boards = boards.max(most_boards);
         }
         for ply in self.preview() + 1..=self.preview() + self.chance() {
-            evaluations += boards * ALL_DROPS;
-            boards *= ALL_DROPS.min(7.0 * kept(ply, MOST_DROPS));
+            evaluations += boards * ALL_DROPS * moves / MOST_DROPS;
+            boards *= (ALL_DROPS * moves / MOST_DROPS).min(7.0 * kept(ply, moves));
         }
         (most_boards, evaluations)
+    }
+
+    /// The same search with a preview that is no longer.
+    pub(crate) fn with_preview(self, preview: usize) -> Self {
+        let shorter = Self { preview: self.preview.min(preview as u8), ..self };
+        if shorter.is_greedy() { Self::GREEDY } else { shorter }
     }
 
     /// The same depth with another beam.

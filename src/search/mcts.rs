@@ -9,9 +9,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::expectimax::preference;
-use crate::eval::{Evaluator, Scored};
-use crate::game::{Bag, Columns, Piece, Placement, Random, Seed};
+use crate::eval::{Evaluator, Scored, preference};
+use crate::game::{Bag, Columns, Hand, Piece, Placement, Random, Seed, Supply};
 
 /// The moves kept for each piece, by the model's own order.
 const KEPT: usize = 6;
@@ -25,6 +24,7 @@ const LOSS_SHARE: f64 = 2e-5;
 #[derive(Clone, Debug)]
 struct Node {
     placement: Placement,
+    held: Option<Piece>,
     value: f64,
     visits: u32,
     /// One for each piece that can come next. Empty until the node is expanded.
@@ -55,23 +55,23 @@ fn indices(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Mcts {
-    /// The best first move, or the value of `only` if it is given. `bag` holds what can follow `queue`.
+    /// The best first move, or the value of `only` if it is given.
     pub(super) fn search(
         &mut self,
         evaluator: &mut Evaluator,
         root: &Columns,
-        (queue, bag): (&[Piece], Bag),
+        supply: Supply,
         simulations: u32,
         only: Option<Placement>,
     ) -> Option<Scored> {
         self.nodes.clear();
         self.choices.clear();
-        let mut child = *root;
-        let Scored { placement: greedy, score } = evaluator.best(root, queue[0])?;
+        let (mut child, Supply { queue, bag, .. }) = (*root, supply);
+        let Scored { placement: greedy, score } = evaluator.best(root, supply.hand())?;
         self.floor = score + evaluator.loss() * LOSS_SHARE;
         self.usual_gain = evaluator.gain(greedy, child.place(greedy));
         let allowed = |scored: &Scored| only.is_none_or(|only| only == scored.placement);
-        self.add_choice(queue[0], evaluator.last_scored(queue[0]).filter(allowed), evaluator.loss());
+        self.add_choice(supply.hand(), evaluator.last_scored(queue[0]).filter(allowed), evaluator.loss());
 
         // The position seeds the draws, so that a game does not depend on those played before it.
         let position = root.0.iter().fold(0_u64, |hash, &column| hash.rotate_left(11) ^ u64::from(column));
@@ -98,7 +98,7 @@ impl Mcts {
         }
     }
 
-    fn add_choice(&mut self, piece: Piece, moves: impl Iterator<Item = Scored>, loss: f64) {
+    fn add_choice(&mut self, hand: Hand, moves: impl Iterator<Item = Scored>, loss: f64) {
         let mut kept = SmallVec::<[Scored; KEPT + 1]>::new();
         for scored in moves {
             if kept.len() < KEPT || scored.score > kept[KEPT - 1].score {
@@ -112,12 +112,13 @@ impl Mcts {
         let start = self.nodes.len() as u32;
         let node = |scored: Scored| Node {
             placement: scored.placement,
+            held: hand.held_after(scored.placement),
             value: scored.score,
             visits: 0,
             choices: 0..0,
         };
         self.nodes.extend(kept.into_iter().map(node));
-        self.choices.push(Choice { piece, moves: start..self.nodes.len() as u32, value, gap });
+        self.choices.push(Choice { piece: hand.piece, moves: start..self.nodes.len() as u32, value, gap });
     }
 
     /// One simulation through `node`, which is a move on `board`.
@@ -130,14 +131,14 @@ impl Mcts {
         known: &[Piece],
         bag: Bag,
     ) {
-        let placement = self.nodes[node].placement;
+        let Node { placement, held, .. } = self.nodes[node];
         let gain = evaluator.gain(placement, board.place(placement));
         self.nodes[node].visits += 1;
         if evaluator.rules().is_topped_out(&board) {
             return;
         }
         if self.nodes[node].choices.is_empty() {
-            self.nodes[node].choices = self.expand(evaluator, &board, known.first().copied(), bag);
+            self.nodes[node].choices = self.expand(evaluator, &board, held, known.first().copied(), bag);
         } else {
             let choices = indices(&self.nodes[node].choices);
             let choice = choices.start + random.below(choices.len());
@@ -172,13 +173,14 @@ impl Mcts {
         &mut self,
         evaluator: &mut Evaluator,
         board: &Columns,
+        held: Option<Piece>,
         known: Option<Piece>,
         bag: Bag,
     ) -> Range<u32> {
         let start = self.choices.len() as u32;
         for piece in bag.pieces().filter(|_| known.is_none()).chain(known) {
-            evaluator.best(board, piece);
-            self.add_choice(piece, evaluator.last_scored(piece), evaluator.loss());
+            evaluator.best(board, Hand { piece, held });
+            self.add_choice(Hand { piece, held }, evaluator.last_scored(piece), evaluator.loss());
         }
         start..self.choices.len() as u32
     }

@@ -230,7 +230,7 @@ pub(crate) fn max_of<S: Simd>(simd: S, values: &[f64]) -> f64 {
 /// The index of the first largest of `values`, none of which is NaN.
 #[inline(always)]
 pub(crate) fn first_max<S: Simd, const N: usize>(simd: S, values: &[f64; N]) -> usize {
-    const { assert!(N % 8 == 0 && N <= 64) };
+    const { assert!(N.is_multiple_of(8) && N <= 64) };
     let best = f64x8::splat(simd, max_of(simd, values));
     let mut hits = 0;
     for (i, chunk) in values.as_chunks::<8>().0.iter().enumerate() {

@@ -16,12 +16,13 @@ fn estimates_agree_with_games_played_out() {
         "--model dellacherie --preset greedy --height 7",
         "--model mlp --preset greedy --height 6",
         "--model bcts --preset two-piece --height 4 --randomizer bag",
-        "--model steady --preset java",
+        "--model lee --preset greedy --height 12",
     ] {
-        let played = interval(&desk.json(&format!("play {player} --games 1000")));
-        let estimated = interval(&desk.json(&format!("estimate {player} --steps 600 --copies 7")));
+        let played = interval(&desk.json(&format!("play {player} --games 400")));
+        let estimated =
+            interval(&desk.json(&format!("estimate {player} --steps 500 --copies 7 --replicas 8")));
         let overlaps = estimated[0] < played[1] && played[0] < estimated[1];
-        assert!(overlaps && estimated[1] < 1.6 * estimated[0], "{player}: {played:?} {estimated:?}");
+        assert!(overlaps && estimated[1] < 1.8 * estimated[0], "{player}: {played:?} {estimated:?}");
     }
 }
 

@@ -68,6 +68,16 @@ impl Desk {
         );
     }
 
+    /// Makes a recording's last move float 16 rows up. Its chunk is 35 bytes of position and 20 moves.
+    pub fn lift_last_of_20_moves(&self, name: &str) {
+        let mut bytes = self.read(name);
+        let end = bytes.len() - 4;
+        bytes[end - 1] += 16 << 1;
+        let checksum = crc32fast::hash(&bytes[end - 75..end]);
+        bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+        self.write(name, bytes);
+    }
+
     /// Waits until a file exists with other contents than `old`.
     pub fn wait_for_change(&self, name: &str, old: &[u8]) {
         wait_until(|| std::fs::read(self.path(name)).is_ok_and(|new| new != old));
@@ -76,7 +86,7 @@ impl Desk {
 
 /// The deadline only ends a test that would hang.
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
-    for _ in 0..24_000 {
+    for _ in 0..12_000 {
         if holds() {
             return;
         }

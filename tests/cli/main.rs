@@ -3,8 +3,11 @@
 mod analyze;
 mod check;
 mod estimate;
+mod guideline;
 mod harness;
 mod play;
+mod replay;
 mod resume;
 mod stored;
+mod terminal;
 mod train;

@@ -125,15 +125,11 @@ fn a_cut_recording_is_read_up_to_the_cut_and_an_illegal_move_is_refused() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cut.rec is cut off"));
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["finished"], true);
 
-    // Lift the last game's last move by 16 rows. Its chunk is 35 bytes of position and 20 moves.
-    let end = bytes.len() - 4;
-    bytes[end - 1] += 16 << 1;
+    *bytes.last_mut().unwrap() ^= 1;
     desk.write("bad.rec", &bytes);
     desk.refuses("train imitate --data bad.rec --out model", "bad.rec: this recording is damaged at byte");
-    let checksum = crc32fast::hash(&bytes[end - 75..end]);
-    bytes[end..].copy_from_slice(&checksum.to_le_bytes());
-    desk.write("bad.rec", &bytes);
-    desk.refuses("train imitate --data bad.rec --out model", "bad.rec: game 2, move 20:");
+    desk.lift_last_of_20_moves("games.rec");
+    desk.refuses("train imitate --data games.rec --out model", "games.rec: game 2, move 20:");
 }
 
 #[test]

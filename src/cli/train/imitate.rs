@@ -25,7 +25,7 @@ use crate::text::{printable, shell_word};
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     session: SessionFlags,
-    /// Recordings to learn from. They set the rules and the height
+    /// Recordings or fumens to learn from. Recordings set the rules; a fumen is guideline unless --rules says otherwise
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "teacher")]
     data: Vec<PathBuf>,
     /// A model whose greedy moves to learn [default: mlp]
@@ -50,7 +50,7 @@ impl Args {
             (student, format!("{command} --teacher {}", shell_word(teacher)), Lessons::from_teacher(&setup))
         } else {
             let warn = &mut |warning: String| note(format_args!("warning: {}", printable(&warning)));
-            let (lessons, rules) = Lessons::from_recordings(&self.data, warn)?;
+            let (lessons, rules) = Lessons::from_recordings(&self.data, self.model.fumen_rules()?, warn)?;
             let (student, command) = self.model.student("imitate", defaults, Some(rules))?;
             let files: Vec<_> =
                 self.data.iter().map(|path| shell_word(&path.display().to_string())).collect();

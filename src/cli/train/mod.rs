@@ -15,6 +15,7 @@ use crate::error::Result;
 
 /// Train a model that --model plays
 #[derive(Subcommand)]
+#[command(after_help = "Example:\n  quadrop train td --seconds 120 --out mine.safetensors")]
 pub(super) enum Method {
     Td(td::Args),
     Ga(evolve::GaArgs),

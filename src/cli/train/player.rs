@@ -7,6 +7,7 @@ use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::game::{Rules, Seed};
 use crate::learn::{Mlp, Shape, Student};
 use crate::model::{Feature, Model, Output, Weights};
+use crate::run::rules_flags;
 use crate::text::shell_word;
 
 /// The height that training uses unless told otherwise. Games on it end soon enough to learn from.
@@ -65,8 +66,7 @@ impl ModelFlags {
         let shape = self.shape(&defaults, rules, init.as_ref())?;
         let init = init.map(|model| shape.weights_of(&model)).transpose().at("--init")?;
 
-        let mut command =
-            format!("quadrop train {method} --rules {} --height {}", rules.name(), rules.height());
+        let mut command = format!("quadrop train {method} {}", rules_flags(rules));
         let net = self.net.and_then(|net| net.to_possible_value()).map(|value| value.get_name().to_owned());
         for (flag, value) in
             [("net", &net), ("features", &self.features), ("layers", &self.layers), ("init", &self.init)]
@@ -77,10 +77,14 @@ impl ModelFlags {
         Ok((Student { shape, rules, seed, init, backend }, format!("{command} --seed {}", seed.0)))
     }
 
+    pub(super) fn fumen_rules(&self) -> Result<Rules> {
+        self.board.rules("guideline", None)
+    }
+
     fn rules(&self, recorded: Option<Rules>) -> Result<Rules> {
         let name = self.board.rules.as_deref().unwrap_or(recorded.unwrap_or_default().name());
         let usual = name.eq_ignore_ascii_case("classic").then_some(recorded.map_or(HEIGHT, Rules::height));
-        let rules = Rules::named(name, self.board.height.or(usual))?;
+        let rules = self.board.rules(name, usual.or(recorded.map(Rules::height)))?;
         let recorded = recorded.unwrap_or(rules);
         ensure!(
             recorded == rules,

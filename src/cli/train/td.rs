@@ -38,6 +38,10 @@ impl Args {
         let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::LogRisk };
         let (student, command) = model.student("td", defaults, None)?;
         let shortest = shortest.unwrap_or(student.rules.height());
+        ensure!(
+            !student.rules.is_guideline(),
+            "td trains under classic or reference rules; its models play guideline rules too"
+        );
         ensure!(gamma < 1.0, "--gamma must be below 1, not {gamma}");
         ensure!(
             (4..=student.rules.height()).contains(&shortest),

@@ -1,7 +1,12 @@
 //! Random boards and models that reach the corners which play seldom does.
 
-use crate::game::{Board, FULL_ROW, Random, WIDTH};
+use crate::game::{Board, FULL_ROW, Random, Rules, WIDTH};
 use crate::model::{Feature, Model};
+
+pub(super) fn guideline_rules(random: &mut Random) -> Rules {
+    let rules = Rules::guideline((4 + random.below(24)).min(20)).expect("the height is in range");
+    [rules, rules, rules.without_hold(), rules.without_tucks()][random.below(4)]
+}
 
 pub(super) fn board(random: &mut Random, height: usize) -> Board {
     // Half of all stacks come within four rows of the top.

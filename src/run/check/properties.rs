@@ -25,6 +25,10 @@ fn rules(heights: std::ops::RangeInclusive<usize>) -> impl Strategy<Value = Rule
     prop_oneof![3 => heights.prop_map(|height| Rules::classic(height).unwrap()), 1 => Just(Rules::REFERENCE)]
 }
 
+fn guideline() -> impl Strategy<Value = Rules> {
+    any::<u64>().prop_map(|seed| generate::guideline_rules(&mut Random::new(Seed(seed), 0)))
+}
+
 /// Noise, rows that lack one cell, or any of the ragged and nearly full boards that `check` draws.
 fn board(height: usize) -> impl Strategy<Value = Board> {
     let row = prop_oneof![0..FULL_ROW, (0..10).prop_map(|x| FULL_ROW ^ (1_u16 << x)), Just(FULL_ROW >> 1)];
@@ -36,15 +40,19 @@ fn board(height: usize) -> impl Strategy<Value = Board> {
 
 fn case(rules: impl Strategy<Value = Rules>) -> impl Strategy<Value = Case> {
     let queue = Just(Piece::ALL).prop_shuffle();
-    (rules.prop_flat_map(|rules| (Just(rules), board(rules.height()))), queue, any::<bool>()).prop_map(
-        |((rules, board), queue, from_bag)| Case {
+    (
+        rules.prop_flat_map(|rules| (Just(rules), board(rules.capacity().min(rules.field() + 2)))),
+        queue,
+        any::<bool>(),
+    )
+        .prop_map(|((rules, board), queue, from_bag)| Case {
             rules,
             board,
             queue: std::array::from_fn(|i| queue[i % 7]),
+            held: rules.has_hold().then_some(queue[3]),
             from_bag,
             player: None,
-        },
-    )
+        })
 }
 
 fn agrees(case: &Case, model: Model, lookahead: Lookahead) -> Result<(), TestCaseError> {
@@ -91,7 +99,7 @@ proptest! {
     #[test]
     fn whole_boards_are_measured_like_placements(case in case(rules(4..=24))) {
         let height = case.rules.height();
-        let mut moves = reference::moves(case.rules, &Grid::from_masks(case.board.rows(), height), case.queue[0]);
+        let mut moves = reference::moves_with_hold(case.rules, &Grid::from_masks(case.board.rows(), height), case.queue[0], None);
         moves.truncate(16);
         let columns = |step: &reference::Move| Columns::of(&Board::from_rows(&step.after.masks()).unwrap());
         for backend in Backend::available() {
@@ -123,6 +131,11 @@ proptest! {
     }
 
     #[test]
+    fn guideline_moves_keys_and_values_match(case in case(guideline()), name in prop::sample::select(&["dt20", "mlp", "demo"])) {
+        agrees(&case, Model::builtin(name)?, Lookahead::GREEDY)?;
+    }
+
+    #[test]
     fn the_javas_networks_match(case in case(Just(Rules::REFERENCE))) {
         agrees(&case, Model::builtin("steady")?, Lookahead::GREEDY)?;
     }
@@ -144,6 +157,12 @@ proptest! {
     }
 
     #[test]
+    fn searches_with_hold_match(case in case(Just(Rules::guideline(4).unwrap())), seed: u64, preview in 0..3_usize, chance in 0..2_usize) {
+        let model = generate::exact_model(&mut Random::new(Seed(seed), 0));
+        agrees(&case, model, Lookahead::new(preview, chance, Beam::new(&[2])?)?)?;
+    }
+
+    #[test]
     fn exact_searches_match(case in case(rules(4..=12)), name in prop::sample::select(&["dt20", "lee", "mlp", "demo"]), chance in 0..2_usize) {
         agrees(&case, Model::builtin(name)?, Lookahead::new(1 - chance, chance, Beam::FULL)?)?;
     }
@@ -157,7 +176,14 @@ proptest! {
 #[test]
 fn an_upright_i_that_reaches_the_top_row_is_scored_as_a_loss() {
     let board = Board::from_rows(&[1; 16]).unwrap();
-    let case = Case { rules: Rules::REFERENCE, board, queue: [Piece::I; 8], from_bag: false, player: None };
+    let case = Case {
+        rules: Rules::REFERENCE,
+        board,
+        queue: [Piece::I; 8],
+        held: None,
+        from_bag: false,
+        player: None,
+    };
     agrees(&case, Model::builtin("dt20").unwrap(), Lookahead::GREEDY).unwrap();
 }
 
@@ -173,7 +199,7 @@ fn every_pattern_of_full_rows_clears() {
             rules.apply(&board, well).unwrap(),
             (Board::from_rows(&left).unwrap(), u32::count_ones(pattern))
         );
-        let case = Case { rules, board, queue: [Piece::I; 8], from_bag: false, player: None };
+        let case = Case { rules, board, queue: [Piece::I; 8], held: None, from_bag: false, player: None };
         agrees(&case, Model::builtin("bcts").unwrap(), Lookahead::GREEDY).unwrap();
     }
 }

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 
 use super::{Findings, Scene, Verdict, generate, signed_cells};
 use crate::eval::{Measurer, Sheet};
-use crate::game::{Bag, Board, Columns, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Turn};
+use crate::game::{
+    Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
+};
 use crate::model::{BUILTINS, Feature, Model, Output};
 use crate::reference::{self, Grid, Judge, Measured, Move, Search};
 use crate::search::{Beam, Bot, Lookahead};
@@ -34,6 +36,7 @@ pub(crate) struct Case {
     pub board: Board,
     /// At least as long as any preview.
     pub queue: [Piece; 8],
+    pub held: Option<Piece>,
     pub from_bag: bool,
     /// Whose values to check, if anyone's.
     pub player: Option<(Model, Lookahead)>,
@@ -64,27 +67,38 @@ impl CrossCheck {
 
     fn case(&self, number: u64, builtins: &[Model]) -> Case {
         let random = &mut Random::new(self.seed, number);
-        let any_rules = match random.below(4) {
-            0 => Rules::REFERENCE,
+        let any_rules = match random.below(8) {
+            0 | 1 => Rules::REFERENCE,
+            2 => generate::guideline_rules(random),
             _ => Rules::classic(4 + random.below(MAX_HEIGHT - 3)).expect("the height is in range"),
         };
         let rules = self.rules.unwrap_or(any_rules);
-        let (board, from_bag) = (generate::board(random, rules.height()), random.below(4) == 0);
+        let (board, from_bag) = (
+            generate::board(random, rules.field() + if rules.is_guideline() { 2 } else { 0 }),
+            random.below(4) == 0,
+        );
         let mut bag = if from_bag { Bag::FULL } else { Bag::ENDLESS };
         let queue = std::array::from_fn(|_| {
             let piece = random.piece(bag);
             bag = bag.without(piece);
             piece
         });
-        Case { rules, board, queue, from_bag, player: self.player(number, builtins, random) }
+        let held = rules.has_hold().then(|| random.piece(Bag::ENDLESS));
+        Case { rules, board, queue, held, from_bag, player: self.player(number, rules, builtins, random) }
     }
 
     /// The naive search is slow, so the deeper a search is, the fewer positions get it.
-    fn player(&self, number: u64, builtins: &[Model], random: &mut Random) -> Option<(Model, Lookahead)> {
+    fn player(
+        &self,
+        number: u64,
+        rules: Rules,
+        builtins: &[Model],
+        random: &mut Random,
+    ) -> Option<(Model, Lookahead)> {
         let narrow = Beam::new(&[1 + random.below(3), 1 + random.below(3)]).expect("the widths are in range");
         let (preview, chance, beam) = match number % 8192 {
-            4001 => (1, 1, Beam::FULL),
-            1001 => (0, 2, narrow),
+            4001 if !rules.is_guideline() => (1, 1, Beam::FULL),
+            1001 if !rules.is_guideline() => (0, 2, narrow),
             n if n % 1024 == 201 => (0, 1, Beam::FULL),
             n if n % 1024 == 41 => (1, 1, narrow),
             n if n % 1024 == 21 => (2, 0, narrow),
@@ -115,9 +129,9 @@ impl Case {
         tolerance: Option<f64>,
         findings: &mut Findings,
     ) -> Verdict {
-        let grid = Grid::from_masks(self.board.rows(), self.rules.height());
-        let moves = reference::moves(self.rules, &grid, self.queue[0]);
-        let placements: Vec<_> = self.rules.placements(&self.board, self.queue[0]).collect();
+        let grid = Grid::from_masks(self.board.rows(), self.rules.capacity());
+        let moves = reference::moves_with_hold(self.rules, &grid, self.queue[0], self.held);
+        let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
         findings.placements += moves.len() as u64;
         self.same_moves(&placements, &moves, "the legal moves")?;
         placements
@@ -133,8 +147,8 @@ impl Case {
         backends.iter().try_for_each(|&backend| self.check_features(backend, &moves, &features))?;
 
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
-        let (rules, judge, from_bag) = (self.rules, Judge::new(model, &grid), self.from_bag);
-        let search = Search { rules, judge, lookahead: *lookahead, from_bag };
+        let (rules, judge, from_bag) = (self.rules, Judge::new(model, self.rules, &grid), self.from_bag);
+        let search = Search { rules, judge, lookahead: *lookahead, from_bag, held: self.held };
         let values: Vec<f64> = moves.iter().map(|step| search.value(step, &self.queue)).collect();
         let best = search.best_value(&moves, &values, &self.queue);
         findings.searches += values.len() as u64;
@@ -153,12 +167,16 @@ impl Case {
         })
     }
 
+    fn hand(&self) -> Hand {
+        Hand { piece: self.queue[0], held: self.held }
+    }
+
     fn scene(&self) -> Scene<'_> {
         Scene { before: self.board.rows(), ours: None, theirs: None, other: "reference" }
     }
 
     fn name(&self, cells: [[i32; 2]; 4]) -> impl std::fmt::Display {
-        std::fmt::from_fn(move |f| write!(f, "{} on {cells:?} under {}", self.queue[0], self.rules))
+        std::fmt::from_fn(move |f| write!(f, "{} on {cells:?} under {}", self.hand(), self.rules))
     }
 
     fn same_moves(&self, placements: &[Placement], moves: &[Move], what: impl std::fmt::Display) -> Verdict {
@@ -190,8 +208,8 @@ impl Case {
             self.rules.is_topped_out(&columns),
             step.over,
         )?;
-        let keys: Vec<_> = placement.keys().collect();
-        let pressed = reference::press_keys(self.rules, grid, self.queue[0], &keys);
+        let keys = self.rules.keys(&self.board, placement).unwrap_or_default();
+        let pressed = reference::press_keys(self.rules, grid, step.piece, &keys);
         scene.same(format_args!("where {keys:?} put {name}"), Some(step.cells), pressed)
     }
 
@@ -217,7 +235,7 @@ impl Case {
             placements.push(placement);
         };
         let mut measurer = Measurer::new(backend, Feature::all().collect());
-        measurer.placements(self.rules, &Columns::of(&self.board), self.queue[0], &mut visit);
+        measurer.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
         self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
     }
 
@@ -231,9 +249,12 @@ impl Case {
         tolerance: f64,
     ) -> Verdict {
         let (scene, bag) = (self.scene(), if self.from_bag { Bag::FULL } else { Bag::ENDLESS });
-        let queue = &self.queue[..=bot.preview()];
+        let (queue, lookahead) =
+            (&self.queue[..=bot.preview()], self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
+        let supply =
+            Supply { queue, held: self.held, bag: queue.iter().fold(bag, |bag, &piece| bag.without(piece)) };
         let ranked =
-            bot.rank_with_bag(self.rules, &self.board, queue, bag).map_err(|e| scene.fail(e.to_string()))?;
+            bot.rank_as(lookahead, self.rules, &self.board, supply).map_err(|e| scene.fail(e.to_string()))?;
         for (&placement, &theirs) in placements.iter().zip(values) {
             let ours =
                 ranked.iter().find(|ranked| ranked.placement == placement).map_or(f64::NAN, |r| r.value);
@@ -245,22 +266,20 @@ impl Case {
                 tolerance,
             )?;
         }
-        let bag = queue.iter().fold(bag, |bag, &piece| bag.without(piece));
-        let choice = bot.best(self.rules, &Columns::of(&self.board), queue, bag);
+        let choice = bot.best(self.rules, &Columns::of(&self.board), supply);
         let what = format_args!("the best value of {queue:?} under {} to {player}", self.rules);
         let (Some(choice), Some(best)) = (choice, best) else {
             return scene.same(what, choice.is_some(), best.is_some());
         };
         scene.close(what, bot.value(choice.score), best, tolerance)?;
-        let turn =
-            Turn { rules: self.rules, board: &self.board, columns: &Columns::of(&self.board), queue, bag };
+        let turn = Turn { rules: self.rules, board: &self.board, columns: &Columns::of(&self.board), supply };
         scene.same(
             format_args!("the move that {player} plays for {queue:?}"),
             bot.choose(&turn),
             Some(choice.placement),
         )?;
         // An exact search plays the move that it ranks first, ties included.
-        let is_exact = self.player.as_ref().is_some_and(|player| player.1.beam() == Beam::FULL);
+        let is_exact = lookahead.beam() == Beam::FULL;
         let [ours, first] = [choice.placement, ranked[0].placement].map(signed_cells);
         scene.require(
             !is_exact || ours == first,

@@ -5,7 +5,7 @@ use crate::error::{Place, Result, ensure, invalid};
 use crate::formats::queue;
 use crate::formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Step};
 use crate::game::{
-    Board, Columns, Dealer, End, Game, Limit, Outcome, Piece, Placement, Randomizer, Rules, Seed,
+    Board, Columns, Dealer, End, Game, Limit, Outcome, Piece, Placement, Randomizer, Rules, Seed, Supply,
 };
 use crate::model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
 use crate::run::Stop;
@@ -196,7 +196,7 @@ impl Checker<'_> {
         }
         let Some(best) = *best else { return Ok(Ok(())) };
         self.findings.searches += 1;
-        let ours = self.bot.best(rules, &Columns::of(board), &[*piece], Randomizer::Java.first_bag());
+        let ours = self.bot.best(rules, &Columns::of(board), Supply::plain(&[*piece]));
         Ok(scene(board).same(
             format_args!("the [rot, col] chosen for {piece}"),
             ours.map(|s| rot_col(s.placement)),

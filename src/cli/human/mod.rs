@@ -1,0 +1,91 @@
+//! `quadrop human`.
+
+mod table;
+
+use std::path::PathBuf;
+
+use self::table::{Decision, Table};
+use super::console::{Console, print};
+use super::flags::{PlayerFlags, positive};
+use super::picture::{Picture, side_by_side};
+use super::{Status, tui};
+use crate::error::Result;
+use crate::files;
+use crate::formats::recording::Header;
+use crate::game::Seed;
+use crate::run::Journal;
+use crate::text::{grouped, printable, shell_word};
+
+/// How many moves the review shows.
+const REVIEWED: usize = 3;
+
+/// Play in the terminal. The game is recorded, and ends with a review of its costliest moves
+///
+/// The player's flags choose the bot that gives hints and reviews. Without --seed, each game is new.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quadrop human --rules guideline --hint --record me.rec")]
+pub(super) struct Args {
+    /// Where to record the game [default: the first free name of human-1.rec, human-2.rec, ...]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Rows that a piece falls each second
+    #[arg(long, value_name = "X", default_value_t = 1.5, value_parser = positive)]
+    gravity: f64,
+    /// Start with the bot's move shown
+    #[arg(long)]
+    hint: bool,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let mut setup = self.player.setup()?;
+        tui::require("human")?;
+        if self.player.board.seed.is_none() {
+            setup.seed = Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
+        }
+        let is_free = |path: &PathBuf| !path.exists() && !Journal::partial_path(path).exists();
+        let free_name =
+            || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
+        let path = self.record.clone().unwrap_or_else(free_name);
+        self.player.refuse_to_overwrite_inputs([&self.record])?;
+        files::check_outputs(&[&path])?;
+        let mut settings = setup.identity();
+        settings.retain(|name, _| ["rules", "height", "randomizer", "seed"].contains(&&**name));
+        let journal = Journal::open(&path, &Header { settings, player: "human".to_owned() }, 0, &[])?;
+
+        let mut table = Table::new(setup, journal, self.gravity, self.hint)?;
+        let status = tui::run(&mut table, console);
+        let Table { game, journal, decisions, .. } = table;
+        let outcome = game.outcome();
+        journal.finish(0, &[*outcome])?;
+        let status = status?;
+        let [pieces, lines, score] = [outcome.pieces, outcome.lines, outcome.score].map(grouped);
+        print(format_args!(
+            "{}{pieces} pieces, {lines} lines, score {score}",
+            if outcome.end.is_loss() { "Game over: " } else { "" }
+        ))?;
+        review(decisions)?;
+        let name = path.display().to_string();
+        print(format_args!(
+            "Recorded in {}. See it again with: quadrop replay {}",
+            printable(&name),
+            shell_word(&name)
+        ))?;
+        Ok(status)
+    }
+}
+
+fn review(mut decisions: Vec<Decision>) -> Result<()> {
+    let made = decisions.len();
+    decisions.retain(|decision| decision.cost > 0.0);
+    print(format_args!("You played the bot's best move {} times in {made}.", made - decisions.len()))?;
+    decisions.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    decisions.iter().take(REVIEWED).try_for_each(|Decision { number, board, played, best, rank, cost }| {
+        let pictures = [("you", played), ("the bot", best)]
+            .map(|(who, &placement)| Picture::of_move(who.to_owned(), board, placement));
+        let cost = if *cost < 1e5 { format!("cost {cost:.2}") } else { "risked the game".to_owned() };
+        print(format_args!("\nMove {number} ranked {rank}, and {cost}:\n{}", side_by_side(&pictures)))
+    })
+}

@@ -1,0 +1,52 @@
+//! `quadrop perft`.
+
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::Status;
+use super::console::{Console, print, print_json};
+use super::flags::MachineFlags;
+use crate::error::Result;
+use crate::formats::queue;
+use crate::run::perft;
+use crate::text::{grouped, rounded};
+
+/// Count the ways to place a queue of pieces under guideline rules
+///
+/// The board starts empty. There is no hold, no half turn and no lock-out, and placements on the same
+/// cells count once.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quadrop perft IOLJSZ --threads 1")]
+pub(super) struct Args {
+    /// Up to 8 pieces
+    queue: String,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let (queue, backend) = (queue::parse(&self.queue)?, self.machine.backend.unwrap_or_default());
+        let (stop, start) = (console.catch_signals(), Instant::now());
+        let Some(nodes) = self.machine.install(|| perft(&queue, backend, &stop))? else {
+            return Ok(Status::Interrupted);
+        };
+        let (letters, seconds) = (queue::letters(&queue), start.elapsed().as_secs_f64());
+        let speed = nodes as f64 / seconds;
+        match self.json {
+            true => print_json([
+                json!({"queue": letters, "nodes": nodes, "seconds": seconds, "nodes_per_second": speed}),
+            ]),
+            false => print(format_args!(
+                "{letters}: {} nodes in {seconds:.2} s, {} a second",
+                grouped(nodes),
+                rounded(speed)
+            )),
+        }?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,159 @@
+//! `quadrop replay`.
+
+mod viewer;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use self::viewer::Viewer;
+use super::console::{Console, Progress, note, print, print_json};
+use super::flags::{count, positive};
+use super::{Status, tui};
+use crate::error::{Place, Result, ensure, io_error};
+use crate::files;
+use crate::formats::recording::Recording;
+use crate::formats::{animation, fumen};
+use crate::run::{Seeker, verify};
+use crate::text::{grouped, printable};
+
+/// The moves that an export holds unless its range says otherwise.
+const EXPORTED: u64 = 100;
+
+/// Step through a recording, verify it, or export part of it
+///
+/// In a terminal it opens a viewer. Otherwise it prints the position that --at or --last names, or
+/// with neither it verifies the whole recording.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  quadrop replay game.rec --last 20\n  quadrop replay game.rec --verify\n  \
+    quadrop replay game.rec --from 1000 --to 1100 --gif game.gif"
+)]
+pub(super) struct Args {
+    /// A recording from `play --record` or `human`
+    file: PathBuf,
+    /// Check every move against the reference simulator
+    #[arg(long, conflicts_with_all = ["game", "at", "last", "to", "gif", "fumen"])]
+    verify: bool,
+    /// The number of the game [default: the first]
+    #[arg(long, value_name = "K", value_parser = count)]
+    game: Option<u64>,
+    /// Start after this many pieces
+    #[arg(long, visible_alias = "from", value_name = "N", value_parser = count)]
+    at: Option<u64>,
+    /// Start this many pieces before the end of the game
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "at")]
+    last: Option<u64>,
+    /// End an export after this many pieces [default: 100 pieces on, or the end with --last]
+    #[arg(long, value_name = "N", value_parser = count, requires = "export")]
+    to: Option<u64>,
+    /// Write the moves as an animation
+    #[arg(long, value_name = "FILE", group = "export")]
+    gif: Option<PathBuf>,
+    /// Print the moves as a fumen
+    #[arg(long, group = "export")]
+    fumen: bool,
+    /// Pieces a second, in the viewer and in an animation
+    #[arg(long, value_name = "X", default_value_t = 5.0, value_parser = positive)]
+    speed: f64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let recording = Recording::open(&self.file)?;
+        if recording.is_cut {
+            note(format_args!("warning: {} is cut off; reading it up to the cut", self.name()));
+        }
+        let (is_shown, is_exported) = (tui::is_available() && !self.json, self.gif.is_some() || self.fumen);
+        if self.verify || !(is_shown || is_exported || self.game.or(self.at).or(self.last).is_some()) {
+            return self.verify(recording, console);
+        }
+        let mut seeker = Seeker::new(recording, self.game).in_file(&self.file)?;
+        let (game, length) = (seeker.game.game, seeker.game.reach());
+        let start = self.last.map_or(self.at.unwrap_or(0), |last| length.saturating_sub(last));
+        ensure!(start <= length, "{}: game {game} has only {} pieces", self.name(), grouped(length));
+        if is_exported {
+            return self.export(&mut seeker, start).map(|()| Status::Done);
+        } else if is_shown {
+            return tui::run(&mut Viewer::new(seeker, start, self.speed), console).in_file(&self.file);
+        }
+        let (outcome, _) =
+            seeker.after(if self.at.or(self.last).is_some() { start } else { length }).in_file(&self.file)?;
+        let [pieces, lines, score, length] =
+            [outcome.pieces, outcome.lines, outcome.score, length].map(grouped);
+        let text = format!(
+            "Game {game}, after {pieces} of {length} pieces: {lines} lines, score {score}\n{}",
+            outcome.board
+        );
+        self.report(text.trim_end(), [json!({"game": game}), json!(outcome)]).map(|()| Status::Done)
+    }
+
+    fn name(&self) -> String {
+        printable(&self.file.display().to_string())
+    }
+
+    fn report(&self, text: &str, fields: impl IntoIterator<Item = Value>) -> Result<()> {
+        if self.json { print_json(fields) } else { print(text) }
+    }
+
+    fn verify(&self, mut recording: Recording, console: &Console) -> Result<Status> {
+        let (stop, progress) = (console.catch_signals(), Progress::new());
+        let difference = verify(&mut recording, &stop, &|share| progress.set(share))?;
+        drop(progress);
+        if stop.is_requested() {
+            return Ok(Status::Interrupted);
+        }
+        let (games, player) = (recording.games(), &recording.header.player);
+        let (pieces, losses) = (
+            games.iter().map(|game| game.reach()).sum(),
+            games.iter().filter(|game| game.end.is_loss()).count(),
+        );
+        let verdict = difference.as_deref().unwrap_or("every move agrees with the reference simulator");
+        let summary = format!(
+            "{} games ({losses} lost), {} pieces, by {} under {}",
+            games.len(),
+            grouped(pieces),
+            printable(player),
+            recording.rules
+        );
+        let fields = json!({
+            "games": games.len(),
+            "losses": losses,
+            "pieces": pieces,
+            "player": player,
+            "settings": recording.header.settings,
+            "verified": difference.is_none(),
+            "difference": difference,
+        });
+        self.report(&format!("{summary}\n{}: {verdict}", self.name()), [fields])?;
+        Ok(if difference.is_some() { Status::Difference } else { Status::Done })
+    }
+
+    fn export(&self, seeker: &mut Seeker, start: u64) -> Result<()> {
+        let end =
+            self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(seeker.game.reach());
+        let limit = if self.fumen { fumen::MAX_PAGES } else { animation::MAX_MOVES };
+        ensure!(start <= end, "--to {end} comes before the start, {start}");
+        ensure!(end - start <= limit as u64, "that is {} moves, and the limit is {limit}", end - start);
+        let ((outcome, scene), moves) =
+            (seeker.after(start).in_file(&self.file)?, seeker.moves(start..end).in_file(&self.file)?);
+        let range = json!({"game": seeker.game.game, "from": start, "to": end});
+        let Some(path) = &self.gif else {
+            let code = fumen::encode(&outcome.board, &moves)?;
+            return self.report(&code, [range, json!({"fumen": code})]);
+        };
+        files::check_not_inputs([path], [self.file.clone()])?;
+        // Browsers stretch a frame that is shorter than two hundredths of a second.
+        let (rows, delay) = (seeker.recording.rules.field(), (100.0 / self.speed).clamp(4.0, 6000.0) as u16);
+        files::write_with(path, |out| {
+            animation::write_gif(out, scene, &moves, rows, delay).map_err(io_error(path))
+        })?;
+        self.report(
+            &format!("Wrote {} moves to {}", moves.len(), printable(&path.display().to_string())),
+            [range],
+        )
+    }
+}

@@ -1,0 +1,196 @@
+//! `quadrop watch`.
+
+use std::time::{Duration, Instant};
+
+use ratatui::crossterm::event::KeyCode;
+use ratatui::style::{Color, Stylize};
+use ratatui::text::Line;
+
+use super::Status;
+use super::console::{Console, print};
+use super::flags::{PlayerFlags, count, positive};
+use super::tui::{self, App, Screen};
+use crate::error::Result;
+use crate::formats::scene::{Scene, Tile};
+use crate::game::{Board, Columns, Game, Limit, Piece, Player, Supply};
+use crate::run::Setup;
+use crate::search::{Bot, Lookahead, RankedMove};
+use crate::text::{grouped, printable, rounded};
+
+/// The time that the bot may take between two frames.
+const FRAME: Duration = Duration::from_millis(40);
+/// Past this many pieces a second, it plays flat out.
+const FASTEST: f64 = 2000.0;
+
+/// Watch the bot play in the terminal
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quadrop watch --rules guideline --speed 5")]
+pub(super) struct Args {
+    /// Pieces a second at the start
+    #[arg(long, value_name = "X", default_value_t = 4.0, value_parser = positive)]
+    speed: f64,
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
+    /// The game of the seed to play, counting from 0
+    #[arg(long, value_name = "K", default_value = "0", value_parser = count)]
+    game: u64,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+struct Watch {
+    setup: Setup,
+    bot: Bot,
+    game: Game,
+    scene: Scene,
+    /// The ranking for the turn after this many pieces.
+    ranked: Option<(u64, Vec<RankedMove>)>,
+    danger: Danger,
+    speed: f64,
+    paused: bool,
+    /// When the last move was due.
+    clock: Instant,
+}
+
+/// Places the model's opinion of a board between that of an empty one and that of a dreadful one.
+struct Danger {
+    bot: Bot,
+    calm: f64,
+    dreadful: f64,
+}
+
+impl Danger {
+    fn new(setup: &Setup) -> Self {
+        let mut danger = Self { bot: setup.bot().lookahead(Lookahead::GREEDY), calm: 0.0, dreadful: 0.0 };
+        let holey: Vec<u16> =
+            (0..setup.rules.height() - 2).map(|y| !(0b10_0001 << (y * 3 % 5)) & 0x3ff).collect();
+        [danger.calm, danger.dreadful] = [Board::default(), Board::from_rows(&holey).unwrap_or_default()]
+            .map(|board| danger.value(setup, &board));
+        danger
+    }
+
+    fn value(&mut self, setup: &Setup, board: &Board) -> f64 {
+        self.bot
+            .best(setup.rules, &Columns::of(board), Supply::plain(&[Piece::T]))
+            .map_or(f64::MIN, |best| best.score)
+    }
+
+    fn gauge(&mut self, setup: &Setup, board: &Board) -> Line<'static> {
+        let level = ((self.calm - self.value(setup, board)) / (self.calm - self.dreadful).abs() * 20.0)
+            .clamp(0.0, 20.0) as usize;
+        let colour = [Color::Green, Color::Yellow, Color::Red][level / 7];
+        Line::from(vec!["Danger ".into(), "█".repeat(level).fg(colour), "·".repeat(20 - level).dark_gray()])
+    }
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let setup = self.player.setup()?;
+        tui::require("watch")?;
+        let mut watch = Watch {
+            bot: setup.bot(),
+            game: setup.game(self.game),
+            scene: Scene::default(),
+            ranked: None,
+            danger: Danger::new(&setup),
+            speed: self.speed.clamp(0.25, 2.0 * FASTEST),
+            paused: self.paused,
+            clock: Instant::now(),
+            setup,
+        };
+        let status = tui::run(&mut watch, console)?;
+        let outcome = watch.game.outcome();
+        print(format_args!(
+            "{}\n{} pieces, {} lines",
+            watch.setup,
+            grouped(outcome.pieces),
+            grouped(outcome.lines)
+        ))?;
+        Ok(status)
+    }
+}
+
+impl Watch {
+    fn step(&mut self) -> bool {
+        self.game.step(&mut self.bot, Limit::NONE).map(|placement| self.scene.lock(placement)).is_some()
+    }
+}
+
+impl App for Watch {
+    fn screen(&mut self) -> Result<Screen> {
+        let (rules, outcome, mut scene) = (self.setup.rules, *self.game.outcome(), self.scene.clone());
+        let state = match outcome.end {
+            end if end.is_loss() => "Game over".to_owned(),
+            _ if self.paused => "Paused".to_owned(),
+            _ if self.speed > FASTEST => "Flat out".to_owned(),
+            _ => format!("{} pieces/s", rounded(self.speed)),
+        };
+        let mut panel = vec![
+            format!("{} ({})", printable(self.setup.model.name()), self.setup.lookahead).bold().into(),
+            state.into(),
+        ];
+        panel.extend(tui::counters(&outcome));
+        panel.push(self.danger.gauge(&self.setup, &outcome.board));
+
+        if let Some(turn) = self.game.turn(self.bot.preview().max(1), Limit::NONE) {
+            let (queue, lookahead) =
+                (turn.supply.queue, self.setup.lookahead.with_preview(turn.supply.queue.len() - 1));
+            let shown = [&queue[..queue.len().min(2)], turn.held().as_slice()].concat();
+            panel.extend(tui::pieces(
+                format!("Now       Next      {}", turn.held().map_or("", |_| "Held")),
+                &shown,
+            ));
+            if self.ranked.as_ref().is_none_or(|ranked| ranked.0 != outcome.pieces) {
+                self.ranked =
+                    Some((outcome.pieces, self.bot.rank_as(lookahead, rules, &outcome.board, turn.supply)?));
+            }
+            let ranked = self.ranked.as_ref().map_or(&[][..], |ranked| &ranked.1);
+            panel.push("Best moves  turns  column       value".bold().into());
+            panel.extend((1..=5).zip(ranked).map(|(rank, RankedMove { placement, value, .. })| {
+                let value = if value.abs() < 1e6 { format!("{value:.2}") } else { "lost".to_owned() };
+                format!(
+                    "{rank}. {:<8} {:>5}  {:>6} {value:>11}",
+                    placement.piece(),
+                    placement.rotation(),
+                    placement.x()
+                )
+                .into()
+            }));
+            // The beam can make the bot play another move than the one ranked first.
+            if let Some(placement) = self.bot.choose(&turn) {
+                scene = scene.with(placement, Tile::Ghost(placement.piece()));
+            }
+        }
+        let help = "space pause  n step  +/- speed  f flat out  q quit";
+        Ok(Screen { scene, rows: rules.height(), spare_rows: rules.field() - rules.height(), panel, help })
+    }
+
+    fn press(&mut self, key: KeyCode) -> Result<()> {
+        match key {
+            KeyCode::Char(' ' | 'p') => self.paused = !self.paused,
+            KeyCode::Char('n' | 's') | KeyCode::Right => (self.paused, _) = (true, self.step()),
+            KeyCode::Char('+' | '=') | KeyCode::Up => self.speed = (self.speed * 2.0).min(2.0 * FASTEST),
+            KeyCode::Char('-') | KeyCode::Down => self.speed = (self.speed / 2.0).clamp(0.25, FASTEST),
+            KeyCode::Char('f') => (self.speed, self.paused) = (2.0 * FASTEST, false),
+            _ => {}
+        }
+        self.clock = Instant::now();
+        Ok(())
+    }
+
+    fn tick(&mut self) -> Result<Option<Duration>> {
+        let (start, each) = (
+            Instant::now(),
+            Duration::from_secs_f64(if self.speed > FASTEST { 0.0 } else { 1.0 / self.speed }),
+        );
+        while !self.paused && self.clock + each <= start && self.step() {
+            self.clock += each;
+            if start.elapsed() > FRAME {
+                self.clock = start;
+                return Ok(Some(Duration::ZERO));
+            }
+        }
+        Ok(Some(FRAME))
+    }
+}

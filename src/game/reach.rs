@@ -1,0 +1,211 @@
+//! Every resting place that a piece can reach by shifts, soft drops and SRS turns.
+//!
+//! For each orientation and column, one mask holds all the rows where the piece fits, and another
+//! those that it reaches. A carry takes it down a whole shaft at once. Only places that a straight drop
+//! misses are then tried from their neighbours, and kicks are tried last. The masks may be vectors, with
+//! a board in each lane.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use super::srs::{Kicks, kicks};
+use super::{Columns, Piece, Placement, WIDTH};
+use crate::simd::{Bits, Narrow, Simd};
+
+/// A column with its bottom row in the highest bit, of one board or of several.
+pub(crate) trait Mask:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    const ROWS: u32;
+
+    fn plus(self, other: Self) -> Self;
+
+    fn is_empty(self) -> bool;
+}
+
+impl Mask for u32 {
+    const ROWS: u32 = 32;
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
+    fn is_empty(self) -> bool {
+        self == 0
+    }
+}
+
+impl<S: Simd> Mask for Narrow<S> {
+    const ROWS: u32 = 16;
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn is_empty(self) -> bool {
+        !self.any()
+    }
+}
+
+/// A mask for each orientation, and for each column of the piece's left edge.
+type Places<M> = [[M; WIDTH]; 4];
+
+/// Where a piece starts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Start {
+    /// Anywhere above the stack, which leaves the top four rows of the masks empty.
+    Sky,
+    /// Unturned, with its left edge in column `x` and its lowest cells in row `y`.
+    At { x: usize, y: u32 },
+}
+
+/// Adds to `reached` all that lies below it, as far as it is `free`.
+#[inline(always)]
+fn fall<M: Mask>(free: M, reached: M) -> M {
+    free & (reached | (free.plus(reached) ^ free))
+}
+
+#[inline(always)]
+fn raise<M: Mask>(mask: M, rows: i32) -> M {
+    (mask << (-rows).max(0) as u32) >> rows.max(0) as u32
+}
+
+/// The rows where the piece can come to rest, for each of its distinct rotations and each column.
+#[inline(always)]
+#[allow(clippy::eq_op, reason = "a vector's zero needs a vector to come from")]
+pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> Places<M> {
+    let (none, shapes) = (columns[0] ^ columns[0], piece.shapes());
+    let orientations = if piece == Piece::O { 1 } else { 4 };
+    let (mut free, mut reached) = ([[none; WIDTH]; 4], [[none; WIDTH]; 4]);
+    let sky = !none >> (M::ROWS - 1);
+    // A bit for each orientation and column that has a free row not yet reached.
+    let mut open = 0_u64;
+    for turns in 0..orientations {
+        let shape = &shapes[turns % shapes.len()];
+        for x in 0..=WIDTH - usize::from(shape.width) {
+            let mut blocked = none;
+            for [across, up] in shape.cells {
+                blocked = blocked | columns[(x + usize::from(across)).min(WIDTH - 1)] << up.into();
+            }
+            free[turns][x] = !blocked;
+            reached[turns][x] = match start {
+                Start::Sky => fall(!blocked, sky),
+                Start::At { x: first, y } if (turns, x) == (0, first) => {
+                    fall(!blocked, !blocked & sky << (M::ROWS - 1 - y))
+                }
+                Start::At { .. } => none,
+            };
+            open |= u64::from(!(!blocked ^ reached[turns][x]).is_empty()) << (16 * turns + x);
+        }
+    }
+
+    let mut turning = false;
+    while open != 0 {
+        let (mut left, mut grew) = (open, false);
+        while left != 0 {
+            let bit = left.trailing_zeros() as usize;
+            let (turns, x) = (bit / 16 % 4, (bit % 16).min(WIDTH - 1));
+            left &= left - 1;
+            let unknown = free[turns][x] ^ reached[turns][x];
+            let mut found =
+                (reached[turns][x.saturating_sub(1)] | reached[turns][(x + 1).min(WIDTH - 1)]) & unknown;
+            if turning {
+                for (from, direction) in [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)] {
+                    found = found
+                        | kicked(&kicks(piece)[from][direction], &reached[from], &free[turns], x, unknown);
+                }
+            }
+            if !found.is_empty() {
+                reached[turns][x] = fall(free[turns][x], reached[turns][x] | found);
+                open ^= u64::from((free[turns][x] ^ reached[turns][x]).is_empty()) << bit;
+                grew = true;
+            }
+        }
+        if !grew && (turning || orientations == 1) {
+            break;
+        }
+        turning = !grew;
+    }
+
+    let mut resting = [[none; WIDTH]; 4];
+    for turns in 0..orientations {
+        for x in 0..WIDTH {
+            let places = &mut resting[turns % shapes.len()][x];
+            *places = *places | (reached[turns][x] & !(free[turns][x] >> 1));
+        }
+    }
+    resting
+}
+
+/// Which of the `unknown` rows of column `x` a turn leads to, from the places in `sources`.
+#[inline(always)]
+fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize, unknown: M) -> M {
+    let mut found = unknown & !unknown;
+    for (number, &[right, up]) in kicks.iter().enumerate() {
+        let Some(&source) = sources.get(x.wrapping_sub(right as usize)) else { continue };
+        let mut arrivals = raise(source, up) & unknown;
+        if arrivals.is_empty() {
+            continue;
+        }
+        // A kick is taken only if none before it fits.
+        for &[other_right, other_up] in &kicks[..number] {
+            if let Some(&other) = free.get(x.wrapping_add((other_right - right) as usize)) {
+                arrivals = arrivals & !raise(other, up - other_up);
+            }
+        }
+        found = found | arrivals;
+    }
+    found
+}
+
+/// The placements that a piece can reach on one board, by rotation, then column, then row.
+#[derive(Clone, Debug)]
+pub(crate) struct Reachable {
+    piece: Piece,
+    places: Places<u32>,
+    next: usize,
+}
+
+impl Reachable {
+    /// The piece appears with its lowest cells in row `spawn`. Only rows below `limit` are kept.
+    pub(crate) fn new(columns: &Columns, piece: Piece, spawn: u32, limit: u32) -> Self {
+        // With three clear rows under the spawn, every orientation can be brought over every column.
+        let start = match columns.top() + 3 <= spawn {
+            true => Start::Sky,
+            false => Start::At { x: super::Pose::spawn(piece, 0).x as usize, y: spawn },
+        };
+        let places =
+            resting_places(&columns.0, piece, start).map(|rows| rows.map(|rows| rows & !(u32::MAX >> limit)));
+        Self { piece, places, next: 0 }
+    }
+
+    pub(crate) fn contains(&self, placement: Placement) -> bool {
+        placement.y < 32 && self.places[placement.rotation()][placement.x()] << placement.y >> 31 == 1
+    }
+}
+
+impl Iterator for Reachable {
+    type Item = Placement;
+
+    fn next(&mut self) -> Option<Placement> {
+        let places = self.places.as_flattened_mut();
+        self.next += places[self.next..].iter().position(|&rows| rows != 0)?;
+        let y = places[self.next].leading_zeros();
+        places[self.next] ^= 1 << (31 - y);
+        Some(Placement {
+            piece: self.piece,
+            rotation: (self.next / WIDTH) as u8,
+            x: (self.next % WIDTH) as u8,
+            y: y as u8,
+        })
+    }
+}

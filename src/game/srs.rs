@@ -1,0 +1,128 @@
+//! The Super Rotation System: a piece in flight, in any of four orientations.
+
+use std::sync::LazyLock;
+
+use super::{Board, Piece, Placement, Shape, WIDTH};
+
+/// The shifts that a turn tries, of the lower left corner of the piece's cells.
+pub(super) type Kicks = [[i32; 2]; 5];
+
+/// By piece, by the orientation before the turn, and then clockwise and counterclockwise.
+static KICKS: LazyLock<[[[Kicks; 2]; 4]; 7]> = LazyLock::new(|| {
+    let mut table = [[[Kicks::default(); 2]; 4]; 7];
+    let lines = include_str!("../../tables/kicks.txt").lines();
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with(';')) {
+        let words: Vec<_> = line.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+        let [from, to] = [0, 1].map(|i| "0R2L".find(&words[1][i..=i]).expect("the table names orientations"));
+        let number = |i: usize| words[2 + i].parse::<i32>().expect("the table holds numbers");
+        for piece in Piece::ALL.into_iter().filter(|piece| words[0].contains(piece.letter())) {
+            let (before, after) = (corner_in_box(piece, from), corner_in_box(piece, to));
+            table[piece as usize][from][usize::from(to != (from + 1) % 4)] = std::array::from_fn(|kick| {
+                [0, 1].map(|axis| number(2 * kick + axis) + after[axis] - before[axis])
+            });
+        }
+    }
+    table
+});
+
+/// Where the lower left corner of a piece's cells lies in the box that it turns in.
+fn corner_in_box(piece: Piece, orientation: usize) -> [i32; 2] {
+    let north = &piece.shapes()[0];
+    let (side, mut size) = (i32::from(north.width), [north.width, north.height].map(i32::from));
+    let mut corner = [0, side - i32::from(north.box_top + north.height)];
+    for _ in 0..orientation {
+        (corner, size) = ([corner[1], side - corner[0] - size[0]], [size[1], size[0]]);
+    }
+    corner
+}
+
+#[inline(always)]
+pub(super) fn kicks(piece: Piece) -> &'static [[Kicks; 2]; 4] {
+    &KICKS[piece as usize]
+}
+
+/// A piece in flight. `x` and `y` are the lower left corner of its cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pose {
+    pub piece: Piece,
+    /// Quarter turns clockwise, from 0 to 3.
+    pub orientation: usize,
+    pub x: i32,
+    pub y: i32,
+}
+
+impl Pose {
+    /// A piece as it appears, with its lowest cells in row `y`.
+    pub(crate) fn spawn(piece: Piece, y: i32) -> Self {
+        Self { piece, orientation: 0, x: if piece == Piece::O { 4 } else { 3 }, y }
+    }
+
+    /// The pose whose centre of rotation is at `x`, `y`. Fumen and the Tetris Bot Protocol name pieces so.
+    pub(crate) fn from_centre(piece: Piece, orientation: usize, [x, y]: [i32; 2]) -> Self {
+        let pose = Self { piece, orientation, x: 0, y: 0 };
+        Self { x: x - pose.centre()[0], y: y - pose.centre()[1], ..pose }
+    }
+
+    /// The cell that stays put when the piece's cells are turned about it.
+    pub(crate) fn centre(self) -> [i32; 2] {
+        let north = &self.piece.shapes()[0];
+        let (mut centre, mut size) =
+            ([i32::from(self.piece != Piece::O), 0], [north.width, north.height].map(i32::from));
+        for _ in 0..self.orientation {
+            (centre, size) = ([centre[1], size[0] - 1 - centre[0]], [size[1], size[0]]);
+        }
+        [self.x + centre[0], self.y + centre[1]]
+    }
+
+    fn rotation(self) -> usize {
+        self.orientation % self.piece.shapes().len()
+    }
+
+    fn shape(self) -> &'static Shape {
+        &self.piece.shapes()[self.rotation()]
+    }
+
+    /// The same cells as a placement, if they lie between the walls and above the floor.
+    pub(crate) fn placement(self) -> Option<Placement> {
+        Placement::checked(
+            self.piece,
+            self.rotation() as u8,
+            self.x.try_into().ok()?,
+            self.y.try_into().ok()?,
+        )
+    }
+
+    pub(crate) fn fits(self, board: &Board) -> bool {
+        let is_inside = self.x >= 0 && self.y >= 0 && self.x + i32::from(self.shape().width) <= WIDTH as i32;
+        is_inside
+            && (self.y as usize..)
+                .zip(self.shape().rows)
+                .all(|(y, cells)| board.row(y) & cells << self.x == 0)
+    }
+
+    pub(crate) fn shifted(self, board: &Board, [right, up]: [i32; 2]) -> Option<Self> {
+        Some(Self { x: self.x + right, y: self.y + up, ..self }).filter(|pose| pose.fits(board))
+    }
+
+    /// The pose after a quarter turn, and which kick it took, counting from 0.
+    pub(crate) fn turned(self, board: &Board, clockwise: bool) -> Option<(Self, usize)> {
+        let turned = Self { orientation: (self.orientation + if clockwise { 1 } else { 3 }) % 4, ..self };
+        let kicks = kicks(self.piece)[self.orientation][usize::from(!clockwise)];
+        kicks.into_iter().enumerate().find_map(|(number, kick)| Some((turned.shifted(board, kick)?, number)))
+    }
+
+    pub(crate) fn dropped(self, board: &Board) -> Self {
+        std::iter::successors(Some(self), |pose| pose.shifted(board, [0, -1])).last().unwrap_or(self)
+    }
+}
+
+impl From<Placement> for Pose {
+    fn from(placement: Placement) -> Self {
+        Self {
+            piece: placement.piece,
+            orientation: placement.rotation(),
+            x: placement.x.into(),
+            y: placement.y.into(),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A bot's side of the Tetris Bot Protocol.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::error::{Result, ensure, invalid};
+use crate::formats::tbp::{Request, Suggested};
+use crate::game::{Bag, Board, Piece, Pose, Rules, Supply, fill_hold};
+use crate::search::{Bot, Lookahead, RankedMove};
+
+/// How many moves a suggestion lists.
+const SUGGESTED: usize = 20;
+const MAX_QUEUE: usize = 10_000;
+
+pub(crate) struct TbpBot {
+    bot: Bot,
+    rules: Rules,
+    lookahead: Lookahead,
+    /// Absent between games.
+    state: Option<State>,
+}
+
+struct State {
+    board: Board,
+    queue: Vec<Piece>,
+    held: Option<Piece>,
+    /// What can follow the queue.
+    bag: Bag,
+}
+
+impl TbpBot {
+    pub(crate) fn new(setup: &super::Setup) -> Self {
+        Self { bot: setup.bot(), rules: setup.rules, lookahead: setup.lookahead, state: None }
+    }
+
+    /// What a bot says first.
+    pub(crate) fn info() -> Value {
+        let (version, features) = (env!("CARGO_PKG_VERSION"), ["randomizer", "move_info"]);
+        json!({"type": "info", "name": "quadrop", "version": version, "author": "The quadrop authors", "features": features})
+    }
+
+    /// The reply, if the request has one. After an error the bot is as it was, except that a bad `start` ends the game.
+    pub(crate) fn handle(&mut self, request: Request) -> Result<Option<Value>> {
+        let no_game = || invalid!("no game has been started");
+        match request {
+            Request::Rules => return Ok(Some(json!({"type": "ready"}))),
+            Request::Suggest => return Ok(Some(self.suggest())),
+            Request::Start(start) => {
+                self.state = None;
+                ensure!(start.queue.len() <= MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
+                self.state = Some(State {
+                    board: start.board()?,
+                    bag: start.bag(),
+                    held: start.hold,
+                    queue: start.queue,
+                });
+            }
+            Request::Stop => self.state = None,
+            Request::Play { played } => {
+                self.state.as_mut().ok_or_else(no_game)?.play(played.location.into())?
+            }
+            Request::NewPiece { piece } => {
+                let state = self.state.as_mut().ok_or_else(no_game)?;
+                ensure!(state.queue.len() < MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
+                state.queue.push(piece);
+                state.bag = state.bag.without(piece);
+            }
+            Request::Quit | Request::Unknown => {}
+        }
+        Ok(None)
+    }
+
+    /// A front end waits for this reply, so there is one even with no game or no move.
+    fn suggest(&mut self) -> Value {
+        let (start, evaluations) = (Instant::now(), self.bot.evaluations());
+        let moves = self.moves().unwrap_or_default();
+        let nodes = self.bot.evaluations() - evaluations;
+        let nps = (nodes as f64 / start.elapsed().as_secs_f64().max(1e-9)).round();
+        let depth = 1 + self.lookahead.preview() + self.lookahead.chance();
+        let info = json!({"nodes": nodes, "nps": nps, "depth": depth, "extra": "plays for survival, not for attack"});
+        json!({"type": "suggestion", "moves": moves, "move_info": info})
+    }
+
+    fn moves(&mut self) -> Option<Vec<Suggested>> {
+        let State { board, queue, held, bag } = self.state.as_ref()?;
+        let (mut queue, mut held) = (queue.clone(), held.filter(|_| self.rules.has_hold()));
+        if self.rules.has_hold() {
+            fill_hold(&mut queue, &mut held);
+        }
+        // Taking a missing preview as unknown would be slow, so a short queue gets a shallower search.
+        let preview = self.lookahead.preview().min(queue.len().checked_sub(1)?);
+        let supply = Supply { queue: &queue, held, bag: *bag };
+        let ranked =
+            self.bot.rank_as(self.lookahead.with_preview(preview), self.rules, board, supply).ok()?;
+        let suggest = |ranked: &RankedMove| {
+            let route = self.rules.route(board, ranked.placement)?;
+            Some(Suggested { location: route.pose.into(), spin: route.spin })
+        };
+        Some(ranked.iter().take(SUGGESTED).filter_map(suggest).collect())
+    }
+}
+
+impl State {
+    /// The front end's rules may differ from ours, so any move onto empty cells is followed.
+    fn play(&mut self, pose: Pose) -> Result<()> {
+        let placement =
+            pose.placement().filter(|m| pose.fits(&self.board) && m.cells().iter().all(|&[_, y]| y < 40));
+        let placement = placement.ok_or_else(|| {
+            invalid!("the {} that was played is not on empty cells of the board", pose.piece)
+        })?;
+        let current = self.queue.first().copied();
+        let (used, held) = match self.held {
+            held if current == Some(pose.piece) => (1, held),
+            Some(held) if held == pose.piece => (1, current),
+            None if self.queue.get(1) == Some(&pose.piece) => (2, current),
+            _ => {
+                return Err(invalid!(
+                    "the {} that was played is neither the current piece nor the held one",
+                    pose.piece
+                ));
+            }
+        };
+        self.queue.drain(..used.min(self.queue.len()));
+        self.held = held;
+        self.board.place(placement);
+        Ok(())
+    }
+}

@@ -7,7 +7,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::srs::{Kicks, kicks};
+use super::srs::{COMMON_KICKS, I_KICKS, KickTable, Kicks};
 use super::{Columns, Piece, Placement, WIDTH};
 use crate::simd::{Bits, Narrow, Simd};
 
@@ -108,32 +108,32 @@ pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start:
         }
     }
 
-    let mut turning = false;
-    while open != 0 {
-        let (mut left, mut grew) = (open, false);
-        while left != 0 {
-            let bit = left.trailing_zeros() as usize;
-            let (turns, x) = (bit / 16 % 4, (bit % 16).min(WIDTH - 1));
-            left &= left - 1;
-            let unknown = free[turns][x] ^ reached[turns][x];
-            let mut found =
-                (reached[turns][x.saturating_sub(1)] | reached[turns][(x + 1).min(WIDTH - 1)]) & unknown;
-            if turning {
-                for (from, direction) in [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)] {
-                    found = found
-                        | kicked(&kicks(piece)[from][direction], &reached[from], &free[turns], x, unknown);
-                }
+    // The open places whose neighbours have grown since they were last tried by a shift, and by a turn.
+    let can_turn = if orientations == 1 { 0 } else { u64::MAX };
+    let (mut to_shift, mut to_turn) = (open, open & can_turn);
+    while to_shift | to_turn != 0 {
+        let is_shift = to_shift != 0;
+        let bit = if is_shift { to_shift } else { to_turn }.trailing_zeros() as usize;
+        let (turns, x) = (bit / 16 % 4, (bit % 16).min(WIDTH - 1));
+        let unknown = free[turns][x] ^ reached[turns][x];
+        let found = if is_shift {
+            to_shift ^= 1 << bit;
+            (reached[turns][x.saturating_sub(1)] | reached[turns][(x + 1).min(WIDTH - 1)]) & unknown
+        } else {
+            to_turn ^= 1 << bit;
+            match piece {
+                Piece::I => turned(&I_KICKS, &reached, &free, turns, x, unknown),
+                _ => turned(&COMMON_KICKS, &reached, &free, turns, x, unknown),
             }
-            if !found.is_empty() {
-                reached[turns][x] = fall(free[turns][x], reached[turns][x] | found);
-                open ^= u64::from((free[turns][x] ^ reached[turns][x]).is_empty()) << bit;
-                grew = true;
-            }
+        };
+        if !found.is_empty() {
+            reached[turns][x] = fall(free[turns][x], reached[turns][x] | found);
+            open ^= u64::from((free[turns][x] ^ reached[turns][x]).is_empty()) << bit;
+            // A turn moves the left edge by at most four columns for the I, and two for the others.
+            let near = (if piece == Piece::I { 0x1ff_u64 } else { 0x7c } << x >> 4 & 0x3ff) << (16 * turns);
+            to_shift = open & (to_shift | 1 << bit << 1 | 1 << bit >> 1);
+            to_turn = open & can_turn & (to_turn | near.rotate_left(16) | near.rotate_right(16));
         }
-        if !grew && (turning || orientations == 1) {
-            break;
-        }
-        turning = !grew;
     }
 
     let mut resting = [[none; WIDTH]; 4];
@@ -146,25 +146,52 @@ pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start:
     resting
 }
 
-/// Which of the `unknown` rows of column `x` a turn leads to, from the places in `sources`.
+/// Which of the `unknown` rows of an orientation and column a turn leads to.
+#[inline(always)]
+fn turned<M: Mask>(
+    table: &KickTable,
+    reached: &Places<M>,
+    free: &Places<M>,
+    turns: usize,
+    x: usize,
+    unknown: M,
+) -> M {
+    // An arm for each orientation makes every shift a constant.
+    macro_rules! into {
+        ($turns:literal) => {{
+            let (before, after) = (($turns + 3) % 4, ($turns + 1) % 4);
+            kicked(&table[before][0], &reached[before], &free[$turns], x, unknown)
+                | kicked(&table[after][1], &reached[after], &free[$turns], x, unknown)
+        }};
+    }
+    match turns {
+        0 => into!(0),
+        1 => into!(1),
+        2 => into!(2),
+        _ => into!(3),
+    }
+}
+
 #[inline(always)]
 fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize, unknown: M) -> M {
-    let mut found = unknown & !unknown;
-    for (number, &[right, up]) in kicks.iter().enumerate() {
-        let Some(&source) = sources.get(x.wrapping_sub(right as usize)) else { continue };
-        let mut arrivals = raise(source, up) & unknown;
-        if arrivals.is_empty() {
-            continue;
+    let arrivals = kick::<M, 0>(kicks, sources, free, x)
+        | kick::<M, 1>(kicks, sources, free, x)
+        | kick::<M, 2>(kicks, sources, free, x);
+    unknown & (arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x))
+}
+
+/// The rows of column `x` that kick number `N` aims at. A kick is tried only if none before it fits.
+#[inline(always)]
+fn kick<M: Mask, const N: usize>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize) -> M {
+    let [right, up] = kicks[N];
+    let Some(&source) = sources.get(x.wrapping_sub(right as usize)) else { return free[0] & !free[0] };
+    let mut arrivals = raise(source, up);
+    for earlier in 0..N {
+        if let Some(&other) = free.get(x.wrapping_add((kicks[earlier][0] - right) as usize)) {
+            arrivals = arrivals & !raise(other, up - kicks[earlier][1]);
         }
-        // A kick is taken only if none before it fits.
-        for &[other_right, other_up] in &kicks[..number] {
-            if let Some(&other) = free.get(x.wrapping_add((other_right - right) as usize)) {
-                arrivals = arrivals & !raise(other, up - other_up);
-            }
-        }
-        found = found | arrivals;
     }
-    found
+    arrivals
 }
 
 /// The placements that a piece can reach on one board, by rotation, then column, then row.

@@ -1,44 +1,58 @@
 //! The Super Rotation System: a piece in flight, in any of four orientations.
 
-use std::sync::LazyLock;
-
 use super::{Board, Piece, Placement, Shape, WIDTH};
 
 /// The shifts that a turn tries, of the lower left corner of the piece's cells.
 pub(super) type Kicks = [[i32; 2]; 5];
 
-/// By piece, by the orientation before the turn, and then clockwise and counterclockwise.
-static KICKS: LazyLock<[[[Kicks; 2]; 4]; 7]> = LazyLock::new(|| {
-    let mut table = [[[Kicks::default(); 2]; 4]; 7];
-    let lines = include_str!("../../tables/kicks.txt").lines();
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with(';')) {
-        let words: Vec<_> = line.split([' ', ',']).filter(|word| !word.is_empty()).collect();
-        let [from, to] = [0, 1].map(|i| "0R2L".find(&words[1][i..=i]).expect("the table names orientations"));
-        let number = |i: usize| words[2 + i].parse::<i32>().expect("the table holds numbers");
-        for piece in Piece::ALL.into_iter().filter(|piece| words[0].contains(piece.letter())) {
-            let (before, after) = (corner_in_box(piece, from), corner_in_box(piece, to));
-            table[piece as usize][from][usize::from(to != (from + 1) % 4)] = std::array::from_fn(|kick| {
-                [0, 1].map(|axis| number(2 * kick + axis) + after[axis] - before[axis])
-            });
+/// By the orientation before the turn, and then clockwise and counterclockwise.
+pub(super) type KickTable = [[Kicks; 2]; 4];
+
+/// T, S, Z, J and L fill the same part of their boxes, so they share a table.
+pub(super) const COMMON_KICKS: KickTable = read_kicks(Piece::T);
+pub(super) const I_KICKS: KickTable = read_kicks(Piece::I);
+
+/// Reads the lines of `tables/kicks.txt` that start with the piece's letter, at compile time.
+const fn read_kicks(piece: Piece) -> KickTable {
+    const fn orientation(name: u8) -> usize {
+        match name {
+            b'0' => 0,
+            b'R' => 1,
+            b'2' => 2,
+            _ => 3,
         }
     }
-    table
-});
-
-/// Where the lower left corner of a piece's cells lies in the box that it turns in.
-fn corner_in_box(piece: Piece, orientation: usize) -> [i32; 2] {
-    let north = &piece.shapes()[0];
-    let (side, mut size) = (i32::from(north.width), [north.width, north.height].map(i32::from));
-    let mut corner = [0, side - i32::from(north.box_top + north.height)];
-    for _ in 0..orientation {
-        (corner, size) = ([corner[1], side - corner[0] - size[0]], [size[1], size[0]]);
+    let (text, mut table, mut at) = (include_bytes!("../../tables/kicks.txt"), [[[[0; 2]; 5]; 2]; 4], 1);
+    while at < text.len() {
+        if text[at - 1] == b'\n' && text[at] == piece.letter() as u8 {
+            let (from, to) = (orientation(text[at + 6]), orientation(text[at + 7]));
+            let (before, after) = (corner_in_box(piece, from), corner_in_box(piece, to));
+            let (kicks, mut found) = (&mut table[from][(to != (from + 1) % 4) as usize], 0);
+            at += 8;
+            while found < 10 {
+                if text[at].is_ascii_digit() {
+                    let shift = (text[at] - b'0') as i32 * if text[at - 1] == b'-' { -1 } else { 1 };
+                    kicks[found / 2][found % 2] = shift + after[found % 2] - before[found % 2];
+                    found += 1;
+                }
+                at += 1;
+            }
+        }
+        at += 1;
     }
-    corner
+    table
 }
 
-#[inline(always)]
-pub(super) fn kicks(piece: Piece) -> &'static [[Kicks; 2]; 4] {
-    &KICKS[piece as usize]
+/// Where the lower left corner of a piece's cells lies in the box that it turns in.
+const fn corner_in_box(piece: Piece, mut turns: usize) -> [i32; 2] {
+    let north = &piece.shapes()[0];
+    let (side, mut size) = (north.width as i32, [north.width as i32, north.height as i32]);
+    let mut corner = [0, side - (north.box_top + north.height) as i32];
+    while turns > 0 {
+        (corner, size) = ([corner[1], side - corner[0] - size[0]], [size[1], size[0]]);
+        turns -= 1;
+    }
+    corner
 }
 
 /// A piece in flight. `x` and `y` are the lower left corner of its cells.
@@ -107,7 +121,11 @@ impl Pose {
     /// The pose after a quarter turn, and which kick it took, counting from 0.
     pub(crate) fn turned(self, board: &Board, clockwise: bool) -> Option<(Self, usize)> {
         let turned = Self { orientation: (self.orientation + if clockwise { 1 } else { 3 }) % 4, ..self };
-        let kicks = kicks(self.piece)[self.orientation][usize::from(!clockwise)];
+        let kicks = match self.piece {
+            Piece::O => Kicks::default(),
+            Piece::I => I_KICKS[self.orientation][usize::from(!clockwise)],
+            _ => COMMON_KICKS[self.orientation][usize::from(!clockwise)],
+        };
         kicks.into_iter().enumerate().find_map(|(number, kick)| Some((turned.shifted(board, kick)?, number)))
     }
 

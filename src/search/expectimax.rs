@@ -205,6 +205,10 @@ impl Expectimax {
             return self.finish(node.first, node.gain + self.evaluator.loss());
         }
         node.gain += self.evaluator.gain(placement, clear);
+        // Two first moves seldom leave one board, so only a beam, which counts boards, looks for that.
+        if ply == 0 && self.lookahead.beam().width(0).is_none() {
+            return self.next.push(node);
+        }
         match self.seen.entry((node.columns, node.held)) {
             Entry::Vacant(entry) => {
                 entry.insert(self.next.len());

@@ -17,7 +17,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1a}');
     ensure!(!text.contains('\0'), "this is a binary file, and text is needed here");
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', ""))
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
+    // What is copied from a chat or a web page comes between Markdown fences.
+    Ok(text.split_inclusive('\n').map(|line| if line.starts_with("```") { "\n" } else { line }).collect())
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
@@ -115,6 +117,20 @@ pub(crate) fn from_first_object(text: &str) -> Option<String> {
     Some(lines.flat_map(|line| line.chars().chain(['\n'])).map(between_objects).collect())
 }
 
+/// Turns each `3.0` into `3`, since NumPy and pandas write whole numbers so.
+pub(crate) fn tidy_whole_numbers(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::Array(items) => items.iter_mut().for_each(tidy_whole_numbers),
+        serde_json::Value::Object(fields) => fields.values_mut().for_each(tidy_whole_numbers),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            {
+                *value = (number as i64).into();
+            }
+        }
+    }
+}
+
 /// Parses a series of JSON values, such as JSON Lines, each with the line that it starts on.
 pub(crate) fn json_series<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usize, T)>> {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<T>();
@@ -138,6 +154,11 @@ mod tests {
         for bytes in [b"a\nb", b"a\rb", "\u{feff}a\r\nb".as_bytes(), &little, &big, &little[2..], &big[2..]] {
             assert_eq!(decode(bytes).unwrap(), "a\nb");
         }
+    }
+
+    #[test]
+    fn markdown_fences_become_blank_lines() {
+        assert_eq!(decode(b"```json\n[1]\n```").unwrap(), "\n[1]\n\n");
     }
 
     #[test]

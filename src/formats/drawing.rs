@@ -117,7 +117,10 @@ fn is_row(line: &str) -> bool {
     let is_word = marks.iter().all(|c| c.is_alphabetic()) && marks.len() != WIDTH;
     let is_text =
         strangers == marks.len() || strangers > 0 && is_word || strangers > 1 && 5 * strangers > marks.len();
-    !(is_ruler || is_frame || is_text)
+    // A row of a table with one bad field, such as NaN, is no header.
+    let is_cell = |field: &&str| field.len() == 1 && field.chars().all(|c| marked_cell(c).is_ok());
+    let is_table_row = line.split([',', ';', '\t', ' ']).filter(is_cell).count() >= WIDTH - 2;
+    !(is_ruler || is_frame || is_text && !is_table_row)
 }
 
 /// The part of a line between its side walls, if it has them. Row numbers outside them are dropped.
@@ -273,6 +276,7 @@ mod tests {
             ("..........\nand another\n##.######.", "line 2: `a` is not a cell"),
             ("..........\n##########", "line 2: this row is full"),
             ("##.######.\n..........", "the bottom row is empty"),
+            ("NaN,0,0,1,0,0,0,0,0,0\n1,1,0,1,1,1,1,1,1,0", "line 1: NaN is not a cell"),
             ("[[0,1],\n[1,1]]", "line 1: this row has 2 cells"),
             ("[975, 687]", "line 1: 975 is not a cell; for row masks"),
             ("[[0 0 0 ... 0 0 0]]", "NumPy left rows out"),

@@ -37,8 +37,9 @@ fn label(figure: &f64) -> String {
 /// A score over time, on a logarithmic axis. Each point is its seconds, and its low, own and high score.
 pub(crate) fn curve(score: &str, points: &[(f64, [f64; 3])]) -> Result<String> {
     let scores = points.iter().map(|point| point.1[1].max(1.0));
-    let most = scores.clone().fold(1.0, f64::max) * 1.5;
-    let least = scores.fold(most / 4.0, |least, score| least.min(score / 1.5));
+    // Whole powers of ten, since the axis labels nothing else.
+    let most = 10_f64.powf(scores.clone().fold(2.0, f64::max).log10().ceil());
+    let least = 10_f64.powf(scores.fold(most / 2.0, f64::min).log10().floor());
     let at = |&(seconds, scores): &(f64, [f64; 3]), i: usize| (seconds, scores[i].clamp(least, most));
     svg((720, 400), |area| {
         let end = points.last().map_or(1.0, |point| point.0.max(0.01));

@@ -47,9 +47,11 @@ pub(crate) fn parse(bytes: &[u8], page: Option<usize>) -> Result<Vec<Position>> 
         return if drawing::is_matrix(&text) { drawing::parse_matrix(&text) } else { drawing::parse(&text) }
             .map(drawn);
     };
-    let read = |record: Result<(usize, Record)>| {
-        let (line, record) = record?;
-        record.position(line).on_line(line)
+    let read = |item: Result<(usize, Value)>| {
+        let (line, mut value) = item?;
+        text::tidy_whole_numbers(&mut value);
+        let record = Record::deserialize(value).map_err(|error| text::json_cause(&error));
+        record.and_then(|record| record.position(line)).on_line(line)
     };
     text::json_series(&json).map(read).collect()
 }
@@ -96,11 +98,10 @@ fn pieces(value: &Value) -> Result<Vec<Piece>> {
 fn board(value: &Value) -> Result<Board> {
     match value {
         Value::String(drawn) => drawing::parse(drawn),
-        Value::Array(rows) if rows.iter().all(Value::is_number) => {
+        Value::Array(rows) if rows.is_empty() || rows.iter().any(Value::is_number) => {
             let mask = |row: &Value| {
-                let whole = row.as_f64().filter(|mask| mask.fract() == 0.0 && (0.0..=65535.0).contains(mask));
-                whole
-                    .map(|mask| mask as u16)
+                row.as_u64()
+                    .and_then(|mask| mask.try_into().ok())
                     .ok_or_else(|| invalid!("{row} is not a row mask from 0 to 1023"))
             };
             Board::from_rows(&rows.iter().map(mask).collect::<Result<Vec<_>>>()?)

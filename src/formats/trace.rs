@@ -120,7 +120,8 @@ pub(crate) fn entries(json: &str) -> impl Iterator<Item = Result<(usize, Entry)>
     text::json_series(json).map(|item| item.and_then(|(line, value)| Ok((line, entry(value).on_line(line)?))))
 }
 
-fn entry(value: Value) -> Result<Entry> {
+fn entry(mut value: Value) -> Result<Entry> {
+    text::tidy_whole_numbers(&mut value);
     let Value::Object(fields) = value else {
         return Err(invalid!("each entry of a trace must be a JSON object"));
     };

@@ -89,7 +89,7 @@ impl Rules {
     /// The rule set with this name, at its usual height unless one is given.
     pub(crate) fn named(name: &str, height: Option<usize>) -> Result<Self> {
         let height = height.unwrap_or(20);
-        match &*name.to_lowercase() {
+        match &*name.trim().to_lowercase() {
             "classic" => Self::classic(height),
             "guideline" => Self::guideline(height),
             "reference" => {

@@ -78,8 +78,10 @@ impl Linear {
             );
             return Ok(());
         }
+        let ends_in_a_number =
+            line.rsplit(is_separator).next().is_some_and(|word| word.parse::<f64>().is_ok());
         // A title or a header names no feature and gives no number.
-        if self.0.is_empty() && feature.is_err() && weight.is_err() {
+        if self.0.is_empty() && feature.is_err() && weight.is_err() && !ends_in_a_number {
             return Ok(());
         }
         let feature = feature?;
@@ -177,6 +179,7 @@ mod tests {
         for (text, message) in [
             ("holez -4", "line 1: `holez` is not a feature"),
             ("holes -4\nwells", "line 2: wells: the weight is missing"),
+            ("cost 2 holes,-4\nwells,1", "line 1: `cost` is not a feature"),
             ("holes four", "line 1: holes: `four` is not a number"),
             ("holes 1,000", "line 1: holes: the comma in `1,000` is ambiguous"),
             ("holes NaN", "line 1: the weight of holes is NaN"),

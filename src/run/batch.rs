@@ -16,7 +16,7 @@ use crate::formats::recording::{CHUNK_MOVES, Chunk, Header};
 use crate::game::{Dealer, End, Game, Limit, Outcome};
 use crate::search::Bot;
 
-/// The most games in a batch. Each holds about a hundred bytes.
+/// The most games in a batch. Each holds about 130 bytes.
 const MAX_GAMES: u64 = 10_000_000;
 /// The time between checkpoints, unless saving takes more than a fiftieth of that.
 const SAVE_EVERY: Duration = Duration::from_millis(500);

@@ -63,7 +63,7 @@ fn boards_read_alike_in_any_encoding_and_from_a_pipe() {
         "utf16",
         "\u{feff}Title\r\n\r\nxxxxxx____\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
-    desk.write("json", "[\n {\"board\": [63], \"piece\": \"z\", \"note\": \"}\"}\n]\n");
+    desk.write("json", "[\n {\"board\": [63.0], \"height\": 20.0, \"piece\": \"z\", \"note\": \"}\"}\n]\n");
     assert!(moves("utf16") == moves("clean") && moves("json") == moves("clean"));
 
     let mut child = desk.spawn("analyze - --queue T --preset greedy --json");

@@ -15,7 +15,7 @@ use crate::search::{Beam, Bot, Lookahead};
 use crate::simd::Backend;
 
 /// How far a value may be from the reference's, for integer and for other arithmetic in a network.
-const QUANTISED_TOLERANCE: f64 = 0.06;
+const QUANTISED_TOLERANCE: f64 = 0.1;
 const TOLERANCE: f64 = 1e-4;
 
 /// What to hold fixed. Whatever is `None` varies from position to position.

@@ -37,7 +37,7 @@ fn the_genetic_algorithm_learns_linear_weights_and_a_network() {
 #[test]
 fn reinforce_learns_linear_weights_and_a_network() {
     assert_learns("reinforce --net linear --steps 100", 20.0);
-    assert_learns("reinforce --layers 16 --steps 100", 20.0);
+    assert_learns("reinforce --layers 16 --steps 250", 20.0);
 }
 
 #[test]

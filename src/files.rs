@@ -16,6 +16,15 @@ pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     read_stream(file, path, limit_mb)
 }
 
+/// The first few kilobytes of a regular file, or nothing if they cannot be read.
+pub(crate) fn start(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        _ = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut bytes));
+    }
+    bytes
+}
+
 /// Like [`read`], with `-` standing for standard input. Returns the name that errors should use too.
 pub(crate) fn read_or_stdin(path: &Path, limit_mb: u64) -> Result<(&Path, Vec<u8>)> {
     if path != "-" {

@@ -26,6 +26,7 @@ mod reference;
 mod run;
 mod search;
 mod simd;
+mod twenty48;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| quadrop::internals::fuzz_trace(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| quadrop::internals::fuzz::trace(bytes));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Status;
-use super::console::{Console, print, print_json};
+use super::console::Console;
 use super::flags::{MachineFlags, PlayerFlags, count};
 use crate::error::{Result, ensure, quote};
 use crate::run::bench::{Workload, signature};
@@ -65,7 +65,7 @@ impl Args {
         let (threads, backend) = (self.player.machine.threads.unwrap_or(1), workloads[0].setup.backend);
         let (machine, version) =
             (MachineFlags { threads: Some(threads), backend: None }, env!("CARGO_PKG_VERSION"));
-        let say = |line: String| if self.json { Ok(()) } else { print(line) };
+        let say = |line: String| if self.json { Ok(()) } else { console.print(line) };
         say(format!("quadrop {version} on {}, back end {backend}, threads {threads}", cpu()))?;
         say(format!(
             "{:<11} {:>11} {:>7} {:>14}  player",
@@ -102,7 +102,7 @@ impl Args {
         if self.json {
             let machine =
                 json!({"backend": backend.name(), "cpu": cpu(), "threads": threads, "version": version});
-            print_json([json!({"signature": signature}), machine, json!({"results": results})])?;
+            console.print_json([json!({"signature": signature}), machine, json!({"results": results})])?;
         }
         Ok(console.status())
     }

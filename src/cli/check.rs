@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Status;
-use super::console::{Console, Progress, print, print_json};
+use super::console::{Console, Progress};
 use super::flags::{PlayerFlags, count};
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result, ensure, invalid};
@@ -69,7 +69,7 @@ impl Args {
         let Findings { positions, placements, searches, differences, first } = &findings;
         let command = first.as_ref().map(|difference| self.command(difference));
         if self.json {
-            print_json([json!({
+            console.print_json([json!({
                 "checked": placements,
                 "positions": positions,
                 "searches": searches,
@@ -79,12 +79,12 @@ impl Args {
             })])?;
         } else {
             if let (Some(difference), Some(command)) = (first, command) {
-                print(self.show(difference, other))?;
-                print(format_args!("Repeat with: {command}"))?;
+                console.print(self.show(difference, other))?;
+                console.print(format_args!("Repeat with: {command}"))?;
             }
             let [positions, placements, searches, differences] =
                 [positions, placements, searches, differences].map(|&n| grouped(n));
-            print(format_args!(
+            console.print(format_args!(
                 "Checked {placements} placements and {searches} searches in {positions} positions against the {other}: {differences} differ"
             ))?;
         }
@@ -100,8 +100,9 @@ impl Args {
         }
         let moves = files::write_with(path, |out| emit(setup, moves, &stop, out, path))?;
         match self.json {
-            true => print_json([json!({"emitted": moves, "checked": 0, "differences": 0}), setup.to_json()])?,
-            false => print(format_args!(
+            true => console
+                .print_json([json!({"emitted": moves, "checked": 0, "differences": 0}), setup.to_json()])?,
+            false => console.print(format_args!(
                 "Wrote {} moves to {}",
                 grouped(moves),
                 printable(&path.display().to_string())

@@ -3,11 +3,11 @@
 use clap::Parser;
 use serde_json::{Value, json};
 
-use super::console::{Console, Progress, note, print, print_json};
+use super::console::{Console, Progress, note};
 use super::flags::{BudgetFlags, PlayerFlags};
 use super::{Status, estimate, play};
-use crate::error::{Place, Result, ensure, invalid, quote};
-use crate::run::{Comparison, Setup, Survival};
+use crate::error::{Place, Result, ensure, quote};
+use crate::run::{Budget, Comparison, Setup, Survival};
 use crate::text::{rounded, shell_word};
 
 /// Say which of two players survives longer
@@ -48,16 +48,14 @@ impl Args {
                 None => words.push(format!("--{}", part.trim())),
             }
         }
-        let own = Side::try_parse_from(words).map_err(|error| {
-            invalid!("{}", error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "))
-        });
+        let own = Side::try_parse_from(words).map_err(|error| super::cause_of(&error));
         own.and_then(|own| own.player.over(&self.player).setup()).at(quote(text))
     }
 
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         ensure!(self.player.model.is_none(), "each side names its own model, so leave out --model");
         let setups = [self.side(&self.a)?, self.side(&self.b)?];
-        let (stop, budget) = (console.catch_signals(), self.budget.or_seconds(10.0));
+        let (stop, budget) = (console.catch_signals(), self.budget.or(Budget::Seconds(10.0)));
         let comparison = self.player.machine.install(|| {
             let progress = Progress::new();
             Comparison::run(&setups, budget, &stop, &mut |share| progress.set(share))
@@ -77,10 +75,10 @@ impl Args {
         if self.json {
             let figures =
                 json!({"ratio": ratio.map(|r| r.value), "ci95": ratio.map(|r| r.ci95()), "method": method});
-            print_json([figures, json!({"a": sides[0].1, "b": sides[1].1, "command": command})])?;
+            console.print_json([figures, json!({"a": sides[0].1, "b": sides[1].1, "command": command})])?;
             return Ok(console.status());
         }
-        sides.iter().try_for_each(|side| print(&side.0))?;
+        sides.iter().try_for_each(|side| console.print(&side.0))?;
         match ratio.map(|ratio| (ratio.value, ratio.ci95())) {
             Some((ratio, [low, high])) => {
                 let verdict = match (low > 1.0, high < 1.0) {
@@ -90,11 +88,13 @@ impl Args {
                 };
                 let [ratio, low, high] =
                     [ratio, low, high].map(|x| if x < 0.1 { format!("{x:.2e}") } else { rounded(x) });
-                print(format_args!("{verdict}: A / B = {ratio} (95% interval {low} to {high}), {method}"))?;
+                console.print(format_args!(
+                    "{verdict}: A / B = {ratio} (95% interval {low} to {high}), {method}"
+                ))?;
             }
-            None => print("There is no ratio until both players have lost and cleared a line")?,
+            None => console.print("There is no ratio until both players have lost and cleared a line")?,
         }
-        print(format_args!("Repeat with: {command}"))?;
+        console.print(format_args!("Repeat with: {command}"))?;
         Ok(console.status())
     }
 }

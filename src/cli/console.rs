@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
@@ -10,16 +11,48 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Status;
 use crate::error::{Result, io_error};
-use crate::run::Stop;
+use crate::run::{Farm, Stop};
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Console {
     stop: Stop,
+    /// Present when another program runs the command, and not a shell.
+    host: Option<Host>,
+}
+
+struct Host {
+    input: Vec<u8>,
+    output: Mutex<Vec<u8>>,
+    farm: Option<Arc<dyn Farm>>,
 }
 
 impl Console {
+    /// A console that leaves the process's signals, standard input and standard output alone.
+    #[cfg(feature = "internals")]
+    pub(super) fn hosted(stop: Stop, input: Vec<u8>, farm: Option<Arc<dyn Farm>>) -> Self {
+        Self { stop, host: Some(Host { input, output: Mutex::default(), farm }) }
+    }
+
+    #[cfg(feature = "internals")]
+    pub(super) fn into_output(self) -> Vec<u8> {
+        self.host.and_then(|host| host.output.into_inner().ok()).unwrap_or_default()
+    }
+
+    /// What the host gave in place of standard input.
+    pub(super) fn input(&self) -> Option<&[u8]> {
+        self.host.as_ref().map(|host| &*host.input)
+    }
+
+    /// Where to send work, unless it stays on this machine.
+    pub(super) fn farm(&self) -> Option<&dyn Farm> {
+        self.host.as_ref()?.farm.as_deref()
+    }
+
     /// From now on, Ctrl-C and SIGTERM set the flag that this returns. A second Ctrl-C ends the process.
     pub(super) fn catch_signals(&self) -> Stop {
+        if self.host.is_some() {
+            return self.stop.clone();
+        }
         // Without a handler the signal ends the process, and atomic writes make that safe.
         _ = signal_hook::flag::register_conditional_shutdown(
             SIGINT,
@@ -36,30 +69,38 @@ impl Console {
     pub(super) fn status(&self) -> Status {
         if self.stop.is_requested() { Status::Interrupted } else { Status::Done }
     }
-}
 
-/// Prints a line of results.
-pub(super) fn print(line: impl Display) -> Result<()> {
-    writeln!(std::io::stdout().lock(), "{line}").map_err(io_error(Path::new("standard output")))
-}
+    fn write(&self, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+        let written = match &self.host {
+            Some(host) => fill(&mut *host.output.lock().expect("no writer panics")),
+            None => {
+                let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+                fill(&mut out).and_then(|()| out.flush())
+            }
+        };
+        written.map_err(io_error(Path::new("standard output")))
+    }
 
-/// Prints a value as a line of JSON, without holding the text in memory.
-pub(super) fn print_serialized(value: &impl serde::Serialize) -> Result<()> {
-    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-    let written = serde_json::to_writer(&mut out, value).map_err(Into::into);
-    written
-        .and_then(|()| writeln!(out))
-        .and_then(|()| out.flush())
-        .map_err(io_error(Path::new("standard output")))
-}
+    /// Prints a line of results.
+    pub(super) fn print(&self, line: impl Display) -> Result<()> {
+        self.write(|out| writeln!(out, "{line}"))
+    }
 
-/// Prints one JSON object with the fields of all `parts`.
-pub(super) fn print_json(parts: impl IntoIterator<Item = Value>) -> Result<()> {
-    let fields = parts.into_iter().flat_map(|part| match part {
-        Value::Object(fields) => fields,
-        _ => serde_json::Map::new(),
-    });
-    print(Value::Object(fields.collect()))
+    /// Prints a value as a line of JSON, without holding the text in memory.
+    pub(super) fn print_serialized(&self, value: &impl serde::Serialize) -> Result<()> {
+        self.write(|out| {
+            serde_json::to_writer(&mut *out, value).map_err(Into::into).and_then(|()| writeln!(out))
+        })
+    }
+
+    /// Prints one JSON object with the fields of all `parts`.
+    pub(super) fn print_json(&self, parts: impl IntoIterator<Item = Value>) -> Result<()> {
+        let fields = parts.into_iter().flat_map(|part| match part {
+            Value::Object(fields) => fields,
+            _ => serde_json::Map::new(),
+        });
+        self.print(Value::Object(fields.collect()))
+    }
 }
 
 /// Prints progress or a warning. A closed standard error is no reason to stop.

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::Status;
-use super::console::{Console, Progress, note, print, print_json};
+use super::console::{Console, Progress, note};
 use super::flags::{BudgetFlags, PlayerFlags};
 use crate::error::Result;
-use crate::run::{Bins, Estimate, Estimator};
+use crate::run::{Bins, Budget, Estimate, Estimator};
 use crate::text::{grouped, rounded};
 
 /// Estimate the mean lines of a game without playing games out
@@ -52,8 +52,11 @@ impl Args {
             Some(BinsName::Model) => Bins::Model,
             None => estimator.bins,
         };
-        let (stop, budget) = (console.catch_signals(), self.budget.or_seconds(10.0));
+        let (stop, budget) = (console.catch_signals(), self.budget.or(Budget::Seconds(10.0)));
         let estimate = self.player.machine.install(|| {
+            if let Some(farm) = console.farm() {
+                return estimator.run_on(farm, budget);
+            }
             let progress = Progress::new();
             estimator.run(budget, &stop, &mut |share| progress.set(share))
         })?;
@@ -68,11 +71,11 @@ impl Args {
         }
         if self.json {
             let method = json!({"bins": bins, "copies": copies, "replicas": replicas, "command": command});
-            print_json([to_json(&estimate), method, setup.to_json()])?;
+            console.print_json([to_json(&estimate), method, setup.to_json()])?;
         } else {
-            print(setup)?;
-            print(describe(&estimate))?;
-            print(format_args!("Repeat with: {command}"))?;
+            console.print(setup)?;
+            console.print(describe(&estimate))?;
+            console.print(format_args!("Repeat with: {command}"))?;
         }
         Ok(console.status())
     }

@@ -9,12 +9,10 @@ use crate::files;
 use crate::formats::queue;
 use crate::game::{Randomizer, Rules, Seed};
 use crate::model::{DEFAULT_MODEL, Model};
-use crate::run::{Budget, Setup};
+use crate::run::{Budget, Setup, on_threads};
 use crate::search::{Beam, Lookahead};
 use crate::simd::Backend;
 use crate::text::shell_word;
-
-const MAX_THREADS: usize = 1024;
 
 /// Reads a whole number typed as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `1M`.
 pub(super) fn count(text: &str) -> Result<u64> {
@@ -43,8 +41,13 @@ pub(super) fn count(text: &str) -> Result<u64> {
 }
 
 /// Reads a seed. A negative one stands for its two's complement, as in Java.
-fn seed(text: &str) -> Result<u64> {
+pub(super) fn seed(text: &str) -> Result<u64> {
     text.trim().parse().map(i64::cast_unsigned).or_else(|_| count(text))
+}
+
+/// A choice as it is typed.
+pub(super) fn name_of(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().map_or(String::new(), |value| value.get_name().to_owned())
 }
 
 /// Reads a finite number above zero.
@@ -129,12 +132,7 @@ impl MachineFlags {
     pub(super) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         let threads =
             self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        ensure!(
-            (1..=MAX_THREADS).contains(&threads),
-            "--threads must be from 1 to {MAX_THREADS}, not {threads}"
-        );
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
+        on_threads(threads, work)
     }
 }
 
@@ -225,20 +223,17 @@ impl PlayerFlags {
 
     /// The flags that were given, each after a space, for a command that repeats the run.
     pub(super) fn given(&self) -> String {
-        fn name(choice: impl ValueEnum) -> String {
-            choice.to_possible_value().map_or(String::new(), |value| value.get_name().to_owned())
-        }
         let flags = [
             ("model", self.model.clone()),
-            ("preset", self.preset.map(name)),
+            ("preset", self.preset.map(name_of)),
             ("preview", self.preview.map(|n| n.to_string())),
             ("chance", self.chance.map(|n| n.to_string())),
             ("beam", self.beam.map(|beam| beam.to_string())),
-            ("search", self.search.map(name)),
+            ("search", self.search.map(name_of)),
             ("simulations", self.simulations.map(|n| n.to_string())),
             ("rules", self.board.rules.clone()),
             ("height", self.board.height.map(|n| n.to_string())),
-            ("randomizer", self.randomizer.map(name)),
+            ("randomizer", self.randomizer.map(name_of)),
             ("seed", self.board.seed.map(|n| n.to_string())),
             ("backend", self.machine.backend.map(|backend| backend.to_string())),
         ];
@@ -313,8 +308,8 @@ pub(super) struct BudgetFlags {
 }
 
 impl BudgetFlags {
-    pub(super) fn or_seconds(&self, default: f64) -> Budget {
-        self.steps.map_or(Budget::Seconds(self.seconds.unwrap_or(default)), Budget::Steps)
+    pub(super) fn or(&self, default: Budget) -> Budget {
+        self.steps.map(Budget::Steps).or(self.seconds.map(Budget::Seconds)).unwrap_or(default)
     }
 }
 

@@ -16,6 +16,7 @@ mod replay;
 mod tbp;
 mod train;
 mod tui;
+mod twenty48;
 mod watch;
 
 use std::ffi::OsString;
@@ -55,6 +56,8 @@ enum Command {
     },
     #[command(subcommand)]
     Train(train::Method),
+    #[command(subcommand, name = "2048")]
+    Twenty48(twenty48::Command),
 }
 
 /// How a command ended.
@@ -86,27 +89,55 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status as u8
 }
 
+/// Runs a command for another program, and returns what it printed. `arguments` start with the command.
+#[cfg(feature = "internals")]
+pub(crate) fn call(
+    arguments: &[OsString],
+    input: Vec<u8>,
+    stop: crate::run::Stop,
+    farm: Option<std::sync::Arc<dyn crate::run::Farm>>,
+) -> Result<Vec<u8>> {
+    let cli = Cli::try_parse_from([&"quadrop".into()].into_iter().chain(arguments))
+        .map_err(|error| cause_of(&error))?;
+    let can_spread = matches!(
+        cli.command,
+        Command::Play(_) | Command::Estimate(_) | Command::Train(train::Method::Ga(_) | train::Method::Ce(_))
+    );
+    crate::error::ensure!(farm.is_none() || can_spread, "only play, estimate, ga and ce run on a cluster");
+    let console = Console::hosted(stop, input, farm);
+    cli.command.run(&console)?;
+    Ok(console.into_output())
+}
+
+/// What was wrong with some flags, without the advice on usage.
+fn cause_of(error: &clap::Error) -> Error {
+    let message = error.to_string();
+    let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::Invalid(cause.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
             Self::Play(args) => args.run(console),
-            Self::Analyze(args) => args.run(),
+            Self::Analyze(args) => args.run(console),
             Self::Check(args) => args.run(console),
             Self::Bench(args) => args.run(console),
-            Self::Models(args) => args.run(),
+            Self::Models(args) => args.run(console),
             Self::Estimate(args) => args.run(console),
             Self::Compare(args) => args.run(console),
             Self::Perft(args) => args.run(console),
-            Self::Tbp(args) => args.run(),
+            Self::Tbp(args) => args.run(console),
             Self::Watch(args) => args.run(console),
             Self::Human(args) => args.run(console),
             Self::Replay(args) => args.run(console),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "quadrop", &mut script);
-                console::print(String::from_utf8_lossy(&script)).map(|()| Status::Done)
+                console.print(String::from_utf8_lossy(&script)).map(|()| Status::Done)
             }
             Self::Train(method) => method.run(console),
+            Self::Twenty48(command) => command.run(console),
         }
     }
 }

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::Status;
-use super::console::{print, print_json};
+use super::console::Console;
 use crate::error::Result;
-use crate::model::{BUILTINS, DEFAULT_MODEL, Feature, Model, Weights};
+use crate::model::{BUILTINS, DEFAULT_MODEL, Feature, Model, NAMES_2048, Weights};
 use crate::text::printable;
+use crate::twenty48;
 
 /// List the built-in models and where each came from, or describe one
 #[derive(clap::Args)]
@@ -24,23 +25,32 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Status> {
-        let builtins = BUILTINS.iter().map(|builtin| builtin.model());
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
         let names = || Feature::all().map(Feature::name);
         match (self.model.as_deref().map(Model::find).transpose()?, self.features, self.json) {
-            (Some(model), _, true) => print_json([to_json(&model)]),
-            (Some(model), _, false) => print(describe(&model)),
-            (None, true, true) => print_json([json!({"features": names().collect::<Vec<_>>()})]),
-            (None, true, false) => names().try_for_each(print),
-            (None, false, true) => print_json([
-                json!({"default": DEFAULT_MODEL, "models": builtins.map(|m| to_json(&m)).collect::<Vec<_>>()}),
-            ]),
-            (None, false, false) => builtins.into_iter().try_for_each(|model| {
-                print(format_args!("{:<12} {:<16} {}", model.name(), shape(&model), model.source()))
-            }),
+            (Some(model), _, true) => console.print_json([to_json(&model)]),
+            (Some(model), _, false) => console.print(describe(&model)),
+            (None, true, true) => console.print_json([json!({"features": names().collect::<Vec<_>>()})]),
+            (None, true, false) => names().try_for_each(|line| console.print(line)),
+            (None, false, is_json) => list(console, is_json),
         }?;
         Ok(Status::Done)
     }
+}
+
+fn list(console: &Console, is_json: bool) -> Result<()> {
+    let tetris = BUILTINS.iter().map(|builtin| builtin.model());
+    let others: Vec<_> = NAMES_2048.into_iter().map(twenty48::Model::find).collect::<Result<_>>()?;
+    if is_json {
+        let models: Vec<_> = tetris.map(|model| to_json(&model)).collect();
+        let others: Vec<_> =
+            others.iter().map(|m| json!({"name": m.name, "shape": m.shape(), "source": m.source})).collect();
+        return console.print_json([json!({"default": DEFAULT_MODEL, "models": models, "2048": others})]);
+    }
+    let row = |name: &str, shape: String, source: &str| format!("{name:<12} {shape:<18} {source}\n");
+    let tetris: String = tetris.map(|model| row(model.name(), shape(&model), model.source())).collect();
+    let others: String = others.iter().map(|model| row(&model.name, model.shape(), &model.source)).collect();
+    console.print(format_args!("{tetris}\nFor `quadrop 2048 play`:\n{}", others.trim_end()))
 }
 
 fn inputs(model: &Model) -> Vec<&'static str> {

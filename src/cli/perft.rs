@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::Status;
-use super::console::{Console, print, print_json};
+use super::console::Console;
 use super::flags::MachineFlags;
 use crate::error::Result;
 use crate::formats::queue;
@@ -38,10 +38,10 @@ impl Args {
         let (letters, seconds) = (queue::letters(&queue), start.elapsed().as_secs_f64());
         let speed = nodes as f64 / seconds;
         match self.json {
-            true => print_json([
+            true => console.print_json([
                 json!({"queue": letters, "nodes": nodes, "seconds": seconds, "nodes_per_second": speed}),
             ]),
-            false => print(format_args!(
+            false => console.print(format_args!(
                 "{letters}: {} nodes in {seconds:.2} s, {} a second",
                 grouped(nodes),
                 rounded(speed)

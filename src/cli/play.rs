@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::console::{Console, Progress, note, print, print_serialized};
+use super::console::{Console, Progress, note};
 use super::flags::{PlayerFlags, count};
 use crate::error::{Result, ensure};
 use crate::files;
@@ -108,10 +108,13 @@ impl Args {
         };
         let stop = console.catch_signals();
         let standing = self.player.machine.install(|| {
+            if let Some(farm) = console.farm() {
+                return batch.run_on(farm);
+            }
             let (progress, mut shown) = (Progress::new(), Instant::now());
             batch.run(&stop, &mut |event| match event {
                 Event::Ended(number, outcome) if self.jsonl => {
-                    progress.aside(|| print_serialized(&GameJson::new(&batch, number, outcome)))
+                    progress.aside(|| console.print_serialized(&GameJson::new(&batch, number, outcome)))
                 }
                 Event::Progress { ended, pieces } if shown.elapsed().as_millis() >= 100 => {
                     shown = Instant::now();
@@ -136,14 +139,14 @@ impl Args {
         let summary = Summary::of(&standing.games);
         if self.json {
             let (games, settings) = ((&batch, &standing.games[..]), batch.setup.to_json());
-            print_serialized(&BatchJson {
+            console.print_serialized(&BatchJson {
                 games,
                 summary: summary_json(&summary, &standing, cap),
                 settings,
             })?;
         } else if !self.jsonl {
-            print(&batch.setup)?;
-            describe(&summary, &standing).into_iter().try_for_each(print)?;
+            console.print(&batch.setup)?;
+            describe(&summary, &standing).into_iter().try_for_each(|line| console.print(line))?;
         }
         if stop.is_requested() {
             let advice = if self.checkpoint.is_some() {

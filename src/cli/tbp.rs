@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use super::Status;
-use super::console::{note, print};
+use super::console::{Console, note};
 use super::flags::PlayerFlags;
 use crate::error::{Result, ensure, invalid, io_error};
 use crate::formats::tbp::Request;
@@ -25,7 +25,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(mut self) -> Result<Status> {
+    pub(super) fn run(mut self, console: &Console) -> Result<Status> {
         self.player.board.rules.get_or_insert("guideline".to_owned());
         let setup = self.player.setup()?;
         ensure!(
@@ -35,7 +35,7 @@ impl Args {
         );
         let (mut bot, mut input, failed) =
             (TbpBot::new(&setup), std::io::stdin().lock(), io_error(Path::new("standard input")));
-        print(TbpBot::info())?;
+        console.print(TbpBot::info())?;
         for number in 1_u64.. {
             let mut line = Vec::new();
             if (&mut input).take(LONGEST_LINE as u64).read_until(b'\n', &mut line).map_err(&failed)? == 0 {
@@ -53,7 +53,7 @@ impl Args {
                 break;
             }
             match request.and_then(|request| bot.handle(request)) {
-                Ok(reply) => reply.map_or(Ok(()), print)?,
+                Ok(reply) => reply.map_or(Ok(()), |reply| console.print(reply))?,
                 Err(error) => {
                     note(format_args!("warning: line {number} is ignored: {}", printable(&error.to_string())))
                 }

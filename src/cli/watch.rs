@@ -1,26 +1,21 @@
 //! `quadrop watch`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Line;
 
 use super::Status;
-use super::console::{Console, print};
+use super::console::Console;
 use super::flags::{PlayerFlags, count, positive};
-use super::tui::{self, App, Screen};
+use super::tui::{self, App, Pace, Screen};
 use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Board, Columns, Game, Limit, Piece, Player, Supply};
 use crate::run::Setup;
 use crate::search::{Bot, Lookahead, RankedMove};
-use crate::text::{grouped, printable, rounded};
-
-/// The time that the bot may take between two frames.
-const FRAME: Duration = Duration::from_millis(40);
-/// Past this many pieces a second, it plays flat out.
-const FASTEST: f64 = 2000.0;
+use crate::text::{grouped, printable};
 
 /// Watch the bot play in the terminal
 #[derive(clap::Args)]
@@ -47,10 +42,7 @@ struct Watch {
     /// The ranking for the turn after this many pieces.
     ranked: Option<(u64, Vec<RankedMove>)>,
     danger: Danger,
-    speed: f64,
-    paused: bool,
-    /// When the last move was due.
-    clock: Instant,
+    pace: Pace,
 }
 
 /// Places the model's opinion of a board between that of an empty one and that of a dreadful one.
@@ -94,14 +86,12 @@ impl Args {
             scene: Scene::default(),
             ranked: None,
             danger: Danger::new(&setup),
-            speed: self.speed.clamp(0.25, 2.0 * FASTEST),
-            paused: self.paused,
-            clock: Instant::now(),
+            pace: Pace::new(self.speed, self.paused),
             setup,
         };
         let status = tui::run(&mut watch, console)?;
         let outcome = watch.game.outcome();
-        print(format_args!(
+        console.print(format_args!(
             "{}\n{} pieces, {} lines",
             watch.setup,
             grouped(outcome.pieces),
@@ -111,21 +101,16 @@ impl Args {
     }
 }
 
-impl Watch {
-    fn step(&mut self) -> bool {
-        self.game.step(&mut self.bot, Limit::NONE).map(|placement| self.scene.lock(placement)).is_some()
-    }
+fn step(game: &mut Game, bot: &mut Bot, scene: &mut Scene) -> bool {
+    game.step(bot, Limit::NONE).map(|placement| scene.lock(placement)).is_some()
 }
 
 impl App for Watch {
+    type Screen = Screen;
+
     fn screen(&mut self) -> Result<Screen> {
         let (rules, outcome, mut scene) = (self.setup.rules, *self.game.outcome(), self.scene.clone());
-        let state = match outcome.end {
-            end if end.is_loss() => "Game over".to_owned(),
-            _ if self.paused => "Paused".to_owned(),
-            _ if self.speed > FASTEST => "Flat out".to_owned(),
-            _ => format!("{} pieces/s", rounded(self.speed)),
-        };
+        let state = self.pace.describe(outcome.end.is_loss(), "pieces");
         let mut panel = vec![
             format!("{} ({})", printable(self.setup.model.name()), self.setup.lookahead).bold().into(),
             state.into(),
@@ -162,35 +147,16 @@ impl App for Watch {
                 scene = scene.with(placement, Tile::Ghost(placement.piece()));
             }
         }
-        let help = "space pause  n step  +/- speed  f flat out  q quit";
+        let help = Pace::HELP;
         Ok(Screen { scene, rows: rules.height(), spare_rows: rules.field() - rules.height(), panel, help })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {
-        match key {
-            KeyCode::Char(' ' | 'p') => self.paused = !self.paused,
-            KeyCode::Char('n' | 's') | KeyCode::Right => (self.paused, _) = (true, self.step()),
-            KeyCode::Char('+' | '=') | KeyCode::Up => self.speed = (self.speed * 2.0).min(2.0 * FASTEST),
-            KeyCode::Char('-') | KeyCode::Down => self.speed = (self.speed / 2.0).clamp(0.25, FASTEST),
-            KeyCode::Char('f') => (self.speed, self.paused) = (2.0 * FASTEST, false),
-            _ => {}
-        }
-        self.clock = Instant::now();
+        self.pace.press(key, || step(&mut self.game, &mut self.bot, &mut self.scene));
         Ok(())
     }
 
     fn tick(&mut self) -> Result<Option<Duration>> {
-        let (start, each) = (
-            Instant::now(),
-            Duration::from_secs_f64(if self.speed > FASTEST { 0.0 } else { 1.0 / self.speed }),
-        );
-        while !self.paused && self.clock + each <= start && self.step() {
-            self.clock += each;
-            if start.elapsed() > FRAME {
-                self.clock = start;
-                return Ok(Some(Duration::ZERO));
-            }
-        }
-        Ok(Some(FRAME))
+        Ok(Some(self.pace.tick(|| step(&mut self.game, &mut self.bot, &mut self.scene))))
     }
 }

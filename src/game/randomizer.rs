@@ -45,6 +45,11 @@ impl Randomizer {
         }
     }
 
+    /// Any but a sequence, by its name.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::Uniform, Self::Bag, Self::Java].into_iter().find(|own| own.name().eq_ignore_ascii_case(name))
+    }
+
     /// What can come first in a game.
     pub(crate) fn first_bag(&self) -> Bag {
         if *self == Self::Bag { Bag::FULL } else { Bag::ENDLESS }

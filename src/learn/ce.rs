@@ -1,4 +1,7 @@
 //! The noisy cross-entropy method of Szita and Lőrincz (2006), with a full covariance.
+//!
+//! As in CMA-ES, the covariance is that of the elite's steps from the mean that they were drawn around,
+//! over several generations. So it does not collapse, and the added noise can fade to almost nothing.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +12,16 @@ use super::grade::Grade;
 use super::session::{Learner, Work};
 use crate::error::Result;
 use crate::game::Random;
+use crate::run::Farm;
 
-#[derive(Clone, Debug)]
-pub(crate) struct CrossEntropy {
+/// The generations whose steps make up the covariance.
+const MEMORY: usize = 3;
+/// The share of the added noise that is left at the end of a run.
+const LAST_NOISE: f64 = 0.01;
+
+pub(crate) struct CrossEntropy<'a> {
+    /// Where the candidates are judged, unless that is here.
+    pub farm: Option<&'a dyn Farm>,
     pub student: Student,
     pub population: usize,
     /// The noise added to each weight at the start, as a share of their size. It falls over the run.
@@ -20,15 +30,17 @@ pub(crate) struct CrossEntropy {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct State {
-    /// The best of the last generation. They stand for the Gaussian that fits them.
-    elite: Vec<Vec<f32>>,
+    mean: Vec<f32>,
+    /// How far the best candidates were from their mean, oldest first. They stand for a covariance.
+    steps: Vec<Vec<f32>>,
     /// A running average of the Gaussian's mean, which is the model that is kept.
     average: Vec<f32>,
     is_long: bool,
 }
 
-impl Learner for CrossEntropy {
+impl Learner for CrossEntropy<'_> {
     type State = State;
+    type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
 
     fn settings(&self) -> String {
@@ -41,40 +53,40 @@ impl Learner for CrossEntropy {
     }
 
     fn start(&self) -> State {
-        let mut elite: Vec<_> = (0..self.population as u64).map(|i| self.student.first_weights(i)).collect();
-        elite.iter_mut().for_each(|weights| rescale(weights, self.student.net().usual_size()));
-        State { average: centroid(&elite), elite, is_long: false }
+        let mut first: Vec<_> = (0..self.population as u64).map(|i| self.student.first_weights(i)).collect();
+        first.iter_mut().for_each(|weights| rescale(weights, self.student.net().usual_size()));
+        let mean = centroid(&first);
+        State { steps: steps_from(&mean, &first), average: mean.clone(), mean, is_long: false }
     }
 
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
         let (seed, size) = (self.student.seed.branch(step), self.student.net().usual_size());
-        let (mut random, mean) = (Random::new(seed.branch(0), 0), centroid(&state.elite));
-        let noise = size * (self.noise * (1.0 - 0.8 * progress)) as f32;
-        // A random mix of the elite's deviations has the elite's covariance.
+        let mut random = Random::new(seed.branch(0), 0);
+        let noise = size * (self.noise * libm::pow(LAST_NOISE, progress)) as f32;
+        // A random mix of the steps has their covariance.
         let draw = |_| {
             let mut weights: Vec<f32> =
-                mean.iter().map(|mean| mean + noise * random.normal() as f32).collect();
-            for member in &state.elite {
-                let share = (random.normal() / (state.elite.len() as f64).sqrt()) as f32;
-                weights
-                    .iter_mut()
-                    .zip(member.iter().zip(&mean))
-                    .for_each(|(w, (own, mean))| *w += share * (own - mean));
+                state.mean.iter().map(|mean| mean + noise * random.normal() as f32).collect();
+            for step in &state.steps {
+                let share = (random.normal() / (state.steps.len() as f64).sqrt()) as f32;
+                weights.iter_mut().zip(step).for_each(|(weight, step)| *weight += share * step);
             }
             rescale(&mut weights, size);
             weights
         };
         let candidates = (0..self.population).map(draw).collect();
-        let Ranking { mut candidates, is_long, work } =
-            fitness::rank(&self.student, candidates, seed, state.is_long)?;
-        candidates.truncate(self.population.div_ceil(5));
+        let Ranking { candidates, is_long, work } =
+            fitness::rank(&self.student, self.farm, candidates, seed, state.is_long, progress)?;
+        let elite = &candidates[..self.population.div_ceil(5)];
+        state.steps.extend(steps_from(&state.mean, elite));
+        state.steps.drain(..state.steps.len().saturating_sub(MEMORY * elite.len()));
+        (state.mean, state.is_long) = (centroid(elite), is_long);
         let pull = (1.0 - 0.85 * progress) as f32;
         state
             .average
             .iter_mut()
-            .zip(centroid(&candidates))
+            .zip(&state.mean)
             .for_each(|(average, mean)| *average += pull * (mean - *average));
-        (state.elite, state.is_long) = (candidates, is_long);
         Ok(work)
     }
 
@@ -82,11 +94,18 @@ impl Learner for CrossEntropy {
         state.average.clone()
     }
 
-    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
         self.student.grade(weights, samples / 30)
     }
 
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         self.student.file(weights, command)
     }
+}
+
+fn steps_from(mean: &[f32], candidates: &[Vec<f32>]) -> Vec<Vec<f32>> {
+    candidates
+        .iter()
+        .map(|weights| weights.iter().zip(mean).map(|(own, mean)| own - mean).collect())
+        .collect()
 }

@@ -5,12 +5,9 @@ use rayon::prelude::*;
 use super::Student;
 use super::session::Work;
 use crate::error::Result;
-use crate::game::{Limit, Seed};
-use crate::run::{Setup, quick_estimate};
+use crate::game::{Rules, Seed};
+use crate::run::{Farm, Setup, Task, game_length, spread};
 
-/// Games that each candidate plays while games are short, and the most pieces in each.
-const GAMES: u64 = 8;
-const CAP: u64 = 2000;
 /// Once the better candidates last this many pieces, the estimator is the cheaper judge.
 const LONG: f64 = 250.0;
 
@@ -25,32 +22,39 @@ pub(super) struct Ranking {
 /// Every candidate draws its pieces from `seed`. No candidate can take more than a fixed amount of work.
 pub(super) fn rank(
     student: &Student,
+    farm: Option<&dyn Farm>,
     candidates: Vec<Vec<f32>>,
     seed: Seed,
     is_long: bool,
+    progress: f64,
 ) -> Result<Ranking> {
-    let judge = |weights: Vec<f32>| {
-        let setup = Setup {
-            backend: student.backend,
-            ..Setup::greedy(student.model(&weights)?, student.rules, seed)
-        };
-        let (length, pieces) = if is_long { quick_estimate(&setup) } else { play(&setup) };
-        Ok((length, pieces, weights))
+    let rules = trial_rules(student, progress);
+    let setup = |weights: &Vec<f32>| {
+        Ok(Setup { backend: student.backend, ..Setup::greedy(student.model(weights)?, rules, seed) })
     };
-    let mut judged: Vec<_> = candidates.into_par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?;
+    let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
+    let lengths: Vec<(f64, u64)> = match farm {
+        Some(farm) => spread(farm, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
+        None => setups.par_iter().with_max_len(1).map(|setup| game_length(setup, is_long)).collect(),
+    };
+    let mut judged: Vec<_> = lengths
+        .into_iter()
+        .zip(candidates)
+        .map(|((length, pieces), weights)| (length, pieces, weights))
+        .collect();
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
     let work = Work { samples: judged.iter().map(|one| one.1).sum(), training: judged[judged.len() / 2].0 };
     let is_long = judged[judged.len() / 4].0 >= LONG;
     Ok(Ranking { candidates: judged.into_iter().map(|one| one.2).collect(), is_long, work })
 }
 
-/// Pieces for each loss, and the pieces played.
-fn play(setup: &Setup) -> (f64, u64) {
-    let mut bot = setup.bot();
-    let outcomes = (0..GAMES).map(|game| setup.game(game).play(&mut bot, Limit::pieces(CAP)));
-    let (pieces, losses) =
-        outcomes.fold((0, 0), |sum, game| (sum.0 + game.pieces, sum.1 + u8::from(game.end.is_loss())));
-    (pieces as f64 / f64::from(losses).max(0.5), pieces)
+/// A generation on 10 rows takes a seventh of the time of one on 20, and weights that are good there are
+/// nearly right for any height. So a tall board grows to its full height over the first part of a run.
+fn trial_rules(student: &Student, progress: f64) -> Rules {
+    let extra = student.rules.height().saturating_sub(10) as f64 * (1.0 - progress / 0.4).max(0.0);
+    let is_classic = Rules::classic(student.rules.height()).is_ok_and(|classic| classic == student.rules);
+    let shorter = Rules::classic(student.rules.height() - extra.round() as usize).ok();
+    shorter.filter(|_| is_classic && student.is_linear() && student.init.is_none()).unwrap_or(student.rules)
 }
 
 pub(super) fn centroid(candidates: &[Vec<f32>]) -> Vec<f32> {

@@ -9,14 +9,16 @@ use super::grade::Grade;
 use super::session::{Learner, Work};
 use crate::error::Result;
 use crate::game::Random;
+use crate::run::Farm;
 
 /// Candidates in a tournament.
 const TOURNAMENT: usize = 4;
 /// The best few pass on unchanged, to be judged again.
 const SURVIVORS: usize = 2;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Genetic {
+pub(crate) struct Genetic<'a> {
+    /// Where the candidates are judged, unless that is here.
+    pub farm: Option<&'a dyn Farm>,
     pub student: Student,
     pub population: usize,
     /// The size of a mutation at the start, as a share of the weights' size. It falls over the run.
@@ -30,7 +32,7 @@ pub(crate) struct State {
     is_long: bool,
 }
 
-impl Genetic {
+impl Genetic<'_> {
     fn breed(&self, ranked: &[Vec<f32>], progress: f64, random: &mut Random) -> Vec<f32> {
         let mut winner = || &ranked[(0..TOURNAMENT).map(|_| random.below(ranked.len())).min().unwrap_or(0)];
         let (mother, father, size) = (winner(), winner(), self.student.net().usual_size());
@@ -44,12 +46,13 @@ impl Genetic {
     }
 }
 
-impl Learner for Genetic {
+impl Learner for Genetic<'_> {
     type State = State;
+    type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
 
     fn settings(&self) -> String {
-        let Self { student, population, mutation } = self;
+        let Self { student, population, mutation, .. } = self;
         format!("the method ga\n{}\n--population {population}\n--mutation {mutation}", student.settings())
     }
 
@@ -69,7 +72,7 @@ impl Learner for Genetic {
         };
         let generation = state.population.iter().enumerate().map(member).collect();
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.student, generation, seed, state.is_long)?;
+            fitness::rank(&self.student, self.farm, generation, seed, state.is_long, progress)?;
         *state = State { population: candidates, is_long };
         Ok(work)
     }
@@ -79,11 +82,11 @@ impl Learner for Genetic {
         centroid(&state.population[..self.population.div_ceil(4)])
     }
 
-    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
         self.student.grade(weights, samples / 30)
     }
 
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         self.student.file(weights, command)
     }
 }

@@ -95,6 +95,7 @@ impl Imitate {
 
 impl Learner for Imitate {
     type State = State;
+    type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
 
     fn settings(&self) -> String {
@@ -139,7 +140,7 @@ impl Learner for Imitate {
     }
 
     /// The share of held-out moves that the model would play too, with its Wilson interval.
-    fn grade(&self, weights: &[f32], _: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, _: u64) -> Result<Grade> {
         let mut evaluator = Evaluator::new(self.student.model(weights)?.weights(), self.student.backend);
         let agrees = |Example { board, choice }: &&Example| {
             evaluator.aim(self.student.rules, board);
@@ -152,7 +153,7 @@ impl Learner for Imitate {
         Ok(Grade { score: 100.0 * hits / n, low: percent(middle - reach), high: percent(middle + reach) })
     }
 
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         self.student.file(weights, command)
     }
 }

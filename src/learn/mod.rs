@@ -16,13 +16,16 @@ mod session;
 mod student;
 mod td;
 
+pub(crate) use adam::Adam;
 pub(crate) use ce::CrossEntropy;
-pub(crate) use curve::Point;
+pub(crate) use curve::{Measures, Point};
 pub(crate) use ga::Genetic;
+pub(crate) use grade::Grade;
 pub(crate) use imitate::Imitate;
 pub(crate) use lessons::Lessons;
 pub(crate) use mlp::Mlp;
+pub(crate) use net::{Net, Tape, huber};
 pub(crate) use reinforce::Reinforce;
-pub(crate) use session::{Ending, Learner, Report, Session};
+pub(crate) use session::{Ending, Learner, Report, Session, Work};
 pub(crate) use student::{Shape, Student};
 pub(crate) use td::Td;

@@ -2,6 +2,8 @@
 //!
 //! A network's parameters are one flat list: each layer's weights, input by input, then its biases.
 
+use std::slice::Chunks;
+
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
@@ -13,6 +15,8 @@ use crate::model::Layer;
 #[derive(Clone, Debug)]
 pub(crate) struct Net {
     layers: Vec<Dense>,
+    /// How many inputs of a row are 1, if all the others are 0.
+    ones: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +32,8 @@ struct Dense {
 pub(crate) struct Tape {
     /// The rows of inputs. The caller fills these.
     pub inputs: Vec<f32>,
+    /// In place of `inputs`, for a [`Net::one_hot`]: for each row, the inputs that are 1.
+    pub ones: Vec<usize>,
     outputs: Vec<Vec<f32>>,
     /// The slope of the loss at each output. The caller fills these after the forward pass.
     pub slopes: Vec<f32>,
@@ -77,6 +83,25 @@ impl Dense {
         slopes.chunks_exact(self.units).for_each(|row| add(biases, row));
     }
 
+    fn forward_ones(self, parameters: &[f32], rows: Chunks<usize>, outputs: &mut Vec<f32>) {
+        let (weights, biases) = self.split(parameters);
+        outputs.clear();
+        for row in rows {
+            let start = outputs.len();
+            outputs.extend_from_slice(biases);
+            row.iter().for_each(|&input| add(&mut outputs[start..], &weights[input * self.units..]));
+        }
+    }
+
+    fn add_gradient_of_ones(self, rows: Chunks<usize>, slopes: &[f32], gradient: &mut [f32]) {
+        for (row, slopes) in rows.zip(slopes.chunks_exact(self.units)) {
+            // The biases lie where the weights of one more input would.
+            for input in row.iter().chain([&self.inputs]) {
+                add(&mut gradient[self.start + input * self.units..], slopes);
+            }
+        }
+    }
+
     fn input_slopes(self, parameters: &[f32], slopes: &[f32], out: &mut Vec<f32>) {
         out.resize(slopes.len() / self.units * self.inputs, 0.0);
         let weights = matrix(self.split(parameters).0, self.units).reversed_axes();
@@ -103,7 +128,12 @@ impl Net {
             start = layer.end();
             layer
         };
-        Self { layers: shapes.iter().map(layer).collect() }
+        Self { layers: shapes.iter().map(layer).collect(), ones: None }
+    }
+
+    /// Dense layers whose inputs are all 0 but for `ones` of them. The first layer then only adds up rows.
+    pub(crate) fn one_hot(sizes: &[usize], ones: usize) -> Self {
+        Self { ones: Some(ones), ..Self::dense(sizes) }
     }
 
     /// About the root mean square of the parameters, when signals keep their size from layer to layer.
@@ -145,7 +175,7 @@ impl Net {
         let mut parameters = vec![0.0; self.parameter_count()];
         for (i, layer) in self.layers.iter().enumerate() {
             let variance = if i + 1 == self.layers.len() { 0.1 } else { 2.0 };
-            let spread = (variance / layer.inputs as f64).sqrt();
+            let spread = (variance / self.ones.filter(|_| i == 0).unwrap_or(layer.inputs) as f64).sqrt();
             parameters[layer.start..][..layer.weight_count()].fill_with(|| (random.normal() * spread) as f32);
         }
         parameters
@@ -156,7 +186,10 @@ impl Net {
         tape.outputs.resize(self.layers.len(), Vec::new());
         let mut inputs = &tape.inputs;
         for (i, (layer, outputs)) in self.layers.iter().zip(&mut tape.outputs).enumerate() {
-            layer.forward(parameters, inputs, outputs);
+            match self.ones.filter(|_| i == 0) {
+                Some(ones) => layer.forward_ones(parameters, tape.ones.chunks(ones), outputs),
+                None => layer.forward(parameters, inputs, outputs),
+            }
             if i + 1 < self.layers.len() {
                 outputs.iter_mut().for_each(|output| *output = output.max(0.0));
             }
@@ -178,7 +211,10 @@ impl Net {
             }
             std::mem::swap(&mut tape.slopes, &mut tape.spare);
         }
-        self.layers[0].add_gradient(&tape.inputs, &tape.slopes, gradient);
+        match self.ones {
+            Some(ones) => self.layers[0].add_gradient_of_ones(tape.ones.chunks(ones), &tape.slopes, gradient),
+            None => self.layers[0].add_gradient(&tape.inputs, &tape.slopes, gradient),
+        }
     }
 
     /// Sums a gradient over the shards of a batch, and collects what each returns. The shards run in
@@ -215,8 +251,11 @@ mod tests {
         let mut random = Random::new(Seed(1), 0);
         let mut parameters = net.random_parameters(&mut random);
         parameters.iter_mut().for_each(|parameter| *parameter += 0.2 * random.normal() as f32);
-        let mut tape =
-            Tape { inputs: (0..3 * inputs).map(|_| random.normal() as f32).collect(), ..Tape::default() };
+        let mut tape = Tape {
+            inputs: (0..3 * inputs).map(|_| random.normal() as f32).collect(),
+            ones: vec![0, 3, 1, 3, 2, 4],
+            ..Tape::default()
+        };
         let slopes: Vec<f32> =
             net.forward(&parameters, &mut tape).iter().map(|_| random.normal() as f32).collect();
         let mut gradient = vec![0.0; parameters.len()];
@@ -250,5 +289,6 @@ mod tests {
     fn dense_gradients_match_finite_differences() {
         assert_matches_finite_differences(&Net::dense(&[5, 9, 6, 2]), 5);
         assert_matches_finite_differences(&Net::dense(&[4, 1]), 4);
+        assert_matches_finite_differences(&Net::one_hot(&[5, 9, 6, 2], 2), 5);
     }
 }

@@ -140,6 +140,7 @@ impl Reinforce {
 
 impl Learner for Reinforce {
     type State = State;
+    type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
 
     fn settings(&self) -> String {
@@ -174,11 +175,11 @@ impl Learner for Reinforce {
         state.adam.parameters.clone()
     }
 
-    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
         self.student.grade(weights, samples / 10)
     }
 
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         self.student.file(weights, command)
     }
 }

@@ -23,6 +23,7 @@ const SAVE_EVERY: f64 = 5.0;
 /// A training method. All that changes during a run is in its `State`.
 pub(crate) trait Learner {
     type State: Serialize + DeserializeOwned;
+    type Weights: Serialize + DeserializeOwned;
     const MEASURES: Measures;
 
     /// Whatever decides the run, one setting a line.
@@ -34,13 +35,13 @@ pub(crate) trait Learner {
     fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<Work>;
 
     /// The weights of the model as it stands.
-    fn weights(&self, state: &Self::State) -> Vec<f32>;
+    fn weights(&self, state: &Self::State) -> Self::Weights;
 
     /// Grades some weights, with a small part of the effort that `samples` took.
-    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade>;
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade>;
 
     /// The model file for some weights.
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>>;
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>>;
 }
 
 /// What a step did.
@@ -77,8 +78,8 @@ pub(crate) enum Ending {
 pub(crate) struct Report {
     pub ending: Ending,
     pub curve: Vec<Point>,
-    /// Where the model that was kept comes from, and its weights.
-    pub best: Option<(Point, Vec<f32>)>,
+    /// Where the model that was kept comes from.
+    pub best: Option<Point>,
     /// The command that repeats the run exactly.
     pub command: String,
 }
@@ -95,7 +96,6 @@ struct Record {
     /// The steps of each stage that is over. The clock can pass over a stage while one step runs.
     stages: Vec<u64>,
     curve: Vec<Point>,
-    best: Option<(Point, Vec<f32>)>,
 }
 
 impl Session {
@@ -131,15 +131,15 @@ impl Session {
         let settings = format!("{}\n{budget}", learner.settings());
         let saved =
             self.checkpoint.as_ref().map(|path| checkpoint::load(path, &settings)).transpose()?.flatten();
-        let (record, state) = saved.unwrap_or_else(|| (Record::default(), learner.start()));
+        let (record, best, state) = saved.unwrap_or_else(|| (Record::default(), None, learner.start()));
         let mut run =
-            Run { session: self, learner, plan, settings, record, state, last_tick: Instant::now() };
+            Run { session: self, learner, plan, settings, record, best, state, last_tick: Instant::now() };
         let ending = run.train(watch)?;
         let finished = ending == Ending::Finished;
         let command =
             format!("{} {}", self.command, if finished { steps_flags(&run.record.stages) } else { budget });
         run.write_outputs(&command)?;
-        Ok(Report { ending, curve: run.record.curve, best: run.record.best, command })
+        Ok(Report { ending, curve: run.record.curve, best: run.best.map(|best| best.0), command })
     }
 }
 
@@ -171,6 +171,7 @@ struct Run<'a, L: Learner> {
     plan: Option<Vec<u64>>,
     settings: String,
     record: Record,
+    best: Option<(Point, L::Weights)>,
     state: L::State,
     last_tick: Instant,
 }
@@ -193,6 +194,10 @@ impl<L: Learner> Run<'_, L> {
             let outcome =
                 if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
             if let Err(cause) = outcome {
+                // A step on a farm fails when it is stopped, and leaves the state as it was.
+                if self.session.stop.is_requested() {
+                    continue;
+                }
                 return Ok(Ending::Diverged(cause.to_string()));
             }
             self.tick();
@@ -247,7 +252,7 @@ impl<L: Learner> Run<'_, L> {
         let point = Point { steps, samples, seconds, training, grade };
         // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
         if !self.record.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade)) {
-            self.record.best = Some((point, weights));
+            self.best = Some((point, weights));
         }
         self.record.curve.push(point);
         self.record.stages.push(stage_steps);
@@ -258,13 +263,15 @@ impl<L: Learner> Run<'_, L> {
         // A state whose weights make no model must not replace a good one.
         let is_sound = || self.learner.file(&self.learner.weights(&self.state), "").is_ok();
         match &self.session.checkpoint {
-            Some(path) if is_sound() => checkpoint::save(path, &self.settings, &(&self.record, &self.state)),
+            Some(path) if is_sound() => {
+                checkpoint::save(path, &self.settings, &(&self.record, &self.best, &self.state))
+            }
             _ => Ok(()),
         }
     }
 
     fn write_outputs(&self, command: &str) -> Result<()> {
-        let Some((_, weights)) = &self.record.best else { return Ok(()) };
+        let Some((_, weights)) = &self.best else { return Ok(()) };
         files::write(&self.session.out, &self.learner.file(weights, command)?)?;
         self.session.curve.as_ref().map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.record.curve))
     }

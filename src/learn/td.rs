@@ -153,6 +153,7 @@ impl Td {
 
 impl Learner for Td {
     type State = State;
+    type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
     fn settings(&self) -> String {
@@ -195,11 +196,11 @@ impl Learner for Td {
         state.average.clone()
     }
 
-    fn grade(&self, weights: &[f32], samples: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
         self.student.grade(weights, samples / 3)
     }
 
-    fn file(&self, weights: &[f32], command: &str) -> Result<Vec<u8>> {
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         self.student.file(weights, command)
     }
 }

@@ -5,6 +5,9 @@ use super::{Model, Network, Weights, java};
 /// The model that plays unless another is named.
 pub(crate) const DEFAULT_MODEL: &str = "mlp";
 
+/// The built-in players of the other game.
+pub(crate) const NAMES_2048: [&str; 3] = ["dqn", "heuristic", "random"];
+
 pub(crate) struct Builtin {
     pub name: &'static str,
     /// Who made the weights. A trained network's file adds the command.

@@ -71,6 +71,18 @@ pub(super) fn parse(text: &str) -> Result<Network> {
     network(layers).checked()
 }
 
+/// The text that [`parse`] reads.
+pub(super) fn write(network: &Network) -> Vec<u8> {
+    let mut file = serde_json::Map::new();
+    for (n, layer) in (1..).zip(&network.layers) {
+        let by_input =
+            (0..layer.weights[0].len()).map(|i| layer.weights.iter().map(|row| row[i]).collect::<Vec<_>>());
+        file.insert(format!("w{n}"), by_input.collect());
+        file.insert(format!("b{n}"), layer.biases.clone().into());
+    }
+    serde_json::Value::Object(file).to_string().into_bytes()
+}
+
 fn transposed(by_input: &[Vec<f64>], biases: Vec<f64>) -> Layer {
     let weights = (0..biases.len()).map(|unit| by_input.iter().map(|row| row[unit]).collect()).collect();
     Layer { weights, biases }

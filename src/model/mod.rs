@@ -2,6 +2,7 @@
 
 mod builtin;
 mod cnn;
+pub(crate) mod container;
 mod feature;
 mod java;
 mod linear;
@@ -11,7 +12,7 @@ mod tensor_file;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL};
+pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, NAMES_2048};
 pub(crate) use cnn::{Cnn, PATCH};
 pub use feature::Feature;
 pub(crate) use feature::FeatureSet;
@@ -19,6 +20,7 @@ pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
 pub(crate) use linear::Linear;
 pub(crate) use network::{Layer, Network, Output, View};
 
+use self::container::Title;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::{files, text};
 
@@ -70,13 +72,19 @@ impl Model {
     /// Reads a weights file, a safetensors network, or a network in the Java program's JSON layout.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let model = Self::from_bytes(&files::read(path, LIMIT_MB)?).in_file(path)?;
+        // An n-tuple network is far past the limit, and its size is not what is wrong with it.
+        let bytes =
+            files::read(path, LIMIT_MB).or_else(|error| match container::title(&files::start(path)) {
+                Some(Title::Twenty48) => Err(Title::Twenty48.misplaced()).in_file(path),
+                _ => Err(error),
+            })?;
+        let model = Self::from_bytes(&bytes).in_file(path)?;
         Ok(Self { name: path.display().to_string(), ..model })
     }
 
     /// Reads the contents of any file that [`Model::load`] takes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if tensor_file::recognises(bytes) {
+        if container::recognises(bytes) {
             let (weights, source) = tensor_file::read(bytes)?;
             return Ok(Self::new("network", &source, weights));
         }
@@ -94,6 +102,9 @@ impl Model {
     /// The built-in model with this name, or else the file at this path.
     pub(crate) fn find(name: &str) -> Result<Self> {
         builtin::find(name).map(Ok).unwrap_or_else(|| {
+            if NAMES_2048.contains(&&*name.to_lowercase()) && !Path::new(name).exists() {
+                return Err(Title::Twenty48.misplaced()).at(quote(name));
+            }
             ensure!(
                 Path::new(name).exists(),
                 "{} is neither a file nor a model; {}",
@@ -151,6 +162,7 @@ impl Model {
     pub(crate) fn to_file(&self, command: &str, seed: u64) -> Vec<u8> {
         match self.weights() {
             Weights::Linear(linear) => format!("{MADE_BY}{command}\n{linear}").into_bytes(),
+            Weights::Network(network) if network.output == Output::Java => java::write(network),
             Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
             Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
         }

@@ -145,7 +145,7 @@ impl Network {
 
 impl Layer {
     /// Checks that layer `number` takes this many inputs and holds sane numbers.
-    pub(super) fn check(&self, number: usize, inputs: usize) -> Result<()> {
+    pub(crate) fn check(&self, number: usize, inputs: usize) -> Result<()> {
         let (units, biases) = (self.weights.len(), self.biases.len());
         ensure!(units == biases, "layer {number} has {units} units and {biases} biases");
         for row in &self.weights {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 
 use super::journal::Journal;
-use super::{Setup, Stop};
+use super::{Farm, Setup, Stop, Task, spread};
 use crate::error::{Result, ensure};
 use crate::files;
 use crate::formats::checkpoint::{self, Standing};
@@ -78,6 +78,37 @@ impl Batch {
         results.into_iter().collect::<Result<()>>().and(standing)
     }
 
+    /// Plays on a farm, in enough jobs that a long game holds up few others.
+    pub(crate) fn run_on(&self, farm: &dyn Farm) -> Result<Standing> {
+        self.check()?;
+        ensure!(
+            self.checkpoint.is_none() && self.record.is_none(),
+            "games on a cluster take no checkpoint or record"
+        );
+        let (each, start) = (self.games.div_ceil(16 * farm.threads().max(1) as u64), Instant::now());
+        let task = |done: u64| {
+            let (first_game, games) = (self.first_game + done, each.min(self.games - done));
+            (&self.setup, Task::Games { first_game, games, cap: self.limit.pieces })
+        };
+        let mut all =
+            Standing { stack_heights: vec![0; self.setup.rules.field() + 1], ..Standing::default() };
+        for part in spread::<Standing>(farm, (0..self.games).step_by(each as usize).map(task))? {
+            all.stack_heights.iter_mut().zip(part.stack_heights).for_each(|(total, more)| *total += more);
+            all.evaluations += part.evaluations;
+            all.games.extend(part.games);
+        }
+        Ok(Standing { seconds: start.elapsed().as_secs_f64(), ..all })
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(
+            (1..=MAX_GAMES).contains(&self.games),
+            "--games must be from 1 to {MAX_GAMES}, not {}",
+            self.games
+        );
+        Ok(())
+    }
+
     fn work(&self, ledger: &Mutex<Ledger>, stop: &Stop) -> Result<()> {
         let lock = || ledger.lock().expect("no thread panics");
         let (mut bot, mut length) = (self.setup.bot(), 1);
@@ -124,7 +155,7 @@ impl Slice {
 impl<'a> Ledger<'a> {
     fn open(batch: &'a Batch, observer: Observer<'a>) -> Result<Self> {
         let Batch { setup, first_game, games, .. } = batch;
-        ensure!((1..=MAX_GAMES).contains(games), "--games must be from 1 to {MAX_GAMES}, not {games}");
+        batch.check()?;
         let partial = batch.record.as_deref().map(Journal::partial_path);
         files::check_outputs(
             &[&batch.checkpoint, &batch.record, &partial].into_iter().flatten().collect::<Vec<_>>(),

@@ -5,7 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, invalid};
+
+const MAX_THREADS: usize = 1024;
+
+/// Runs `work` with this many threads at its disposal.
+pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    ensure!((1..=MAX_THREADS).contains(&threads), "--threads must be from 1 to {MAX_THREADS}, not {threads}");
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
+}
 
 /// Asks long work to save what it has and return. Clones share one flag.
 #[derive(Clone, Debug, Default)]

@@ -10,7 +10,7 @@ use crate::model::{Feature, Output};
 use crate::simd::LANES;
 
 /// What the estimator sorts its copies by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Bins {
     /// A fixed formula of the board, which owes nothing to the player.
     Board,

@@ -1,6 +1,8 @@
 //! One replica of the weighted ensemble: weighted copies of a game, resampled after every piece so
 //! that each level of danger keeps the same number. Resampling preserves every expected weight.
 
+use serde::{Deserialize, Serialize};
+
 use super::Setup;
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
 use crate::game::{Bag, Columns, MAX_PREVIEW, Piece, Random, Rules, Supply};
@@ -11,10 +13,18 @@ use crate::simd::LANES;
 const LEAST_WEIGHT: f64 = 1e-100;
 
 /// Weighted totals over some steps.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Flow {
     pub lines: f64,
     pub losses: f64,
+}
+
+/// What a replica has seen.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct History {
+    /// One entry a step.
+    pub flows: Vec<Flow>,
+    pub pieces: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +49,7 @@ pub(super) struct Replica {
     random: Random,
     walkers: Vec<Walker>,
     spare: Vec<Walker>,
-    /// One entry a step.
-    pub history: Vec<Flow>,
-    pub pieces: u64,
+    pub history: History,
 }
 
 impl Replica {
@@ -56,8 +64,7 @@ impl Replica {
             random: Random::new(setup.seed, index),
             walkers: Vec::new(),
             spare: Vec::new(),
-            history: Vec::new(),
-            pieces: 0,
+            history: History::default(),
         };
         replica.walkers = (0..copies).map(|_| replica.new_game(1.0 / copies as f64)).collect();
         replica
@@ -98,8 +105,8 @@ impl Replica {
             }
             self.walkers[i] = walker;
         }
-        self.pieces += self.walkers.len() as u64;
-        self.history.push(flow);
+        self.history.pieces += self.walkers.len() as u64;
+        self.history.flows.push(flow);
         if let Some(danger) = &mut self.danger {
             for walkers in self.walkers.chunks_mut(LANES) {
                 let dangers = danger.of(walkers.iter().map(|walker| walker.columns));

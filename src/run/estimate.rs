@@ -1,12 +1,13 @@
 //! The mean length of games that are too long to play out. docs/strength.md explains the method.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::ensemble::Replica;
+use super::ensemble::{History, Replica};
 use super::stats::{Ratio, UNSEEN_EVENTS};
-use super::{Bins, Budget, Setup, Stop};
+use super::{Bins, Budget, Farm, Setup, Stop, Task, spread};
 use crate::error::{Result, ensure};
 use crate::game::Randomizer;
 
@@ -87,31 +88,45 @@ impl Estimator {
             }
             Ok(())
         })?;
-        Ok(std::array::from_fn(|i| conclude(&ensembles[i], estimators[i].setup.rules.height())))
+        let histories =
+            ensembles.map(|replicas| replicas.into_iter().map(|replica| replica.history).collect::<Vec<_>>());
+        Ok(std::array::from_fn(|i| conclude(&histories[i], estimators[i].setup.rules.height())))
+    }
+
+    /// Runs each replica as one job. A job cannot be extended, so a budget of time is spent on longer and
+    /// longer runs, of which the last counts.
+    pub(crate) fn run_on(&self, farm: &dyn Farm, budget: Budget) -> Result<Estimate> {
+        self.check()?;
+        let (Self { setup, bins, copies, replicas }, start) = (self, Instant::now());
+        let mut steps = if let Budget::Steps(steps) = budget { steps } else { 16 };
+        ensure!((1..=MAX_STEPS).contains(&steps), "--steps must be from 1 to {MAX_STEPS}, not {steps}");
+        loop {
+            let before = start.elapsed().as_secs_f64();
+            let task = |index| (setup, Task::Replica { bins: *bins, copies: *copies, index, steps });
+            let histories = spread(farm, (0..*replicas as u64).map(task))?;
+            let now = start.elapsed().as_secs_f64();
+            let growth =
+                if let Budget::Seconds(limit) = budget { (limit - now) / (now - before) } else { 0.0 };
+            if growth < 1.25 || steps == MAX_STEPS {
+                return Ok(conclude(&histories, setup.rules.height()));
+            }
+            steps = ((steps as f64 * if growth > 24.0 { 4.0 } else { growth }) as u64).min(MAX_STEPS);
+        }
     }
 }
 
-/// A rough figure for the mean pieces of a game, from one small replica, and the pieces that it took.
-pub(crate) fn quick_estimate(setup: &Setup) -> (f64, u64) {
-    let (mut replica, height) = (Replica::new(setup, Bins::Board, 7, 0), setup.rules.height());
-    let (settling, counted) = (height * height / 2, 50 * height);
-    (0..settling + counted).for_each(|_| replica.step());
-    let losses: f64 = replica.history[settling..].iter().map(|flow| flow.losses).sum();
-    (counted as f64 / losses.max(1e-20), replica.pieces)
-}
-
 /// Each replica's lines and losses over some steps.
-fn totals(replicas: &[Replica], steps: Range<usize>) -> Vec<(f64, f64)> {
-    let total = |replica: &Replica| {
-        replica.history[steps.clone()]
+fn totals(replicas: &[History], steps: Range<usize>) -> Vec<(f64, f64)> {
+    let total = |replica: &History| {
+        replica.flows[steps.clone()]
             .iter()
             .fold((0.0, 0.0), |sum, flow| (sum.0 + flow.lines, sum.1 + flow.losses))
     };
     replicas.iter().map(total).collect()
 }
 
-fn conclude(replicas: &[Replica], height: usize) -> Estimate {
-    let steps = replicas[0].history.len();
+fn conclude(replicas: &[History], height: usize) -> Estimate {
+    let steps = replicas[0].flows.len();
     // Every game starts empty, so the first steps flatter the player. A stack wanders up by chance,
     // which takes a time that grows with the square of the height.
     let settling = height * height;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use self::report::Report;
 use super::Status;
-use super::console::{print, print_json};
+use super::console::Console;
 use super::flags::PlayerFlags;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::files;
@@ -63,7 +63,7 @@ struct Task {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Status> {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
         let mut setup = self.player.setup()?;
         let queue = match (&self.queue, &setup.randomizer) {
             (Some(letters), _) => Some(queue::parse(letters).at("--queue")?),
@@ -74,7 +74,7 @@ impl Args {
         if !self.player.names_a_randomizer() {
             setup.randomizer = Randomizer::Uniform;
         }
-        let (name, positions) = self.read()?;
+        let (name, positions) = self.read(console)?;
         let task = |position: Position| match position.line {
             Some(line) => self.task(&setup, position, queue.as_deref()).on_line(line),
             None => self.task(&setup, position, queue.as_deref()),
@@ -84,17 +84,20 @@ impl Args {
             for tasks in tasks.chunks(8 * rayon::current_num_threads()) {
                 let reports: Vec<_> = tasks.par_iter().map(Report::new).collect::<Result<_>>()?;
                 reports.iter().try_for_each(|report| {
-                    if self.json { print_json(report.to_json()) } else { print(report) }
+                    if self.json { console.print_json(report.to_json()) } else { console.print(report) }
                 })?;
             }
             Ok(Status::Done)
         })
     }
 
-    fn read(&self) -> Result<(&Path, Vec<Position>)> {
+    fn read(&self, console: &Console) -> Result<(&Path, Vec<Position>)> {
         let code = self.file.as_deref().filter(|path| !path.exists()).and_then(Path::to_str);
         let (name, bytes) = match (self.file.as_deref(), code.filter(|code| fumen::recognises(code))) {
             (_, Some(code)) => (Path::new("the fumen"), code.into()),
+            (None, _) if console.input().is_some() => {
+                (Path::new("the board"), console.input().unwrap_or_default().into())
+            }
             (None, _) if std::io::stdin().is_terminal() => (Path::new("an empty board"), Vec::new()),
             (path, _) => files::read_or_stdin(path.unwrap_or(Path::new("-")), LIMIT_MB)?,
         };

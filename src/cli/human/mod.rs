@@ -5,7 +5,7 @@ mod table;
 use std::path::PathBuf;
 
 use self::table::{Decision, Table};
-use super::console::{Console, print};
+use super::console::Console;
 use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
@@ -62,13 +62,13 @@ impl Args {
         journal.finish(0, &[*outcome])?;
         let status = status?;
         let [pieces, lines, score] = [outcome.pieces, outcome.lines, outcome.score].map(grouped);
-        print(format_args!(
+        console.print(format_args!(
             "{}{pieces} pieces, {lines} lines, score {score}",
             if outcome.end.is_loss() { "Game over: " } else { "" }
         ))?;
-        review(decisions)?;
+        review(console, decisions)?;
         let name = path.display().to_string();
-        print(format_args!(
+        console.print(format_args!(
             "Recorded in {}. See it again with: quadrop replay {}",
             printable(&name),
             shell_word(&name)
@@ -77,15 +77,16 @@ impl Args {
     }
 }
 
-fn review(mut decisions: Vec<Decision>) -> Result<()> {
+fn review(console: &Console, mut decisions: Vec<Decision>) -> Result<()> {
     let made = decisions.len();
     decisions.retain(|decision| decision.cost > 0.0);
-    print(format_args!("You played the bot's best move {} times in {made}.", made - decisions.len()))?;
+    console
+        .print(format_args!("You played the bot's best move {} times in {made}.", made - decisions.len()))?;
     decisions.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     decisions.iter().take(REVIEWED).try_for_each(|Decision { number, board, played, best, rank, cost }| {
         let pictures = [("you", played), ("the bot", best)]
             .map(|(who, &placement)| Picture::of_move(who.to_owned(), board, placement));
         let cost = if *cost < 1e5 { format!("cost {cost:.2}") } else { "risked the game".to_owned() };
-        print(format_args!("\nMove {number} ranked {rank}, and {cost}:\n{}", side_by_side(&pictures)))
+        console.print(format_args!("\nMove {number} ranked {rank}, and {cost}:\n{}", side_by_side(&pictures)))
     })
 }

@@ -163,6 +163,8 @@ impl Table {
 }
 
 impl App for Table {
+    type Screen = Screen;
+
     fn screen(&mut self) -> Result<Screen> {
         let mut scene = self.scene.clone();
         if let Some(pose) = self.pose {

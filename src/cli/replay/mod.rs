@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use self::viewer::Viewer;
-use super::console::{Console, Progress, note, print, print_json};
+use super::console::{Console, Progress, note};
 use super::flags::{count, positive};
 use super::{Status, tui};
 use crate::error::{Place, Result, ensure, io_error};
@@ -76,7 +76,7 @@ impl Args {
         let start = self.last.map_or(self.at.unwrap_or(0), |last| length.saturating_sub(last));
         ensure!(start <= length, "{}: game {game} has only {} pieces", self.name(), grouped(length));
         if is_exported {
-            return self.export(&mut seeker, start).map(|()| Status::Done);
+            return self.export(console, &mut seeker, start).map(|()| Status::Done);
         } else if is_shown {
             return tui::run(&mut Viewer::new(seeker, start, self.speed), console).in_file(&self.file);
         }
@@ -88,15 +88,15 @@ impl Args {
             "Game {game}, after {pieces} of {length} pieces: {lines} lines, score {score}\n{}",
             outcome.board
         );
-        self.report(text.trim_end(), [json!({"game": game}), json!(outcome)]).map(|()| Status::Done)
+        self.report(console, text.trim_end(), [json!({"game": game}), json!(outcome)]).map(|()| Status::Done)
     }
 
     fn name(&self) -> String {
         printable(&self.file.display().to_string())
     }
 
-    fn report(&self, text: &str, fields: impl IntoIterator<Item = Value>) -> Result<()> {
-        if self.json { print_json(fields) } else { print(text) }
+    fn report(&self, console: &Console, text: &str, fields: impl IntoIterator<Item = Value>) -> Result<()> {
+        if self.json { console.print_json(fields) } else { console.print(text) }
     }
 
     fn verify(&self, mut recording: Recording, console: &Console) -> Result<Status> {
@@ -128,11 +128,11 @@ impl Args {
             "verified": difference.is_none(),
             "difference": difference,
         });
-        self.report(&format!("{summary}\n{}: {verdict}", self.name()), [fields])?;
+        self.report(console, &format!("{summary}\n{}: {verdict}", self.name()), [fields])?;
         Ok(if difference.is_some() { Status::Difference } else { Status::Done })
     }
 
-    fn export(&self, seeker: &mut Seeker, start: u64) -> Result<()> {
+    fn export(&self, console: &Console, seeker: &mut Seeker, start: u64) -> Result<()> {
         let end =
             self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(seeker.game.reach());
         let limit = if self.fumen { fumen::MAX_PAGES } else { animation::MAX_MOVES };
@@ -143,7 +143,7 @@ impl Args {
         let range = json!({"game": seeker.game.game, "from": start, "to": end});
         let Some(path) = &self.gif else {
             let code = fumen::encode(&outcome.board, &moves)?;
-            return self.report(&code, [range, json!({"fumen": code})]);
+            return self.report(console, &code, [range, json!({"fumen": code})]);
         };
         files::check_not_inputs([path], [self.file.clone()])?;
         // Browsers stretch a frame that is shorter than two hundredths of a second.
@@ -152,6 +152,7 @@ impl Args {
             animation::write_gif(out, scene, &moves, rows, delay).map_err(io_error(path))
         })?;
         self.report(
+            console,
             &format!("Wrote {} moves to {}", moves.len(), printable(&path.display().to_string())),
             [range],
         )

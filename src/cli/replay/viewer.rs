@@ -40,6 +40,8 @@ impl Viewer {
 }
 
 impl App for Viewer {
+    type Screen = Screen;
+
     fn screen(&mut self) -> Result<Screen> {
         let ((outcome, mut scene), coming) =
             (self.seeker.after(self.at)?, self.seeker.moves(self.at..self.at + 2)?);

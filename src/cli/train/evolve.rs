@@ -8,6 +8,7 @@ use crate::cli::flags::positive;
 use crate::error::Result;
 use crate::learn::{CrossEntropy, Genetic, Student};
 use crate::model::Output;
+use crate::run::Budget;
 
 const DEFAULTS: Defaults = Defaults { net: NetKind::Linear, mlp_inputs: "reference", output: Output::Value };
 
@@ -66,9 +67,9 @@ impl GaArgs {
         session.train(
             console,
             &model.machine,
-            &Genetic { student, population: population.into(), mutation },
+            &Genetic { farm: console.farm(), student, population: population.into(), mutation },
             command,
-            60.0,
+            Budget::Seconds(60.0),
         )
     }
 }
@@ -82,9 +83,9 @@ impl CeArgs {
         session.train(
             console,
             &model.machine,
-            &CrossEntropy { student, population: population.into(), noise },
+            &CrossEntropy { farm: console.farm(), student, population: population.into(), noise },
             command,
-            60.0,
+            Budget::Seconds(60.0),
         )
     }
 }

@@ -10,7 +10,7 @@ use crate::cli::flags::positive;
 use crate::error::{Place, Result};
 use crate::learn::{Imitate, Lessons};
 use crate::model::{DEFAULT_MODEL, Model, Output};
-use crate::run::Setup;
+use crate::run::{Budget, Setup};
 use crate::text::{printable, shell_word};
 
 /// Learn to play the moves of recordings, or of a teacher
@@ -58,6 +58,12 @@ impl Args {
         };
         let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.005 });
         let command = format!("{command} --rate {rate}");
-        self.session.train(console, &self.model.machine, &Imitate { student, lessons, rate }, command, 120.0)
+        self.session.train(
+            console,
+            &self.model.machine,
+            &Imitate { student, lessons, rate },
+            command,
+            Budget::Seconds(120.0),
+        )
     }
 }

@@ -9,6 +9,7 @@ mod td;
 
 use clap::Subcommand;
 
+pub(super) use self::session::SessionFlags;
 use super::Status;
 use super::console::Console;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use crate::cli::flags::{BoardFlags, MachineFlags};
+use crate::cli::flags::{BoardFlags, MachineFlags, name_of};
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::game::{Rules, Seed};
 use crate::learn::{Mlp, Shape, Student};
@@ -67,7 +67,7 @@ impl ModelFlags {
         let init = init.map(|model| shape.weights_of(&model)).transpose().at("--init")?;
 
         let mut command = format!("quadrop train {method} {}", rules_flags(rules));
-        let net = self.net.and_then(|net| net.to_possible_value()).map(|value| value.get_name().to_owned());
+        let net = self.net.map(name_of);
         for (flag, value) in
             [("net", &net), ("features", &self.features), ("layers", &self.layers), ("init", &self.init)]
         {

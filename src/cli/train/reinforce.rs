@@ -8,6 +8,7 @@ use crate::cli::flags::positive;
 use crate::error::Result;
 use crate::learn::Reinforce;
 use crate::model::Output;
+use crate::run::Budget;
 
 /// Learn a policy by REINFORCE with a baseline
 ///
@@ -30,6 +31,12 @@ impl Args {
         let (student, command) = self.model.student("reinforce", defaults, None)?;
         let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.003 });
         let command = format!("{command} --rate {rate}");
-        self.session.train(console, &self.model.machine, &Reinforce { student, rate }, command, 300.0)
+        self.session.train(
+            console,
+            &self.model.machine,
+            &Reinforce { student, rate },
+            command,
+            Budget::Seconds(300.0),
+        )
     }
 }

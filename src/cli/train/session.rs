@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::cli::Status;
-use crate::cli::console::{Console, Progress, note, print, print_json};
+use crate::cli::console::{Console, Progress, note};
 use crate::cli::flags::{BudgetFlags, MachineFlags, count};
 use crate::error::{Result, invalid};
 use crate::learn::{Ending, Learner, Point, Report, Session};
+use crate::run::Budget;
 use crate::text::{grouped, printable, rounded};
 
 #[derive(clap::Args)]
@@ -47,10 +48,10 @@ impl SessionFlags {
         machine: &MachineFlags,
         learner: &L,
         command: String,
-        default_seconds: f64,
+        default: Budget,
     ) -> Result<Status> {
         let session = Session {
-            budget: self.budget.or_seconds(default_seconds),
+            budget: self.budget.or(default),
             stages: self.stages.clone(),
             out: self.out.clone(),
             curve: self.curve.clone(),
@@ -75,16 +76,16 @@ impl SessionFlags {
             };
             return Err(invalid!("training diverged and stopped: {cause}; {kept}. Try a lower --rate"));
         }
-        self.report::<L>(&report)?;
+        self.report::<L>(console, &report)?;
         Ok(console.status())
     }
 
-    fn report<L: Learner>(&self, report: &Report) -> Result<()> {
-        let (best, last) = (report.best.as_ref().map(|best| best.0), report.curve.last());
+    fn report<L: Learner>(&self, console: &Console, report: &Report) -> Result<()> {
+        let (best, last) = (report.best, report.curve.last());
         let out = self.out.display().to_string();
         let command = format!("{} --out {}", report.command, crate::text::shell_word(&out));
         if self.json {
-            return print_json([json!({
+            return console.print_json([json!({
                 "out": best.map(|_| &out),
                 "finished": report.ending == Ending::Finished,
                 "steps": last.map_or(0, |point| point.steps),
@@ -97,13 +98,15 @@ impl SessionFlags {
             })]);
         }
         match best {
-            Some(best) => print(format_args!("Wrote {}: {}", printable(&out), describe::<L>(&best)))?,
-            None => print("Stopped before the first model was graded, so none was written")?,
+            Some(best) => {
+                console.print(format_args!("Wrote {}: {}", printable(&out), describe::<L>(&best)))?
+            }
+            None => console.print("Stopped before the first model was graded, so none was written")?,
         }
         match report.ending {
-            Ending::Finished => print(format_args!("Repeat with: {command}")),
-            _ if self.checkpoint.is_some() => print("Interrupted. Run the same command to resume"),
-            _ => print("Interrupted. A run with --checkpoint can resume"),
+            Ending::Finished => console.print(format_args!("Repeat with: {command}")),
+            _ if self.checkpoint.is_some() => console.print("Interrupted. Run the same command to resume"),
+            _ => console.print("Interrupted. A run with --checkpoint can resume"),
         }
     }
 }

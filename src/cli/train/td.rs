@@ -8,6 +8,7 @@ use crate::cli::flags::positive;
 use crate::error::{Result, ensure};
 use crate::learn::Td;
 use crate::model::Output;
+use crate::run::Budget;
 
 /// Learn the logarithm of the risk of losing, by temporal differences. This trains the strongest players
 ///
@@ -49,6 +50,6 @@ impl Args {
         );
         let command = format!("{command} --gamma {gamma} --rate {rate} --shortest {shortest}");
         let td = Td { student, shortest, gamma, rate };
-        session.train(console, &model.machine, &td, command, 120.0)
+        session.train(console, &model.machine, &td, command, Budget::Seconds(120.0))
     }
 }

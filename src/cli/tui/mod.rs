@@ -1,21 +1,47 @@
 //! The terminal interface that `watch`, `human` and `replay` share.
 
+mod pace;
 mod screen;
 
 use std::io::IsTerminal;
 use std::path::Path;
 use std::time::Duration;
 
+use ratatui::Frame;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use ratatui::widgets::{Paragraph, Wrap};
 
+pub(super) use self::pace::Pace;
 pub(super) use self::screen::{Screen, counters, pieces};
 use super::Status;
 use super::console::Console;
 use crate::error::{Result, ensure, io_error};
 
+/// What an [`App`] shows.
+pub(super) trait Draw {
+    /// The columns and the rows that it needs.
+    fn least_size(&self) -> (u16, u16);
+
+    fn draw(&self, frame: &mut Frame);
+}
+
+/// Returns whether the window is large enough.
+fn draw_if_it_fits(screen: &impl Draw, frame: &mut Frame) -> bool {
+    let (area, (width, height)) = (frame.area(), screen.least_size());
+    if area.width < width || area.height < height {
+        let message = format!("This window is too small: it needs {width}x{height}. Enlarge it, or press q.");
+        frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
+        return false;
+    }
+    screen.draw(frame);
+    true
+}
+
 /// Something that is shown until it is over.
 pub(super) trait App {
-    fn screen(&mut self) -> Result<Screen>;
+    type Screen: Draw;
+
+    fn screen(&mut self) -> Result<Self::Screen>;
 
     /// Letters come in lower case.
     fn press(&mut self, key: KeyCode) -> Result<()>;
@@ -29,7 +55,7 @@ pub(super) fn is_available() -> bool {
 }
 
 pub(super) fn require(command: &str) -> Result<()> {
-    ensure!(is_available(), "`{command}` needs a terminal; `quadrop play` works without one");
+    ensure!(is_available(), "`{command}` needs a terminal; `play` alone works without one");
     Ok(())
 }
 
@@ -48,7 +74,7 @@ pub(super) fn run(app: &mut impl App, console: &Console) -> Result<Status> {
     let mut terminal = ratatui::try_init().map_err(&failed)?;
     while !stop.is_requested() {
         let (screen, mut fits) = (app.screen()?, true);
-        terminal.draw(|frame| fits = screen.draw(frame)).map_err(&failed)?;
+        terminal.draw(|frame| fits = draw_if_it_fits(&screen, frame)).map_err(&failed)?;
         // Time stands still while the game cannot be seen.
         let Some(mut wait) = (if fits { app.tick()? } else { Some(Duration::MAX) }) else { break };
         while event::poll(std::mem::take(&mut wait).min(Duration::from_millis(50))).map_err(&failed)? {

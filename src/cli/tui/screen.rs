@@ -1,10 +1,10 @@
-//! The one layout: a board, a panel beside it, and a line of help below.
+//! The layout of a Tetris game: a board, a panel beside it, and a line of help below.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Paragraph, Wrap};
+use ratatui::widgets::{Block, Paragraph};
 
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Outcome, Piece, Pose, WIDTH};
@@ -58,17 +58,13 @@ pub(in crate::cli) fn counters(outcome: &Outcome) -> [Line<'static>; 3] {
         .map(|(name, count)| format!("{name:<7}{}", grouped(count)).into())
 }
 
-impl Screen {
-    /// Returns whether the window is large enough.
-    pub(super) fn draw(&self, frame: &mut Frame) -> bool {
-        let (area, least_height) = (frame.area(), (self.rows as u16 + 2).max(LEAST_PANEL) + 1);
-        if area.width < LEAST_WIDTH || area.height < least_height {
-            let message = format!(
-                "This window is too small: it needs {LEAST_WIDTH}x{least_height}. Enlarge it, or press q."
-            );
-            frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
-            return false;
-        }
+impl super::Draw for Screen {
+    fn least_size(&self) -> (u16, u16) {
+        (LEAST_WIDTH, (self.rows as u16 + 2).max(LEAST_PANEL) + 1)
+    }
+
+    fn draw(&self, frame: &mut Frame) {
+        let area = frame.area();
         let rows = (self.rows + self.spare_rows).min(usize::from(area.height) - 3);
         let tile = |x, y| match self.scene.tile(x, y) {
             Tile::Empty if y >= self.rows => "  ".into(),
@@ -85,6 +81,5 @@ impl Screen {
             Rect::new(BOARD_WIDTH + 2, 0, area.width - BOARD_WIDTH - 2, bottom),
         );
         frame.render_widget(Paragraph::new(self.help).dim(), Rect::new(0, bottom, area.width, 1));
-        true
     }
 }

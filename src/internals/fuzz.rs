@@ -1,28 +1,18 @@
-//! Entry points for the benches and the fuzz targets. Nothing here is promised to stay.
+//! What each fuzz target asserts.
 
 use std::io::Cursor;
 use std::path::Path;
 
-use crate::eval::Measurer;
 use crate::formats::recording::Recording;
 use crate::formats::tbp::Request;
 use crate::formats::{checkpoint, fumen, positions, queue};
-use crate::game::{Columns, FULL_ROW};
+use crate::game::FULL_ROW;
 use crate::run::check::{Case, Findings, TraceCheck};
 use crate::run::{Setup, Stop, TbpBot};
 use crate::*;
 
-/// Counts every feature of every placement of a piece, and returns the sum of their holes.
-pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {
-    let (mut measurer, mut sum) = (Measurer::new(backend, Feature::all().collect()), 0);
-    measurer.placements(Rules::default(), &Columns::of(board), piece, &mut |_, sheet, lane| {
-        sum += i64::from(sheet.count(Feature::HOLES, lane));
-    });
-    sum
-}
-
 /// Reads a position from any bytes, and panics if the engine and the reference differ on it.
-pub fn fuzz_engine(bytes: &[u8]) {
+pub fn engine(bytes: &[u8]) {
     let Some((&[height, piece, next, model], rows)) = bytes.split_first_chunk() else { return };
     let rules = if height < 128 {
         Rules::classic(usize::from(height % 28))
@@ -49,7 +39,7 @@ pub fn fuzz_engine(bytes: &[u8]) {
 }
 
 /// Any board that is read must read the same once it is drawn again.
-pub fn fuzz_positions(bytes: &[u8]) {
+pub fn positions(bytes: &[u8]) {
     for position in positions::parse(bytes, None).unwrap_or_default() {
         let drawn = format!("..........\n{}", position.board);
         assert_eq!(positions::parse(drawn.as_bytes(), None).unwrap()[0].board, position.board);
@@ -57,14 +47,14 @@ pub fn fuzz_positions(bytes: &[u8]) {
 }
 
 /// Any queue that is read must read the same as plain letters.
-pub fn fuzz_queue(bytes: &[u8]) {
+pub fn queue(bytes: &[u8]) {
     if let Ok(pieces) = crate::text::decode(bytes).and_then(|text| queue::parse(&text)) {
         assert_eq!(queue::parse(&queue::letters(&pieces)).unwrap(), pieces);
     }
 }
 
 /// Any model that is read must give every move a finite value.
-pub fn fuzz_model(bytes: &[u8]) {
+pub fn model(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
         let ranked = Bot::new(model)
             .rank(Rules::default(), &Board::from_rows(&[511, 77, 3]).unwrap(), &[Piece::L])
@@ -74,7 +64,7 @@ pub fn fuzz_model(bytes: &[u8]) {
 }
 
 /// Any board and move that are read must survive being written again.
-pub fn fuzz_fumen(bytes: &[u8]) {
+pub fn fumen(bytes: &[u8]) {
     for page in fumen::decode(&String::from_utf8_lossy(bytes)).unwrap_or_default().iter().take(20) {
         if let Ok(board) = page.board() {
             let again = &fumen::decode(&fumen::encode(&board, page.piece.as_slice()).unwrap()).unwrap()[0];
@@ -84,7 +74,7 @@ pub fn fuzz_fumen(bytes: &[u8]) {
 }
 
 /// Whatever came before, the bot answers a request for a move.
-pub fn fuzz_tbp(bytes: &[u8]) {
+pub fn tbp(bytes: &[u8]) {
     let mut bot = TbpBot::new(&Setup::greedy(Model::builtin("dt20").unwrap(), Rules::GUIDELINE, Seed(0)));
     for line in bytes.split(|&byte| byte == b'\n').take(20) {
         _ = Request::parse(line).and_then(|request| bot.handle(request));
@@ -93,7 +83,7 @@ pub fn fuzz_tbp(bytes: &[u8]) {
 }
 
 /// A trace is checked or refused.
-pub fn fuzz_trace(bytes: &[u8]) {
+pub fn trace(bytes: &[u8]) {
     let check =
         TraceCheck { rules: Rules::default(), model: None, backend: Backend::default(), tolerance: 1e-4 };
     if let Ok(findings) = check.run(bytes, &Stop::default()) {
@@ -102,7 +92,7 @@ pub fn fuzz_trace(bytes: &[u8]) {
 }
 
 /// Any game that replays must conserve its cells.
-pub fn fuzz_recording(bytes: &[u8]) {
+pub fn recording(bytes: &[u8]) {
     let Ok(mut recording) = Recording::new(Cursor::new(bytes), Path::new("fuzz")) else { return };
     for last in recording.games() {
         assert!(recording.replay(last.game, |_, _| ()).map_or(true, |outcome| outcome.conserves_cells()));
@@ -110,7 +100,7 @@ pub fn fuzz_recording(bytes: &[u8]) {
 }
 
 /// Any checkpoint that is read must hold games that conserve their cells.
-pub fn fuzz_checkpoint(bytes: &[u8]) {
+pub fn checkpoint(bytes: &[u8]) {
     let setup = Setup::greedy(Model::builtin("dellacherie").unwrap(), Rules::classic(7).unwrap(), Seed(0));
     let mut settings = setup.identity();
     settings.insert("first_game".to_owned(), 0.into());
@@ -118,4 +108,14 @@ pub fn fuzz_checkpoint(bytes: &[u8]) {
         assert!(standing.games.iter().all(Outcome::conserves_cells));
     }
     assert!(crate::learn::checkpoint::parse::<Vec<f32>>(bytes, "no run has these settings").is_err());
+}
+
+/// Any 2048 model that is read must give every legal move a finite value.
+pub fn twenty48(bytes: &[u8]) {
+    use crate::twenty48::{Game, Model, Player};
+    if let Ok(model) = Model::from_bytes(bytes) {
+        let values =
+            Player::new(model, None, Backend::default()).unwrap().values(Game::new(Seed(0), 0).board);
+        assert!(values.iter().flatten().filter(|value| value.is_finite()).count() >= 2);
+    }
 }

@@ -1,0 +1,16 @@
+"""The `quadrop` command."""
+
+import signal
+import sys
+
+from quadrop import _native
+
+
+def main() -> None:
+    # Python's own handler would never get to run, and the command has its own.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.exit(_native.main(["quadrop", *sys.argv[1:]]))
+
+
+if __name__ == "__main__":
+    main()

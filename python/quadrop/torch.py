@@ -1,0 +1,89 @@
+"""Tetris models to and from PyTorch. This needs the `torch` extra."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import torch
+from torch import nn
+
+from quadrop import _native
+from quadrop._boards import feature_names
+
+__all__ = ["Network", "load", "save"]
+
+
+class Network(nn.Module):
+    """An MLP over features, with ReLU after each hidden layer. It gives one number for each row of them.
+
+    `output` is "value", where higher is better, or "log-risk", where lower is. Inputs are multiplied by
+    `scale`, which `save` folds into the first layer. `view` is the height and the depth of the part of a
+    tall board that the engine shows the network.
+    """
+
+    scale: torch.Tensor
+
+    def __init__(
+        self,
+        inputs: str | Iterable[str],
+        hidden: Sequence[int] = (64, 32),
+        *,
+        output: str = "value",
+        scale: float | Sequence[float] | torch.Tensor = 1.0,
+        view: tuple[int, int] | None = None,
+    ) -> None:
+        super().__init__()
+        self.inputs, self.output, self.view = feature_names(inputs), output, view
+        self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise([len(self.inputs), *hidden, 1]))
+        self.register_buffer("scale", torch.ones(len(self.inputs)) * torch.as_tensor(scale).float())
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        signal = features * self.scale
+        for number, layer in enumerate(self.layers):
+            signal = layer(signal.relu() if number else signal)
+        return signal.squeeze(-1)
+
+
+def load(model: str | os.PathLike[str]) -> Network:
+    """A built-in model or a file, which must be linear or an MLP."""
+    inputs, output, view, layers = _native.read_network(os.fspath(model))
+    network = Network(inputs, [len(biases) for _, biases in layers[:-1]], output=output, view=view)
+    state = {"scale": network.scale}
+    for number, (weights, biases) in enumerate(layers):
+        state[f"layers.{number}.weight"] = torch.tensor(weights)
+        state[f"layers.{number}.bias"] = torch.tensor(biases)
+    network.load_state_dict(state)
+    return network
+
+
+def save(
+    module: Network | nn.Sequential,
+    path: str | os.PathLike[str],
+    *,
+    inputs: str | Iterable[str] | None = None,
+    output: str | None = None,
+) -> None:
+    """Writes a safetensors file that `--model` plays.
+
+    A `Sequential` must alternate `Linear` and `ReLU`, and needs `inputs`. Its output is a value unless
+    `output` says otherwise.
+    """
+    if isinstance(module, Network):
+        names = module.inputs if inputs is None else feature_names(inputs)
+        linears, scale, meaning, view = list(module.layers), module.scale, module.output, module.view
+    elif isinstance(module, nn.Sequential):
+        if inputs is None:
+            raise ValueError("a Sequential needs inputs= to name its features")
+        parts = list(module)
+        if len(parts) % 2 == 0 or not all(isinstance(part, nn.ReLU) for part in parts[1::2]):
+            raise ValueError("the layers must alternate Linear and ReLU, and end with Linear")
+        names, linears, scale, meaning, view = feature_names(inputs), parts[::2], torch.ones(1), "value", None
+    else:
+        raise TypeError(f"a Network or a Sequential is needed, not {type(module).__name__}")
+    layers = []
+    for number, linear in enumerate(linears):
+        if not isinstance(linear, nn.Linear):
+            raise ValueError(f"layer {number} must be Linear, not {type(linear).__name__}")
+        weights = linear.weight.detach().cpu().double() * (1 if number else scale.cpu())
+        layers.append((weights.tolist(), [0.0] * len(weights) if linear.bias is None else linear.bias.tolist()))
+    _native.write_network(path, (names, output or meaning, view, layers), "exported from PyTorch")

@@ -1,0 +1,45 @@
+//! `quadrop._native`: the engine, for the Python package that wraps it.
+
+mod arrays;
+mod commands;
+mod networks;
+mod pool;
+
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+/// Turns the engine's errors into ordinary exceptions.
+trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for quadrop::Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| match error {
+            // With a number, `OSError` becomes `FileNotFoundError` and its kin.
+            quadrop::Error::Io { path, source } => {
+                PyOSError::new_err((source.raw_os_error(), source.to_string(), path.into_os_string()))
+            }
+            other => PyValueError::new_err(other.to_string()),
+        })
+    }
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::arrays::{afterstates, board_features, feature_names, parse_board};
+    #[pymodule_export]
+    use super::commands::{call, main, run_job};
+    #[pymodule_export]
+    use super::networks::{gradient, read_network, write_network};
+    #[pymodule_export]
+    use super::pool::Pool;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const COLOURS: [[u8; 3]; 7] = quadrop::internals::tetris_env::COLOURS;
+    #[pymodule_export]
+    const SKY: usize = quadrop::internals::tetris_env::SKY;
+}

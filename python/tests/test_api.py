@@ -1,0 +1,111 @@
+import json
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import quadrop
+
+QUICK = {"model": "dt20", "preset": "greedy", "height": 6}
+
+
+def command(*words):
+    return subprocess.run([Path(sys.executable).with_name("quadrop"), *words], capture_output=True, text=True)
+
+
+def test_play_returns_what_the_command_prints():
+    printed = command("play", "--height=6", "--games=3", "--beam=2,1", "--max-pieces=1k", "--json")
+    result = quadrop.play(height=np.int64(6), games=3, beam=(2, 1), max_pieces=1e3, record=None)
+    assert result["games"] == json.loads(printed.stdout)["games"]
+    assert command("play", "--height=3").returncode == 2
+
+
+def test_an_empty_board_offers_17_i_placements():
+    board = np.zeros((20, 10))
+    assert len(quadrop.placements(board, "I")) == len(quadrop.analyze(board, "I")["values"]) == 17
+
+
+def test_placements_agree_with_analyze_and_features():
+    board = quadrop.parse_board("##....####\n###..#####", height=8)
+    names = quadrop.feature_names()
+    found = quadrop.placements(board, 1, features=names)
+    result = quadrop.analyze(board, [1, "I"], model="dt20")
+    assert result["queue"] == "OI"
+    assert (np.diff(result["values"]) <= 0).all()
+    for move, cells, after in zip(result["moves"], result["cells"], result["after"], strict=True):
+        (i,) = np.flatnonzero((found.cells == cells).all(axis=(1, 2)))
+        assert found.actions[i] == 4 * cells[:, 0].min() + move["rotation"]
+        assert found.cleared[i] == move["cleared"]
+        assert (found.after[i] == after).all()
+        assert found.features[i] == pytest.approx([move["features"][name] for name in names])
+    assert (quadrop.features(found.after) == quadrop.placements(board, "O", features="mlp").features).all()
+    assert found.cleared.max() == 1
+
+
+def test_features_are_right_up_to_the_top_row():
+    board = np.zeros((20, 10), dtype=bool, order="F")
+    board[:, 2] = True
+    assert quadrop.features(board, ["height_2", "max_height", "holes"]).tolist() == [20, 20, 0]
+    board[:, ::2] = True
+    assert quadrop.placements(board, "O").after.shape == (0, 20, 10)
+    assert quadrop.analyze(board, "O")["cells"].shape == (0, 4, 2)
+
+
+def test_a_trained_model_plays(tmp_path):
+    out = tmp_path / "mine.txt"
+    assert quadrop.train("ce", out, height=6, steps=6, population=30, features="classic")["finished"]
+    assert quadrop.play(**{**QUICK, "model": out}, games=50)["mean_lines"] > 20
+    assert quadrop.compare("dt20", "lee", preset="greedy", height=6, steps=5)["ratio"] > 1
+    assert quadrop.estimate(**QUICK, steps=100)["mean_lines"] == pytest.approx(85, rel=0.2)
+    assert quadrop.models()["default"] == "mlp"
+
+
+def test_a_trained_2048_model_plays(tmp_path):
+    out = tmp_path / "mine.safetensors"
+    quadrop.train_2048("ntuple", out, tuples=["0123", "4567", "0145"], episodes=200)
+    assert quadrop.play_2048(model=out, games=20)["mean_score"] > 2500
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "cause"),
+    [
+        (lambda: quadrop.play(hieght=6), ValueError, "--hieght"),
+        (lambda: quadrop.play(height=99), ValueError, "from 4 to 24"),
+        (lambda: quadrop.play(games=-1), ValueError, "not a count"),
+        (lambda: quadrop.play(model="nobody"), ValueError, "neither a file nor a model"),
+        (lambda: quadrop.play(pieces="absent.txt"), FileNotFoundError, "absent.txt"),
+        (lambda: quadrop.play(client="localhost"), TypeError, "distributed.Client"),
+        (lambda: quadrop.train("magic", "out"), ValueError, "magic"),
+        (lambda: quadrop.analyze(np.zeros((20, 10))), ValueError, "no piece to place"),
+        (lambda: quadrop.analyze(np.ones((20, 10)), "T"), ValueError, "is full"),
+        (lambda: quadrop.placements(np.zeros((10, 20)), "T"), ValueError, "shape"),
+        (lambda: quadrop.placements(np.zeros((20, 10)), "X"), ValueError, "not a piece"),
+        (lambda: quadrop.placements(np.zeros((20, 10)), 7), ValueError, "from 0 to 6"),
+        (lambda: quadrop.placements("....", "T"), TypeError, "parse_board"),
+        (lambda: quadrop.features(np.full((8, 10), np.nan)), ValueError, "NaN"),
+        (lambda: quadrop.features(np.zeros((0, 10))), ValueError, "from 4 to 24"),
+        (lambda: quadrop.features(np.zeros((8, 10)), "classic"), ValueError, "describes a move"),
+        (lambda: quadrop.board_from_rows([1] * 5, 4), ValueError, "5 rows"),
+    ],
+)
+def test_bad_arguments_name_their_cause(call, kind, cause):
+    with pytest.raises(kind, match=cause):
+        call()
+
+
+def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(tmp_path):
+    checkpoint = tmp_path / "endless.json"
+
+    def interrupt_once_it_is_under_way():
+        while not checkpoint.exists():
+            threading.Event().wait(0.01)
+        signal.raise_signal(signal.SIGINT)
+
+    threading.Thread(target=interrupt_once_it_is_under_way, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        quadrop.play(max_pieces=0, checkpoint=checkpoint)
+    assert quadrop.play(max_pieces=1, checkpoint=checkpoint)["pieces"] > 1

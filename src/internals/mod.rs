@@ -1,0 +1,34 @@
+//! Entry points for the benches, the fuzz targets and the Python package. Nothing here is promised to stay.
+
+pub mod arrays;
+pub mod environment;
+pub mod fuzz;
+pub mod networks;
+pub mod tetris_env;
+pub mod twenty48_env;
+
+use crate::eval::Measurer;
+use crate::game::Columns;
+pub use crate::run::{Farm, run_job};
+use crate::{Backend, Board, Feature, Piece, Rules};
+
+/// Runs a command and returns what it printed. It reads `input` for standard input, and ends early once
+/// `stop` is set.
+#[cfg(feature = "cli")]
+pub fn call(
+    arguments: &[std::ffi::OsString],
+    input: Vec<u8>,
+    stop: std::sync::Arc<std::sync::atomic::AtomicBool>,
+    farm: Option<std::sync::Arc<dyn Farm>>,
+) -> crate::Result<Vec<u8>> {
+    crate::cli::call(arguments, input, crate::run::Stop(stop), farm)
+}
+
+/// Counts every feature of every placement of a piece, and returns the sum of their holes.
+pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {
+    let (mut measurer, mut sum) = (Measurer::new(backend, Feature::all().collect()), 0);
+    measurer.placements(Rules::default(), &Columns::of(board), piece, &mut |_, sheet, lane| {
+        sum += i64::from(sheet.count(Feature::HOLES, lane));
+    });
+    sum
+}

@@ -1,0 +1,160 @@
+//! Tetris as an [`Environment`], with a hard drop for each action.
+
+use super::arrays::{Reader, action_of, push_board};
+use super::environment::{Environment, Observations};
+use crate::error::{Result, ensure, invalid, quote};
+use crate::eval::Measurer;
+use crate::formats::scene::{Scene, Tile};
+use crate::game::{Columns, Dealer, MAX_PREVIEW, Pose, WIDTH};
+use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
+
+/// The colour of each piece.
+pub const COLOURS: [[u8; 3]; 7] = crate::formats::scene::PIECE_COLOURS;
+/// Rows of a picture above the board, which show the current piece.
+pub const SKY: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+enum Reward {
+    Lines,
+    Score,
+    Survival,
+}
+
+/// The settings that all games of a pool share.
+#[derive(Clone, Debug)]
+pub struct Tetris {
+    rules: Rules,
+    randomizer: Randomizer,
+    reward: Reward,
+    preview: usize,
+    /// With no features, the board is observed.
+    reader: Reader,
+    measurer: Measurer,
+    is_drawn: bool,
+}
+
+/// One game.
+#[derive(Clone, Debug)]
+pub struct TetrisGame {
+    outcome: Outcome,
+    columns: Columns,
+    dealer: Dealer,
+    queue: [Piece; MAX_PREVIEW + 1],
+    scene: Scene,
+}
+
+impl Tetris {
+    /// Games keep their cells' colours only if they are drawn.
+    pub fn new(
+        rules: Rules,
+        randomizer: &str,
+        reward: &str,
+        preview: usize,
+        features: &[Feature],
+        is_drawn: bool,
+    ) -> Result<Self> {
+        ensure!(preview <= MAX_PREVIEW, "preview must be from 0 to {MAX_PREVIEW}, not {preview}");
+        let randomizer = Randomizer::named(randomizer)
+            .ok_or_else(|| invalid!("randomizer must be uniform, bag or java, not {}", quote(randomizer)))?;
+        let reward = match reward {
+            "lines" => Reward::Lines,
+            "score" => Reward::Score,
+            "survival" => Reward::Survival,
+            _ => return Err(invalid!("reward must be lines, score or survival, not {}", quote(reward))),
+        };
+        let reader = Reader::new(features);
+        Ok(Self { rules, randomizer, reward, preview, measurer: reader.measurer(), reader, is_drawn })
+    }
+
+    /// The least and the greatest value of each feature.
+    pub fn bounds(&self) -> Vec<[f32; 2]> {
+        self.reader.bounds()
+    }
+
+    fn placement(&self, game: &TetrisGame, action: usize) -> Option<Placement> {
+        let drop = Placement::checked(game.queue[0], action as u8 % 4, action as u8 / 4, 0)?;
+        Some(Placement { y: self.rules.landing(&game.columns, drop.shape(), drop.x())?, ..drop })
+    }
+}
+
+fn deal(dealer: &mut Dealer) -> Piece {
+    dealer.next().expect("random pieces never run out")
+}
+
+impl Environment for Tetris {
+    type Game = TetrisGame;
+    const ACTIONS: usize = 4 * WIDTH;
+
+    fn start(&self, seed: Seed, number: u64) -> TetrisGame {
+        let mut dealer = Dealer::new(&self.randomizer, seed, number);
+        let queue = std::array::from_fn(|_| deal(&mut dealer));
+        TetrisGame {
+            outcome: Outcome::default(),
+            columns: Columns::default(),
+            dealer,
+            queue,
+            scene: Scene::default(),
+        }
+    }
+
+    fn is_legal(&self, game: &TetrisGame, action: usize) -> bool {
+        self.placement(game, action).is_some()
+    }
+
+    fn play(&self, game: &mut TetrisGame, action: usize) -> (f64, bool) {
+        let (placement, score) =
+            (self.placement(game, action).expect("the action is legal"), game.outcome.score);
+        let lines = game.outcome.place(placement);
+        game.columns.place(placement);
+        if self.is_drawn {
+            game.scene.lock(placement);
+        }
+        game.queue.copy_within(1.., 0);
+        game.queue[MAX_PREVIEW] = deal(&mut game.dealer);
+        let is_over = self.rules.is_topped_out(&game.columns)
+            || !(0..Self::ACTIONS).any(|next| self.is_legal(game, next));
+        let reward = match self.reward {
+            Reward::Lines => lines.into(),
+            Reward::Score => (game.outcome.score - score) as f64,
+            Reward::Survival => 1.0,
+        };
+        (reward, is_over)
+    }
+
+    fn observe(&mut self, game: &TetrisGame, is_over: bool, seen: &mut Observations) {
+        let (width, Outcome { pieces, lines, score, board, .. }) = (self.reader.len(), &game.outcome);
+        if width == 0 {
+            push_board(board, self.rules.height(), &mut seen.cells);
+        }
+        seen.counts.extend([pieces, lines, score].map(|&count| count as i64));
+        seen.counts.extend(game.queue[..=self.preview].iter().map(|&piece| piece as i64));
+        let (mut mask, start) = ([0; Self::ACTIONS], seen.features.len());
+        seen.features.resize(start + Self::ACTIONS * width, 0.0);
+        let rows = &mut seen.features[start..];
+        if !is_over {
+            self.measurer.placements(
+                self.rules,
+                &game.columns,
+                game.queue[0],
+                &mut |placement, sheet, lane| {
+                    let action = action_of(placement);
+                    mask[action] = 1;
+                    for (slot, value) in rows[action * width..].iter_mut().zip(self.reader.row(sheet, lane)) {
+                        *slot = value;
+                    }
+                },
+            );
+        }
+        seen.masks.extend(mask);
+    }
+
+    /// 0 is an empty cell, and the pieces count from 1.
+    fn picture(&self, game: &TetrisGame) -> Vec<u8> {
+        let (piece, height) = (game.queue[0], self.rules.height());
+        let waiting =
+            Pose::spawn(piece, height as i32 + 1).placement().expect("a piece appears between the walls");
+        let scene = game.scene.clone().with(waiting, Tile::Of(piece));
+        let code = |x, y| if let Tile::Of(piece) = scene.tile(x, y) { 1 + piece as u8 } else { 0 };
+        (0..height + SKY).rev().flat_map(|y| (0..WIDTH).map(move |x| code(x, y))).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! The safetensors file that holds any trained model, of either game. docs/formats.md gives the layout.
+
+use std::collections::HashMap;
+
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Layer;
+use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::text;
+
+const VERSION: u32 = 1;
+/// The one metadata entry. Several would be written in an order that varies from run to run.
+const KEY: &str = "quadrop";
+
+/// The game that a model plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Title {
+    Tetris,
+    Twenty48,
+}
+
+impl Title {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Tetris => "tetris",
+            Self::Twenty48 => "2048",
+        }
+    }
+
+    /// The error for a model of this game that was given to the other.
+    pub(crate) fn misplaced(self) -> crate::Error {
+        match self {
+            Self::Tetris => invalid!("this model plays Tetris, not 2048; give it to `quadrop play`"),
+            Self::Twenty48 => invalid!("this model plays 2048, not Tetris; give it to `quadrop 2048 play`"),
+        }
+    }
+}
+
+/// The metadata of every file, around the keys of its own kind of model.
+#[derive(Serialize, Deserialize)]
+struct Metadata<T> {
+    version: u32,
+    game: String,
+    #[serde(flatten)]
+    own: T,
+    #[serde(default)]
+    command: String,
+    #[serde(default)]
+    seed: Option<u64>,
+}
+
+/// A safetensors file starts with a 64-bit length and a JSON object. No text does.
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, _, _, _, 0, 0, 0, 0, ..] | [_, _, _, _, _, _, _, 0, b'{', b'"', ..])
+}
+
+fn damaged(cause: impl std::fmt::Display) -> crate::Error {
+    invalid!("this safetensors file is cut short or damaged ({cause})")
+}
+
+/// The metadata, for which the start of a file is enough.
+fn metadata<T: DeserializeOwned>(bytes: &[u8]) -> Result<Metadata<T>> {
+    #[derive(Deserialize)]
+    struct Header {
+        #[serde(rename = "__metadata__")]
+        metadata: Option<HashMap<String, String>>,
+    }
+    let header = bytes
+        .split_first_chunk()
+        .and_then(|(length, rest)| rest.get(..usize::try_from(u64::from_le_bytes(*length)).ok()?));
+    let header: Header = serde_json::from_slice(header.ok_or_else(|| damaged("its header is incomplete"))?)
+        .map_err(damaged)?;
+    let entry = header.metadata.and_then(|mut entries| entries.remove(KEY)).ok_or_else(|| {
+        invalid!("this safetensors file has no `{KEY}` metadata to name its inputs; see docs/formats.md")
+    })?;
+    text::json(&entry).at(format_args!("the `{KEY}` metadata"))
+}
+
+/// The game that a file names, from its start alone.
+pub(crate) fn title(start: &[u8]) -> Option<Title> {
+    let game = metadata::<serde_json::Value>(start).ok()?.game;
+    [Title::Tetris, Title::Twenty48].into_iter().find(|title| title.name().eq_ignore_ascii_case(&game))
+}
+
+pub(crate) struct Reader<'a, T> {
+    pub description: T,
+    /// The command that made the model.
+    pub command: String,
+    tensors: SafeTensors<'a>,
+}
+
+impl<'a, T: DeserializeOwned> Reader<'a, T> {
+    /// The game and the version are read first, so that a newer file or another game's is named as such.
+    pub(crate) fn new(bytes: &'a [u8], wanted: Title) -> Result<Self> {
+        let Metadata { version, game, .. } = metadata::<serde_json::Value>(bytes)?;
+        match title(bytes) {
+            Some(title) if title == wanted => {}
+            Some(other) => return Err(other.misplaced()),
+            None => return Err(invalid!("this model plays {}, and quadrop has no such game", quote(&game))),
+        }
+        ensure!(
+            version == VERSION,
+            "this model has format version {version}, and quadrop reads version {VERSION}"
+        );
+        let Metadata { own, command, .. } = metadata(bytes)?;
+        Ok(Self { description: own, command, tensors: SafeTensors::deserialize(bytes).map_err(damaged)? })
+    }
+
+    /// A tensor's four-byte numbers, and the size of its last dimension.
+    pub(crate) fn words(
+        &self,
+        name: &str,
+        dtype: Dtype,
+        dimensions: usize,
+    ) -> Result<(&'a [[u8; 4]], usize)> {
+        let tensor = self.tensors.tensor(name).map_err(|_| invalid!("the tensor {name} is missing"))?;
+        ensure!(tensor.dtype() == dtype, "{name} holds {}, and it must hold {dtype}", tensor.dtype());
+        let shape = tensor.shape();
+        ensure!(shape.len() == dimensions, "{name} cannot have the shape {shape:?}");
+        Ok((tensor.data().as_chunks().0, shape[dimensions - 1]))
+    }
+
+    pub(crate) fn layers(&self) -> Result<Vec<Layer>> {
+        let read = |name: String, dimensions| {
+            let (words, width) = self.words(&name, Dtype::F32, dimensions)?;
+            ensure!(!words.is_empty(), "{name} is empty");
+            Ok((words.iter().map(|&word| f64::from(f32::from_le_bytes(word))).collect::<Vec<_>>(), width))
+        };
+        let layer = |n| {
+            let (weights, inputs) = read(format!("layers.{n}.weight"), 2)?;
+            let (biases, _) = read(format!("layers.{n}.bias"), 1)?;
+            Ok(Layer { weights: weights.chunks(inputs).map(<[f64]>::to_vec).collect(), biases })
+        };
+        (0..self.tensors.len().div_ceil(2)).map(layer).collect()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Writer(Vec<(String, Dtype, Vec<usize>, Vec<[u8; 4]>)>);
+
+impl Writer {
+    pub(crate) fn of_layers(layers: &[Layer]) -> Self {
+        let words = |numbers: &[f64]| numbers.iter().map(|&x| (x as f32).to_le_bytes()).collect();
+        let mut tensors = Vec::new();
+        for (n, Layer { weights, biases }) in layers.iter().enumerate() {
+            let shape = vec![weights.len(), weights[0].len()];
+            tensors.push((format!("layers.{n}.weight"), Dtype::F32, shape, words(&weights.concat())));
+            tensors.push((format!("layers.{n}.bias"), Dtype::F32, vec![biases.len()], words(biases)));
+        }
+        Self(tensors)
+    }
+
+    pub(crate) fn add_list(&mut self, name: String, dtype: Dtype, words: Vec<[u8; 4]>) {
+        self.0.push((name, dtype, vec![words.len()], words));
+    }
+
+    pub(crate) fn finish(self, title: Title, own: impl Serialize, command: &str, seed: u64) -> Vec<u8> {
+        let (game, command) = (title.name().to_owned(), command.to_owned());
+        let metadata = Metadata { version: VERSION, game, own, command, seed: Some(seed) };
+        let metadata = serde_json::to_string(&metadata).expect("a description is an object");
+        let views = self.0.iter().map(|(name, dtype, shape, words)| {
+            let view = TensorView::new(*dtype, shape.clone(), words.as_flattened());
+            (name, view.expect("the data has the shape's size"))
+        });
+        safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), metadata)])))
+            .expect("the tensors are well formed")
+    }
+}

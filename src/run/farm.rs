@@ -1,0 +1,127 @@
+//! Work that is sent to other processes. A job's result depends on the job alone, so one that is lost
+//! can simply be run again.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::ensemble::Replica;
+use super::{Batch, Bins, Setup, Stop, game_length};
+use crate::error::{Result, ensure, invalid};
+use crate::game::{Limit, Piece, Randomizer, Rules, Seed};
+use crate::model::Model;
+use crate::search::Lookahead;
+use crate::simd::Backend;
+
+/// Jobs are not stored, so they have no format version. Both ends must be the same release.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// Other processes that do jobs.
+pub trait Farm: Send + Sync {
+    /// The result of `run_job` for each job, in order.
+    fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
+
+    /// How many jobs it can run at once.
+    fn threads(&self) -> usize;
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Task {
+    Games { first_game: u64, games: u64, cap: u64 },
+    Replica { bins: Bins, copies: usize, index: u64, steps: u64 },
+    GameLength { is_long: bool },
+}
+
+/// A task and its [`Setup`]. Each worker picks its own back end.
+#[derive(Serialize, Deserialize)]
+struct Job {
+    task: Task,
+    model: Vec<u8>,
+    rules: (String, usize, bool, bool),
+    lookahead: (usize, usize, String, Option<u32>),
+    randomizer: (String, Vec<u8>),
+    seed: Seed,
+}
+
+impl Job {
+    fn new(setup: &Setup, task: Task) -> Self {
+        let Setup { model, rules, lookahead, randomizer, seed, .. } = setup;
+        let pieces = if let Randomizer::Sequence(pieces) = randomizer { &pieces[..] } else { &[] };
+        Self {
+            task,
+            model: model.to_file("", 0),
+            rules: (rules.name().to_owned(), rules.height(), rules.has_hold(), rules.has_tucks()),
+            lookahead: (
+                lookahead.preview(),
+                lookahead.chance(),
+                lookahead.beam().to_string(),
+                lookahead.simulations(),
+            ),
+            randomizer: (randomizer.name().to_owned(), pieces.iter().map(|&piece| piece as u8).collect()),
+            seed: *seed,
+        }
+    }
+
+    fn setup(&self) -> Result<Setup> {
+        let ((name, height, hold, tucks), (preview, chance, beam, simulations)) =
+            (&self.rules, &self.lookahead);
+        let rules = Rules::named(name, Some(*height))?;
+        let rules = if *hold { rules } else { rules.without_hold() };
+        let sequence = || self.randomizer.1.iter().map(|&piece| Piece::ALL[usize::from(piece) % 7]).collect();
+
+        Ok(Setup {
+            model: Model::from_bytes(&self.model)?,
+            rules: if *tucks { rules } else { rules.without_tucks() },
+            lookahead: match simulations {
+                Some(simulations) => Lookahead::mcts(*preview, *simulations)?,
+                None => Lookahead::new(*preview, *chance, beam.parse()?)?,
+            },
+            randomizer: Randomizer::named(&self.randomizer.0)
+                .unwrap_or_else(|| Randomizer::Sequence(sequence())),
+            seed: self.seed,
+            backend: Backend::default(),
+        })
+    }
+}
+
+/// Has the farm do each task, and returns their results in order.
+pub(crate) fn spread<'a, T: DeserializeOwned>(
+    farm: &dyn Farm,
+    tasks: impl Iterator<Item = (&'a Setup, Task)>,
+) -> Result<Vec<T>> {
+    let pack =
+        |(setup, task)| postcard::to_stdvec(&(RELEASE, Job::new(setup, task))).expect("a job is plain data");
+    let jobs: Vec<_> = tasks.map(pack).collect();
+    let (count, results) = (jobs.len(), farm.map(jobs)?);
+    ensure!(results.len() == count, "the cluster gave {} results for {count} jobs", results.len());
+    let unpack = |result: &Vec<u8>| {
+        serde_json::from_slice(result).map_err(|error| invalid!("a worker's result is damaged: {error}"))
+    };
+    results.iter().map(unpack).collect()
+}
+
+/// Does one job, on one thread.
+#[cfg_attr(not(feature = "internals"), allow(dead_code, reason = "only the Python package has workers"))]
+pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
+    let damaged = |error| invalid!("this job is damaged: {error}");
+    let (release, job) = postcard::take_from_bytes::<&str>(job).map_err(damaged)?;
+    ensure!(
+        release == RELEASE,
+        "the client has quadrop {release}, and this worker has {RELEASE}; they must match"
+    );
+    let job: Job = postcard::from_bytes(job).map_err(damaged)?;
+    let setup = job.setup()?;
+    let result = match job.task {
+        Task::Games { first_game, games, cap } => {
+            let batch =
+                Batch { setup, first_game, games, limit: Limit::pieces(cap), checkpoint: None, record: None };
+            serde_json::to_vec(&super::on_threads(1, || batch.run(&Stop::default(), &mut |_| Ok(())))?)
+        }
+        Task::Replica { bins, copies, index, steps } => {
+            let mut replica = Replica::new(&setup, bins, copies, index);
+            (0..steps).for_each(|_| replica.step());
+            serde_json::to_vec(&replica.history)
+        }
+        Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long)),
+    };
+    Ok(result.expect("a result is plain data"))
+}

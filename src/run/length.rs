@@ -1,0 +1,30 @@
+//! A rough figure for the length of a player's games, from a fixed amount of work.
+
+use super::ensemble::Replica;
+use super::{Bins, Setup};
+use crate::game::Limit;
+
+/// Games that are played while games are short, and the most pieces in each.
+const GAMES: u64 = 8;
+const CAP: u64 = 2000;
+
+/// Pieces for each loss, and the pieces that it took to find that. Long games get one small replica.
+pub(crate) fn game_length(setup: &Setup, is_long: bool) -> (f64, u64) {
+    if is_long { estimate(setup) } else { play(setup) }
+}
+
+fn play(setup: &Setup) -> (f64, u64) {
+    let mut bot = setup.bot();
+    let outcomes = (0..GAMES).map(|game| setup.game(game).play(&mut bot, Limit::pieces(CAP)));
+    let (pieces, losses) =
+        outcomes.fold((0, 0), |sum, game| (sum.0 + game.pieces, sum.1 + u8::from(game.end.is_loss())));
+    (pieces as f64 / f64::from(losses).max(0.5), pieces)
+}
+
+fn estimate(setup: &Setup) -> (f64, u64) {
+    let (mut replica, height) = (Replica::new(setup, Bins::Board, 7, 0), setup.rules.height());
+    let (settling, counted) = (height * height / 2, 50 * height);
+    (0..settling + counted).for_each(|_| replica.step());
+    let losses: f64 = replica.history.flows[settling..].iter().map(|flow| flow.losses).sum();
+    (counted as f64 / losses.max(1e-20), replica.history.pieces)
+}

@@ -1,0 +1,183 @@
+//! The board as one `u64`, and slides by table.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Random;
+
+/// The exponent of the largest tile, 32768. Two of them do not merge.
+pub(super) const LARGEST: u8 = 15;
+
+/// Four bits a cell, row by row from the top left: 0 if it is empty, or else its tile's exponent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Board(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Up,
+    Right,
+    Down,
+    Left,
+}
+
+impl Direction {
+    pub(crate) const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+
+    /// The same move on image number `symmetry` of [`Board::images`].
+    pub(super) fn in_image(self, symmetry: usize) -> Self {
+        let turned = if symmetry & 4 == 0 { self as usize } else { 3 - self as usize };
+        let is_reversed = symmetry & if turned % 2 == 1 { 1 } else { 2 } != 0;
+        Self::ALL[turned ^ if is_reversed { 2 } else { 0 }]
+    }
+}
+
+/// A board after a slide and before the new tile, and what the slide scored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slide {
+    pub after: Board,
+    pub score: u32,
+}
+
+/// A row slid each way. Both ways score the same.
+#[derive(Clone, Copy)]
+struct Slid {
+    left: u16,
+    right: u16,
+    score: u32,
+}
+
+static ROWS: LazyLock<Box<[Slid; 1 << 16]>> = LazyLock::new(|| {
+    let reversed = |row: u16| Board(row.into()).mirrored().0 as u16;
+    per_row(|row| {
+        let (left, score) = slide_left(row);
+        Slid { left, right: reversed(slide_left(reversed(row)).0), score }
+    })
+});
+
+/// A table with an entry for every row.
+pub(super) fn per_row<T>(entry: impl Fn(u16) -> T) -> Box<[T; 1 << 16]> {
+    let entries: Box<[T]> = (0..=u16::MAX).map(entry).collect();
+    entries.try_into().unwrap_or_else(|_| unreachable!("there is an entry for each row"))
+}
+
+fn slide_left(row: u16) -> (u16, u32) {
+    let (mut slid, mut score, mut filled, mut waiting) = (0, 0, 0, 0);
+    for tile in [0, 4, 8, 12].map(|shift| row >> shift & 15).into_iter().filter(|&tile| tile > 0) {
+        if tile == waiting && tile < LARGEST.into() {
+            (slid, score, waiting) = (slid + (1 << (filled - 4)), score + (2 << tile), 0);
+        } else {
+            (slid, filled, waiting) = (slid | tile << filled, filled + 4, tile);
+        }
+    }
+    (slid, score)
+}
+
+impl Board {
+    /// Two tiles on an empty board.
+    pub(crate) fn start(random: &mut Random) -> Self {
+        Self(0).with_new_tile(random).with_new_tile(random)
+    }
+
+    #[inline(always)]
+    pub(crate) fn exponents(self) -> [u8; 16] {
+        std::array::from_fn(|cell| (self.0 >> (4 * cell)) as u8 & 15)
+    }
+
+    /// The tiles as they are written, row by row, with 0 for an empty cell.
+    pub(crate) fn tiles(self) -> [[u32; 4]; 4] {
+        let exponents = self.exponents();
+        std::array::from_fn(|y| std::array::from_fn(|x| 1 << exponents[4 * y + x] & !1))
+    }
+
+    /// The exponent of the largest tile.
+    pub(crate) fn highest(self) -> u8 {
+        self.exponents().into_iter().fold(0, u8::max)
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self, y: usize) -> usize {
+        usize::from((self.0 >> (16 * y)) as u16)
+    }
+
+    /// The lowest bit of each empty cell.
+    #[inline(always)]
+    pub(super) fn empty_cells(self) -> u64 {
+        let pairs = self.0 | self.0 >> 2;
+        !(pairs | pairs >> 1) & 0x1111_1111_1111_1111
+    }
+
+    /// Puts a 2, or one time in ten a 4, on an empty cell. Every legal slide leaves one.
+    #[inline(always)]
+    pub(super) fn with_new_tile(self, random: &mut Random) -> Self {
+        let mut cells = self.empty_cells();
+        let draw = random.below(10 * cells.count_ones() as usize);
+        (0..draw / 10).for_each(|_| cells &= cells - 1);
+        Self(self.0 | (cells & cells.wrapping_neg()) << u32::from(draw.is_multiple_of(10)))
+    }
+
+    /// The slide in each direction. One that leaves the board as it was is illegal.
+    #[inline(always)]
+    pub(super) fn all_slides(self) -> [Slide; 4] {
+        let table = &**ROWS;
+        let ([left, right], [mut up, mut down]) = (self.sideways(table), self.transposed().sideways(table));
+        (up.after, down.after) = (up.after.transposed(), down.after.transposed());
+        [up, right, down, left]
+    }
+
+    #[inline(always)]
+    fn sideways(self, table: &[Slid; 1 << 16]) -> [Slide; 2] {
+        let (mut left, mut right, mut score) = (0, 0, 0);
+        for y in 0..4 {
+            let slid = table[self.row(y)];
+            left |= u64::from(slid.left) << (16 * y);
+            right |= u64::from(slid.right) << (16 * y);
+            score += slid.score;
+        }
+        [Slide { after: Self(left), score }, Slide { after: Self(right), score }]
+    }
+
+    /// The slide in each direction, if it is legal.
+    #[inline(always)]
+    pub(crate) fn slides(self) -> [Option<Slide>; 4] {
+        self.all_slides().map(|slide| (slide.after != self).then_some(slide))
+    }
+
+    pub(crate) fn is_over(self) -> bool {
+        self.empty_cells() == 0 && self.slides() == [None; 4]
+    }
+
+    /// Swaps the bits in `mask` with those `distance` above them.
+    #[inline(always)]
+    fn swapped(self, mask: u64, distance: u32) -> Self {
+        let changes = (self.0 ^ self.0 >> distance) & mask;
+        Self(self.0 ^ changes ^ changes << distance)
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed(self) -> Self {
+        self.swapped(0x0000_f0f0_0000_f0f0, 12).swapped(0x0000_0000_ff00_ff00, 24)
+    }
+
+    #[inline(always)]
+    fn mirrored(self) -> Self {
+        self.swapped(0x0f0f_0f0f_0f0f_0f0f, 4).swapped(0x00ff_00ff_00ff_00ff, 8)
+    }
+
+    /// The eight symmetries. In an image's number, 4 transposes, and then 1 mirrors and 2 turns upside down.
+    #[inline(always)]
+    pub(super) fn images(self) -> [Self; 8] {
+        let half_turn = |board: Self| Self(board.0.swap_bytes()).swapped(0x0f0f_0f0f_0f0f_0f0f, 4);
+        let (a, c) = (self, self.transposed());
+        let (b, d) = (a.mirrored(), c.mirrored());
+        [a, b, half_turn(b), half_turn(a), c, d, half_turn(d), half_turn(c)]
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cell = |tile: u32| if tile == 0 { format!("{:>6}", '.') } else { format!("{tile:>6}") };
+        self.tiles().into_iter().try_for_each(|row| writeln!(f, "{}", row.map(cell).concat()))
+    }
+}

@@ -1,0 +1,277 @@
+//! Deep Q-learning (Mnih et al., 2015): experience replay, a target network, and ε-greedy legal moves.
+
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::model::{self, Model, Weights};
+use super::player::{any_legal, best_of, legal_values};
+use super::q_network::{self, QNetwork, canonical, forward, ones};
+use super::{Board, Rewards};
+use crate::error::{Result, ensure};
+use crate::game::{Random, Seed};
+use crate::learn::{Adam, Grade, Learner, Measures, Tape, Work, huber};
+use crate::simd::Backend;
+
+/// Boards in a shard of a batch.
+const SHARD: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DqnSettings {
+    pub gamma: f64,
+    pub rate: f64,
+    pub batch: usize,
+    pub replay: usize,
+    /// Episodes between copies to the target network.
+    pub target_every: u64,
+    /// ε starts at 1, and is multiplied by this after each episode.
+    pub epsilon_decay: f64,
+    pub least_epsilon: f64,
+    /// With none, a move's value is minus the logarithm of the discounted chance of losing.
+    pub rewards: Option<Rewards>,
+    /// The most moves in an episode.
+    pub longest: u32,
+    /// Games under way. Each makes one move between updates.
+    pub games: usize,
+    /// Whether boards are turned to their canonical image.
+    pub is_symmetric: bool,
+    /// Whether the replay holds an outcome of every legal move, and not only of the one that was played.
+    pub tries_all_moves: bool,
+    /// Whether the rate falls to zero over the run.
+    pub anneals: bool,
+}
+
+impl DqnSettings {
+    /// The published configuration.
+    pub(crate) const CLASSIC: Self = Self {
+        gamma: 0.99,
+        rate: 0.001,
+        batch: 64,
+        replay: 10_000,
+        target_every: 10,
+        epsilon_decay: 0.995,
+        least_epsilon: 0.01,
+        rewards: Some(Rewards::CLASSIC),
+        longest: 5000,
+        games: 1,
+        is_symmetric: false,
+        tries_all_moves: false,
+        anneals: false,
+    };
+
+    /// What measured best.
+    pub(crate) const TUNED: Self = Self {
+        rate: 0.002,
+        batch: 256,
+        replay: 100_000,
+        target_every: 3,
+        least_epsilon: 0.0,
+        rewards: None,
+        games: 256,
+        is_symmetric: true,
+        tries_all_moves: true,
+        anneals: true,
+        ..Self::CLASSIC
+    };
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dqn {
+    pub settings: DqnSettings,
+    pub seed: Seed,
+    pub backend: Backend,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    adam: Adam,
+    target: Vec<f32>,
+    replay: VecDeque<Experience>,
+    games: Vec<Episode>,
+    /// The scores of the games that have ended and that no step has counted yet.
+    ended: VecDeque<u32>,
+}
+
+/// A board, and where each move that was tried on it led.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Experience {
+    board: Board,
+    outcomes: [Option<Outcome>; 4],
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Outcome {
+    next: Board,
+    reward: f32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Episode {
+    board: Board,
+    score: u32,
+    moves: u32,
+}
+
+/// The loss and its slope, from the logarithm of the target risk over the predicted one. It is least when the
+/// prediction is the mean of the targets, where a squared error of logarithms would give their geometric mean.
+fn risk_loss(log_ratio: f32) -> (f32, f32) {
+    const STEEPEST: f32 = 5.0;
+    let excess = (libm::expf(log_ratio) - 1.0).min(STEEPEST);
+    ((excess - log_ratio).abs(), excess / STEEPEST)
+}
+
+impl Dqn {
+    /// A board as the network is shown it. An image of a board plays just like the board.
+    fn seen(&self, board: Board) -> Board {
+        if self.settings.is_symmetric { canonical(board).0 } else { board }
+    }
+
+    fn new_episode(&self, random: &mut Random) -> Episode {
+        Episode { board: self.seen(Board::start(random)), score: 0, moves: 0 }
+    }
+
+    /// The best legal move on a board that has been [`Self::seen`], and its value.
+    fn greedy(&self, parameters: &[f32], board: Board) -> Option<(usize, f32)> {
+        best_of(legal_values(board, forward(self.backend, parameters, board)))
+    }
+
+    fn act(&self, parameters: &[f32], game: &mut Episode, epsilon: f64, mut random: Random) -> Experience {
+        let (board, DqnSettings { rewards, tries_all_moves, .. }) = (game.board, self.settings);
+        let choice = match random.unit() < epsilon {
+            true => any_legal(board, &mut random),
+            false => self.greedy(parameters, board).map(|best| best.0),
+        };
+        let mut outcomes = [None; 4];
+        for (direction, slide) in board.slides().into_iter().enumerate() {
+            let Some(slide) = slide.filter(|_| tries_all_moves || choice == Some(direction)) else {
+                continue;
+            };
+            // The moves share their luck, which steadies the differences between their targets.
+            let next = self.seen(slide.after.with_new_tile(&mut random.clone()));
+            let reward = rewards.map_or(0.0, |rewards| rewards.of(slide.score, next) as f32);
+            outcomes[direction] = Some(Outcome { next, reward });
+            if choice == Some(direction) {
+                *game = Episode { board: next, score: game.score + slide.score, moves: game.moves + 1 };
+            }
+        }
+        Experience { board, outcomes }
+    }
+
+    /// Adds some experiences' share of the gradient, and returns the sum of their losses.
+    fn learn(&self, state: &State, batch: &[Experience], tape: &mut Tape, gradient: &mut [f32]) -> f32 {
+        let (net, gamma, mut total) = (q_network::shape(), self.settings.gamma as f32, 0.0);
+        tape.ones.clear();
+        tape.ones.extend(batch.iter().flat_map(|experience| ones(experience.board)));
+        net.forward(&state.adam.parameters, tape);
+        let (values, slopes) = tape.ends();
+        let outcomes = batch.iter().flat_map(|experience| experience.outcomes);
+        for ((outcome, &value), slope) in outcomes.zip(values).zip(slopes) {
+            let Some(Outcome { next, reward }) = outcome else { continue };
+            let future = self.greedy(&state.target, next).map_or(0.0, |best| best.1);
+            let (loss, steepness) = match self.settings.rewards {
+                Some(_) => huber(value - reward - gamma * future),
+                None => risk_loss(value - future.max(0.0) + libm::logf(gamma)),
+            };
+            (total, *slope) = (total + loss, steepness / self.settings.batch as f32);
+        }
+        net.backward(&state.adam.parameters, tape, gradient);
+        total
+    }
+
+    /// A move in every game, and then one update.
+    fn round(&self, state: &mut State, random: &mut Random, epsilon: f64, rate: f64) -> Result<()> {
+        let (settings, seed) = (&self.settings, Seed(random.bits()));
+        let act = |(i, game)| self.act(&state.adam.parameters, game, epsilon, Random::new(seed, i as u64));
+        let fresh: Vec<_> = state.games.par_iter_mut().enumerate().with_min_len(SHARD).map(act).collect();
+        state.replay.extend(fresh);
+        state.replay.drain(..state.replay.len().saturating_sub(settings.replay));
+        for game in
+            state.games.iter_mut().filter(|game| game.board.is_over() || game.moves >= settings.longest)
+        {
+            state.ended.push_back(std::mem::replace(game, self.new_episode(random)).score);
+        }
+        if state.replay.len() >= settings.batch {
+            let batch: Vec<_> =
+                (0..settings.batch).map(|_| state.replay[random.below(state.replay.len())]).collect();
+            let shards: Vec<_> = batch.chunks(SHARD).collect();
+            let learn = |shard: usize, tape: &mut _, gradient: &mut _| {
+                self.learn(state, shards[shard], tape, gradient)
+            };
+            let (losses, gradient) = q_network::shape().sum_shards(shards.len(), learn);
+            ensure!(losses.iter().all(|&loss| loss < 1e12), "the loss passed 1e12");
+            state.adam.descend(&gradient, rate as f32);
+        }
+        Ok(())
+    }
+
+    fn network(&self, parameters: &[f32]) -> Result<QNetwork> {
+        QNetwork::new(&q_network::shape().layers(parameters), self.settings.is_symmetric)
+    }
+}
+
+impl Learner for Dqn {
+    type State = State;
+    type Weights = Vec<f32>;
+    const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
+
+    fn settings(&self) -> String {
+        let DqnSettings { gamma, rate, batch, replay, target_every, epsilon_decay, least_epsilon, .. } =
+            self.settings;
+        let DqnSettings { rewards, games, .. } = self.settings;
+        let rewards =
+            rewards.map_or("no rewards".to_owned(), |Rewards { merge, win, corner, survival, scale }| {
+                format!("the rewards {merge}, {win}, {corner} and {survival}, times {scale}")
+            });
+        format!(
+            "the method dqn\n{games} games at once\n--gamma {gamma}\n--rate {rate}\n--batch {batch}\n--replay {replay}\n\
+             --target-every {target_every}\n--epsilon-decay {epsilon_decay}\n--least-epsilon {least_epsilon}\n\
+             {rewards}\n--seed {}",
+            self.seed.0
+        )
+    }
+
+    fn start(&self) -> State {
+        let mut random = Random::new(self.seed, 0);
+        let parameters = q_network::first_parameters(&mut random);
+        State {
+            target: parameters.clone(),
+            adam: Adam::new(parameters),
+            replay: VecDeque::new(),
+            games: (0..self.settings.games).map(|_| self.new_episode(&mut random)).collect(),
+            ended: VecDeque::new(),
+        }
+    }
+
+    /// Plays and learns until one more game has ended.
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+        let DqnSettings { rate, anneals, epsilon_decay, least_epsilon, target_every, games, .. } =
+            self.settings;
+        let epsilon = libm::pow(epsilon_decay, step as f64).max(least_epsilon);
+        let rate = if anneals { rate * (1.0 - progress) } else { rate };
+        if step.is_multiple_of(target_every) {
+            state.target.clone_from(&state.adam.parameters);
+        }
+        let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
+        loop {
+            if let Some(score) = state.ended.pop_front() {
+                return Ok(Work { samples, training: score.into() });
+            }
+            self.round(state, &mut random, epsilon, rate)?;
+            samples += games as u64;
+        }
+    }
+
+    fn weights(&self, state: &State) -> Vec<f32> {
+        state.adam.parameters.clone()
+    }
+
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
+        Model::unnamed(Weights::Dqn(self.network(weights)?)).grade(self.seed, samples / 10)
+    }
+
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
+        let is_symmetric = self.network(weights)?.is_symmetric;
+        Ok(model::dqn_file(&q_network::shape().layers(weights), is_symmetric, command, self.seed))
+    }
+}

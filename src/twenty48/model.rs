@@ -1,0 +1,144 @@
+//! The players of 2048, and their files. docs/formats.md gives the layouts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+
+use super::Tuple;
+use super::ntuple::NTuple;
+use super::q_network::QNetwork;
+use super::table::Sparse;
+use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::files;
+use crate::game::Seed;
+use crate::model::container::{self, Reader, Title, Writer};
+use crate::model::{Layer, NAMES_2048};
+
+const LIMIT_MB: u64 = 2048;
+
+/// Cloning one is cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Model {
+    pub name: String,
+    /// Where it came from.
+    pub source: String,
+    pub(super) weights: Arc<Weights>,
+}
+
+#[derive(Debug)]
+pub(super) enum Weights {
+    Random,
+    Heuristic,
+    Dqn(QNetwork),
+    NTuple(NTuple),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Description {
+    Dqn {
+        #[serde(default)]
+        symmetric: bool,
+    },
+    NTuple {
+        tuples: Vec<String>,
+    },
+}
+
+impl Model {
+    pub(super) fn unnamed(weights: Weights) -> Self {
+        Self { name: String::new(), source: String::new(), weights: Arc::new(weights) }
+    }
+
+    /// The built-in model with this name, or else the file at this path.
+    pub(crate) fn find(name: &str) -> Result<Self> {
+        let (source, model) = match &*name.to_lowercase() {
+            "dqn" => ("Trained by: ", Self::from_bytes(include_bytes!("../../models/dqn.safetensors"))?),
+            "heuristic" => {
+                ("Room, pairs and order, after nneonneo/2048-ai", Self::unnamed(Weights::Heuristic))
+            }
+            "random" => ("Any legal move", Self::unnamed(Weights::Random)),
+            _ => return Self::load(name),
+        };
+        Ok(Self { name: name.to_lowercase(), source: format!("{source}{}", model.source), ..model })
+    }
+
+    fn load(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        if !path.exists() && crate::Model::builtin(name).is_ok() {
+            return Err(Title::Tetris.misplaced()).at(quote(name));
+        }
+        let names = NAMES_2048.join(", ");
+        ensure!(
+            path.exists(),
+            "{} is neither a file nor a model; the built-in ones are {names}",
+            quote(name)
+        );
+        Ok(Self { name: name.to_owned(), ..Self::from_bytes(&files::read(path, LIMIT_MB)?).in_file(path)? })
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if !container::recognises(bytes) {
+            return Err(match bytes.len() < 1 << 24 && crate::Model::from_bytes(bytes).is_ok() {
+                true => Title::Tetris.misplaced(),
+                false => invalid!("this is not a safetensors file, such as `quadrop 2048 train` writes"),
+            });
+        }
+        let file = Reader::new(bytes, Title::Twenty48)?;
+        let weights = match &file.description {
+            Description::Dqn { symmetric } => Weights::Dqn(QNetwork::new(&file.layers()?, *symmetric)?),
+            Description::NTuple { tuples } => {
+                let tuples = Tuple::parse_list(&tuples.join(","))?;
+                let table = |(n, tuple): (usize, &Tuple)| {
+                    let (indices, _) = file.words(&format!("tuples.{n}.index"), Dtype::U32, 1)?;
+                    let (values, _) = file.words(&format!("tuples.{n}.value"), Dtype::F32, 1)?;
+                    Ok(Sparse {
+                        length: tuple.entries(),
+                        indices: indices
+                            .iter()
+                            .map(|&word| tuple.shuffle(u32::from_le_bytes(word)))
+                            .collect(),
+                        values: values.iter().map(|&word| f32::from_le_bytes(word)).collect(),
+                    })
+                };
+                let tables: Vec<_> = tuples.iter().enumerate().map(table).collect::<Result<_>>()?;
+                Weights::NTuple(NTuple::new(&tuples, &tables)?)
+            }
+        };
+        Ok(Self { source: file.command, ..Self::unnamed(weights) })
+    }
+
+    pub(crate) fn shape(&self) -> String {
+        match &*self.weights {
+            Weights::Random | Weights::Heuristic => "fixed".to_owned(),
+            Weights::Dqn(_) => "MLP 192-256-128-4".to_owned(),
+            Weights::NTuple(network) => format!("tuples {}", Tuple::list(&network.tuples)),
+        }
+    }
+}
+
+pub(super) fn dqn_file(layers: &[Layer], symmetric: bool, command: &str, seed: Seed) -> Vec<u8> {
+    Writer::of_layers(layers).finish(Title::Twenty48, Description::Dqn { symmetric }, command, seed.0)
+}
+
+pub(super) fn ntuple_file(tuples: &[Tuple], tables: &[Sparse], command: &str, seed: Seed) -> Result<Vec<u8>> {
+    let mut file = Writer::default();
+    for (n, (tuple, table)) in tuples.iter().zip(tables).enumerate() {
+        table.check()?;
+        let (indices, values) = (table.indices.iter(), table.values.iter());
+        file.add_list(
+            format!("tuples.{n}.index"),
+            Dtype::U32,
+            indices.map(|&index| tuple.shuffle(index).to_le_bytes()).collect(),
+        );
+        file.add_list(
+            format!("tuples.{n}.value"),
+            Dtype::F32,
+            values.map(|value| value.to_le_bytes()).collect(),
+        );
+    }
+    let tuples = tuples.iter().map(Tuple::to_string).collect();
+    Ok(file.finish(Title::Twenty48, Description::NTuple { tuples }, command, seed.0))
+}

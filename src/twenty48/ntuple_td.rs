@@ -1,0 +1,244 @@
+//! Afterstate TD(0) on an n-tuple network (Szubert and Jaśkowski, 2014).
+//!
+//! Many games move in step, so that their lookups overlap. Threads share out the tuples, not the games:
+//! each table has one writer, and the number of threads changes nothing.
+
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::model::{self, Model, Weights};
+use super::ntuple::{NTuple, add_weights};
+use super::table::{Sparse, Table};
+use super::{Board, Tuple};
+use crate::error::{Result, ensure};
+use crate::game::{Random, Seed};
+use crate::learn::{Grade, Learner, Measures, Work};
+use crate::simd::{Backend, with_simd};
+
+/// Games under way. They join one at a time, since games at the same stage would all move the same weights.
+const GAMES: usize = 64;
+const ROUNDS_BETWEEN_JOINS: u64 = 500;
+
+/// How an error moves a weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UpdateRule {
+    /// By the same share of it for every weight.
+    Plain,
+    /// Temporal coherence (Jaśkowski, 2018): less, as the weight's errors come to cancel out.
+    Coherence,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NTupleTd {
+    pub tuples: Vec<Tuple>,
+    pub rule: UpdateRule,
+    pub rate: f64,
+    pub seed: Seed,
+    pub backend: Backend,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    parts: Vec<Part>,
+    games: Vec<Episode>,
+    /// Afterstates and their errors, which the next round learns from.
+    lessons: Vec<(Board, f32)>,
+    /// The scores of the games that have ended and that no step has counted yet.
+    ended: VecDeque<u32>,
+    rounds: u64,
+    #[serde(skip)]
+    scratch: Scratch,
+}
+
+/// All that belongs to one tuple.
+#[derive(Serialize, Deserialize)]
+struct Part {
+    weights: Table,
+    /// For each weight, the sum of its errors and the sum of their sizes.
+    coherence: Option<Table>,
+    #[serde(skip)]
+    indices: Vec<[u32; 8]>,
+    #[serde(skip)]
+    sums: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Episode {
+    board: Board,
+    score: u32,
+    /// The last afterstate, and what it was thought to be worth.
+    last: Option<(Board, f32)>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// The images of every legal afterstate of every game, and the score of the slide to each.
+    afterstates: Vec<[Board; 8]>,
+    scores: Vec<u32>,
+    /// Where each game's afterstates end.
+    ends: Vec<usize>,
+    values: Vec<f32>,
+    lessons: Vec<[Board; 8]>,
+}
+
+impl Episode {
+    fn new(random: &mut Random) -> Self {
+        Self { board: Board::start(random), score: 0, last: None }
+    }
+}
+
+impl Part {
+    /// Learns from the last round, and then sums this round's weights.
+    #[inline(always)]
+    fn work(&mut self, tuple: Tuple, rate: f32, lessons: &[(Board, f32)], scratch: &Scratch) {
+        let weights = &mut *self.weights;
+        tuple.indices(&scratch.lessons, &mut self.indices);
+        let errors = self.indices.iter().zip(lessons.iter().map(|lesson| lesson.1));
+        if let Some(coherence) = &mut self.coherence {
+            let coherence = coherence.as_chunks_mut::<2>().0;
+            for (indices, error) in errors {
+                for &index in indices {
+                    let [sum, size] = coherence[index as usize];
+                    weights[index as usize] += rate * error * (sum.abs() + 1e-9) / (size + 1e-9);
+                    coherence[index as usize] = [sum + error, size + error.abs()];
+                }
+            }
+        } else {
+            for (indices, error) in errors {
+                for &index in indices {
+                    weights[index as usize] += rate * error;
+                }
+            }
+        }
+        tuple.indices(&scratch.afterstates, &mut self.indices);
+        self.sums.clear();
+        self.sums.resize(self.indices.len(), 0.0);
+        add_weights(weights, &self.indices, &mut self.sums);
+    }
+}
+
+impl Scratch {
+    #[inline(always)]
+    fn fill(&mut self, games: &[Episode], lessons: &[(Board, f32)]) {
+        self.lessons.clear();
+        self.lessons.extend(lessons.iter().map(|lesson| lesson.0.images()));
+        self.afterstates.resize(4 * games.len(), Default::default());
+        self.scores.resize(4 * games.len(), 0);
+        self.ends.clear();
+        let mut count = 0;
+        for game in games {
+            // An illegal slide is written over, which spares a branch that cannot be predicted.
+            for slide in game.board.all_slides() {
+                (self.afterstates[count], self.scores[count]) = (slide.after.images(), slide.score);
+                count += usize::from(slide.after != game.board);
+            }
+            self.ends.push(count);
+        }
+        self.afterstates.truncate(count);
+    }
+}
+
+impl State {
+    /// Makes each game's best move, or starts it again if it has none. Returns how many moved.
+    #[inline(always)]
+    fn advance(&mut self, random: &mut Random) -> u64 {
+        let Scratch { afterstates, scores, ends, values, .. } = &mut self.scratch;
+        values.clone_from(&self.parts[0].sums);
+        for part in &self.parts[1..] {
+            values.iter_mut().zip(&part.sums).for_each(|(value, sum)| *value += sum);
+        }
+        self.lessons.clear();
+        let (mut start, mut moves) = (0, 0);
+        for (game, &end) in self.games.iter_mut().zip(&*ends) {
+            let worth = |i: usize| scores[i] as f32 + values[i];
+            let mut best = start;
+            for i in start + 1..end {
+                best = std::hint::select_unpredictable(worth(i) > worth(best), i, best);
+            }
+            let best = (start < end).then_some(best);
+            if let Some((board, value)) = game.last {
+                self.lessons.push((board, best.map_or(0.0, worth) - value));
+            }
+            if let Some(best) = best {
+                let after = afterstates[best][0];
+                let (board, score) = (after.with_new_tile(random), game.score + scores[best]);
+                *game = Episode { board, score, last: Some((after, values[best])) };
+                moves += 1;
+            } else {
+                self.ended.push_back(std::mem::replace(game, Episode::new(random)).score);
+            }
+            start = end;
+        }
+        moves
+    }
+}
+
+impl NTupleTd {
+    fn round(&self, state: &mut State, random: &mut Random) -> u64 {
+        if state.games.len() < GAMES && state.rounds.is_multiple_of(ROUNDS_BETWEEN_JOINS) {
+            state.games.push(Episode::new(random));
+        }
+        state.rounds += 1;
+        with_simd!(self.backend, simd => state.scratch.fill(&state.games, &state.lessons));
+        let rate = self.rate as f32 / (8 * self.tuples.len()) as f32;
+        state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
+            with_simd!(self.backend, simd => part.work(tuple, rate, &state.lessons, &state.scratch))
+        });
+        with_simd!(self.backend, simd => state.advance(random))
+    }
+}
+
+impl Learner for NTupleTd {
+    type State = State;
+    type Weights = Vec<Sparse>;
+    const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
+
+    fn settings(&self) -> String {
+        let Self { tuples, rule, rate, seed, .. } = self;
+        let tuples = Tuple::list(tuples);
+        format!("the method ntuple\n--tuples {tuples}\nthe rule {rule:?}\n--rate {rate}\n--seed {}", seed.0)
+    }
+
+    fn start(&self) -> State {
+        let part = |tuple: &Tuple| Part {
+            weights: Table::new(tuple.entries()),
+            coherence: (self.rule == UpdateRule::Coherence).then(|| Table::new(2 * tuple.entries())),
+            indices: Vec::new(),
+            sums: Vec::new(),
+        };
+        State {
+            parts: self.tuples.iter().map(part).collect(),
+            games: Vec::new(),
+            lessons: Vec::new(),
+            ended: VecDeque::new(),
+            rounds: 0,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Plays until one more game has ended.
+    fn step(&self, state: &mut State, step: u64, _: f64) -> Result<Work> {
+        let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
+        loop {
+            if let Some(score) = state.ended.pop_front() {
+                ensure!(state.lessons.iter().all(|lesson| lesson.1.abs() < 1e12), "the errors passed 1e12");
+                return Ok(Work { samples, training: score.into() });
+            }
+            samples += self.round(state, &mut random);
+        }
+    }
+
+    fn weights(&self, state: &State) -> Vec<Sparse> {
+        state.parts.par_iter().map(|part| part.weights.to_sparse()).collect()
+    }
+
+    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
+        Model::unnamed(Weights::NTuple(NTuple::new(&self.tuples, weights)?)).grade(self.seed, samples / 100)
+    }
+
+    fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
+        model::ntuple_file(&self.tuples, weights, command, self.seed)
+    }
+}

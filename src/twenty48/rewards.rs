@@ -1,0 +1,50 @@
+//! What the DQN is rewarded for.
+
+use super::Board;
+
+/// The exponent of 2048.
+const WINNING_TILE: u8 = 11;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Rewards {
+    /// For each point that a move scores.
+    pub merge: f64,
+    /// For a game that ends holding 2048 or more.
+    pub win: f64,
+    /// For a move that leaves the largest tile in a corner.
+    pub corner: f64,
+    /// For a move that the game survives.
+    pub survival: f64,
+    /// What they are all multiplied by.
+    pub scale: f64,
+}
+
+impl Rewards {
+    pub(crate) const CLASSIC: Self =
+        Self { merge: 1.0, win: 10_000.0, corner: 0.0, survival: 0.0, scale: 0.01 };
+
+    /// The reward for a move that scored `score` and led to `next`.
+    pub(super) fn of(self, score: u32, next: Board) -> f64 {
+        let (highest, cells) = (next.highest(), next.exponents());
+        let is_cornered = [0, 3, 12, 15].iter().any(|&corner| cells[corner] == highest);
+        let ending = match next.is_over() {
+            true => self.win * f64::from(highest >= WINNING_TILE),
+            false => self.survival,
+        };
+        self.scale * (self.merge * f64::from(score) + self.corner * f64::from(is_cornered) + ending)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_reward_is_paid_only_when_it_is_due() {
+        let rewards = Rewards { merge: 0.5, win: 5000.0, corner: 50.0, survival: 0.25, scale: 2.0 };
+        assert_eq!(rewards.of(8, Board(0x0000_0000_0000_0130)), 8.5);
+        assert_eq!(rewards.of(0, Board(0x0000_0000_0000_001b)), 100.5);
+        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_21b1)), 10_004.0);
+        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_212a)), 104.0);
+    }
+}

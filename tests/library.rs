@@ -93,6 +93,27 @@ fn every_backend_picks_the_same_moves() {
 }
 
 #[test]
+fn the_tuned_beam_is_narrow_when_safe_and_wide_in_danger() {
+    let with = |widths: [usize; 2]| bot("mlp", Lookahead::new(1, 1, Beam::new(&widths).unwrap()).unwrap());
+    let (rules, mut tuned, mut seen) =
+        (Rules::classic(10).unwrap(), bot("mlp", Lookahead::EXPECTIMAX), [0; 2]);
+    let (mut game, mut greedy) = (Game::new(rules, Seed(1)), bot("mlp", Lookahead::GREEDY));
+    for (&a, &b) in Piece::ALL.iter().cycle().zip(Piece::ALL[1..].iter().cycle()).take(60) {
+        let board = game.outcome().board;
+        let is_safe = greedy.rank(rules, &board, &[a]).unwrap()[0].value >= 9.5;
+        let mut fixed = with(if is_safe { [3, 1] } else { [8, 4] });
+        assert_eq!(tuned.rank(rules, &board, &[a, b]).unwrap(), fixed.rank(rules, &board, &[a, b]).unwrap());
+        seen[usize::from(is_safe)] += 1;
+        // A poor move now and then leads into danger.
+        game.step(
+            &mut bot(if seen[1] % 12 == 11 && is_safe { "demo" } else { "lee" }, Lookahead::GREEDY),
+            Limit::NONE,
+        );
+    }
+    assert!(seen.iter().all(|&count| count > 3), "{seen:?}");
+}
+
+#[test]
 fn a_warm_bot_allocates_nothing() {
     let exact = Lookahead::new(1, 0, Beam::FULL).unwrap();
     let deep = Lookahead::new(0, 2, Beam::new(&[2]).unwrap()).unwrap();

@@ -48,7 +48,9 @@ def main() -> None:
     quadrop.torch.save(train(arguments.steps), arguments.out)
     print(f"Trained in {time.perf_counter() - start:.0f} s, and wrote {arguments.out}")
     result = quadrop.play(model=arguments.out, preset="greedy", height=10, games=200, seed=1000, threads=1)
-    print(f"{result['mean_lines']:,.0f} lines a game on 10x10, at {result['pieces_per_second']:,.0f} pieces/s")
+    print(
+        f"{result['mean_lines']:,.0f} lines a game on 10x10, at {result['pieces_per_second']:,.0f} pieces/s"
+    )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ from quadrop._games import RENDER_MODES, Games, TetrisGames, Twenty48Games, pick
 
 
 class _VectorEnv(VectorEnv[Any, Any, Any]):
-    def __init__(self, games: Games, autoreset_mode: AutoresetMode | str, max_episode_steps: int | None) -> None:
+    def __init__(
+        self, games: Games, autoreset_mode: AutoresetMode | str, max_episode_steps: int | None
+    ) -> None:
         if max_episode_steps is not None and whole("max_episode_steps", max_episode_steps) == 0:
             raise ValueError("max_episode_steps must be at least 1")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -139,4 +141,6 @@ class Twenty48VectorEnv(_VectorEnv):
         render_mode: str | None = None,
         illegal: str = "ignore",
     ) -> None:
-        super().__init__(Twenty48Games(num_envs, render_mode, illegal=illegal), autoreset_mode, max_episode_steps)
+        super().__init__(
+            Twenty48Games(num_envs, render_mode, illegal=illegal), autoreset_mode, max_episode_steps
+        )

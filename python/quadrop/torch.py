@@ -85,5 +85,7 @@ def save(
         if not isinstance(linear, nn.Linear):
             raise ValueError(f"layer {number} must be Linear, not {type(linear).__name__}")
         weights = linear.weight.detach().cpu().double() * (1 if number else scale.cpu())
-        layers.append((weights.tolist(), [0.0] * len(weights) if linear.bias is None else linear.bias.tolist()))
+        layers.append(
+            (weights.tolist(), [0.0] * len(weights) if linear.bias is None else linear.bias.tolist())
+        )
     _native.write_network(path, (names, output or meaning, view, layers), "exported from PyTorch")

@@ -20,7 +20,9 @@ def unclocked(result):
 @pytest.fixture(scope="module")
 def client():
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **loopback)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **loopback
+    )
     with cluster, Client(cluster) as client:
         yield client
 
@@ -30,7 +32,14 @@ def client():
     [
         {"height": 5, "games": 70, "beam": "2,1", "seed": 2**64 - 1, "max_pieces": 100},
         {"preset": "java", "model": "steady", "games": 5},
-        {"rules": "guideline", "no_hold": True, "search": "mcts", "model": "dt10", "max_pieces": 9, "game": 4},
+        {
+            "rules": "guideline",
+            "no_hold": True,
+            "search": "mcts",
+            "model": "dt10",
+            "max_pieces": 9,
+            "game": 4,
+        },
     ],
 )
 def test_games_equal_a_local_run(client, flags):
@@ -45,7 +54,13 @@ def test_a_timed_estimate_equals_a_local_run_of_as_many_steps(client):
 
 @pytest.mark.parametrize(("method", "net"), [("ce", "linear"), ("ga", "linear"), ("ga", "mlp")])
 def test_evolution_writes_the_same_model(client, tmp_path, method, net):
-    flags = {"height": 7, "steps": 3, "population": 12, "net": net, "init": "dt10" if method == "ce" else None}
+    flags = {
+        "height": 7,
+        "steps": 3,
+        "population": 12,
+        "net": net,
+        "init": "dt10" if method == "ce" else None,
+    }
     quadrop.train(method, tmp_path / "spread", client=client, **flags)
     quadrop.train(method, tmp_path / "local", **flags)
     assert (tmp_path / "spread").read_bytes() == (tmp_path / "local").read_bytes()

@@ -57,7 +57,9 @@ def test_an_i_has_17_actions_on_an_empty_board():
     assert np.flatnonzero(info["action_mask"]).tolist() == sorted([*range(0, 28, 4), *range(1, 40, 4)])
 
 
-@pytest.mark.parametrize(("reward", "total"), [("lines", "lines"), ("score", "score"), ("survival", "pieces")])
+@pytest.mark.parametrize(
+    ("reward", "total"), [("lines", "lines"), ("score", "score"), ("survival", "pieces")]
+)
 @pytest.mark.parametrize("rules", [{"height": 5, "randomizer": "bag"}, {"rules": "reference"}])
 def test_the_engines_moves_replay_its_games(rules, reward, total):
     player = {"model": "lee" if "height" in rules else "demo", "preset": "greedy", **rules}

@@ -152,8 +152,8 @@ pub(super) struct PlayerFlags {
     /// Unknown pieces averaged over after those [default: 1]
     #[arg(long, value_name = "N")]
     pub chance: Option<usize>,
-    /// How many boards each ply keeps; `full` is exact [default: tuned for speed]
-    #[arg(long, value_name = "N[,N...]|full")]
+    /// How many boards each ply keeps; `full` is exact, and `auto` widens with danger [default: auto]
+    #[arg(long, value_name = "N[,N...]|auto|full")]
     pub beam: Option<Beam>,
     /// How to look ahead [default: expectimax]
     #[arg(long, ignore_case = true)]

@@ -123,6 +123,7 @@ impl Group {
         }
     }
 
+    #[inline(always)]
     pub(super) fn is_spare(&self, lane: usize) -> bool {
         self.height[lane] == Self::SPARE.height[0]
     }

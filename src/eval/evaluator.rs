@@ -112,6 +112,11 @@ impl Evaluator {
         self.frame = Frame::new(rules, self.view, root);
     }
 
+    /// Joins the search that `leader` is aimed at, with no evaluations counted yet.
+    pub(crate) fn follow(&mut self, leader: &Self) {
+        (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
+    }
+
     /// Scores every legal move, and returns the first of the best.
     #[inline(always)]
     pub(crate) fn best(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
@@ -202,6 +207,18 @@ impl Evaluator {
                 *scores = cnn.score(self.measurer.backend, columns, group, rows, landings.legal, self.frame);
                 continue;
             }
+            if let Kernel::Linear(LinearKernel { lone: Some(lone), .. }) = &self.kernel
+                && group.is_spare(2)
+            {
+                *scores = [f64::NEG_INFINITY; LANES];
+                for lane in 0..2 {
+                    if landings.legal >> lane & 1 == 1 {
+                        let placement = Placement { y: rows[lane] as u8, ..group.drops[lane] };
+                        scores[lane] = lone.score(*columns, placement, self.frame.ceiling as u32);
+                    }
+                }
+                continue;
+            }
             self.measurer.children(&parent, group, landings.y, self.frame);
             store_f64(
                 self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet, landings.legal),
@@ -245,6 +262,17 @@ impl Evaluator {
         }
     }
 
+    /// Whether a score is minus a log risk.
+    pub(crate) fn predicts_risk(&self) -> bool {
+        matches!(self.kernel, Kernel::Float(_, Output::LogRisk) | Kernel::Int(..))
+    }
+
+    /// The best score of a move, which is a loss if there is none.
+    #[inline(always)]
+    pub(crate) fn best_score(&mut self, columns: &Columns, hand: impl Into<Hand>) -> f64 {
+        self.best(columns, hand).map_or(self.loss, |best| best.score)
+    }
+
     /// The score of a lost game.
     pub(crate) fn loss(&self) -> f64 {
         self.loss
@@ -253,17 +281,12 @@ impl Evaluator {
     /// The score of a board whose next piece is unknown, from the best score of each that can come.
     pub(crate) fn average(&self, scores: &[f64]) -> f64 {
         let count = scores.len() as f64;
-        match self.kernel {
-            // Chances are averaged, not their logarithms, and none is more than 1.
-            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) => {
-                let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
-                worst
-                    - libm::log(
-                        scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count,
-                    )
-            }
-            _ => scores.iter().sum::<f64>() / count,
+        if !self.predicts_risk() {
+            return scores.iter().sum::<f64>() / count;
         }
+        // Chances are averaged, not their logarithms, and none is more than 1.
+        let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
+        worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
     }
 
     /// Turns a score into the model's own units.
@@ -281,7 +304,7 @@ impl Kernel {
         let (outputs, meaning) = match self {
             Self::Linear(linear) => return linear.score(simd, sheet),
             Self::Cnn(_) => unreachable!("a CNN scores boards, not features"),
-            Self::Float(net, meaning) => (net.forward(backend, sheet), *meaning),
+            Self::Float(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
             Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
         };
         let mut scores = [0.0; LANES];

@@ -12,6 +12,9 @@ const TILE: usize = 8;
 /// Units to hold in registers at once, on an instruction set with few registers.
 const HALF_TILE: usize = TILE / 2;
 
+/// Up to this many boards are faster one at a time than in a vector.
+const FEW_BOARDS: u32 = 5;
+
 #[derive(Clone, Debug)]
 struct Tile {
     biases: [f32; TILE],
@@ -43,6 +46,8 @@ pub(super) struct FloatNet {
     last: Vec<f32>,
     last_bias: f32,
     live: [Live; 2],
+    /// The live units of one board, and their values.
+    lone: [Vec<(usize, f32)>; 2],
 }
 
 impl FloatNet {
@@ -73,12 +78,62 @@ impl FloatNet {
             last: last.weights[0].iter().map(|&weight| weight as f32).collect(),
             last_bias: last.biases[0] as f32,
             live: [live.clone(), live],
+            lone: [(); 2].map(|()| vec![(0, 0.0); widest]),
         }
     }
 
+    /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet) -> [f32; LANES] {
-        with_simd!(backend, simd => self.forward_with(simd, sheet))
+    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet, mut lanes: u16) -> [f32; LANES] {
+        if lanes.count_ones() > FEW_BOARDS {
+            return with_simd!(backend, simd => self.forward_with(simd, sheet));
+        }
+        let mut outputs = [0.0; LANES];
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            outputs[lane] = with_simd!(backend, simd => self.forward_one(simd, sheet, lane));
+            lanes &= lanes - 1;
+        }
+        outputs
+    }
+
+    /// One board, with its units in the lanes. Each sum has the same terms in the same order, less some zeros.
+    #[inline(always)]
+    fn forward_one<S: Simd>(&mut self, simd: S, sheet: &Sheet, lane: usize) -> f32 {
+        let [first, second] = &mut self.lone;
+        let (mut from, mut to, mut count) = (&mut first[..], &mut second[..], self.inputs.len());
+        for (i, &input) in self.inputs.iter().enumerate() {
+            from[i] = (i, f32::from(sheet.count(input, lane)));
+        }
+        for layer in &self.hidden {
+            let (live, mut unit) = (&from[..count], 0);
+            count = 0;
+            for tiles in layer.chunks(4) {
+                let (mut sums, mut weights) = ([f32x8::splat(simd, 0.0); 4], [&[][..]; 4]);
+                for i in 0..4 {
+                    let tile = &tiles[i.min(tiles.len() - 1)];
+                    (sums[i], weights[i]) =
+                        (f32x8::load_array_ref(simd, &tile.biases), &tile.weights[..tiles[0].weights.len()]);
+                }
+                for &(input, value) in live {
+                    for i in 0..4 {
+                        sums[i] += f32x8::load_array_ref(simd, &weights[i][input]) * value;
+                    }
+                }
+                for sum in &sums[..tiles.len()] {
+                    for value in sum.to_array() {
+                        to[count] = (unit, value);
+                        (count, unit) = (count + usize::from(value > 0.0), unit + 1);
+                    }
+                }
+            }
+            std::mem::swap(&mut from, &mut to);
+        }
+        let mut sum = self.last_bias;
+        for &(unit, value) in &from[..count] {
+            sum += value * self.last[unit];
+        }
+        sum
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! exact, ties are real ties, and every back end agrees.
 
 use super::Sheet;
+use super::lone::Lone;
 use crate::game::{Clear, Placement};
 use crate::model::{Feature, Linear};
 use crate::simd::*;
@@ -27,6 +28,7 @@ pub(super) struct LinearKernel {
     move_weights: [f64; 3],
     /// A score is this many times the model's value.
     pub scale: f64,
+    pub lone: Option<Lone>,
 }
 
 impl LinearKernel {
@@ -56,6 +58,7 @@ impl LinearKernel {
         Self {
             pairs: terms.chunks(2).map(pair).collect(),
             long_weights,
+            lone: Lone::new(&terms),
             move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED]
                 .map(weight_of),
             scale,

@@ -10,6 +10,7 @@ mod float_net;
 mod int_net;
 mod java_exact;
 mod linear;
+mod lone;
 mod measurer;
 mod sheet;
 mod surface;

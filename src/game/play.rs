@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Columns, Dealer, Piece, Placement, Randomizer, Rules, Seed, Supply};
+use super::{Board, Columns, Dealer, Hand, Piece, Placement, Randomizer, Rules, Seed, Supply};
 
 /// The most pieces that a player can see after the current one.
 pub(crate) const MAX_PREVIEW: usize = 7;
@@ -257,9 +257,7 @@ impl Game {
 
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
-        if placement.piece != self.queue[0] {
-            self.outcome.held = Some(self.queue[0]);
-        }
+        self.outcome.held = Hand { piece: self.queue[0], held: self.outcome.held }.held_after(placement);
         self.columns.place(placement);
         self.outcome.place(placement);
         self.outcome.end =

@@ -10,6 +10,8 @@ use crate::model::{Feature, Model};
 use crate::simd::Backend;
 
 /// A player that searches with a model. It is greedy until it is given a [`Lookahead`].
+///
+/// A search of more than about 20,000 placements a move is shared among the threads of the current rayon pool.
 #[derive(Clone, Debug)]
 pub struct Bot {
     model: Model,
@@ -91,7 +93,7 @@ impl Bot {
         if rules.has_hold() {
             fill_hold(&mut queue, &mut held);
         }
-        let lookahead = self.lookahead.for_queue(queue.len())?;
+        let lookahead = self.lookahead.for_queue(queue.len())?.check_for(rules)?;
         self.rank_as(lookahead, rules, board, Supply { held, ..Supply::plain(&queue) })
     }
 

@@ -32,7 +32,8 @@ impl Chance {
         }
     }
 
-    /// Drops what the last search learned, since the rules or a network's view may have changed.
+    /// Drops what was learned under the last board. The rules or a network's view may have changed, and the
+    /// count of evaluations must not depend on which thread had which board.
     pub(super) fn forget(&mut self) {
         self.search += 1;
     }
@@ -84,7 +85,7 @@ impl Chance {
     /// The last ply under guideline rules. The held piece is scored once, whatever comes.
     fn average_with_hold(evaluator: &mut Evaluator, columns: &Columns, held: Option<Piece>, bag: Bag) -> f64 {
         let (rules, loss) = (evaluator.rules(), evaluator.loss());
-        let mut best = |piece: Piece| evaluator.best(columns, piece).map_or(loss, |best| best.score);
+        let mut best = |piece: Piece| evaluator.best_score(columns, piece);
         let swapped = held.map_or(loss, &mut best);
         let score = |piece| match rules.spawn(columns, piece) {
             None => loss,
@@ -105,7 +106,7 @@ impl Chance {
         depth: usize,
     ) -> f64 {
         if depth == 0 {
-            return evaluator.best(columns, hand).map_or(evaluator.loss(), |best| best.score);
+            return evaluator.best_score(columns, hand);
         }
         let mut moves = SmallVec::<[Scored; 34]>::new();
         match self.lookahead.beam().width(self.lookahead.preview() + self.lookahead.chance() - depth) {

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::Lookahead;
-use super::chance::Chance;
+use super::leaves::Leaves;
+use super::{Beam, Lookahead};
 use crate::eval::{Evaluator, Scored, preference};
 use crate::game::{Columns, Hand, Piece, Placement, Supply};
 
@@ -29,9 +29,9 @@ impl Goal {
 
 /// A board that some path reaches.
 #[derive(Clone, Copy, Debug)]
-struct Node {
-    columns: Columns,
-    held: Option<Piece>,
+pub(super) struct Node {
+    pub columns: Columns,
+    pub held: Option<Piece>,
     /// The gains of the moves on the path.
     gain: f64,
     /// The path's first move.
@@ -77,7 +77,9 @@ impl Eq for Candidate {}
 pub(super) struct Expectimax {
     pub evaluator: Evaluator,
     lookahead: Lookahead,
-    chance: Chance,
+    /// The beam of this search, which may depend on its danger.
+    beam: Beam,
+    leaves: Leaves,
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board is in `next`. It is only ever looked up, so its order reaches no result.
@@ -91,7 +93,8 @@ impl Expectimax {
         Self {
             evaluator,
             lookahead,
-            chance: Chance::new(lookahead),
+            beam: lookahead.beam(),
+            leaves: Leaves::new(lookahead),
             level: Vec::new(),
             next: Vec::new(),
             seen: HashMap::with_hasher(ahash::RandomState::with_seeds(1, 2, 3, 4)),
@@ -122,9 +125,15 @@ impl Expectimax {
         for (ply, &piece) in inner.iter().enumerate() {
             self.next.clear();
             self.seen.clear();
-            match (only, self.lookahead.beam().width(ply)) {
-                (Some(only), _) if ply == 0 => self.extend(0, piece, only, ply),
-                (_, Some(width)) => self.keep_best(piece, ply, width),
+            match (only, self.beam.width(ply)) {
+                (Some(only), _) if ply == 0 => {
+                    if self.follows_danger() {
+                        self.beam =
+                            self.lookahead.beam().at_safety(self.evaluator.best_score(root, supply.hand()));
+                    }
+                    self.extend(0, piece, only, ply);
+                }
+                (_, Some(_)) => self.keep_best(piece, ply),
                 (_, None) => self.keep_all(piece, ply),
             }
             std::mem::swap(&mut self.level, &mut self.next);
@@ -137,23 +146,9 @@ impl Expectimax {
         {
             return Some(Scored { placement: node.first, score: f64::NAN });
         }
-        self.chance.forget();
-        for i in 0..self.level.len() {
-            let node = self.level[i];
-            let score = match last.first() {
-                Some(&piece) => self
-                    .evaluator
-                    .best(&node.columns, Hand { piece, held: node.held })
-                    .map_or(self.evaluator.loss(), |b| b.score),
-                None => self.chance.score(
-                    &mut self.evaluator,
-                    &node.columns,
-                    node.held,
-                    bag,
-                    self.lookahead.chance(),
-                ),
-            };
-            self.finish(node.first, node.gain + score);
+        let scores = self.leaves.score(&mut self.evaluator, &self.level, last.first().copied(), bag);
+        for (node, score) in self.level.iter().zip(scores) {
+            keep_better(&mut self.best, Scored { placement: node.first, score: node.gain + score });
         }
         self.best
     }
@@ -172,7 +167,11 @@ impl Expectimax {
         }
     }
 
-    fn keep_best(&mut self, piece: Piece, ply: usize, width: usize) {
+    fn follows_danger(&self) -> bool {
+        self.lookahead.beam().follows_danger() && self.evaluator.predicts_risk()
+    }
+
+    fn keep_best(&mut self, piece: Piece, ply: usize) {
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.clear();
         for parent in 0..self.level.len() {
@@ -185,7 +184,10 @@ impl Expectimax {
             }));
         }
         let mut heap = BinaryHeap::from(candidates);
-        while self.next.len() < width
+        if let Some(best) = heap.peek().filter(|_| ply == 0 && self.follows_danger()) {
+            self.beam = self.lookahead.beam().at_safety(best.score);
+        }
+        while Some(self.next.len()) < self.beam.width(ply)
             && let Some(candidate) = heap.pop()
         {
             self.extend(candidate.parent as usize, piece, candidate.placement, ply);
@@ -206,7 +208,7 @@ impl Expectimax {
         }
         node.gain += self.evaluator.gain(placement, clear);
         // Two first moves seldom leave one board, so only a beam, which counts boards, looks for that.
-        if ply == 0 && self.lookahead.beam().width(0).is_none() {
+        if ply == 0 && self.beam.width(0).is_none() {
             return self.next.push(node);
         }
         match self.seen.entry((node.columns, node.held)) {
@@ -232,9 +234,12 @@ impl Expectimax {
     }
 
     fn finish(&mut self, first: Placement, score: f64) {
-        let path = Scored { placement: first, score };
-        if self.best.is_none_or(|best| preference(&path, &best).is_gt()) {
-            self.best = Some(path);
-        }
+        keep_better(&mut self.best, Scored { placement: first, score });
+    }
+}
+
+fn keep_better(best: &mut Option<Scored>, path: Scored) {
+    if best.is_none_or(|best| preference(&path, &best).is_gt()) {
+        *best = Some(path);
     }
 }

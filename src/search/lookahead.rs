@@ -20,6 +20,11 @@ const MAX_SIMULATIONS: u32 = 10_000;
 const MOST_DROPS: f64 = 34.0;
 const ALL_DROPS: f64 = 162.0;
 
+const NAMED: [(&str, Beam); 2] = [("auto", Beam::TUNED), ("full", Beam::FULL)];
+
+/// Minus the log risk at which a board counts as safe. `mlp` gives its calmest boards about 10.
+const SAFE: f64 = 9.5;
+
 /// How many boards each ply keeps for the next.
 ///
 /// ```
@@ -31,13 +36,36 @@ const ALL_DROPS: f64 = 162.0;
 pub struct Beam {
     /// A width for every ply. Zero keeps everything.
     widths: [u16; MAX_WIDTHS],
+    follows_danger: bool,
 }
 
 impl Beam {
     /// Keeps everything, so the search is exact.
-    pub const FULL: Self = Self { widths: [0; MAX_WIDTHS] };
-    /// The default. docs/strength.md shows what it costs against [`Beam::FULL`].
-    pub const TUNED: Self = Self { widths: [6, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3] };
+    pub const FULL: Self = Self::of(0, 0);
+    /// The default, `auto`. With a network that predicts risk, it is narrow on safe boards and wide on
+    /// dangerous ones. With any other model it is 6,3.
+    pub const TUNED: Self = Self { follows_danger: true, ..Self::of(6, 3) };
+
+    const fn of(first: u16, later: u16) -> Self {
+        let mut widths = [later; MAX_WIDTHS];
+        widths[0] = first;
+        Self { widths, follows_danger: false }
+    }
+
+    /// The beam for the known pieces, given the score of the best first move: minus its log risk.
+    ///
+    /// Play is safe most of the time, and nearly all that decides a game's length happens when it is not.
+    pub(crate) fn at_safety(self, safety: f64) -> Self {
+        match self.follows_danger {
+            true if safety >= SAFE => Self::of(3, 1),
+            true => Self::of(8, 4),
+            false => self,
+        }
+    }
+
+    pub(crate) fn follows_danger(self) -> bool {
+        self.follows_danger
+    }
 
     /// Keeps `widths[0]` first moves, then `widths[1]` boards, and so on. The last width repeats.
     pub fn new(widths: &[usize]) -> Result<Self> {
@@ -45,7 +73,10 @@ impl Beam {
         for width in widths {
             ensure!((1..=10_000).contains(width), "a beam's width must be from 1 to 10000, not {width}");
         }
-        Ok(Self { widths: std::array::from_fn(|ply| widths[ply.min(widths.len() - 1)] as u16) })
+        Ok(Self {
+            widths: std::array::from_fn(|ply| widths[ply.min(widths.len() - 1)] as u16),
+            follows_danger: false,
+        })
     }
 
     /// How many boards `ply` keeps, counting from 0, or `None` if it keeps all.
@@ -54,26 +85,25 @@ impl Beam {
     }
 }
 
-/// Takes `full`, or widths separated by commas.
+/// Takes `auto`, `full`, or widths separated by commas.
 impl FromStr for Beam {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if text.trim().eq_ignore_ascii_case("full") {
-            return Ok(Self::FULL);
+        if let Some(&(_, beam)) = NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(text.trim())) {
+            return Ok(beam);
         }
         let widths: Result<Vec<usize>, _> = text.split(',').map(|width| width.trim().parse()).collect();
-        Self::new(
-            &widths
-                .map_err(|_| invalid!("{} is not a beam; give `full`, or widths such as 6,3", quote(text)))?,
-        )
+        Self::new(&widths.map_err(|_| {
+            invalid!("{} is not a beam; give `auto`, `full`, or widths such as 6,3", quote(text))
+        })?)
     }
 }
 
 impl fmt::Display for Beam {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::FULL {
-            return f.write_str("full");
+        if let Some((name, _)) = NAMED.iter().find(|named| named.1 == *self) {
+            return f.write_str(name);
         }
         let repeats = self.widths.windows(2).rev().take_while(|pair| pair[0] == pair[1]).count();
         let widths: Vec<_> = self.widths[..MAX_WIDTHS - repeats].iter().map(u16::to_string).collect();
@@ -146,6 +176,14 @@ impl Lookahead {
         Some(self.simulations).filter(|&simulations| simulations > 0)
     }
 
+    /// The most placements that the last known board leads to scoring.
+    pub(super) fn evaluations_under_a_board(self) -> f64 {
+        let branches =
+            |ply| self.beam.width(ply).map_or(ALL_DROPS, |width| ALL_DROPS.min(7.0 * width as f64));
+        let last = if self.chance == 0 { ALL_DROPS / 7.0 } else { ALL_DROPS };
+        (1..self.chance()).map(|ply| branches(self.preview() + ply)).product::<f64>() * last
+    }
+
     /// The most placements that one move can score.
     pub(crate) fn most_evaluations(self) -> f64 {
         self.simulations().map_or_else(
@@ -156,7 +194,8 @@ impl Lookahead {
 
     /// The most boards held at once, and the most placements scored, for one move.
     fn worst_case(self, moves: f64) -> (f64, f64) {
-        let kept = |ply, found: f64| self.beam.width(ply).map_or(found, |width| found.min(width as f64));
+        let beam = |ply| if ply <= self.preview() { self.beam.at_safety(0.0) } else { self.beam };
+        let kept = |ply, found: f64| beam(ply).width(ply).map_or(found, |width| found.min(width as f64));
         let (mut boards, mut most_boards, mut evaluations) = (1.0, 1.0, 0.0);
         for ply in 0..=self.preview() {
             most_boards = boards;

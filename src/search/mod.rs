@@ -3,6 +3,7 @@
 mod bot;
 mod chance;
 mod expectimax;
+mod leaves;
 mod lookahead;
 mod mcts;
 

@@ -64,7 +64,8 @@ impl DqnSettings {
     pub(crate) const TUNED: Self = Self {
         rate: 0.002,
         batch: 256,
-        replay: 100_000,
+        gamma: 0.96,
+        replay: 20_000,
         target_every: 3,
         least_epsilon: 0.0,
         rewards: None,

@@ -9,11 +9,13 @@ use std::str::FromStr;
 use super::Board;
 use super::table::{Sparse, Table};
 use crate::error::{Error, Place, Result, ensure, invalid, quote};
-use crate::simd::{Backend, with_simd};
+use crate::simd::{Backend, prefetch, with_simd};
 
 /// A tuple of six cells takes 64 MB.
 const MAX_CELLS: usize = 6;
 const MAX_TUPLES: usize = 16;
+/// How many boards ahead of the sums their weights are asked for.
+const AHEAD: usize = 24;
 
 /// The networks of Yeh et al. and of Matsuzaki, as moporgic/TDL2048 lists them.
 const SETS: [(&str, &str); 2] = [
@@ -58,7 +60,6 @@ impl Tuple {
     /// The shuffled index for each image.
     #[inline(always)]
     pub(super) fn indices(self, images: &[[Board; 8]], indices: &mut Vec<[u32; 8]>) {
-        indices.clear();
         indices.resize(images.len(), [0; 8]);
         let (mut left, mut digits) = (u32::from(self.0), 0);
         // One shift and one mask take a whole run of neighbouring cells.
@@ -66,13 +67,11 @@ impl Tuple {
             let first = left.trailing_zeros();
             let length = (left >> first).trailing_ones();
             let (shift, mask) = (4 * (first - digits), ((1 << (4 * length)) - 1) << (4 * digits));
+            let kept = if digits == 0 { 0 } else { u32::MAX };
             for (index, image) in indices.as_flattened_mut().iter_mut().zip(images.as_flattened()) {
-                *index |= (image.0 >> shift) as u32 & mask;
+                *index = *index & kept | self.shuffle((image.0 >> shift) as u32 & mask);
             }
             (left, digits) = (left >> (first + length) << (first + length), digits + length);
-        }
-        for index in indices.as_flattened_mut() {
-            *index = self.shuffle(*index);
         }
     }
 }
@@ -81,12 +80,19 @@ impl Tuple {
 #[inline(always)]
 pub(super) fn add_weights(weights: &[f32], indices: &[[u32; 8]], sums: &mut [f32]) {
     assert!(!weights.is_empty());
-    for (sum, indices) in sums.iter_mut().zip(indices) {
-        let mut terms = [0.0; 2];
-        for i in 0..8 {
-            terms[i % 2] += weights[indices[i] as usize & (weights.len() - 1)];
+    for i in 0..sums.len() + AHEAD {
+        if let Some(indices) = indices.get(i) {
+            for &index in indices {
+                prefetch(&weights[index as usize & (weights.len() - 1)]);
+            }
         }
-        *sum += terms[0] + terms[1];
+        if let Some((sum, indices)) = i.checked_sub(AHEAD).map(|i| (&mut sums[i], &indices[i])) {
+            let mut terms = [0.0; 2];
+            for i in 0..8 {
+                terms[i % 2] += weights[indices[i] as usize & (weights.len() - 1)];
+            }
+            *sum += terms[0] + terms[1];
+        }
     }
 }
 

@@ -15,11 +15,13 @@ use super::{Board, Tuple};
 use crate::error::{Result, ensure};
 use crate::game::{Random, Seed};
 use crate::learn::{Grade, Learner, Measures, Work};
-use crate::simd::{Backend, with_simd};
+use crate::simd::{Backend, prefetch, with_simd};
 
 /// Games under way. They join one at a time, since games at the same stage would all move the same weights.
 const GAMES: usize = 64;
 const ROUNDS_BETWEEN_JOINS: u64 = 500;
+/// How many games ahead of the updates their weights are asked for.
+const AHEAD: usize = 6;
 
 /// How an error moves a weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +45,7 @@ pub(crate) struct NTupleTd {
 pub(crate) struct State {
     parts: Vec<Part>,
     games: Vec<Episode>,
-    /// Afterstates and their errors, which the next round learns from.
-    lessons: Vec<(Board, f32)>,
+    lessons: Vec<Lesson>,
     /// The scores of the games that have ended and that no step has counted yet.
     ended: VecDeque<u32>,
     rounds: u64,
@@ -58,8 +59,9 @@ struct Part {
     weights: Table,
     /// For each weight, the sum of its errors and the sum of their sizes.
     coherence: Option<Table>,
-    #[serde(skip)]
+    /// The indices of the last round's afterstates, and of each game's choice in the round before.
     indices: Vec<[u32; 8]>,
+    chosen: Vec<[u32; 8]>,
     #[serde(skip)]
     sums: Vec<f32>,
 }
@@ -68,8 +70,17 @@ struct Part {
 struct Episode {
     board: Board,
     score: u32,
-    /// The last afterstate, and what it was thought to be worth.
-    last: Option<(Board, f32)>,
+    /// What the last afterstate was thought to be worth.
+    last: Option<f32>,
+}
+
+/// What a round found out about one game, for the next round to learn from.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Lesson {
+    /// The error in the value of the afterstate before, or 0 if there was none.
+    error: f32,
+    /// The afterstate that was chosen, if there was one.
+    choice: usize,
 }
 
 #[derive(Default)]
@@ -80,7 +91,6 @@ struct Scratch {
     /// Where each game's afterstates end.
     ends: Vec<usize>,
     values: Vec<f32>,
-    lessons: Vec<[Board; 8]>,
 }
 
 impl Episode {
@@ -92,27 +102,25 @@ impl Episode {
 impl Part {
     /// Learns from the last round, and then sums this round's weights.
     #[inline(always)]
-    fn work(&mut self, tuple: Tuple, rate: f32, lessons: &[(Board, f32)], scratch: &Scratch) {
+    fn work(&mut self, tuple: Tuple, rate: f32, lessons: &[Lesson], scratch: &Scratch) {
         let weights = &mut *self.weights;
-        tuple.indices(&scratch.lessons, &mut self.indices);
-        let errors = self.indices.iter().zip(lessons.iter().map(|lesson| lesson.1));
-        if let Some(coherence) = &mut self.coherence {
-            let coherence = coherence.as_chunks_mut::<2>().0;
-            for (indices, error) in errors {
-                for &index in indices {
-                    let [sum, size] = coherence[index as usize];
-                    weights[index as usize] += rate * error * (sum.abs() + 1e-9) / (size + 1e-9);
-                    coherence[index as usize] = [sum + error, size + error.abs()];
-                }
+        let coherence = self.coherence.as_deref_mut().unwrap_or_default().as_chunks_mut::<2>().0;
+        for (game, &Lesson { error, choice }) in lessons.iter().enumerate() {
+            for index in self.chosen[(game + AHEAD) % GAMES] {
+                prefetch(&weights[index as usize]);
+                coherence.get(index as usize).into_iter().for_each(prefetch);
             }
-        } else {
-            for (indices, error) in errors {
-                for &index in indices {
-                    weights[index as usize] += rate * error;
+            for index in self.chosen[game] {
+                let mut step = rate * error;
+                if let Some([sum, size]) = coherence.get_mut(index as usize) {
+                    step *= (sum.abs() + 1e-9) / (*size + 1e-9);
+                    (*sum, *size) = (*sum + error, *size + error.abs());
                 }
+                weights[index as usize] += step;
             }
+            self.chosen[game] = self.indices.get(choice).copied().unwrap_or_default();
         }
-        tuple.indices(&scratch.afterstates, &mut self.indices);
+        tuple.indices(&scratch.afterstates[..scratch.ends[scratch.ends.len() - 1]], &mut self.indices);
         self.sums.clear();
         self.sums.resize(self.indices.len(), 0.0);
         add_weights(weights, &self.indices, &mut self.sums);
@@ -121,9 +129,7 @@ impl Part {
 
 impl Scratch {
     #[inline(always)]
-    fn fill(&mut self, games: &[Episode], lessons: &[(Board, f32)]) {
-        self.lessons.clear();
-        self.lessons.extend(lessons.iter().map(|lesson| lesson.0.images()));
+    fn fill(&mut self, games: &[Episode]) {
         self.afterstates.resize(4 * games.len(), Default::default());
         self.scores.resize(4 * games.len(), 0);
         self.ends.clear();
@@ -136,7 +142,6 @@ impl Scratch {
             }
             self.ends.push(count);
         }
-        self.afterstates.truncate(count);
     }
 }
 
@@ -158,13 +163,12 @@ impl State {
                 best = std::hint::select_unpredictable(worth(i) > worth(best), i, best);
             }
             let best = (start < end).then_some(best);
-            if let Some((board, value)) = game.last {
-                self.lessons.push((board, best.map_or(0.0, worth) - value));
-            }
+            let error = game.last.map_or(0.0, |value| best.map_or(0.0, worth) - value);
+            self.lessons.push(Lesson { error, choice: best.unwrap_or(0) });
             if let Some(best) = best {
                 let after = afterstates[best][0];
                 let (board, score) = (after.with_new_tile(random), game.score + scores[best]);
-                *game = Episode { board, score, last: Some((after, values[best])) };
+                *game = Episode { board, score, last: Some(values[best]) };
                 moves += 1;
             } else {
                 self.ended.push_back(std::mem::replace(game, Episode::new(random)).score);
@@ -181,7 +185,7 @@ impl NTupleTd {
             state.games.push(Episode::new(random));
         }
         state.rounds += 1;
-        with_simd!(self.backend, simd => state.scratch.fill(&state.games, &state.lessons));
+        with_simd!(self.backend, simd => state.scratch.fill(&state.games));
         let rate = self.rate as f32 / (8 * self.tuples.len()) as f32;
         state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
             with_simd!(self.backend, simd => part.work(tuple, rate, &state.lessons, &state.scratch))
@@ -206,6 +210,7 @@ impl Learner for NTupleTd {
             weights: Table::new(tuple.entries()),
             coherence: (self.rule == UpdateRule::Coherence).then(|| Table::new(2 * tuple.entries())),
             indices: Vec::new(),
+            chosen: vec![[0; 8]; GAMES],
             sums: Vec::new(),
         };
         State {
@@ -223,7 +228,10 @@ impl Learner for NTupleTd {
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
-                ensure!(state.lessons.iter().all(|lesson| lesson.1.abs() < 1e12), "the errors passed 1e12");
+                ensure!(
+                    state.lessons.iter().all(|lesson| lesson.error.abs() < 1e12),
+                    "the errors passed 1e12"
+                );
                 return Ok(Work { samples, training: score.into() });
             }
             samples += self.round(state, &mut random);

@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod estimate;
+mod faults;
 mod guideline;
 mod harness;
 mod play;
@@ -11,3 +12,4 @@ mod resume;
 mod stored;
 mod terminal;
 mod train;
+mod twenty48;

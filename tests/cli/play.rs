@@ -167,3 +167,18 @@ fn bad_input_exits_2_with_its_place_and_cause() {
         desk.refuses(line, cause);
     }
 }
+
+#[test]
+fn a_wide_search_gives_the_same_moves_and_counts_on_any_threads() {
+    let desk = Desk::new();
+    for search in
+        ["--beam full", "--preview 0 --chance 2 --beam 20", "--preview 3 --chance 0 --beam full --height 8"]
+    {
+        let play = |threads| {
+            let result =
+                desk.json(&format!("play --model dt10 {search} --max-pieces 12 --threads {threads}"));
+            [result["games"].clone(), result["evaluations"].clone()]
+        };
+        assert_eq!(play(1), play(3), "{search}");
+    }
+}

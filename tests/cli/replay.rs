@@ -76,11 +76,12 @@ fn a_plot_shows_both_distributions_and_keeps_a_name_as_text() {
 fn every_command_has_an_example_and_plain_piped_help() {
     let desk = Desk::new();
     let commands =
-        "play analyze check bench models estimate compare perft tbp watch human replay completions";
+        "play analyze check bench models estimate compare perft tbp watch human replay completions 2048";
     for command in commands
         .split(' ')
         .map(str::to_owned)
         .chain(["td", "ga", "ce", "reinforce", "imitate"].map(|m| format!("train {m}")))
+        .chain(["play", "train", "train dqn", "train ntuple"].map(|rest| format!("2048 {rest}")))
     {
         let help = desk.text(&format!("{command} --help"));
         assert!(

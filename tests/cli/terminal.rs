@@ -144,3 +144,15 @@ fn replay_steps_and_jumps() {
     terminal.press("Escape");
     terminal.assert_restored(0);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_watched_game_of_2048_is_the_one_that_play_plays() {
+    let terminal = Terminal::open(Desk::new(), [80, 24], "", "2048 play --model random --watch");
+    terminal.shows("moves/s");
+    terminal.press("f");
+    assert!(terminal.shows("Game over").contains("illegal"));
+    terminal.press("q");
+    terminal.assert_restored(0);
+    terminal.shows(&format!("after {} moves", terminal.0.json("2048 play --model random")["moves"]));
+}

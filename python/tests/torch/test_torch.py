@@ -14,7 +14,9 @@ BOARD = quadrop.parse_board("#.........\n##..#.####\n###.##.###", height=10)
 
 def ranked(model, inputs):
     result = quadrop.analyze(BOARD, "L", model=model, preset="greedy")
-    return torch.tensor([[move["features"][name] for name in inputs] for move in result["moves"]]), result["values"]
+    return torch.tensor([[move["features"][name] for name in inputs] for move in result["moves"]]), result[
+        "values"
+    ]
 
 
 @pytest.mark.parametrize(("name", "sign", "error"), [("mlp", -1, 0.1), ("mlp8", -1, 0.1), ("dt20", 1, 1e-3)])

@@ -44,7 +44,7 @@ enum Preset {
 
 /// Train a deep Q-network, 192 → 256 → 128 → 4
 ///
-/// The default is 40,000 episodes, or 1,000 with the classic preset. The tuned preset learns the risk of
+/// The default is 70,000 episodes, or 1,000 with the classic preset. The tuned preset learns the risk of
 /// losing, unless a flag names a reward. docs/2048.md gives each preset's settings.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quadrop 2048 train dqn --preset classic --out classic.safetensors")]
@@ -112,7 +112,7 @@ pub(in crate::cli) struct NTupleArgs {
     /// How an error moves the weights
     #[arg(long, ignore_case = true, default_value = "tc")]
     update: Update,
-    /// The learning rate, shared among a board's weights [default: 1 for tc, 0.1 for td]
+    /// The learning rate, shared among a board's weights [default: 0.5 for tc, 0.1 for td]
     #[arg(long, value_name = "X", value_parser = positive)]
     rate: Option<f64>,
     #[command(flatten)]
@@ -159,7 +159,7 @@ impl RunFlags {
 impl DqnArgs {
     fn run(self, console: &Console) -> Result<Status> {
         let (preset, episodes) = match self.preset {
-            Preset::Tuned => (DqnSettings::TUNED, 40_000),
+            Preset::Tuned => (DqnSettings::TUNED, 70_000),
             Preset::Classic => (DqnSettings::CLASSIC, 1000),
         };
         let mut flags = format!("dqn --preset {}", name_of(self.preset));
@@ -210,7 +210,7 @@ impl NTupleArgs {
     fn run(self, console: &Console) -> Result<Status> {
         let tuples = Tuple::parse_list(&self.tuples).at("--tuples")?;
         let (rule, rate) = match self.update {
-            Update::Tc => (UpdateRule::Coherence, self.rate.unwrap_or(1.0)),
+            Update::Tc => (UpdateRule::Coherence, self.rate.unwrap_or(0.5)),
             Update::Td => (UpdateRule::Plain, self.rate.unwrap_or(0.1)),
         };
         let flags = format!(

@@ -114,6 +114,11 @@ proptest! {
     }
 
     #[test]
+    fn the_classic_features_match_on_the_drops_that_fill_no_vector(case in case(prop_oneof![rules(4..=24), guideline()]), weights in prop::array::uniform10(-3..4)) {
+        agrees(&case, Model::linear(Feature::CLASSIC.into_iter().zip(weights.map(f64::from)))?, Lookahead::GREEDY)?;
+    }
+
+    #[test]
     fn linear_weights_of_any_size_keep_their_values(case in case(rules(4..=24)), size in -6..11, a in -9.0..9.0, b in -9.0..9.0) {
         let size = 10_f64.powi(size);
         agrees(&case, Model::linear([(Feature::HOLES, a * size), (Feature::LANDING_HEIGHT, b * size)])?, Lookahead::GREEDY)?;

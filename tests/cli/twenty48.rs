@@ -1,0 +1,132 @@
+//! `quadrop 2048`.
+
+use serde_json::Value;
+
+use crate::harness::{Desk, number, signal};
+
+const SMALL: &str = "2048 train ntuple --tuples 0123,4567,0145,1256";
+
+fn mean_score(desk: &Desk, flags: &str) -> f64 {
+    number(&desk.json(&format!("2048 play {flags}"))["mean_score"])
+}
+
+#[test]
+fn random_play_scores_what_is_published_and_its_games_add_up() {
+    let result = Desk::new().json("2048 play --model random --games 3000");
+    assert!(number(&result["ci95"][0]) < 1090.0 && 1090.0 < number(&result["ci95"][1]), "{}", result["ci95"]);
+    let games = result["games"].as_array().unwrap();
+    for game in games {
+        // Each move adds a 2 or a 4, and a tile of 2^n has scored (n - 1) 2^n, less 4 for each 4 that was dealt.
+        let tiles: Vec<f64> = game["board"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|row| row.as_array().unwrap())
+            .map(number)
+            .collect();
+        let fours = tiles.iter().sum::<f64>() / 2.0 - (number(&game["moves"]) + 2.0);
+        assert_eq!(
+            tiles.iter().map(|tile| (tile.log2() - 1.0) * tile).sum::<f64>() - 4.0 * fours,
+            number(&game["score"])
+        );
+    }
+    let reached = games.iter().filter(|game| number(&game["max_tile"]) >= 128.0).count();
+    assert_eq!(number(&result["reached"]["128"]), reached as f64 / 3000.0);
+}
+
+#[test]
+fn a_game_is_the_same_alone_and_on_any_threads_and_back_end() {
+    let desk = Desk::new();
+    for model in ["dqn", "heuristic --depth 0", "random"] {
+        let games =
+            |flags: &str| desk.json(&format!("2048 play --model {model} --seed -1 {flags}"))["games"].clone();
+        let batch = games("--games 5 --threads 3");
+        assert_eq!(batch, games("--games 5 --threads 1 --backend scalar"));
+        assert_eq!(batch[3], games("--game 3")[0]);
+    }
+}
+
+#[test]
+fn the_shipped_dqn_and_the_heuristic_play_well() {
+    let desk = Desk::new();
+    assert!(mean_score(&desk, "--games 200") > 14_000.0);
+    let [shallow, deeper] =
+        [0, 1].map(|depth| mean_score(&desk, &format!("--model heuristic --depth {depth} --games 20")));
+    assert!(deeper > 2.0 * shallow && deeper > 15_000.0, "{shallow} {deeper}");
+}
+
+#[test]
+fn ntuple_networks_learn_by_either_rule_and_gain_from_search() {
+    let desk = Desk::new();
+    for rule in ["td", "tc"] {
+        desk.text(&format!("{SMALL} --update {rule} --episodes 600 --out model"));
+        let [plain, searching] =
+            [0, 1].map(|depth| mean_score(&desk, &format!("--model model --games 20 --depth {depth}")));
+        assert!(plain > 4000.0 && searching > plain, "{rule}: {plain} {searching}");
+    }
+}
+
+#[test]
+fn the_dqn_learns() {
+    let desk = Desk::new();
+    desk.text("2048 train dqn --episodes 1500 --batch 128 --replay 10k --epsilon-decay 0.98 --gamma 0.9 --out model");
+    let score = mean_score(&desk, "--model model --games 200");
+    assert!(score > 2200.0, "{score}");
+}
+
+#[test]
+fn training_repeats_on_any_threads_and_resumes_after_a_signal() {
+    for method in [
+        format!("{SMALL} --episodes 900"),
+        "2048 train dqn --preset classic --batch 70 --corner-reward 2 --episodes 6".to_owned(),
+    ] {
+        let desk = Desk::new();
+        let command = desk.json(&format!("{method} --threads 1 --out whole"))["command"].clone();
+        let line =
+            format!("{} --checkpoint run --threads 3", command.as_str().unwrap().replace("whole", "parts"));
+        let child = desk.spawn(&format!("{line} --json"));
+        desk.wait_for_change("parts", b"");
+        signal(&child, "INT");
+        serde_json::from_slice::<Value>(&child.wait_with_output().unwrap().stdout).unwrap();
+        desk.text(&line);
+        assert!(desk.read("parts") == desk.read("whole"), "{method}");
+    }
+}
+
+#[test]
+fn a_model_of_the_other_game_is_named_as_such() {
+    let desk = Desk::new();
+    desk.write("huge", [desk.read("ntuple-v1.safetensors"), vec![0; 17 << 20]].concat());
+    for model in ["dqn", "Heuristic", "dqn-v1.safetensors", "ntuple-v1.safetensors", "huge"] {
+        desk.refuses(&format!("play --model {model}"), "plays 2048, not Tetris");
+    }
+    for model in ["mlp", "DT-20", "mlp-v1.safetensors", "weights-v1.txt", "steady.json"] {
+        desk.refuses(&format!("2048 play --model {model}"), "plays Tetris, not 2048");
+    }
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    let desk = Desk::new();
+    let model = desk.read("ntuple-v1.safetensors");
+    desk.write("cut", &model[..model.len() - 9]);
+    desk.write("wild", [&model[..model.len() - 4], &[0xff; 4]].concat());
+    for (line, cause) in [
+        ("play --model cut", "cut short"),
+        ("play --model wild", "tuple "),
+        ("play --model trace-v1.jsonl", "not a safetensors file"),
+        ("play --model nobody", "dqn, heuristic, random"),
+        ("play --depth 1", "cannot search"),
+        ("play --model heuristic --depth 5", "from 0 to 4"),
+        ("play --games 0", "--games must be from 1"),
+        ("play --watch", "needs a terminal"),
+        ("train ntuple --out x --tuples 0123456", "not a tuple"),
+        ("train ntuple --out x --tuples 011", "not a tuple"),
+        ("train ntuple --out x --tuples 01 --rate 1000", "diverged"),
+        ("train dqn --out x --replay 5", "--replay must be"),
+        ("train dqn --out x --gamma 1.5", "from 0 to 1"),
+        ("train dqn --out x --episodes 0", "at least 1"),
+    ] {
+        desk.refuses(&format!("2048 {line}"), cause);
+    }
+}

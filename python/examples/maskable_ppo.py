@@ -39,7 +39,8 @@ class ScoreEachMove(nn.Module):
 
 class Policy(MaskableActorCriticPolicy):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, ortho_init=False, **kwargs)
+        kwargs["ortho_init"] = False
+        super().__init__(*args, **kwargs)
         self.action_net = nn.Identity()
 
     def _build_mlp_extractor(self) -> None:

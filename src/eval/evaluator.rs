@@ -7,7 +7,7 @@ use super::float_net::FloatNet;
 use super::int_net::IntNet;
 use super::linear::LinearKernel;
 use super::measurer::Frame;
-use super::{Measurer, Sheet};
+use super::{Measurer, Sheet, lone};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
 use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
 use crate::simd::*;
@@ -207,14 +207,19 @@ impl Evaluator {
                 *scores = cnn.score(self.measurer.backend, columns, group, rows, landings.legal, self.frame);
                 continue;
             }
-            if let Kernel::Linear(LinearKernel { lone: Some(lone), .. }) = &self.kernel
-                && group.is_spare(2)
+            if let Kernel::Linear(linear) = &self.kernel
+                && self.measurer.is_leftover(group)
             {
                 *scores = [f64::NEG_INFINITY; LANES];
-                for lane in 0..2 {
+                for lane in 0..lone::MOST_LANES {
                     if landings.legal >> lane & 1 == 1 {
                         let placement = Placement { y: rows[lane] as u8, ..group.drops[lane] };
-                        scores[lane] = lone.score(*columns, placement, self.frame.ceiling as u32);
+                        scores[lane] = linear.score_one(lone::count(
+                            self.measurer.wanted,
+                            *columns,
+                            placement,
+                            self.frame.ceiling as u32,
+                        ));
                     }
                 }
                 continue;

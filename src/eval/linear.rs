@@ -3,8 +3,7 @@
 //! Weights are scaled by a power of ten to integers of at most 30 bits, so the published ones are
 //! exact, ties are real ties, and every back end agrees.
 
-use super::Sheet;
-use super::lone::Lone;
+use super::{Sheet, lone};
 use crate::game::{Clear, Placement};
 use crate::model::{Feature, Linear};
 use crate::simd::*;
@@ -28,7 +27,7 @@ pub(super) struct LinearKernel {
     move_weights: [f64; 3],
     /// A score is this many times the model's value.
     pub scale: f64,
-    pub lone: Option<Lone>,
+    classic_weights: [i64; Feature::CLASSIC.len()],
 }
 
 impl LinearKernel {
@@ -58,7 +57,7 @@ impl LinearKernel {
         Self {
             pairs: terms.chunks(2).map(pair).collect(),
             long_weights,
-            lone: Lone::new(&terms),
+            classic_weights: Feature::CLASSIC.map(|feature| weight_of(feature) as i64),
             move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED]
                 .map(weight_of),
             scale,
@@ -84,6 +83,16 @@ impl LinearKernel {
             sum += weigh_pair(counts, if high { *high_weights } else { *low_weights });
         }
         to_f64(sum)
+    }
+
+    /// The score of a placement, for a model that reads no other features.
+    #[inline(always)]
+    pub(super) fn score_one(&self, counts: lone::Counts) -> f64 {
+        let mut score = 0;
+        for i in 0..counts.len() {
+            score += self.classic_weights[i] * i64::from(counts[i]);
+        }
+        score as f64
     }
 
     /// The part of a placement's score that comes from the move and not from the board.

@@ -2,9 +2,9 @@
 
 use super::children::{self, Parent};
 use super::drops::{self, Group};
-use super::{Sheet, features};
+use super::{Sheet, features, lone};
 use crate::game::{Columns, Hand, Placement, Rules, WIDTH};
-use crate::model::{FeatureSet, View};
+use crate::model::{Feature, FeatureSet, View};
 use crate::simd::*;
 
 /// The rows of a board that are measured.
@@ -33,6 +33,7 @@ impl Frame {
 pub(crate) struct Measurer {
     pub(super) backend: Backend,
     pub(super) wanted: FeatureSet,
+    wants_only_classic: bool,
     pub(super) sheet: Sheet,
     /// Applies to [`Self::placements`].
     pub view: Option<View>,
@@ -40,7 +41,32 @@ pub(crate) struct Measurer {
 
 impl Measurer {
     pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
-        Self { backend, wanted, sheet: Sheet::default(), view: None }
+        Self {
+            backend,
+            wanted,
+            wants_only_classic: lone::covers(wanted),
+            sheet: Sheet::default(),
+            view: None,
+        }
+    }
+
+    /// Whether a group has so few drops that they are best counted one at a time.
+    #[inline(always)]
+    pub(super) fn is_leftover(&self, group: &Group) -> bool {
+        self.wants_only_classic && group.is_spare(lone::MOST_LANES)
+    }
+
+    #[inline(always)]
+    fn leftovers(&mut self, parent: &Columns, group: &Group, y: [i16; LANES], legal: u16, frame: Frame) {
+        for lane in 0..lone::MOST_LANES {
+            if legal >> lane & 1 == 1 {
+                let placement = Placement { y: y[lane] as u8, ..group.drops[lane] };
+                let counts = lone::count(self.wanted, *parent, placement, frame.ceiling as u32);
+                for i in 0..counts.len() {
+                    self.sheet.set(Feature::CLASSIC[i], lane, counts[i] as i16);
+                }
+            }
+        }
     }
 
     /// Measures the boards that a group of drops leaves when they rest on rows `y`.
@@ -111,7 +137,11 @@ impl Measurer {
         for group in groups {
             let (rows, legal) = with_simd!(self.backend, simd => {
                 let landings = parent.land(simd, group);
-                self.children(&parent, group, landings.y, frame);
+                if self.is_leftover(group) && self.view.is_none() {
+                    self.leftovers(&seen, group, landings.y.to_array(), landings.legal, frame);
+                } else if landings.legal != 0 {
+                    self.children(&parent, group, landings.y, frame);
+                }
                 (landings.y.to_array(), landings.legal)
             });
             for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {

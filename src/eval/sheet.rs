@@ -24,6 +24,12 @@ impl Sheet {
         counts.store_array(&mut self.0.0[feature.index()]);
     }
 
+    #[inline(always)]
+    pub(super) fn set(&mut self, feature: Feature, lane: usize, count: i16) {
+        self.0.0[feature.index()][lane] = count;
+    }
+
+    #[inline(always)]
     pub(crate) fn count(&self, feature: Feature, lane: usize) -> i16 {
         self.0.0[feature.index()][lane]
     }

@@ -66,6 +66,11 @@ impl Reader {
         self.0.iter().map(move |&(feature, factor)| f32::from(sheet.count(feature, lane)) * factor)
     }
 
+    #[inline(always)]
+    pub(super) fn write_row(&self, sheet: &Sheet, lane: usize, row: &mut [f32]) {
+        row.iter_mut().zip(self.row(sheet, lane % LANES)).for_each(|(slot, value)| *slot = value);
+    }
+
     /// The least and the greatest value of each feature. Each range holds 0.
     pub(super) fn bounds(&self) -> Vec<[f32; 2]> {
         let ends = |feature: Feature| [*feature.counts().start(), *feature.counts().end()];

@@ -139,9 +139,7 @@ impl Environment for Tetris {
                 &mut |placement, sheet, lane| {
                     let action = action_of(placement);
                     mask[action] = 1;
-                    for (slot, value) in rows[action * width..].iter_mut().zip(self.reader.row(sheet, lane)) {
-                        *slot = value;
-                    }
+                    self.reader.write_row(sheet, lane, &mut rows[action * width..]);
                 },
             );
         }

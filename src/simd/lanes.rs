@@ -1,7 +1,7 @@
 //! Vectors of 16 lanes, a board in each, on every back end.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, i16x16, i16x32, i32x16, u8x16, u8x32, u16x16, u32x16};
+use fearless_simd::{f64x8, i16x16, i16x32, i32x16, u8x16, u8x32, u8x64, u16x16, u32x16};
 
 /// Boards in a vector. Narrower instruction sets use several registers for one vector.
 pub(crate) const LANES: usize = 16;
@@ -151,11 +151,12 @@ impl<S: Simd> Bits<S> for Wide<S> {
 
     #[inline(always)]
     fn count_all<const N: usize>(vectors: [Self; N]) -> Words<S> {
-        let mut total = Self::zero(vectors[0].simd);
+        const { assert!(N * 8 <= u8::MAX as usize) };
+        let mut bytes = u8x64::splat(vectors[0].simd, 0);
         for vector in vectors {
-            total += vector.count_ones();
+            bytes += vector.to_bytes().count_ones();
         }
-        let (low, high) = total.split();
+        let (low, high) = bytes.pairwise_widening_add().pairwise_widening_add().split();
         low.narrow(high).bitcast()
     }
 }

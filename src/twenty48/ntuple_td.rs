@@ -37,6 +37,8 @@ pub(crate) struct NTupleTd {
     pub tuples: Vec<Tuple>,
     pub rule: UpdateRule,
     pub rate: f64,
+    /// The share of games that start from the last one's milestone, so that late play is learned sooner.
+    pub restarts: f64,
     pub seed: Seed,
     pub backend: Backend,
 }
@@ -72,6 +74,8 @@ struct Episode {
     score: u32,
     /// What the last afterstate was thought to be worth.
     last: Option<f32>,
+    /// The board and the score just after the largest merge so far, and the tile that it made.
+    milestone: (Board, u32, u32),
 }
 
 /// What a round found out about one game, for the next round to learn from.
@@ -95,7 +99,15 @@ struct Scratch {
 
 impl Episode {
     fn new(random: &mut Random) -> Self {
-        Self { board: Board::start(random), score: 0, last: None }
+        let board = Board::start(random);
+        Self { board, score: 0, last: None, milestone: (board, 0, 0) }
+    }
+
+    fn next(self, restarts: f64, random: &mut Random) -> Self {
+        match restarts > 0.0 && random.unit() < restarts {
+            true => Self { board: self.milestone.0, score: self.milestone.1, last: None, ..self },
+            false => Self::new(random),
+        }
     }
 }
 
@@ -148,7 +160,7 @@ impl Scratch {
 impl State {
     /// Makes each game's best move, or starts it again if it has none. Returns how many moved.
     #[inline(always)]
-    fn advance(&mut self, random: &mut Random) -> u64 {
+    fn advance(&mut self, restarts: f64, random: &mut Random) -> u64 {
         let Scratch { afterstates, scores, ends, values, .. } = &mut self.scratch;
         values.clone_from(&self.parts[0].sums);
         for part in &self.parts[1..] {
@@ -168,10 +180,13 @@ impl State {
             if let Some(best) = best {
                 let after = afterstates[best][0];
                 let (board, score) = (after.with_new_tile(random), game.score + scores[best]);
-                *game = Episode { board, score, last: Some(values[best]) };
+                (game.board, game.score, game.last) = (board, score, Some(values[best]));
+                if scores[best] >= 2 * game.milestone.2 {
+                    game.milestone = (board, score, 1 << scores[best].max(1).ilog2());
+                }
                 moves += 1;
             } else {
-                self.ended.push_back(std::mem::replace(game, Episode::new(random)).score);
+                self.ended.push_back(std::mem::replace(game, game.next(restarts, random)).score);
             }
             start = end;
         }
@@ -190,7 +205,7 @@ impl NTupleTd {
         state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
             with_simd!(self.backend, simd => part.work(tuple, rate, &state.lessons, &state.scratch))
         });
-        with_simd!(self.backend, simd => state.advance(random))
+        with_simd!(self.backend, simd => state.advance(self.restarts, random))
     }
 }
 
@@ -200,9 +215,12 @@ impl Learner for NTupleTd {
     const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
 
     fn settings(&self) -> String {
-        let Self { tuples, rule, rate, seed, .. } = self;
+        let Self { tuples, rule, rate, restarts, seed, .. } = self;
         let tuples = Tuple::list(tuples);
-        format!("the method ntuple\n--tuples {tuples}\nthe rule {rule:?}\n--rate {rate}\n--seed {}", seed.0)
+        format!(
+            "the method ntuple\n--tuples {tuples}\nthe rule {rule:?}\n--rate {rate}\n--restarts {restarts}\n--seed {}",
+            seed.0
+        )
     }
 
     fn start(&self) -> State {

@@ -77,7 +77,7 @@ fn the_dqn_learns() {
 #[test]
 fn training_repeats_on_any_threads_and_resumes_after_a_signal() {
     for method in [
-        format!("{SMALL} --episodes 900"),
+        format!("{SMALL} --restarts 0.5 --episodes 900"),
         "2048 train dqn --preset classic --batch 70 --corner-reward 2 --episodes 6".to_owned(),
     ] {
         let desk = Desk::new();

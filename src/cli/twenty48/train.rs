@@ -115,6 +115,9 @@ pub(in crate::cli) struct NTupleArgs {
     /// The learning rate, shared among a board's weights [default: 0.5 for tc, 0.1 for td]
     #[arg(long, value_name = "X", value_parser = positive)]
     rate: Option<f64>,
+    /// The share of games that start where the last one made its largest tile. It speeds the learning of late play
+    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = share)]
+    restarts: f64,
     #[command(flatten)]
     run: RunFlags,
 }
@@ -213,12 +216,9 @@ impl NTupleArgs {
             Update::Tc => (UpdateRule::Coherence, self.rate.unwrap_or(0.5)),
             Update::Td => (UpdateRule::Plain, self.rate.unwrap_or(0.1)),
         };
-        let flags = format!(
-            "ntuple --tuples {} --update {} --rate {rate}",
-            Tuple::list(&tuples),
-            name_of(self.update)
-        );
+        let (list, update, restarts) = (Tuple::list(&tuples), name_of(self.update), self.restarts);
+        let flags = format!("ntuple --tuples {list} --update {update} --rate {rate} --restarts {restarts}");
         let (seed, backend) = (Seed(self.run.seed), self.run.machine.backend.unwrap_or_default());
-        self.run.train(console, &NTupleTd { tuples, rule, rate, seed, backend }, flags, 100_000)
+        self.run.train(console, &NTupleTd { tuples, rule, rate, restarts, seed, backend }, flags, 100_000)
     }
 }

@@ -144,7 +144,12 @@ impl Case {
             Feature::all().map(|feature| measured.feature(feature)).collect()
         };
         let features: Vec<Vec<f64>> = moves.iter().map(measure).collect();
-        backends.iter().try_for_each(|&backend| self.check_features(backend, &moves, &features))?;
+        // The classic features on their own take another path.
+        for count in [Feature::SLOTS, Feature::CLASSIC.len()] {
+            backends
+                .iter()
+                .try_for_each(|&backend| self.check_features(backend, count, &moves, &features))?;
+        }
 
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
         let (rules, judge, from_bag) = (self.rules, Judge::new(model, self.rules, &grid), self.from_bag);
@@ -213,11 +218,20 @@ impl Case {
         scene.same(format_args!("where {keys:?} put {name}"), Some(step.cells), pressed)
     }
 
-    fn check_features(&self, backend: Backend, moves: &[Move], features: &[Vec<f64>]) -> Verdict {
+    /// Checks the first `count` features.
+    fn check_features(
+        &self,
+        backend: Backend,
+        count: usize,
+        moves: &[Move],
+        features: &[Vec<f64>],
+    ) -> Verdict {
         let (mut placements, mut verdict) = (Vec::new(), Ok(()));
         let mut visit = |placement, sheet: &Sheet, lane| {
-            let known =
-                features.get(placements.len()).into_iter().flat_map(|features| Feature::all().zip(features));
+            let known = features
+                .get(placements.len())
+                .into_iter()
+                .flat_map(|features| Feature::all().zip(features).take(count));
             for (feature, &theirs) in
                 known.filter(|&(feature, theirs)| (sheet.value(feature, lane) - theirs).abs() > 1e-9)
             {
@@ -234,7 +248,7 @@ impl Case {
             }
             placements.push(placement);
         };
-        let mut measurer = Measurer::new(backend, Feature::all().collect());
+        let mut measurer = Measurer::new(backend, Feature::all().take(count).collect());
         measurer.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
         self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
     }

@@ -14,9 +14,18 @@ from quadrop._games import RENDER_MODES, Games, TetrisGames, Twenty48Games, pick
 
 
 class _VectorEnv(VectorEnv[Any, Any, Any]):
+    _kind: type[Games]
+
     def __init__(
-        self, games: Games, autoreset_mode: AutoresetMode | str, max_episode_steps: int | None
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
+        games = self._kind(num_envs, render_mode, **settings)
         if max_episode_steps is not None and whole("max_episode_steps", max_episode_steps) == 0:
             raise ValueError("max_episode_steps must be at least 1")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -117,30 +126,10 @@ class _VectorEnv(VectorEnv[Any, Any, Any]):
 class TetrisVectorEnv(_VectorEnv):
     """Many games of `quadrop/Tetris-v0`, with the settings of `TetrisEnv`."""
 
-    def __init__(
-        self,
-        num_envs: int = 1,
-        *,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        max_episode_steps: int | None = None,
-        render_mode: str | None = None,
-        **settings: Any,
-    ) -> None:
-        super().__init__(TetrisGames(num_envs, render_mode, **settings), autoreset_mode, max_episode_steps)
+    _kind = TetrisGames
 
 
 class Twenty48VectorEnv(_VectorEnv):
-    """Many games of `quadrop/2048-v0`."""
+    """Many games of `quadrop/2048-v0`, with the settings of `Twenty48Env`."""
 
-    def __init__(
-        self,
-        num_envs: int = 1,
-        *,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        max_episode_steps: int | None = None,
-        render_mode: str | None = None,
-        illegal: str = "ignore",
-    ) -> None:
-        super().__init__(
-            Twenty48Games(num_envs, render_mode, illegal=illegal), autoreset_mode, max_episode_steps
-        )
+    _kind = Twenty48Games

@@ -106,6 +106,20 @@ fn wells<S: Simd, V: Bits<S>>(columns: [V; WIDTH], whole_runs: bool) -> Words<S>
         shafts[x / 2] |= shaft;
         falling[x / 2] |= if whole_runs { well | shaft } else { well };
     }
+    if V::ROWS > 16 {
+        // Five wide vectors do not fit in the registers, and on a tall board their shafts differ in depth.
+        let mut total = Words::splat(zero.token(), 0);
+        for i in 0..WIDTH / 2 {
+            let mut cells = falling[i];
+            while cells.any() {
+                let second = (cells + cells) & shafts[i];
+                let third = (second + second) & shafts[i];
+                total += V::count_all([cells, second, third]);
+                cells = (third + third) & shafts[i];
+            }
+        }
+        return total;
+    }
     let mut total = V::count_all(falling);
     loop {
         // Two rows a pass, and one test, measured fastest.

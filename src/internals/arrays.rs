@@ -46,35 +46,30 @@ pub(super) fn push_board(board: &Board, height: usize, cells: &mut Vec<u8>) {
 
 /// Turns counts into features.
 #[derive(Clone, Debug)]
-pub(super) struct Reader(Vec<(Feature, f32)>);
+pub(super) struct Reader {
+    pub features: Vec<Feature>,
+    pub factors: Vec<f32>,
+}
 
 impl Reader {
     pub(super) fn new(features: &[Feature]) -> Self {
-        Self(features.iter().map(|&feature| (feature, feature.denominator().recip() as f32)).collect())
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
+        let factors = features.iter().map(|feature| feature.denominator().recip() as f32).collect();
+        Self { features: features.to_vec(), factors }
     }
 
     pub(super) fn measurer(&self) -> Measurer {
-        Measurer::new(Backend::default(), self.0.iter().map(|entry| entry.0).collect())
+        Measurer::new(Backend::default(), self.features.iter().copied().collect())
     }
 
-    #[inline(always)]
-    pub(super) fn row(&self, sheet: &Sheet, lane: usize) -> impl Iterator<Item = f32> {
-        self.0.iter().map(move |&(feature, factor)| f32::from(sheet.count(feature, lane)) * factor)
-    }
-
-    #[inline(always)]
-    pub(super) fn write_row(&self, sheet: &Sheet, lane: usize, row: &mut [f32]) {
-        row.iter_mut().zip(self.row(sheet, lane % LANES)).for_each(|(slot, value)| *slot = value);
+    fn row(&self, sheet: &Sheet, lane: usize) -> impl Iterator<Item = f32> {
+        let counts = self.features.iter().map(move |&feature| f32::from(sheet.count(feature, lane)));
+        counts.zip(&self.factors).map(|(count, factor)| count * factor)
     }
 
     /// The least and the greatest value of each feature. Each range holds 0.
     pub(super) fn bounds(&self) -> Vec<[f32; 2]> {
-        let ends = |feature: Feature| [*feature.counts().start(), *feature.counts().end()];
-        self.0.iter().map(|&(feature, factor)| ends(feature).map(|count| f32::from(count) * factor)).collect()
+        let ends = self.features.iter().map(|feature| [*feature.counts().start(), *feature.counts().end()]);
+        ends.zip(&self.factors).map(|(ends, factor)| ends.map(|count| f32::from(count) * factor)).collect()
     }
 }
 

@@ -6,6 +6,7 @@ use crate::error::{Result, ensure, invalid, quote};
 use crate::eval::Measurer;
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Columns, Dealer, MAX_PREVIEW, Pose, WIDTH};
+use crate::simd::LANES;
 use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
 
 /// The colour of each piece.
@@ -30,6 +31,9 @@ pub struct Tetris {
     /// With no features, the board is observed.
     reader: Reader,
     measurer: Measurer,
+    /// One game's counts for every action, and what turns each into a feature. Converting all at once is faster.
+    counts: Vec<i16>,
+    factors: Vec<f32>,
     is_drawn: bool,
 }
 
@@ -63,7 +67,18 @@ impl Tetris {
             _ => return Err(invalid!("reward must be lines, score or survival, not {}", quote(reward))),
         };
         let reader = Reader::new(features);
-        Ok(Self { rules, randomizer, reward, preview, measurer: reader.measurer(), reader, is_drawn })
+        let (measurer, factors) = (reader.measurer(), reader.factors.repeat(Self::ACTIONS));
+        Ok(Self {
+            rules,
+            randomizer,
+            reward,
+            preview,
+            measurer,
+            counts: vec![0; factors.len()],
+            factors,
+            reader,
+            is_drawn,
+        })
     }
 
     /// The least and the greatest value of each feature.
@@ -111,8 +126,10 @@ impl Environment for Tetris {
         }
         game.queue.copy_within(1.., 0);
         game.queue[MAX_PREVIEW] = deal(&mut game.dealer);
-        let is_over = self.rules.is_topped_out(&game.columns)
-            || !(0..Self::ACTIONS).any(|next| self.is_legal(game, next));
+        let is_high = game.columns.top() as usize + 4 > self.rules.height();
+        let is_over = is_high
+            && (self.rules.is_topped_out(&game.columns)
+                || !(0..Self::ACTIONS).any(|next| self.is_legal(game, next)));
         let reward = match self.reward {
             Reward::Lines => lines.into(),
             Reward::Score => (game.outcome.score - score) as f64,
@@ -122,15 +139,15 @@ impl Environment for Tetris {
     }
 
     fn observe(&mut self, game: &TetrisGame, is_over: bool, seen: &mut Observations) {
-        let (width, Outcome { pieces, lines, score, board, .. }) = (self.reader.len(), &game.outcome);
+        let (width, Outcome { pieces, lines, score, board, .. }) =
+            (self.reader.features.len(), &game.outcome);
         if width == 0 {
             push_board(board, self.rules.height(), &mut seen.cells);
         }
         seen.counts.extend([pieces, lines, score].map(|&count| count as i64));
         seen.counts.extend(game.queue[..=self.preview].iter().map(|&piece| piece as i64));
-        let (mut mask, start) = ([0; Self::ACTIONS], seen.features.len());
-        seen.features.resize(start + Self::ACTIONS * width, 0.0);
-        let rows = &mut seen.features[start..];
+        let mut mask = [0; Self::ACTIONS];
+        self.counts.fill(0);
         if !is_over {
             self.measurer.placements(
                 self.rules,
@@ -139,10 +156,16 @@ impl Environment for Tetris {
                 &mut |placement, sheet, lane| {
                     let action = action_of(placement);
                     mask[action] = 1;
-                    self.reader.write_row(sheet, lane, &mut rows[action * width..]);
+                    for (count, &feature) in
+                        self.counts[action * width..].iter_mut().zip(&self.reader.features)
+                    {
+                        *count = sheet.count(feature, lane % LANES);
+                    }
                 },
             );
         }
+        seen.features
+            .extend(self.counts.iter().zip(&self.factors).map(|(&count, factor)| f32::from(count) * factor));
         seen.masks.extend(mask);
     }
 

@@ -16,6 +16,9 @@ use crate::simd::Backend;
 
 /// Boards in a shard of a batch.
 const SHARD: usize = 64;
+/// The decay of damped weights, as a share of the rate, and how far their average moves after each update.
+const DECAY: f32 = 0.5;
+const AVERAGING: f32 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct DqnSettings {
@@ -40,6 +43,9 @@ pub(crate) struct DqnSettings {
     pub tries_all_moves: bool,
     /// Whether the rate falls to zero over the run.
     pub anneals: bool,
+    /// Whether the weights decay, and a running average of them is the model and the source of the target
+    /// network. With a constant rate and 64 uses of each move, the weights alone learn mostly noise.
+    pub is_damped: bool,
 }
 
 impl DqnSettings {
@@ -58,6 +64,7 @@ impl DqnSettings {
         is_symmetric: false,
         tries_all_moves: false,
         anneals: false,
+        is_damped: true,
     };
 
     /// What measured best.
@@ -73,6 +80,7 @@ impl DqnSettings {
         is_symmetric: true,
         tries_all_moves: true,
         anneals: true,
+        is_damped: false,
         ..Self::CLASSIC
     };
 }
@@ -87,6 +95,7 @@ pub(crate) struct Dqn {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct State {
     adam: Adam,
+    average: Option<Vec<f32>>,
     target: Vec<f32>,
     replay: VecDeque<Experience>,
     games: Vec<Episode>,
@@ -202,6 +211,12 @@ impl Dqn {
             let (losses, gradient) = q_network::shape().sum_shards(shards.len(), learn);
             ensure!(losses.iter().all(|&loss| loss < 1e12), "the loss passed 1e12");
             state.adam.descend(&gradient, rate as f32);
+            let average = state.average.as_deref_mut().unwrap_or_default();
+            for (average, weight) in average.iter_mut().zip(&mut state.adam.parameters) {
+                // The small term keeps an unused weight out of the slow subnormal range.
+                *weight = *weight * (1.0 - DECAY * rate as f32) + 1e-30;
+                *average += AVERAGING * (*weight - *average);
+            }
         }
         Ok(())
     }
@@ -236,6 +251,7 @@ impl Learner for Dqn {
         let mut random = Random::new(self.seed, 0);
         let parameters = q_network::first_parameters(&mut random);
         State {
+            average: self.settings.is_damped.then(|| parameters.clone()),
             target: parameters.clone(),
             adam: Adam::new(parameters),
             replay: VecDeque::new(),
@@ -251,7 +267,7 @@ impl Learner for Dqn {
         let epsilon = libm::pow(epsilon_decay, step as f64).max(least_epsilon);
         let rate = if anneals { rate * (1.0 - progress) } else { rate };
         if step.is_multiple_of(target_every) {
-            state.target.clone_from(&state.adam.parameters);
+            state.target = self.weights(state);
         }
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
@@ -264,7 +280,7 @@ impl Learner for Dqn {
     }
 
     fn weights(&self, state: &State) -> Vec<f32> {
-        state.adam.parameters.clone()
+        state.average.as_ref().unwrap_or(&state.adam.parameters).clone()
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {

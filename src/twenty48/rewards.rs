@@ -15,13 +15,13 @@ pub(crate) struct Rewards {
     pub corner: f64,
     /// For a move that the game survives.
     pub survival: f64,
-    /// What they are all multiplied by.
+    /// A move's rewards are added up, and the network learns this many times log2(1 + their sum).
     pub scale: f64,
 }
 
 impl Rewards {
     pub(crate) const CLASSIC: Self =
-        Self { merge: 1.0, win: 10_000.0, corner: 0.0, survival: 0.0, scale: 0.01 };
+        Self { merge: 1.0, win: 10_000.0, corner: 0.0, survival: 0.0, scale: 0.1 };
 
     /// The reward for a move that scored `score` and led to `next`.
     pub(super) fn of(self, score: u32, next: Board) -> f64 {
@@ -31,7 +31,8 @@ impl Rewards {
             true => self.win * f64::from(highest >= WINNING_TILE),
             false => self.survival,
         };
-        self.scale * (self.merge * f64::from(score) + self.corner * f64::from(is_cornered) + ending)
+        self.scale
+            * libm::log2(1.0 + self.merge * f64::from(score) + self.corner * f64::from(is_cornered) + ending)
     }
 }
 
@@ -41,10 +42,11 @@ mod tests {
 
     #[test]
     fn each_reward_is_paid_only_when_it_is_due() {
-        let rewards = Rewards { merge: 0.5, win: 5000.0, corner: 50.0, survival: 0.25, scale: 2.0 };
-        assert_eq!(rewards.of(8, Board(0x0000_0000_0000_0130)), 8.5);
-        assert_eq!(rewards.of(0, Board(0x0000_0000_0000_001b)), 100.5);
-        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_21b1)), 10_004.0);
-        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_212a)), 104.0);
+        let rewards = Rewards { merge: 1.0, win: 10_000.0, corner: 100.0, survival: 0.5, scale: 2.0 };
+        let scaled = |sum: f64| 2.0 * libm::log2(1.0 + sum);
+        assert_eq!(rewards.of(8, Board(0x0000_0000_0000_0130)), scaled(8.5));
+        assert_eq!(rewards.of(0, Board(0x0000_0000_0000_001b)), scaled(100.5));
+        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_21b1)), scaled(10_004.0));
+        assert_eq!(rewards.of(4, Board(0x1212_2121_1212_212a)), scaled(104.0));
     }
 }

@@ -40,7 +40,7 @@ fn stored_training_checkpoints_give_their_models() {
 fn stored_2048_checkpoints_give_the_stored_models_which_play_as_they_always_did() {
     let desk = Desk::new();
     for (name, flags, moves) in
-        [("dqn", "--preset classic --episodes 1", 1023), ("ntuple", "--tuples 012,456 --episodes 20", 1632)]
+        [("dqn", "--preset classic --episodes 1", 958), ("ntuple", "--tuples 012,456 --episodes 20", 1632)]
     {
         desk.text(&format!("2048 train {name} {flags} --checkpoint training-{name}-v1.ckpt --out model"));
         for model in ["model".to_owned(), format!("{name}-v1.safetensors")] {

@@ -85,7 +85,7 @@ pub(in crate::cli) struct DqnArgs {
     /// The reward for each move that the game survives [default: 0]
     #[arg(long, value_name = "X", value_parser = reward)]
     survival_reward: Option<f64>,
-    /// What all rewards are multiplied by [default: 0.01]
+    /// The network learns this many times log2(1 + a move's rewards) [default: 0.1]
     #[arg(long, value_name = "X", value_parser = positive)]
     reward_scale: Option<f64>,
     #[command(flatten)]

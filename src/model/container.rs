@@ -138,8 +138,11 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
     }
 }
 
+/// A tensor's name, type, shape and numbers.
+type Tensor = (String, Dtype, Vec<usize>, Vec<[u8; 4]>);
+
 #[derive(Default)]
-pub(crate) struct Writer(Vec<(String, Dtype, Vec<usize>, Vec<[u8; 4]>)>);
+pub(crate) struct Writer(Vec<Tensor>);
 
 impl Writer {
     pub(crate) fn of_layers(layers: &[Layer]) -> Self {

@@ -11,7 +11,7 @@ use crate::simd::Backend;
 
 /// Each level of search takes about ten times as long as the one before.
 const MAX_DEPTH: u64 = 4;
-const HEURISTIC_DEPTH: u64 = 2;
+const HEURISTIC_DEPTH: u64 = 3;
 
 #[derive(Debug)]
 pub(crate) struct Player {

@@ -21,7 +21,7 @@ pub(in crate::cli) struct Args {
     /// dqn, heuristic, random, or a file from `quadrop 2048 train`
     #[arg(long, value_name = "NAME|FILE", default_value = "dqn")]
     model: String,
-    /// New tiles that expectimax looks past, up to 4; 0 is no search [default: 2 for heuristic, or else 0]
+    /// New tiles that expectimax looks past, up to 4; 0 is no search [default: 3 for heuristic, or else 0]
     #[arg(long, value_name = "N", value_parser = count)]
     depth: Option<u64>,
     /// How many games

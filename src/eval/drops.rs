@@ -29,9 +29,34 @@ pub(super) const PIECE_GROUPS: usize = MOST_DROPS.div_ceil(LANES);
 /// Groups that hold the drops of all seven pieces, packed end to end.
 pub(super) const ALL_GROUPS: usize = 11;
 
-static ALL: [Group; ALL_GROUPS] = layout(0, 7);
-static EACH: [[Group; PIECE_GROUPS]; 7] =
-    [layout(0, 1), layout(1, 2), layout(2, 3), layout(3, 4), layout(4, 5), layout(5, 6), layout(6, 7)];
+static ALL: [Group; ALL_GROUPS] = layout(&DROPS);
+static EACH: [[Group; PIECE_GROUPS]; 7] = {
+    let (mut each, mut piece) = ([[Group::SPARE; PIECE_GROUPS]; 7], 0);
+    while piece < 7 {
+        each[piece] = layout(list(Piece::ALL[piece]));
+        piece += 1;
+    }
+    each
+};
+
+/// Every drop, on row 0: by piece, then by rotation, then from left to right.
+pub(super) static DROPS: [Placement; STARTS[7]] = {
+    let (mut drops, mut lane, mut piece) = ([Group::SPARE.drops[0]; _], 0, 0);
+    while piece < 7 {
+        let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);
+        while rotation < shapes.len() {
+            let mut x = 0;
+            while x + shapes[rotation].width <= WIDTH as u8 {
+                drops[lane] = Placement { piece: Piece::ALL[piece], rotation: rotation as u8, x, y: 0 };
+                lane += 1;
+                x += 1;
+            }
+            rotation += 1;
+        }
+        piece += 1;
+    }
+    drops
+};
 
 /// The lane where each piece's drops start when all are packed, and where the last end.
 const STARTS: [usize; 8] = {
@@ -49,7 +74,13 @@ const STARTS: [usize; 8] = {
     starts
 };
 
-/// One piece's drops, by rotation and then from left to right.
+/// One piece's part of [`DROPS`].
+#[inline(always)]
+pub(super) const fn list(piece: Piece) -> &'static [Placement] {
+    DROPS.split_at(STARTS[piece as usize + 1]).0.split_at(STARTS[piece as usize]).1
+}
+
+/// The same drops in vectors.
 #[inline(always)]
 pub(super) fn of(piece: Piece) -> &'static [Group] {
     &EACH[piece as usize][..lanes_in_all(piece).len().div_ceil(LANES)]
@@ -77,23 +108,11 @@ pub(super) fn listed(moves: impl Iterator<Item = Placement>, groups: &mut Vec<Gr
     }
 }
 
-/// Lays out the drops of the pieces from `first` up to `end`.
-const fn layout<const N: usize>(first: usize, end: usize) -> [Group; N] {
-    let mut groups = [Group::SPARE; N];
-    let (mut piece, mut lane) = (first, 0);
-    while piece < end {
-        let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);
-        while rotation < shapes.len() {
-            let mut x = 0;
-            while x + shapes[rotation].width <= WIDTH as u8 {
-                let drop = Placement { piece: Piece::ALL[piece], rotation: rotation as u8, x, y: 0 };
-                groups[lane / LANES].put(lane % LANES, drop);
-                lane += 1;
-                x += 1;
-            }
-            rotation += 1;
-        }
-        piece += 1;
+const fn layout<const N: usize>(drops: &[Placement]) -> [Group; N] {
+    let (mut groups, mut lane) = ([Group::SPARE; N], 0);
+    while lane < drops.len() {
+        groups[lane / LANES].put(lane % LANES, drops[lane]);
+        lane += 1;
     }
     groups
 }
@@ -109,7 +128,7 @@ impl Group {
     };
 
     const fn put(&mut self, lane: usize, drop: Placement) {
-        let shape = &drop.piece.shapes()[drop.rotation as usize];
+        let shape = drop.shape();
         self.drops[lane] = drop;
         self.height[lane] = shape.height as i16;
         let mut i = 0;

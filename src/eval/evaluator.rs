@@ -7,6 +7,7 @@ use super::float_net::FloatNet;
 use super::int_net::IntNet;
 use super::linear::LinearKernel;
 use super::measurer::Frame;
+use super::sieve::{Ground, Sieve};
 use super::{Measurer, Sheet, lone};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
 use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
@@ -44,6 +45,8 @@ pub(crate) struct Evaluator {
     rules: Rules,
     frame: Frame,
     measurer: Measurer,
+    /// A shorter way to the best drop, for the models that have one.
+    sieve: Option<Box<Sieve>>,
     /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
     scores: Aligned<[[f64; LANES]; ALL_GROUPS]>,
     rows: [[i16; LANES]; ALL_GROUPS],
@@ -79,8 +82,11 @@ impl Evaluator {
                 Network::LOSS,
             ),
         };
+        let sieve =
+            if let Kernel::Linear(linear) = &kernel { Sieve::new(backend, linear, wanted) } else { None };
         let mut evaluator = Self {
             kernel,
+            sieve: sieve.map(Box::new),
             view,
             loss,
             sees_top_outs: true,
@@ -117,9 +123,23 @@ impl Evaluator {
         (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
     }
 
-    /// Scores every legal move, and returns the first of the best.
+    /// The first of the best legal moves.
     #[inline(always)]
     pub(crate) fn best(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
+        let hand = hand.into();
+        if let Some(sieve) = &mut self.sieve
+            && let Some(mut ground) = Ground::new(self.rules, columns)
+        {
+            let best = sieve.best(&mut ground, hand.piece);
+            self.evaluations += ground.evaluations;
+            return best;
+        }
+        self.score_all(columns, hand)
+    }
+
+    /// Like [`Self::best`], and keeps every move's score for [`Self::last_scored`].
+    #[inline(always)]
+    pub(crate) fn score_all(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
         let hand = hand.into();
         if self.rules.is_guideline() {
             return self.best_listed(columns, hand);
@@ -143,7 +163,7 @@ impl Evaluator {
         self.listed.iter().copied().max_by(preference)
     }
 
-    /// The legal moves that the last call to [`Self::best`] scored, in the order of the rules.
+    /// The legal moves that the last call to [`Self::score_all`] scored, in the order of the rules.
     pub(crate) fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
         let (lanes, listed) = match self.rules.is_guideline() {
             true => (0, &self.listed[..]),
@@ -152,15 +172,28 @@ impl Evaluator {
         (0..lanes).filter_map(move |lane| self.scored(drops::of(piece), lane)).chain(listed.iter().copied())
     }
 
-    /// Scores all 162 drops, and returns each piece's best score, which is a loss if it has no move.
+    /// Each piece's best score, which is a loss if it has no move.
     #[inline(always)]
     pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        if let Some(sieve) = &mut self.sieve
+            && let Some(mut ground) = Ground::new(self.rules, columns)
+        {
+            let best = sieve.best_of_each(&mut ground, self.loss);
+            self.evaluations += ground.evaluations;
+            return best;
+        }
+        self.score_all_of_each(columns)
+    }
+
+    /// The same, and keeps the scores of all 162 drops for [`Self::last_scored_of_each`].
+    #[inline(always)]
+    pub(crate) fn score_all_of_each(&mut self, columns: &Columns) -> [f64; 7] {
         let mut best = [0.0; 7];
         self.run(columns, drops::all(), Some(&mut best));
         best
     }
 
-    /// The legal placements of `piece` that the last call to [`Self::best_of_each`] scored.
+    /// The legal placements of `piece` that the last call to [`Self::score_all_of_each`] scored.
     pub(crate) fn last_scored_of_each(&self, piece: Piece) -> impl Iterator<Item = Scored> {
         drops::lanes_in_all(piece).filter_map(|lane| self.scored(drops::all(), lane))
     }
@@ -211,16 +244,14 @@ impl Evaluator {
                 && self.measurer.is_leftover(group)
             {
                 *scores = [f64::NEG_INFINITY; LANES];
-                for lane in 0..lone::MOST_LANES {
-                    if landings.legal >> lane & 1 == 1 {
-                        let placement = Placement { y: rows[lane] as u8, ..group.drops[lane] };
-                        scores[lane] = linear.score_one(lone::count(
-                            self.measurer.wanted,
-                            *columns,
-                            placement,
-                            self.frame.ceiling as u32,
-                        ));
-                    }
+                for (lane, placement) in lone::drops(group, *rows, landings.legal) {
+                    let counts = lone::count(
+                        self.measurer.wanted,
+                        *columns,
+                        Some(placement),
+                        self.frame.ceiling as u32,
+                    );
+                    scores[lane] = linear.score_counts(counts) as f64;
                 }
                 continue;
             }

@@ -27,7 +27,8 @@ pub(super) struct LinearKernel {
     move_weights: [f64; 3],
     /// A score is this many times the model's value.
     pub scale: f64,
-    classic_weights: [i64; Feature::CLASSIC.len()],
+    /// The weights of [`lone::Counts`].
+    lone_weights: [i64; Feature::CLASSIC.len() + 1],
 }
 
 impl LinearKernel {
@@ -57,7 +58,7 @@ impl LinearKernel {
         Self {
             pairs: terms.chunks(2).map(pair).collect(),
             long_weights,
-            classic_weights: Feature::CLASSIC.map(|feature| weight_of(feature) as i64),
+            lone_weights: std::array::from_fn(|i| weight_of(lone::feature(i)) as i64),
             move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED]
                 .map(weight_of),
             scale,
@@ -87,19 +88,24 @@ impl LinearKernel {
 
     /// The score of a placement, for a model that reads no other features.
     #[inline(always)]
-    pub(super) fn score_one(&self, counts: lone::Counts) -> f64 {
+    pub(super) fn score_counts(&self, counts: lone::Counts) -> i64 {
         let mut score = 0;
         for i in 0..counts.len() {
-            score += self.classic_weights[i] * i64::from(counts[i]);
+            score += self.lone_weights[i] * i64::from(counts[i]);
         }
-        score as f64
+        score
+    }
+
+    /// The weight of one count of a feature in [`lone::FEATURES`].
+    pub(super) fn weight(&self, feature: Feature) -> i64 {
+        (0..).zip(self.lone_weights).find(|&(i, _)| lone::feature(i) == feature).map_or(0, |term| term.1)
     }
 
     /// The part of a placement's score that comes from the move and not from the board.
     #[inline(always)]
     pub(super) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
         let [landing, eroded, lines] = self.move_weights;
-        landing * f64::from(2 * placement.y + placement.shape().height - 1)
+        landing * f64::from(placement.landing_height())
             + eroded * f64::from(clear.lines * clear.piece_cells)
             + lines * f64::from(clear.lines)
     }

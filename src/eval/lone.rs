@@ -3,8 +3,10 @@
 //! Most pieces have 17 or 34 drops, which leaves one or two over after the full vectors. Those cost less
 //! here than in a vector of their own.
 
+use super::drops::Group;
 use crate::game::{Columns, Placement, WIDTH};
 use crate::model::{Feature, FeatureSet};
+use crate::simd::LANES;
 
 const WORDS: usize = WIDTH / 2;
 /// The lowest bit of both halves of a word.
@@ -13,18 +15,37 @@ const ONES: u64 = 1 << 32 | 1;
 /// The most drops of a group that are counted here.
 pub(super) const MOST_LANES: usize = 2;
 
-/// The counts of [`Feature::CLASSIC`], in order.
-pub(super) type Counts = [u32; Feature::CLASSIC.len()];
+/// The features that are counted here.
+pub(super) const FEATURES: FeatureSet = FeatureSet::of(&Feature::CLASSIC).with(Feature::LINES_CLEARED, 1);
 
-/// Whether [`count`] gives all of these.
-pub(super) fn covers(wanted: FeatureSet) -> bool {
-    Feature::all().skip(Feature::CLASSIC.len()).all(|feature| !wanted.has(feature))
+/// The counts of [`Feature::CLASSIC`], in order, and then the lines cleared.
+pub(super) type Counts = [u32; Feature::CLASSIC.len() + 1];
+
+/// The feature that has place `i` among the counts.
+#[inline(always)]
+pub(super) fn feature(i: usize) -> Feature {
+    Feature::CLASSIC.get(i).copied().unwrap_or(Feature::LINES_CLEARED)
 }
 
-/// Counts at least the features in `wanted`, on a board of `rows` rows.
+/// Each legal drop of a group that rests on rows `y`, with its lane.
 #[inline(always)]
-pub(super) fn count(wanted: FeatureSet, mut board: Columns, placement: Placement, rows: u32) -> Counts {
-    let clear = board.place(placement);
+pub(super) fn drops(group: &Group, y: [i16; LANES], legal: u16) -> impl Iterator<Item = (usize, Placement)> {
+    let lanes = (0..MOST_LANES).filter(move |lane| legal >> lane & 1 == 1);
+    lanes.map(move |lane| (lane, Placement { y: y[lane] as u8, ..group.drops[lane] }))
+}
+
+/// Counts at least the features in `wanted`, on a board of `rows` rows. With no placement, those of a move are zero.
+#[inline(always)]
+pub(super) fn count(
+    wanted: FeatureSet,
+    mut board: Columns,
+    placement: Option<Placement>,
+    rows: u32,
+) -> Counts {
+    let (landing, clear) = match placement {
+        Some(placement) => (placement.landing_height(), board.place(placement)),
+        None => Default::default(),
+    };
     // Word x holds columns x and x + 5, each on a filled floor that stops carries and borrows.
     let mut words = [0; WORDS];
     for x in 0..WORDS {
@@ -65,7 +86,7 @@ pub(super) fn count(wanted: FeatureSet, mut board: Columns, placement: Placement
         }
     }
     [
-        (2 * placement.y + placement.shape().height - 1).into(),
+        landing.into(),
         clear.lines * clear.piece_cells,
         2 * row_runs,
         2 * column_runs + WIDTH as u32,
@@ -75,6 +96,7 @@ pub(super) fn count(wanted: FeatureSet, mut board: Columns, placement: Placement
         hole_depth,
         hole_rows.count_ones(),
         (steps >> 30 & 0b11111).count_ones(),
+        clear.lines,
     ]
 }
 

@@ -4,7 +4,7 @@ use super::children::{self, Parent};
 use super::drops::{self, Group};
 use super::{Sheet, features, lone};
 use crate::game::{Columns, Hand, Placement, Rules, WIDTH};
-use crate::model::{Feature, FeatureSet, View};
+use crate::model::{FeatureSet, View};
 use crate::simd::*;
 
 /// The rows of a board that are measured.
@@ -33,7 +33,6 @@ impl Frame {
 pub(crate) struct Measurer {
     pub(super) backend: Backend,
     pub(super) wanted: FeatureSet,
-    wants_only_classic: bool,
     pub(super) sheet: Sheet,
     /// Applies to [`Self::placements`].
     pub view: Option<View>,
@@ -41,30 +40,21 @@ pub(crate) struct Measurer {
 
 impl Measurer {
     pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
-        Self {
-            backend,
-            wanted,
-            wants_only_classic: lone::covers(wanted),
-            sheet: Sheet::default(),
-            view: None,
-        }
+        Self { backend, wanted, sheet: Sheet::default(), view: None }
     }
 
     /// Whether a group has so few drops that they are best counted one at a time.
     #[inline(always)]
     pub(super) fn is_leftover(&self, group: &Group) -> bool {
-        self.wants_only_classic && group.is_spare(lone::MOST_LANES)
+        self.wanted.is_within(lone::FEATURES) && group.is_spare(lone::MOST_LANES)
     }
 
     #[inline(always)]
     fn leftovers(&mut self, parent: &Columns, group: &Group, y: [i16; LANES], legal: u16, frame: Frame) {
-        for lane in 0..lone::MOST_LANES {
-            if legal >> lane & 1 == 1 {
-                let placement = Placement { y: y[lane] as u8, ..group.drops[lane] };
-                let counts = lone::count(self.wanted, *parent, placement, frame.ceiling as u32);
-                for i in 0..counts.len() {
-                    self.sheet.set(Feature::CLASSIC[i], lane, counts[i] as i16);
-                }
+        for (lane, placement) in lone::drops(group, y, legal) {
+            let counts = lone::count(self.wanted, *parent, Some(placement), frame.ceiling as u32);
+            for i in 0..counts.len() {
+                self.sheet.set(lone::feature(i), lane, counts[i] as i16);
             }
         }
     }

@@ -13,6 +13,7 @@ mod linear;
 mod lone;
 mod measurer;
 mod sheet;
+mod sieve;
 mod surface;
 
 pub(crate) use cnn::Window;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Placement, Shape, WIDTH};
+use super::{Board, Placement, Seed, Shape, WIDTH};
 
 /// A board as ten column masks, each with the bottom row in bit 31.
 ///
@@ -98,6 +98,11 @@ impl Columns {
     /// Only the lowest `rows`, which are fewer than 32.
     pub(crate) fn cut(self, rows: u32) -> Self {
         Self(self.0.map(|column| column & !(u32::MAX >> rows)))
+    }
+
+    /// A seed that depends on the board alone.
+    pub(crate) fn seed(&self) -> Seed {
+        Seed(self.0.iter().fold(0, |hash, &column| hash.rotate_left(11) ^ u64::from(column)))
     }
 
     /// The same board seen in a mirror.

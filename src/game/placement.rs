@@ -49,10 +49,22 @@ impl Placement {
         std::array::from_fn(|_| cells.next().expect("a shape has four cells"))
     }
 
+    /// Twice the height of the piece's middle.
+    #[inline(always)]
+    pub(crate) fn landing_height(self) -> u8 {
+        2 * self.y + self.shape().height - 1
+    }
+
     /// Among moves of equal value, the first in this order wins.
     #[inline(always)]
     pub(crate) fn order(self) -> u32 {
         u32::from_be_bytes([self.rotation, self.x, self.y, self.piece as u8])
+    }
+
+    /// Undoes [`Self::order`].
+    pub(crate) fn from_order(order: u32) -> Self {
+        let [rotation, x, y, piece] = order.to_be_bytes();
+        Self { piece: Piece::ALL[usize::from(piece)], rotation, x, y }
     }
 
     /// The column of the left edge of the rotation's box, which may be outside the wall.
@@ -66,7 +78,7 @@ impl Placement {
     }
 
     #[inline(always)]
-    pub(crate) fn shape(self) -> &'static Shape {
-        &self.piece.shapes()[self.rotation()]
+    pub(crate) const fn shape(self) -> &'static Shape {
+        &self.piece.shapes()[self.rotation as usize]
     }
 }

@@ -68,7 +68,7 @@ impl Imitate {
         tape.inputs.clear();
         for Example { board, choice } in examples {
             evaluator.aim(self.student.rules, board);
-            evaluator.best(board, choice.piece);
+            evaluator.score_all(board, choice.piece);
             let mut chances: SmallVec<[f64; 34]> =
                 evaluator.last_scored(choice.piece).map(|s| evaluator.value(s.score)).collect();
             softmax(&mut chances);

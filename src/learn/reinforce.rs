@@ -75,7 +75,7 @@ impl Reinforce {
             Rollout { returns: [-LOST; HORIZON], rows: Vec::new(), end: Columns::default(), pieces: 0 };
         for (time, &piece) in pieces.iter().enumerate() {
             evaluator.aim(rules, &board);
-            if evaluator.best(&board, piece).is_none() {
+            if evaluator.score_all(&board, piece).is_none() {
                 break;
             }
             let value = |Scored { placement, score }| (placement, evaluator.value(score));

@@ -85,7 +85,7 @@ impl Td {
         random: &mut Random,
     ) -> Sample {
         evaluator.aim(rules, board);
-        let scores = evaluator.best_of_each(board);
+        let scores = evaluator.score_all_of_each(board);
         let target = (libm::log(discount) - evaluator.average(&scores)) as f32;
         let sample = Sample { board: *board, height: rules.height() as u8, target };
 

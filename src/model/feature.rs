@@ -277,6 +277,10 @@ impl FeatureSet {
         self.meets(Self(0).with(first, count))
     }
 
+    pub(crate) fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
     #[inline(always)]
     pub(crate) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0

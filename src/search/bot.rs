@@ -113,7 +113,7 @@ impl Bot {
             self.search.evaluator.evaluations += other.evaluations();
             return ranked;
         }
-        let (supply, columns) = (supply.with_preview(lookahead.preview()), Columns::of(board));
+        let columns = Columns::of(board);
         self.search.evaluator.aim(rules, &columns);
 
         let mut ranked = Vec::new();
@@ -133,9 +133,16 @@ impl Bot {
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
     }
 
+    /// The Java program has no guideline rules to be true to.
+    #[inline(always)]
+    fn plays_as_java(&self) -> bool {
+        self.java.is_some() && !self.search.evaluator.rules().is_guideline()
+    }
+
     fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
         let (backend, rules) = (self.search.evaluator.backend(), self.search.evaluator.rules());
-        match self.java.as_mut().filter(|_| !rules.is_guideline()) {
+        let plays_as_java = self.plays_as_java();
+        match self.java.as_mut().filter(|_| plays_as_java) {
             Some(java) => java.score(backend, *columns, rules.height() as u32, placement),
             None => {
                 self.look_ahead(columns, supply, Goal::ScoreOf(placement))
@@ -154,15 +161,17 @@ impl Bot {
     #[inline(always)]
     fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
         self.search.evaluator.aim(rules, columns);
-        if self.lookahead.is_greedy() {
-            let best = self.search.evaluator.best(columns, supply.hand());
-            let is_javas = self.java.is_some() && !rules.is_guideline();
-            return if is_javas { self.settle_close_calls(columns, best?) } else { best };
+        if self.plays_as_java() {
+            self.best_as_java(columns, supply.queue[0])
+        } else if self.lookahead.is_greedy() {
+            self.search.evaluator.best(columns, supply.hand())
+        } else {
+            self.look_ahead(columns, supply, goal)
         }
-        self.look_ahead(columns, supply.with_preview(self.lookahead.preview()), goal)
     }
 
     fn look_ahead(&mut self, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
+        let supply = supply.with_preview(self.lookahead.preview());
         match self.lookahead.simulations() {
             Some(simulations) => {
                 self.mcts.search(&mut self.search.evaluator, columns, supply, simulations, goal.only())
@@ -172,10 +181,11 @@ impl Bot {
     }
 
     /// Scores again, as the Java does, every move that `f32` cannot tell from the best.
-    fn settle_close_calls(&mut self, columns: &Columns, best: Scored) -> Option<Scored> {
+    fn best_as_java(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
+        let best = self.search.evaluator.score_all(columns, piece)?;
         let (java, evaluator) = (self.java.as_mut()?, &self.search.evaluator);
         let least = best.score - java.margin;
-        let close = || evaluator.last_scored(best.placement.piece).filter(|scored| scored.score >= least);
+        let close = || evaluator.last_scored(piece).filter(|scored| scored.score >= least);
         if close().count() == 1 {
             return Some(best);
         }

@@ -111,7 +111,7 @@ impl Chance {
         let mut moves = SmallVec::<[Scored; 34]>::new();
         match self.lookahead.beam().width(self.lookahead.preview() + self.lookahead.chance() - depth) {
             Some(width) => {
-                evaluator.best(columns, hand);
+                evaluator.score_all(columns, hand);
                 moves.extend(evaluator.last_scored(hand.piece));
                 moves.sort_unstable_by(|a, b| preference(b, a));
                 moves.truncate(width);

@@ -1,12 +1,12 @@
 //! The plies whose pieces are known. They are searched a level at a time, so that a beam can keep
 //! the best boards of a whole level, and so that paths to the same board merge.
 
-use std::cmp::Ordering;
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
+use super::Lookahead;
+use super::candidate::Candidate;
 use super::leaves::Leaves;
-use super::{Beam, Lookahead};
 use crate::eval::{Evaluator, Scored, preference};
 use crate::game::{Columns, Hand, Piece, Placement, Supply};
 
@@ -38,53 +38,17 @@ pub(super) struct Node {
     first: Placement,
 }
 
-/// A move that a beam may keep. The best sorts last.
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    score: f64,
-    parent: u32,
-    placement: Placement,
-}
-
-impl Ord for Candidate {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        let order = |c: &Self| (c.parent, c.placement.order());
-        self.score
-            .partial_cmp(&other.score)
-            .unwrap_or(Ordering::Equal)
-            .then_with(|| order(other).cmp(&order(self)))
-    }
-}
-
-impl PartialOrd for Candidate {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Candidate {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Candidate {}
-
 /// A search and its buffers, which stop growing after the first few moves.
 #[derive(Clone, Debug)]
 pub(super) struct Expectimax {
     pub evaluator: Evaluator,
     lookahead: Lookahead,
-    /// The beam of this search, which may depend on its danger.
-    beam: Beam,
     leaves: Leaves,
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board is in `next`. It is only ever looked up, so its order reaches no result.
     seen: HashMap<(Columns, Option<Piece>), usize, ahash::RandomState>,
-    candidates: Vec<Candidate>,
+    candidates: BinaryHeap<Candidate>,
     best: Option<Scored>,
 }
 
@@ -93,12 +57,12 @@ impl Expectimax {
         Self {
             evaluator,
             lookahead,
-            beam: lookahead.beam(),
+
             leaves: Leaves::new(lookahead),
             level: Vec::new(),
             next: Vec::new(),
             seen: HashMap::with_hasher(ahash::RandomState::with_seeds(1, 2, 3, 4)),
-            candidates: Vec::new(),
+            candidates: BinaryHeap::new(),
             best: None,
         }
     }
@@ -107,7 +71,7 @@ impl Expectimax {
         let (only, Supply { queue, held, bag }) = (goal.only(), supply);
         let ends_on_a_known_piece = self.lookahead.chance() == 0;
         if ends_on_a_known_piece && queue.len() == 1 {
-            let best = self.evaluator.best(root, supply.hand());
+            let best = self.evaluator.score_all(root, supply.hand());
             return only
                 .map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
         }
@@ -122,18 +86,19 @@ impl Expectimax {
         });
 
         let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
+        let mut beam = self.lookahead.beam();
         for (ply, &piece) in inner.iter().enumerate() {
             self.next.clear();
             self.seen.clear();
-            match (only, self.beam.width(ply)) {
-                (Some(only), _) if ply == 0 => {
-                    if self.follows_danger() {
-                        self.beam =
-                            self.lookahead.beam().at_safety(self.evaluator.best_score(root, supply.hand()));
-                    }
-                    self.extend(0, piece, only, ply);
-                }
-                (_, Some(_)) => self.keep_best(piece, ply),
+            if beam.width(ply).is_some() {
+                self.list_candidates(piece, ply);
+            }
+            if ply == 0 && self.evaluator.predicts_risk() {
+                beam = beam.at_safety(self.candidates.peek().map_or(0.0, |best| best.score()));
+            }
+            match (only, beam.width(ply)) {
+                (Some(only), _) if ply == 0 => self.extend(0, piece, only, ply),
+                (_, Some(width)) => self.keep_best(piece, ply, width),
                 (_, None) => self.keep_all(piece, ply),
             }
             std::mem::swap(&mut self.level, &mut self.next);
@@ -167,32 +132,28 @@ impl Expectimax {
         }
     }
 
-    fn follows_danger(&self) -> bool {
-        self.lookahead.beam().follows_danger() && self.evaluator.predicts_risk()
-    }
-
-    fn keep_best(&mut self, piece: Piece, ply: usize) {
-        let mut candidates = std::mem::take(&mut self.candidates);
+    /// Scores every move on every board of the level.
+    fn list_candidates(&mut self, piece: Piece, ply: usize) {
+        let mut candidates = std::mem::take(&mut self.candidates).into_vec();
         candidates.clear();
         for parent in 0..self.level.len() {
             let Node { columns, held, gain, .. } = self.level[parent];
-            if self.evaluator.best(&columns, Hand { piece, held }).is_none() {
+            if self.evaluator.score_all(&columns, Hand { piece, held }).is_none() {
                 self.dead_end(parent, ply);
             }
-            candidates.extend(self.evaluator.last_scored(piece).map(|Scored { placement, score }| {
-                Candidate { score: gain + score, parent: parent as u32, placement }
-            }));
+            self.evaluator.last_scored(piece).for_each(|Scored { placement, score }| {
+                candidates.push(Candidate::new(gain + score, parent, placement));
+            });
         }
-        let mut heap = BinaryHeap::from(candidates);
-        if let Some(best) = heap.peek().filter(|_| ply == 0 && self.follows_danger()) {
-            self.beam = self.lookahead.beam().at_safety(best.score);
-        }
-        while Some(self.next.len()) < self.beam.width(ply)
-            && let Some(candidate) = heap.pop()
+        self.candidates = candidates.into();
+    }
+
+    fn keep_best(&mut self, piece: Piece, ply: usize, width: usize) {
+        while self.next.len() < width
+            && let Some(candidate) = self.candidates.pop()
         {
-            self.extend(candidate.parent as usize, piece, candidate.placement, ply);
+            self.extend(candidate.parent(), piece, candidate.placement(), ply);
         }
-        self.candidates = heap.into_vec();
     }
 
     /// Adds the board that a move leaves to the next level, or merges it with the same board there.
@@ -208,7 +169,7 @@ impl Expectimax {
         }
         node.gain += self.evaluator.gain(placement, clear);
         // Two first moves seldom leave one board, so only a beam, which counts boards, looks for that.
-        if ply == 0 && self.beam.width(0).is_none() {
+        if ply == 0 && self.lookahead.beam().width(0).is_none() {
             return self.next.push(node);
         }
         match self.seen.entry((node.columns, node.held)) {

@@ -63,10 +63,6 @@ impl Beam {
         }
     }
 
-    pub(crate) fn follows_danger(self) -> bool {
-        self.follows_danger
-    }
-
     /// Keeps `widths[0]` first moves, then `widths[1]` boards, and so on. The last width repeats.
     pub fn new(widths: &[usize]) -> Result<Self> {
         ensure!((1..=MAX_WIDTHS).contains(&widths.len()), "a beam needs from 1 to {MAX_WIDTHS} widths");

@@ -10,7 +10,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::eval::{Evaluator, Scored, preference};
-use crate::game::{Bag, Columns, Hand, Piece, Placement, Random, Seed, Supply};
+use crate::game::{Bag, Columns, Hand, Piece, Placement, Random, Supply};
 
 /// The moves kept for each piece, by the model's own order.
 const KEPT: usize = 6;
@@ -67,15 +67,14 @@ impl Mcts {
         self.nodes.clear();
         self.choices.clear();
         let (mut child, Supply { queue, bag, .. }) = (*root, supply);
-        let Scored { placement: greedy, score } = evaluator.best(root, supply.hand())?;
+        let Scored { placement: greedy, score } = evaluator.score_all(root, supply.hand())?;
         self.floor = score + evaluator.loss() * LOSS_SHARE;
         self.usual_gain = evaluator.gain(greedy, child.place(greedy));
         let allowed = |scored: &Scored| only.is_none_or(|only| only == scored.placement);
         self.add_choice(supply.hand(), evaluator.last_scored(queue[0]).filter(allowed), evaluator.loss());
 
         // The position seeds the draws, so that a game does not depend on those played before it.
-        let position = root.0.iter().fold(0_u64, |hash, &column| hash.rotate_left(11) ^ u64::from(column));
-        let random = Random::new(Seed(position), queue[0] as u64);
+        let random = Random::new(root.seed(), queue[0] as u64);
         let moves = indices(&self.choices[0].moves).take(simulations as usize);
         let mut rivals: SmallVec<[_; KEPT]> = moves.map(|node| (node, random.clone())).collect();
         // A line looks worse the deeper it is searched, so first moves are compared at equal effort,
@@ -179,7 +178,7 @@ impl Mcts {
     ) -> Range<u32> {
         let start = self.choices.len() as u32;
         for piece in bag.pieces().filter(|_| known.is_none()).chain(known) {
-            evaluator.best(board, Hand { piece, held });
+            evaluator.score_all(board, Hand { piece, held });
             self.add_choice(Hand { piece, held }, evaluator.last_scored(piece), evaluator.loss());
         }
         start..self.choices.len() as u32

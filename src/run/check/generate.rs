@@ -58,3 +58,13 @@ pub(super) fn exact_model(random: &mut Random) -> Model {
         features.into_iter().map(|feature| (feature, random.below(2 * reach + 1) as f64 - reach as f64));
     Model::linear(weights).expect("the weights are finite and distinct")
 }
+
+/// Whole weights that the sieve can take: small ones that tie often, or large ones that it must round.
+pub(super) fn sieve_weights(random: &mut Random) -> Vec<(Feature, f64)> {
+    let reach = [3, 100_000][random.below(2)];
+    let weight = |feature| {
+        let weight = random.below(2 * reach + 1) as f64 - reach as f64;
+        (feature, if feature == Feature::WELLS { -weight.abs() } else { weight })
+    };
+    Feature::CLASSIC[..6].iter().copied().chain([Feature::LINES_CLEARED]).map(weight).collect()
+}

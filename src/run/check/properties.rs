@@ -119,6 +119,12 @@ proptest! {
     }
 
     #[test]
+    fn the_sieve_finds_the_best_drop_and_its_score(case in case(rules(4..=14)), seed: u64) {
+        let weights = generate::sieve_weights(&mut Random::new(Seed(seed), 0));
+        agrees(&case, Model::linear(weights)?, Lookahead::GREEDY)?;
+    }
+
+    #[test]
     fn linear_weights_of_any_size_keep_their_values(case in case(rules(4..=24)), size in -6..11, a in -9.0..9.0, b in -9.0..9.0) {
         let size = 10_f64.powi(size);
         agrees(&case, Model::linear([(Feature::HOLES, a * size), (Feature::LANDING_HEIGHT, b * size)])?, Lookahead::GREEDY)?;
@@ -170,6 +176,12 @@ proptest! {
     #[test]
     fn exact_searches_match(case in case(rules(4..=12)), name in prop::sample::select(&["dt20", "lee", "mlp", "demo"]), chance in 0..2_usize) {
         agrees(&case, Model::builtin(name)?, Lookahead::new(1 - chance, chance, Beam::FULL)?)?;
+    }
+
+    #[test]
+    fn the_sieve_finds_the_best_score_of_every_piece(case in case(rules(6..=14)), seed: u64) {
+        let weights = generate::sieve_weights(&mut Random::new(Seed(seed), 0));
+        agrees(&case, Model::linear(weights)?, Lookahead::new(0, 1, Beam::FULL)?)?;
     }
 
     #[test]

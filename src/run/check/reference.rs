@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Findings, Scene, Verdict, generate, signed_cells};
-use crate::eval::{Measurer, Sheet};
+use crate::eval::{Evaluator, Measurer, Scored, Sheet, preference};
 use crate::game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
 };
@@ -151,6 +151,9 @@ impl Case {
                 .try_for_each(|&backend| self.check_features(backend, count, &moves, &features))?;
         }
 
+        if !moves.iter().any(|step| step.over) {
+            self.check_sieve(backends, &placements, &features)?;
+        }
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
         let (rules, judge, from_bag) = (self.rules, Judge::new(model, self.rules, &grid), self.from_bag);
         let search = Search { rules, judge, lookahead: *lookahead, from_bag, held: self.held };
@@ -251,6 +254,26 @@ impl Case {
         let mut measurer = Measurer::new(backend, Feature::all().take(count).collect());
         measurer.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
         self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
+    }
+
+    /// The sieve has features of its own, which show only in the move that it picks and its score.
+    fn check_sieve(&self, backends: &[Backend], placements: &[Placement], features: &[Vec<f64>]) -> Verdict {
+        let columns = Columns::of(&self.board);
+        let weights = generate::sieve_weights(&mut Random::new(columns.seed(), self.queue[0] as u64));
+        let scored = |(&placement, features): (_, &Vec<f64>)| Scored {
+            placement,
+            score: weights.iter().map(|(feature, weight)| weight * features[feature.index()]).sum(),
+        };
+        let theirs = placements.iter().zip(features).map(scored).max_by(preference);
+        let model = Model::linear(weights.iter().copied()).expect("the weights are finite and distinct");
+        backends.iter().try_for_each(|&backend| {
+            let mut evaluator = Evaluator::new(model.weights(), backend);
+            evaluator.aim(self.rules, &columns);
+            let best = evaluator.best(&columns, self.hand());
+            let ours = best.map(|best| Scored { score: evaluator.value(best.score), ..best });
+            let what = format_args!("the best move of {} to {weights:?} on {backend}", self.hand());
+            self.scene().same(what, ours, theirs)
+        })
     }
 
     fn check_values(

@@ -41,7 +41,7 @@ fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>>
     Ok(bytes)
 }
 
-fn check_size(size: u64, limit_mb: u64) -> Result<()> {
+pub(crate) fn check_size(size: u64, limit_mb: u64) -> Result<()> {
     ensure!(size <= limit_mb << 20, "this file is larger than the limit of {limit_mb} MB");
     Ok(())
 }

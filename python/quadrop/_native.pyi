@@ -10,6 +10,7 @@ _Parts: TypeAlias = tuple[list[str], str, tuple[int, int] | None, _Layers]
 
 VERSION: str
 COLOURS: list[bytes]
+BACKGROUND: list[bytes]
 SKY: int
 
 def feature_names(list: str | None) -> list[str]: ...

@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from quadrop import _native
 from quadrop._boards import PIECES
 
-FRAME = (18, 18, 24)
-EMPTY = (34, 34, 44)
+FRAME, EMPTY = (tuple(colour) for colour in _native.BACKGROUND)
 PIECE_COLOURS = np.array([EMPTY, *(tuple(colour) for colour in _native.COLOURS)], dtype=np.uint8)
 # Tiles go round the pieces' colours, which tells neighbouring sizes apart.
 TILE_COLOURS = PIECE_COLOURS[[0, *(1 + exponent % 7 for exponent in range(15))]]

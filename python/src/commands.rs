@@ -26,7 +26,10 @@ impl Farm for Relay {
     fn map(&self, jobs: Jobs) -> quadrop::Result<Jobs> {
         let (reply, results) = mpsc::channel();
         _ = self.requests.send(Some((jobs, reply)));
-        results.recv().map_err(|_| quadrop::Error::Invalid("the cluster's work was stopped".to_owned()))
+        results.recv().map_err(|_| quadrop::Error::Io {
+            path: "the cluster".into(),
+            source: std::io::ErrorKind::Interrupted.into(),
+        })
     }
 
     fn threads(&self) -> usize {

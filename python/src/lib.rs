@@ -41,5 +41,7 @@ mod _native {
     #[pymodule_export]
     const COLOURS: [[u8; 3]; 7] = quadrop::internals::tetris_env::COLOURS;
     #[pymodule_export]
+    const BACKGROUND: [[u8; 3]; 2] = quadrop::internals::tetris_env::BACKGROUND;
+    #[pymodule_export]
     const SKY: usize = quadrop::internals::tetris_env::SKY;
 }

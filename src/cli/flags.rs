@@ -257,7 +257,7 @@ impl PlayerFlags {
     fn lookahead(&self, preview: usize, chance: usize) -> Result<Lookahead> {
         if !matches!(self.search, Some(Search::Mcts)) {
             ensure!(self.simulations.is_none(), "--simulations is for --search mcts");
-            return Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::TUNED));
+            return Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::AUTO));
         }
         let has_shape = self.beam.is_some() || self.chance.is_some_and(|chance| chance > 0);
         ensure!(

@@ -4,15 +4,15 @@ use std::io::Write;
 
 use gif::{Encoder, EncodingError, Frame, Repeat};
 
-use super::scene::{GREY, PIECE_COLOURS, Scene, Tile};
+use super::scene::{EMPTY, FRAME, GREY, PIECE_COLOURS, Scene, Tile};
 use crate::game::{Placement, WIDTH};
 
 pub(crate) const MAX_MOVES: usize = 5000;
 /// Pixels along a cell, and around the board.
 const CELL: usize = 14;
 const MARGIN: usize = 4;
-/// The frame, an empty cell and a grey one. The pieces' colours follow.
-const PALETTE: [[u8; 3]; 3] = [[18, 18, 24], [34, 34, 44], GREY];
+/// The pieces' colours follow these.
+const PALETTE: [[u8; 3]; 3] = [FRAME, EMPTY, GREY];
 
 fn pixels(scene: &Scene, rows: usize) -> Vec<u8> {
     let width = WIDTH * CELL + 2 * MARGIN;

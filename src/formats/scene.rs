@@ -26,6 +26,9 @@ pub(crate) const PIECE_COLOURS: [[u8; 3]; 7] = [
     [239, 131, 33],
 ];
 pub(crate) const GREY: [u8; 3] = [130, 130, 140];
+/// The colours of a picture between its cells, and in the empty ones.
+pub(crate) const FRAME: [u8; 3] = [18, 18, 24];
+pub(crate) const EMPTY: [u8; 3] = [34, 34, 44];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scene {

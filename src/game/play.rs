@@ -20,10 +20,9 @@ pub struct Turn<'a> {
 
 impl Turn<'_> {
     fn allows(&self, placement: Placement) -> bool {
-        let current = self.supply.queue[0];
-        let can_swap =
-            || self.supply.held == Some(placement.piece) && self.rules.spawn(self.columns, current).is_some();
-        (placement.piece == current || can_swap()) && self.rules.allows(self.columns, placement)
+        let hand = self.supply.hand();
+        (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
+            && self.rules.allows(self.columns, placement)
     }
 
     /// The rules of the game.

@@ -160,11 +160,14 @@ impl Rules {
         self.tucks || columns.landing(placement.shape(), placement.x()) == u32::from(placement.y)
     }
 
-    /// The legal moves of the current piece, and then those of the held one. A blocked spawn leaves none.
+    /// The other piece that a hand can play. A blocked spawn ends the game before any swap.
+    pub(crate) fn swap(self, columns: &Columns, hand: Hand) -> Option<Piece> {
+        hand.held.filter(|&held| self.hold && held != hand.piece && self.spawn(columns, hand.piece).is_some())
+    }
+
+    /// The legal moves of the current piece, and then those of the held one.
     pub(crate) fn moves(self, columns: Columns, hand: Hand) -> impl Iterator<Item = Placement> + use<> {
-        let held = hand
-            .held
-            .filter(|&held| self.hold && held != hand.piece && self.spawn(&columns, hand.piece).is_some());
+        let held = self.swap(&columns, hand);
         self.drops(columns, hand.piece)
             .chain(held.into_iter().flat_map(move |held| self.drops(columns, held)))
     }

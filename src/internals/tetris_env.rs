@@ -4,13 +4,15 @@ use super::arrays::{Reader, action_of, push_board};
 use super::environment::{Environment, Observations};
 use crate::error::{Result, ensure, invalid, quote};
 use crate::eval::Measurer;
-use crate::formats::scene::{Scene, Tile};
+use crate::formats::scene::{self, Scene, Tile};
 use crate::game::{Columns, Dealer, MAX_PREVIEW, Pose, WIDTH};
 use crate::simd::LANES;
 use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
 
 /// The colour of each piece.
-pub const COLOURS: [[u8; 3]; 7] = crate::formats::scene::PIECE_COLOURS;
+pub const COLOURS: [[u8; 3]; 7] = scene::PIECE_COLOURS;
+/// The colours between cells, and of an empty one.
+pub const BACKGROUND: [[u8; 3]; 2] = [scene::FRAME, scene::EMPTY];
 /// Rows of a picture above the board, which show the current piece.
 pub const SKY: usize = 3;
 

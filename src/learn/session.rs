@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::checkpoint;
 use super::curve::{self, Measures, Point};
 use super::grade::Grade;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::files;
 use crate::run::{Budget, Stop};
 
@@ -31,7 +31,7 @@ pub(crate) trait Learner {
 
     fn start(&self) -> Self::State;
 
-    /// Does step number `step`. `progress` rises from 0 to 1 over the run. An error means that it diverged.
+    /// Does step number `step`. `progress` rises from 0 to 1 over the run. An [`Error::Invalid`] means that it diverged.
     fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<Work>;
 
     /// The weights of the model as it stands.
@@ -193,12 +193,12 @@ impl<L: Learner> Run<'_, L> {
             }
             let outcome =
                 if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
-            if let Err(cause) = outcome {
-                // A step on a farm fails when it is stopped, and leaves the state as it was.
-                if self.session.stop.is_requested() {
-                    continue;
-                }
-                return Ok(Ending::Diverged(cause.to_string()));
+            match outcome {
+                Ok(()) => {}
+                // A step on a farm that is stopped leaves the state as it was.
+                Err(Error::Io { .. }) if self.session.stop.is_requested() => continue,
+                Err(Error::Invalid(cause)) => return Ok(Ending::Diverged(cause)),
+                Err(error) => return Err(error),
             }
             self.tick();
             watch((stage as f64 + share.min(1.0)) / stages as f64, self.record.curve.get(points));

@@ -30,6 +30,10 @@ impl Title {
         }
     }
 
+    fn named(name: &str) -> Option<Self> {
+        [Self::Tetris, Self::Twenty48].into_iter().find(|title| title.name().eq_ignore_ascii_case(name))
+    }
+
     /// The error for a model of this game that was given to the other.
     pub(crate) fn misplaced(self) -> crate::Error {
         match self {
@@ -61,8 +65,8 @@ fn damaged(cause: impl std::fmt::Display) -> crate::Error {
     invalid!("this safetensors file is cut short or damaged ({cause})")
 }
 
-/// The metadata, for which the start of a file is enough.
-fn metadata<T: DeserializeOwned>(bytes: &[u8]) -> Result<Metadata<T>> {
+/// The text of the metadata, for which the start of a file is enough.
+fn entry(bytes: &[u8]) -> Result<String> {
     #[derive(Deserialize)]
     struct Header {
         #[serde(rename = "__metadata__")]
@@ -73,16 +77,18 @@ fn metadata<T: DeserializeOwned>(bytes: &[u8]) -> Result<Metadata<T>> {
         .and_then(|(length, rest)| rest.get(..usize::try_from(u64::from_le_bytes(*length)).ok()?));
     let header: Header = serde_json::from_slice(header.ok_or_else(|| damaged("its header is incomplete"))?)
         .map_err(damaged)?;
-    let entry = header.metadata.and_then(|mut entries| entries.remove(KEY)).ok_or_else(|| {
+    header.metadata.and_then(|mut entries| entries.remove(KEY)).ok_or_else(|| {
         invalid!("this safetensors file has no `{KEY}` metadata to name its inputs; see docs/formats.md")
-    })?;
-    text::json(&entry).at(format_args!("the `{KEY}` metadata"))
+    })
+}
+
+fn metadata<T: DeserializeOwned>(entry: &str) -> Result<Metadata<T>> {
+    text::json(entry).at(format_args!("the `{KEY}` metadata"))
 }
 
 /// The game that a file names, from its start alone.
 pub(crate) fn title(start: &[u8]) -> Option<Title> {
-    let game = metadata::<serde_json::Value>(start).ok()?.game;
-    [Title::Tetris, Title::Twenty48].into_iter().find(|title| title.name().eq_ignore_ascii_case(&game))
+    Title::named(&metadata::<serde_json::Value>(&entry(start).ok()?).ok()?.game)
 }
 
 pub(crate) struct Reader<'a, T> {
@@ -95,8 +101,9 @@ pub(crate) struct Reader<'a, T> {
 impl<'a, T: DeserializeOwned> Reader<'a, T> {
     /// The game and the version are read first, so that a newer file or another game's is named as such.
     pub(crate) fn new(bytes: &'a [u8], wanted: Title) -> Result<Self> {
-        let Metadata { version, game, .. } = metadata::<serde_json::Value>(bytes)?;
-        match title(bytes) {
+        let entry = entry(bytes)?;
+        let Metadata { version, game, .. } = metadata::<serde_json::Value>(&entry)?;
+        match Title::named(&game) {
             Some(title) if title == wanted => {}
             Some(other) => return Err(other.misplaced()),
             None => return Err(invalid!("this model plays {}, and quadrop has no such game", quote(&game))),
@@ -105,7 +112,7 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
             version == VERSION,
             "this model has format version {version}, and quadrop reads version {VERSION}"
         );
-        let Metadata { own, command, .. } = metadata(bytes)?;
+        let Metadata { own, command, .. } = metadata(&entry)?;
         Ok(Self { description: own, command, tensors: SafeTensors::deserialize(bytes).map_err(damaged)? })
     }
 

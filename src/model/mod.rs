@@ -84,6 +84,7 @@ impl Model {
 
     /// Reads the contents of any file that [`Model::load`] takes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        files::check_size(bytes.len() as u64, LIMIT_MB)?;
         if container::recognises(bytes) {
             let (weights, source) = tensor_file::read(bytes)?;
             return Ok(Self::new("network", &source, weights));

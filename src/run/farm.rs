@@ -17,7 +17,7 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// Other processes that do jobs.
 pub trait Farm: Send + Sync {
-    /// The result of `run_job` for each job, in order.
+    /// The result of `run_job` for each job, in order. Work that is stopped gives an I/O error.
     fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
 
     /// How many jobs it can run at once.

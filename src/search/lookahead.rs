@@ -20,7 +20,7 @@ const MAX_SIMULATIONS: u32 = 10_000;
 const MOST_DROPS: f64 = 34.0;
 const ALL_DROPS: f64 = 162.0;
 
-const NAMED: [(&str, Beam); 2] = [("auto", Beam::TUNED), ("full", Beam::FULL)];
+const NAMED: [(&str, Beam); 2] = [("auto", Beam::AUTO), ("full", Beam::FULL)];
 
 /// Minus the log risk at which a board counts as safe. `mlp` gives its calmest boards about 10.
 const SAFE: f64 = 9.5;
@@ -44,7 +44,7 @@ impl Beam {
     pub const FULL: Self = Self::of(0, 0);
     /// The default, `auto`. With a network that predicts risk, it is narrow on safe boards and wide on
     /// dangerous ones. With any other model it is 6,3.
-    pub const TUNED: Self = Self { follows_danger: true, ..Self::of(6, 3) };
+    pub const AUTO: Self = Self { follows_danger: true, ..Self::of(6, 3) };
 
     const fn of(first: u16, later: u16) -> Self {
         let mut widths = [later; MAX_WIDTHS];
@@ -121,9 +121,9 @@ impl Lookahead {
     /// The current piece alone.
     pub const GREEDY: Self = Self { preview: 0, chance: 0, beam: Beam::FULL, simulations: 0 };
     /// The current piece and the next.
-    pub const TWO_PIECE: Self = Self { preview: 1, chance: 0, beam: Beam::TUNED, simulations: 0 };
+    pub const TWO_PIECE: Self = Self { preview: 1, chance: 0, beam: Beam::AUTO, simulations: 0 };
     /// The current piece, the next, and the mean over the unknown one after that.
-    pub const EXPECTIMAX: Self = Self { preview: 1, chance: 1, beam: Beam::TUNED, simulations: 0 };
+    pub const EXPECTIMAX: Self = Self { preview: 1, chance: 1, beam: Beam::AUTO, simulations: 0 };
 
     /// `preview` known pieces, then `chance` unknown ones. A search too large to finish is an error.
     pub fn new(preview: usize, chance: usize, beam: Beam) -> Result<Self> {
@@ -164,7 +164,7 @@ impl Lookahead {
             (1..=MAX_SIMULATIONS).contains(&simulations),
             "MCTS takes from 1 to {MAX_SIMULATIONS} simulations, not {simulations}"
         );
-        Ok(Self { beam: Beam::FULL, simulations, ..Self::new(preview, 0, Beam::TUNED)? })
+        Ok(Self { beam: Beam::FULL, simulations, ..Self::new(preview, 0, Beam::AUTO)? })
     }
 
     /// The simulations of a Monte Carlo tree search, or `None` for expectimax.

@@ -220,10 +220,6 @@ impl Dqn {
         }
         Ok(())
     }
-
-    fn network(&self, parameters: &[f32]) -> Result<QNetwork> {
-        QNetwork::new(&q_network::shape().layers(parameters), self.settings.is_symmetric)
-    }
 }
 
 impl Learner for Dqn {
@@ -284,11 +280,13 @@ impl Learner for Dqn {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        Model::unnamed(Weights::Dqn(self.network(weights)?)).grade(self.seed, samples / 10)
+        let network = QNetwork::new(&q_network::shape().layers(weights), self.settings.is_symmetric)?;
+        Model::unnamed(Weights::Dqn(network)).grade(self.seed, samples / 10)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        let is_symmetric = self.network(weights)?.is_symmetric;
-        Ok(model::dqn_file(&q_network::shape().layers(weights), is_symmetric, command, self.seed))
+        let layers = q_network::shape().layers(weights);
+        let network = QNetwork::new(&layers, self.settings.is_symmetric)?;
+        Ok(model::dqn_file(&layers, network.is_symmetric, command, self.seed))
     }
 }

@@ -81,7 +81,7 @@ impl Model {
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if !container::recognises(bytes) {
-            return Err(match bytes.len() < 1 << 24 && crate::Model::from_bytes(bytes).is_ok() {
+            return Err(match crate::Model::from_bytes(bytes).is_ok() {
                 true => Title::Tetris.misplaced(),
                 false => invalid!("this is not a safetensors file, such as `quadrop 2048 train` writes"),
             });

@@ -97,8 +97,11 @@ fn boards() -> impl Strategy<Value = Board> {
 
 #[test]
 fn every_row_slides_like_the_naive_one_in_every_place_and_direction() {
-    for row in 0..1 << 16 {
-        let board = Board(row << (16 * (row % 4)));
+    for row in 0..1_u64 << 16 {
+        // Odd factors visit every row, so each place sees all of them.
+        let board = Board(
+            [1, 3, 0x9e37, 0xffff].into_iter().fold(0, |board, odd| board << 16 | (row * odd) & 0xffff),
+        );
         assert_slides_match(board);
         assert_slides_match(board.transposed());
     }

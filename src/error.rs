@@ -11,12 +11,12 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// A file could not be read or written.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {cause}", path.display())]
     Io {
         /// The file.
         path: PathBuf,
         /// What the system said.
-        source: std::io::Error,
+        cause: std::io::Error,
     },
 }
 
@@ -66,7 +66,7 @@ impl<T> Place<T> for Result<T> {
 
 /// Names the file behind an I/O error.
 pub(crate) fn io_error(path: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |source| Error::Io { path: path.to_owned(), source }
+    move |cause| Error::Io { path: path.to_owned(), cause }
 }
 
 /// Quotes a user's text for a message: shortened, and with control characters escaped.

@@ -59,7 +59,7 @@ pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Re
     out.flush().map_err(io_error(path))?;
     drop(out);
     draft.as_file().sync_all().map_err(io_error(path))?;
-    draft.persist(path).map_err(|failure| io_error(path)(failure.error))?;
+    draft.persist(target_of(path)).map_err(|failure| io_error(path)(failure.error))?;
     Ok(result)
 }
 
@@ -96,6 +96,11 @@ fn is_same(a: &Path, b: &Path) -> bool {
     a == b || full(a).is_some_and(|a| Some(a) == full(b))
 }
 
+/// The file that a link points to, so that the link itself is not replaced.
+fn target_of(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -103,11 +108,17 @@ fn folder_of(path: &Path) -> &Path {
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     // Renaming over a device or a pipe would destroy it.
     ensure!(!path.exists() || path.is_file(), "{}: this is not a regular file", path.display());
-    let folder = folder_of(path);
+    let target = target_of(path);
+    let folder = folder_of(&target);
     ensure!(folder.is_dir(), "{}: the folder {} does not exist", path.display(), folder.display());
     // Opening the file ourselves gives it the user's usual permissions.
-    tempfile::Builder::new()
+    let draft = tempfile::Builder::new()
         .prefix(".quadrop-draft-")
         .make_in(folder, |draft| File::create_new(draft))
-        .map_err(io_error(path))
+        .map_err(io_error(path))?;
+    if let Ok(old) = target.metadata() {
+        // Some file systems keep no permissions, and that is no reason to fail.
+        _ = draft.as_file().set_permissions(old.permissions());
+    }
+    Ok(draft)
 }

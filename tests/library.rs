@@ -93,7 +93,7 @@ fn every_backend_picks_the_same_moves() {
 }
 
 #[test]
-fn the_tuned_beam_is_narrow_when_safe_and_wide_in_danger() {
+fn the_auto_beam_is_narrow_when_safe_and_wide_in_danger() {
     let with = |widths: [usize; 2]| bot("mlp", Lookahead::new(1, 1, Beam::new(&widths).unwrap()).unwrap());
     let (rules, mut tuned, mut seen) =
         (Rules::classic(10).unwrap(), bot("mlp", Lookahead::EXPECTIMAX), [0; 2]);
@@ -191,4 +191,37 @@ fn mcts_outlives_greedy_play_and_gains_from_more_simulations() {
         [Lookahead::GREEDY, Lookahead::mcts(0, 3).unwrap(), Lookahead::mcts(0, 40).unwrap()]
             .map(pieces_per_loss);
     assert!(greedy < few && few < many && 2 * many > 3 * greedy, "{greedy} {few} {many}");
+}
+
+#[test]
+fn a_custom_player_can_rank_its_turn_and_find_the_keys() {
+    struct Ranker(Bot, usize);
+    impl Player for Ranker {
+        fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+            let best = self.0.rank_turn(turn).unwrap().first()?.placement;
+            let holds = turn.keys(best).unwrap()[0] == Key::Hold;
+            assert_eq!(holds, best.piece() != turn.queue()[0]);
+            self.1 += usize::from(holds);
+            Some(best)
+        }
+    }
+    let board = Board::from_rows(&[0b11_1111_1110; 3]).unwrap();
+    let game = Game::new(Rules::GUIDELINE, Seed(1)).with_board(board).unwrap();
+    let mut ranker = Ranker(bot("dt20", Lookahead::GREEDY), 0);
+    let mut boxed: Box<dyn Player> = Box::new(bot("dt20", Lookahead::GREEDY));
+    assert_eq!(moves(game.clone(), &mut &mut ranker, 40), moves(game.clone(), &mut boxed, 40));
+    assert!(ranker.1 > 5 && game.outcome().board == board);
+    assert!(
+        Game::new(Rules::classic(4).unwrap(), Seed(1))
+            .with_board(Board::from_rows(&[1; 5]).unwrap())
+            .is_err()
+    );
+}
+
+#[test]
+fn outcomes_survive_a_binary_encoding() {
+    for rules in [Rules::default(), Rules::GUIDELINE] {
+        let outcome = Game::new(rules, Seed(1)).play(&mut bot("dt20", Lookahead::GREEDY), Limit::pieces(9));
+        assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&outcome).unwrap()), Ok(outcome));
+    }
 }

@@ -93,7 +93,7 @@ def placements(
     )
 
 
-def features(boards: ArrayLike, features: str | Iterable[str] = "mlp") -> NDArray[np.float32]:
+def features(boards: ArrayLike, features: str | Iterable[str]) -> NDArray[np.float32]:
     """The features of one board, or of an array of them. Features of a move come from `placements`."""
     cells, names = filled(boards, many=True), listed(features)
     values = _native.board_features(cells.tobytes(), cells.shape[-2], names)

@@ -65,9 +65,9 @@ def train(method: str, out: Path, *, client: "Client | None" = None, **flags: An
     return _call(["train", method], {**flags, "out": out}, client)
 
 
-def models() -> dict[str, Any]:
-    """The built-in models, and where each came from."""
-    return _call(["models"], {})
+def models(model: Path | None = None) -> dict[str, Any]:
+    """The built-in models and where each came from, or a description of one model."""
+    return _call(["models"] if model is None else ["models", _word(model)], {})
 
 
 def play_2048(**flags: Any) -> dict[str, Any]:

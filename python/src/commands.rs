@@ -28,7 +28,7 @@ impl Farm for Relay {
         _ = self.requests.send(Some((jobs, reply)));
         results.recv().map_err(|_| quadrop::Error::Io {
             path: "the cluster".into(),
-            source: std::io::ErrorKind::Interrupted.into(),
+            cause: std::io::ErrorKind::Interrupted.into(),
         })
     }
 

@@ -17,8 +17,8 @@ impl<T> OrRaise<T> for quadrop::Result<T> {
     fn or_raise(self) -> PyResult<T> {
         self.map_err(|error| match error {
             // With a number, `OSError` becomes `FileNotFoundError` and its kin.
-            quadrop::Error::Io { path, source } => {
-                PyOSError::new_err((source.raw_os_error(), source.to_string(), path.into_os_string()))
+            quadrop::Error::Io { path, cause } => {
+                PyOSError::new_err((cause.raw_os_error(), cause.to_string(), path.into_os_string()))
             }
             other => PyValueError::new_err(other.to_string()),
         })

@@ -42,7 +42,7 @@ def test_placements_agree_with_analyze_and_features():
         assert found.cleared[i] == move["cleared"]
         assert (found.after[i] == after).all()
         assert found.features[i] == pytest.approx([move["features"][name] for name in names])
-    assert (quadrop.features(found.after) == quadrop.placements(board, "O", features="mlp").features).all()
+    assert (quadrop.features(found.after, "mlp") == quadrop.placements(board, "O", features="mlp").features).all()
     assert found.cleared.max() == 1
 
 
@@ -86,8 +86,8 @@ def test_a_trained_2048_model_plays(tmp_path):
         (lambda: quadrop.placements(np.zeros((20, 10)), "X"), ValueError, "not a piece"),
         (lambda: quadrop.placements(np.zeros((20, 10)), 7), ValueError, "from 0 to 6"),
         (lambda: quadrop.placements("....", "T"), TypeError, "parse_board"),
-        (lambda: quadrop.features(np.full((8, 10), np.nan)), ValueError, "NaN"),
-        (lambda: quadrop.features(np.zeros((0, 10))), ValueError, "from 4 to 24"),
+        (lambda: quadrop.features(np.full((8, 10), np.nan), "mlp"), ValueError, "NaN"),
+        (lambda: quadrop.features(np.zeros((0, 10)), "mlp"), ValueError, "from 4 to 24"),
         (lambda: quadrop.features(np.zeros((8, 10)), "classic"), ValueError, "describes a move"),
         (lambda: quadrop.board_from_rows([1] * 5, 4), ValueError, "5 rows"),
     ],

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::flags::{MachineFlags, PlayerFlags, count};
+use super::flags::{MachineFlags, PlayerFlags, count, size};
 use crate::error::{Result, ensure, quote};
 use crate::run::bench::{Workload, signature};
 use crate::text::grouped;
@@ -21,7 +21,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// How many times to run each workload
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = size)]
     repeat: usize,
     /// Pieces in each run of a workload, which changes the signature
     #[arg(long, value_name = "N", value_parser = count)]

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Status;
-use super::console::{Console, Progress};
+use super::console::{Console, Progress, note};
 use super::flags::{PlayerFlags, count};
 use super::picture::{Picture, side_by_side};
-use crate::error::{Place, Result, ensure, invalid};
+use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::files;
 use crate::run::check::{CrossCheck, Difference, Findings, TraceCheck, emit};
 use crate::run::{Setup, Stop};
@@ -26,6 +26,7 @@ const ROUND: u64 = 2048;
 #[command(
     after_help = "Examples:\n  quadrop check --positions 100k\n  quadrop check --trace my-engine.jsonl"
 )]
+#[command(mut_arg("pieces", |arg| arg.hide(true)))]
 pub(super) struct Args {
     /// How many random positions to check, or how many moves to emit [default: 10000, or 1000 to emit]
     #[arg(long, value_name = "N", value_parser = count, conflicts_with = "trace")]
@@ -39,7 +40,7 @@ pub(super) struct Args {
     /// Write a trace of the player's games in the plain layout; - is standard output
     #[arg(long, value_name = "FILE")]
     emit: Option<PathBuf>,
-    /// How far two numbers may differ [default: 1e-4]
+    /// How far two numbers may differ [default: 1e-4, but 0.1 for a log-risk network against the reference]
     #[arg(long, value_name = "X", value_parser = tolerance)]
     tolerance: Option<f64>,
     /// Print one JSON object
@@ -60,13 +61,20 @@ impl Args {
         ensure!(self.positions != Some(0), "--positions must be at least 1");
         let setup = self.player.setup()?;
         if let Some(path) = &self.emit {
-            return self.emit(path, &setup, console);
+            return self.player.machine.install(|| self.emit(path, &setup, console));
         }
         let (findings, other) = match &self.trace {
             Some(path) => (self.check_trace(path, &setup, console)?, "trace"),
             None => (self.cross_check(&setup, &console.catch_signals())?, "reference"),
         };
-        let Findings { positions, placements, searches, differences, first } = &findings;
+        let Findings { positions, placements, searches, differences, first, ignored } = &findings;
+        if !ignored.is_empty() {
+            let keys: Vec<_> = ignored.iter().map(|key| quote(key)).collect();
+            note(format_args!(
+                "warning: these keys of the trace are unknown, and were not checked: {}",
+                keys.join(", ")
+            ));
+        }
         let command = first.as_ref().map(|difference| self.command(difference));
         if self.json {
             console.print_json([json!({

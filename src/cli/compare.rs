@@ -3,8 +3,8 @@
 use clap::Parser;
 use serde_json::{Value, json};
 
-use super::console::{Console, Progress, note};
-use super::flags::{BudgetFlags, PlayerFlags};
+use super::console::{Console, Progress};
+use super::flags::{BudgetFlags, MachineFlags, PlayerFlags};
 use super::{Status, estimate, play};
 use crate::error::{Place, Result, ensure, quote};
 use crate::run::{Budget, Comparison, Setup, Survival};
@@ -16,6 +16,7 @@ use crate::text::{rounded, shell_word};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  quadrop compare mlp dt20 --preset greedy --height 8\n  \
     quadrop compare dt20,beam=full dt20,beam=4,2 --preset two-piece --height 6")]
+#[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
 pub(super) struct Args {
     /// A model, with any flags of its own after commas: mlp,preview=0,beam=full
     a: String,
@@ -49,7 +50,15 @@ impl Args {
             }
         }
         let own = Side::try_parse_from(words).map_err(|error| super::cause_of(&error));
-        own.and_then(|own| own.player.over(&self.player).setup()).at(quote(text))
+        let setup = |Side { player }| {
+            let MachineFlags { threads, backend } = player.machine;
+            ensure!(
+                threads.is_none() && backend.is_none(),
+                "--threads and --backend are for both sides at once"
+            );
+            player.over(&self.player).setup()
+        };
+        own.and_then(setup).at(quote(text))
     }
 
     pub(super) fn run(self, console: &Console) -> Result<Status> {
@@ -73,9 +82,10 @@ impl Args {
             sides.push((format!("{name}: {setup}\n   {text}"), fields));
         }
         if self.json {
+            let converged = sides.iter().all(|side| side.1["converged"] == true);
             let figures =
                 json!({"ratio": ratio.map(|r| r.value), "ci95": ratio.map(|r| r.ci95()), "method": method});
-            console.print_json([figures, json!({"a": sides[0].1, "b": sides[1].1, "command": command})])?;
+            console.print_json([figures, json!({"a": sides[0].1, "b": sides[1].1, "converged": converged, "steps": comparison.steps, "command": command})])?;
             return Ok(console.status());
         }
         sides.iter().try_for_each(|side| console.print(&side.0))?;
@@ -106,15 +116,18 @@ fn report(name: &str, side: &Survival) -> (String, Value) {
             let (mean, interval) = (lines.map(|lines| lines.value), lines.map(|lines| lines.ci95()));
             (
                 play::describe_survival(summary),
-                json!({"mean_lines": mean, "ci95": interval, "games": summary.games}),
+                json!({
+                    "method": "played",
+                    "mean_lines": mean,
+                    "ci95": interval,
+                    "lower_bound": summary.lower_bound(),
+                    "converged": true,
+                    "pieces": summary.pieces,
+                }),
             )
         }
         Survival::Estimated(found) => {
-            if let Some(doubt) = found.doubt {
-                note(format_args!(
-                    "warning: the estimate for {name} has not converged: {doubt}; give it more --seconds"
-                ));
-            }
+            estimate::warn_of_doubt(&format!("the estimate for {name}"), found);
             (estimate::describe(found), estimate::to_json(found))
         }
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::console::{Console, Progress, note};
-use super::flags::{BudgetFlags, PlayerFlags};
+use super::flags::{BudgetFlags, PlayerFlags, size};
 use crate::error::Result;
 use crate::run::{Bins, Budget, Estimate, Estimator};
 use crate::text::{grouped, rounded};
@@ -15,6 +15,7 @@ use crate::text::{grouped, rounded};
 /// measured. The default budget is 10 seconds. A step is one piece in every copy.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quadrop estimate --model dt20 --preset greedy --seconds 30")]
+#[command(mut_arg("pieces", |arg| arg.hide(true)))]
 pub(super) struct Args {
     #[command(flatten)]
     budget: BudgetFlags,
@@ -22,10 +23,10 @@ pub(super) struct Args {
     #[arg(long, ignore_case = true)]
     bins: Option<BinsName>,
     /// Copies of the game in each bin [default: fewer for slower players]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = size)]
     copies: Option<usize>,
     /// Independent ensembles, whose spread gives the interval [default: 16]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = size)]
     replicas: Option<usize>,
     /// Print one JSON object
     #[arg(long)]
@@ -66,11 +67,9 @@ impl Args {
         let command = format!(
             "quadrop estimate {flags} --bins {bins} --copies {copies} --replicas {replicas} --steps {steps}"
         );
-        if let Some(doubt) = estimate.doubt {
-            note(format_args!("warning: this estimate has not converged: {doubt}; give it more --seconds"));
-        }
+        warn_of_doubt("this estimate", &estimate);
         if self.json {
-            let method = json!({"bins": bins, "copies": copies, "replicas": replicas, "command": command});
+            let method = json!({"bins": bins, "copies": copies, "replicas": replicas, "steps": steps, "command": command});
             console.print_json([to_json(&estimate), method, setup.to_json()])?;
         } else {
             console.print(setup)?;
@@ -78,6 +77,14 @@ impl Args {
             console.print(format_args!("Repeat with: {command}"))?;
         }
         Ok(console.status())
+    }
+}
+
+pub(super) fn warn_of_doubt(subject: &str, estimate: &Estimate) {
+    if let Some(doubt) = estimate.doubt {
+        note(format_args!(
+            "warning: {subject} has not converged: {doubt}; a short run can be far too high, so give it a larger budget"
+        ));
     }
 }
 
@@ -89,7 +96,6 @@ pub(super) fn to_json(estimate: &Estimate) -> Value {
         "lower_bound": estimate.lower_bound,
         "converged": estimate.doubt.is_none(),
         "pieces": estimate.pieces,
-        "steps": estimate.steps,
     })
 }
 
@@ -98,7 +104,10 @@ pub(super) fn describe(estimate: &Estimate) -> String {
     match estimate.lines {
         Some(lines) => {
             let (mean, [low, high]) = (rounded(lines.value), lines.ci95().map(rounded));
-            format!("Estimated mean lines: {mean} (95% interval {low} to {high}), from {pieces} pieces")
+            let doubt = if estimate.doubt.is_some() { ", not converged" } else { "" };
+            format!(
+                "Estimated mean lines: {mean} (95% interval {low} to {high}), from {pieces} pieces{doubt}"
+            )
         }
         None => format!(
             "Estimated mean lines: more than {}; no loss in {pieces} pieces",

@@ -1,9 +1,10 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
+use super::console::note;
 use crate::error::{Result, ensure, invalid, quote};
 use crate::files;
 use crate::formats::queue;
@@ -38,6 +39,11 @@ pub(super) fn count(text: &str) -> Result<u64> {
     let zeros = u32::checked_sub(exponent, fraction.len() as u32).ok_or_else(refusal)?;
     let count = 10_u128.checked_pow(zeros).and_then(|power| power.checked_mul(digits));
     count.and_then(|count| count.try_into().ok()).ok_or_else(|| invalid!("the limit is {}", u64::MAX))
+}
+
+/// Reads a count of things that are held in memory.
+pub(super) fn size(text: &str) -> Result<usize> {
+    count(text).map(|count| count.try_into().unwrap_or(usize::MAX))
 }
 
 /// Reads a seed. A negative one stands for its two's complement, as in Java.
@@ -111,8 +117,7 @@ impl BoardFlags {
             rules.is_guideline() || !(self.no_hold || self.no_tucks),
             "--no-hold and --no-tucks are for --rules guideline"
         );
-        let rules = if self.no_hold { rules.without_hold() } else { rules };
-        Ok(if self.no_tucks { rules.without_tucks() } else { rules })
+        Ok(rules.allowing(!self.no_hold, !self.no_tucks))
     }
 }
 
@@ -254,6 +259,17 @@ impl PlayerFlags {
         files::check_not_inputs(outputs.into_iter().flatten(), inputs)
     }
 
+    fn warn_of_mix_ups(&self) {
+        if let Some(name) =
+            self.model.as_ref().filter(|name| Path::new(name).is_file() && Model::builtin(name).is_ok())
+        {
+            note(format_args!("warning: {name} is the built-in model; for the file, write ./{name}"));
+        }
+        if self.pieces.as_ref().is_some_and(|path| !path.exists() && count(&path.to_string_lossy()).is_ok()) {
+            note("warning: --pieces takes a file of letters; to cap a game's length, use --max-pieces");
+        }
+    }
+
     fn lookahead(&self, preview: usize, chance: usize) -> Result<Lookahead> {
         if !matches!(self.search, Some(Search::Mcts)) {
             ensure!(self.simulations.is_none(), "--simulations is for --search mcts");
@@ -279,6 +295,7 @@ impl PlayerFlags {
         };
         let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
         let rules = self.board.rules(rules, None)?;
+        self.warn_of_mix_ups();
         let randomizer =
             if rules.is_guideline() && !self.is_java() { RandomizerName::Bag } else { randomizer };
         Ok(Setup {

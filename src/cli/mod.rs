@@ -1,4 +1,6 @@
 //! The `quadrop` command: one file for each subcommand. Nothing else in the crate prints.
+//!
+//! This module is public for the binary alone. The flags are promised to stay, and it is not.
 
 mod analyze;
 mod bench;
@@ -80,7 +82,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let status = match cli.command.run(&Console::default()) {
         Ok(status) => status,
-        Err(Error::Io { source, .. }) if source.kind() == std::io::ErrorKind::BrokenPipe => Status::Done,
+        Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => Status::Done,
         Err(error) => {
             console::note(format_args!("error: {}", crate::text::printable(&error.to_string())));
             Status::BadInput

@@ -26,6 +26,22 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
+        if let Some(model) = self
+            .model
+            .as_deref()
+            .filter(|name| Model::find(name).is_err())
+            .and_then(|name| twenty48::Model::find(name).ok())
+        {
+            match self.json {
+                true => console.print_json([json_2048(&model)]),
+                false => console.print(format_args!(
+                    "{}\n{}, for 2048",
+                    printable(&format!("{}: {}", model.name, model.source)),
+                    model.shape()
+                )),
+            }?;
+            return Ok(Status::Done);
+        }
         let names = || Feature::all().map(Feature::name);
         match (self.model.as_deref().map(Model::find).transpose()?, self.features, self.json) {
             (Some(model), _, true) => console.print_json([to_json(&model)]),
@@ -43,8 +59,7 @@ fn list(console: &Console, is_json: bool) -> Result<()> {
     let others: Vec<_> = NAMES_2048.into_iter().map(twenty48::Model::find).collect::<Result<_>>()?;
     if is_json {
         let models: Vec<_> = tetris.map(|model| to_json(&model)).collect();
-        let others: Vec<_> =
-            others.iter().map(|m| json!({"name": m.name, "shape": m.shape(), "source": m.source})).collect();
+        let others: Vec<_> = others.iter().map(json_2048).collect();
         return console.print_json([json!({"default": DEFAULT_MODEL, "models": models, "2048": others})]);
     }
     let row = |name: &str, shape: String, source: &str| format!("{name:<12} {shape:<18} {source}\n");
@@ -72,6 +87,10 @@ fn to_json(model: &Model) -> Value {
         fields["weights"] = linear.terms().map(|(feature, weight)| (feature.name(), weight)).collect();
     }
     fields
+}
+
+fn json_2048(model: &twenty48::Model) -> Value {
+    json!({"name": model.name, "shape": model.shape(), "source": model.source})
 }
 
 fn describe(model: &Model) -> String {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Status;
 use super::console::{Console, Progress, note};
 use super::flags::{PlayerFlags, count};
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, quote};
 use crate::files;
 use crate::formats::checkpoint::Standing;
 use crate::formats::plot;
@@ -97,6 +97,14 @@ impl Args {
         files::check_outputs(
             &[&self.record, &self.checkpoint, &self.plot].into_iter().flatten().collect::<Vec<_>>(),
         )?;
+        if let Some(end) = self
+            .plot
+            .as_ref()
+            .and_then(|path| path.extension())
+            .filter(|end| !end.eq_ignore_ascii_case("svg"))
+        {
+            note(format_args!("warning: --plot writes SVG, not {}", quote(&end.to_string_lossy())));
+        }
         let cap = self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 });
         let batch = Batch {
             setup: self.player.setup()?,

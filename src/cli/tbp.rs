@@ -19,13 +19,23 @@ const LONGEST_LINE: usize = 1 << 20;
 /// and the bot carries on.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo '{\"type\": \"rules\"}' | quadrop tbp --preview 2")]
+#[command(mut_arg("rules", |arg| arg.hide(true)), mut_arg("seed", |arg| arg.hide(true)))]
+#[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("randomizer", |arg| arg.hide(true)))]
 pub(super) struct Args {
     #[command(flatten)]
     player: PlayerFlags,
 }
 
 impl Args {
-    pub(super) fn run(mut self, console: &Console) -> Result<Status> {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        self.player.machine.clone().install(|| self.play(console))
+    }
+
+    fn play(mut self, console: &Console) -> Result<Status> {
+        ensure!(
+            self.player.pieces.is_none() && !self.player.names_a_randomizer(),
+            "the front end deals the pieces, so `tbp` takes no --pieces or --randomizer"
+        );
         self.player.board.rules.get_or_insert("guideline".to_owned());
         let setup = self.player.setup()?;
         ensure!(

@@ -78,6 +78,10 @@ impl Danger {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
+        self.player.machine.clone().install(|| self.play(console))
+    }
+
+    fn play(self, console: &Console) -> Result<Status> {
         let setup = self.player.setup()?;
         tui::require("watch")?;
         let mut watch = Watch {

@@ -24,10 +24,11 @@ pub(super) struct Group {
 }
 
 /// The most drops of one piece, and the groups that hold them.
-pub(super) const MOST_DROPS: usize = 34;
+pub(crate) const MOST_DROPS: usize = 34;
 pub(super) const PIECE_GROUPS: usize = MOST_DROPS.div_ceil(LANES);
-/// Groups that hold the drops of all seven pieces, packed end to end.
-pub(super) const ALL_GROUPS: usize = 11;
+/// The drops of all seven pieces, and the groups that hold them, packed end to end.
+pub(crate) const ALL_DROPS: usize = STARTS[7];
+pub(super) const ALL_GROUPS: usize = ALL_DROPS.div_ceil(LANES);
 
 static ALL: [Group; ALL_GROUPS] = layout(&DROPS);
 static EACH: [[Group; PIECE_GROUPS]; 7] = {
@@ -40,7 +41,7 @@ static EACH: [[Group; PIECE_GROUPS]; 7] = {
 };
 
 /// Every drop, on row 0: by piece, then by rotation, then from left to right.
-pub(super) static DROPS: [Placement; STARTS[7]] = {
+pub(super) static DROPS: [Placement; ALL_DROPS] = {
     let (mut drops, mut lane, mut piece) = ([Group::SPARE.drops[0]; _], 0, 0);
     while piece < 7 {
         let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);

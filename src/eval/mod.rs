@@ -17,6 +17,7 @@ mod sieve;
 mod surface;
 
 pub(crate) use cnn::Window;
+pub(crate) use drops::{ALL_DROPS, MOST_DROPS};
 pub(crate) use evaluator::{Evaluator, Scored, preference};
 pub(crate) use java_exact::JavaExact;
 pub(crate) use measurer::Measurer;

@@ -102,6 +102,7 @@ pub(crate) fn check_settings(
         Some(other) => other.to_string(),
         None => "none".to_owned(),
     });
+    let name = name.replace('_', " ");
     Err(invalid!(
         "this {file} has {name} {theirs}, and this run has {ours}; use the same settings or another file"
     ))

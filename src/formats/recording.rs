@@ -22,7 +22,7 @@ const ENDS: [End; 4] = [End::Unfinished, End::TopOut, End::NoMove, End::Cap];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
-    /// `rules` and `height`, and for a bot whatever else decided its moves.
+    /// The rules and how pieces were dealt, and for a bot whatever else decided its moves.
     pub settings: Map<String, Value>,
     /// A model's name, or `human`.
     pub player: String,
@@ -53,7 +53,10 @@ impl Header {
     fn rules(&self) -> Result<Rules> {
         let name = self.settings.get("rules").and_then(Value::as_str);
         let height = self.settings.get("height").and_then(Value::as_u64);
-        Rules::named(name.unwrap_or_default(), height.map(|height| height as usize))
+        let [hold, tucks] =
+            ["has_hold", "has_tucks"].map(|key| self.settings.get(key).is_none_or(|value| value != false));
+        Ok(Rules::named(name.unwrap_or_default(), height.map(|height| height as usize))?
+            .allowing(hold, tucks))
     }
 }
 
@@ -115,7 +118,7 @@ impl Chunk {
 }
 
 /// Where a chunk is, and which moves it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Entry {
     pub game: u64,
     /// Moves before this chunk's first.
@@ -207,7 +210,7 @@ impl<R: Read + Seek> Recording<R> {
                 Frame::EndOfFile => break false,
             }
         };
-        index.sort_unstable();
+        index.sort_unstable_by_key(|entry| (entry.game, entry.start, entry.offset));
         Ok(Self { source, name: name.to_owned(), rules: header.rules()?, header, index, is_cut })
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -61,6 +62,8 @@ pub(crate) struct Logged {
     pub features: Option<Features>,
     #[serde(skip_serializing)]
     pub value: Option<f64>,
+    #[serde(flatten, skip_serializing)]
+    pub unknown: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,12 +2,12 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Board, Piece, Placement, Pose};
 
 /// A key press.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Key {
@@ -52,6 +52,14 @@ pub(crate) struct Route {
 }
 
 impl Route {
+    /// Starts with a hold, unless the piece that is moved is the current one.
+    pub(crate) fn with_current(mut self, current: Piece) -> Self {
+        if self.pose.piece != current {
+            self.keys.insert(0, Key::Hold);
+        }
+        self
+    }
+
     /// Turns, shifts and a drop, for rules that check no path.
     pub(super) fn straight(placement: Placement) -> Self {
         let shift = placement.box_column() - Pose::spawn(placement.piece, 0).x;

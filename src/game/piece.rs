@@ -8,7 +8,7 @@ use crate::error::{Error, invalid, quote};
 
 /// A tetromino.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "char")]
+#[serde(try_from = "char", into = "char")]
 #[allow(missing_docs, reason = "each letter draws its piece")]
 pub enum Piece {
     I,
@@ -33,6 +33,12 @@ impl Piece {
 impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.letter().fmt(f)
+    }
+}
+
+impl From<Piece> for char {
+    fn from(piece: Piece) -> Self {
+        piece.letter()
     }
 }
 

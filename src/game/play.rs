@@ -1,93 +1,14 @@
-//! One game, and the interface of whoever plays it.
+//! One game, and how it ends.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Columns, Dealer, Hand, Piece, Placement, Randomizer, Rules, Seed, Supply};
-
-/// The most pieces that a player can see after the current one.
-pub(crate) const MAX_PREVIEW: usize = 7;
-
-/// What a player sees when it must move.
-#[derive(Clone, Copy, Debug)]
-pub struct Turn<'a> {
-    pub(crate) rules: Rules,
-    pub(crate) board: &'a Board,
-    pub(crate) columns: &'a Columns,
-    pub(crate) supply: Supply<'a>,
-}
-
-impl Turn<'_> {
-    fn allows(&self, placement: Placement) -> bool {
-        let hand = self.supply.hand();
-        (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
-            && self.rules.allows(self.columns, placement)
-    }
-
-    /// The rules of the game.
-    pub fn rules(&self) -> Rules {
-        self.rules
-    }
-
-    /// The board.
-    pub fn board(&self) -> &Board {
-        self.board
-    }
-
-    /// The piece to place, followed by the preview.
-    pub fn queue(&self) -> &[Piece] {
-        self.supply.queue
-    }
-
-    /// The held piece. Where the rules have hold, a game starts with its first piece held.
-    pub fn held(&self) -> Option<Piece> {
-        self.supply.held
-    }
-
-    /// The legal placements of the current piece, and of the held one.
-    pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
-        self.rules.moves(*self.columns, self.supply.hand())
-    }
-}
-
-/// Anything that chooses moves.
-///
-/// ```
-/// use quadrop::{End, Game, Limit, Placement, Player, Rules, Seed, Turn};
-///
-/// struct Lowest;
-///
-/// impl Player for Lowest {
-///     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-///         turn.placements().min_by_key(|placement| placement.y())
-///     }
-/// }
-///
-/// let outcome = Game::new(Rules::classic(10)?, Seed(1)).play(&mut Lowest, Limit::NONE);
-/// assert_eq!(outcome.end, End::TopOut);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-pub trait Player {
-    /// How many pieces after the current one the player wants to see. It gets at most 7.
-    fn preview(&self) -> usize {
-        0
-    }
-
-    /// One of [`Turn::placements`]. `None`, or any other placement, ends the game as if there were none.
-    fn choose(&mut self, turn: &Turn) -> Option<Placement>;
-
-    /// Whether the player's moves need no second look. Only this crate can say so.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn is_trusted(&self, _: Sealed) -> bool {
-        false
-    }
-}
-
-/// Other crates cannot name this type.
-#[derive(Clone, Copy, Debug)]
-pub struct Sealed;
+use super::{
+    Board, Columns, Dealer, Hand, MAX_PREVIEW, Piece, Placement, Player, Randomizer, Rules, Sealed, Seed,
+    Supply, Turn,
+};
+use crate::error::{Result, ensure};
 
 /// When to stop a game that has not been lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +27,7 @@ impl Limit {
 }
 
 /// Why a game stopped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum End {
@@ -149,7 +70,6 @@ pub struct Outcome {
     /// The board at that point.
     pub board: Board,
     /// The held piece, under rules that have one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held: Option<Piece>,
 }
 
@@ -192,6 +112,15 @@ impl Game {
     /// Game number `game` of `seed`, with any randomizer.
     pub fn numbered(rules: Rules, randomizer: &Randomizer, seed: Seed, game: u64) -> Self {
         Self::resume(rules, Dealer::new(randomizer, seed, game), Outcome::default())
+    }
+
+    /// The same game with another board, whose stack may be no higher than a piece can lock.
+    pub fn with_board(mut self, board: Board) -> Result<Self> {
+        let (rows, most) = (board.rows().len(), self.rules.field());
+        ensure!(rows <= most, "the stack is {rows} rows high, and the limit is {most} under {}", self.rules);
+        (self.outcome.board, self.columns) = (board, Columns::of(&board));
+        self.judge_board();
+        Ok(self)
     }
 
     /// Picks up a game at `outcome`. The dealer is new, and is wound forward here.
@@ -259,12 +188,17 @@ impl Game {
         self.outcome.held = Hand { piece: self.queue[0], held: self.outcome.held }.held_after(placement);
         self.columns.place(placement);
         self.outcome.place(placement);
-        self.outcome.end =
-            if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
+        self.judge_board();
         self.dealt -= 1;
         if self.dealt > 0 {
             self.queue.copy_within(1.., 0);
         }
+    }
+
+    #[inline(always)]
+    fn judge_board(&mut self) {
+        self.outcome.end =
+            if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
     }
 
     /// Where the game stands.

@@ -71,6 +71,11 @@ impl Rules {
         Self { tucks: false, ..self }
     }
 
+    /// The same rules, less hold and tucks where these are false.
+    pub(crate) fn allowing(self, hold: bool, tucks: bool) -> Self {
+        Self { hold: self.hold && hold, tucks: self.tucks && tucks, ..self }
+    }
+
     /// Whether a piece can be held.
     #[inline(always)]
     pub fn has_hold(self) -> bool {

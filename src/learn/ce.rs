@@ -42,6 +42,7 @@ impl Learner for CrossEntropy<'_> {
     type State = State;
     type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
+    const STEP_FLAG: &'static str = "--noise";
 
     fn settings(&self) -> String {
         format!(

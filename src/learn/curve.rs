@@ -30,7 +30,7 @@ pub(crate) struct Measures {
 }
 
 /// The CSV and the SVG that a `--curve` path stands for.
-pub(super) fn paths(path: &Path) -> [PathBuf; 2] {
+pub(crate) fn paths(path: &Path) -> [PathBuf; 2] {
     let named = path
         .extension()
         .is_some_and(|end| end.eq_ignore_ascii_case("csv") || end.eq_ignore_ascii_case("svg"));

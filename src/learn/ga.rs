@@ -50,6 +50,7 @@ impl Learner for Genetic<'_> {
     type State = State;
     type Weights = Vec<f32>;
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
+    const STEP_FLAG: &'static str = "--mutation";
 
     fn settings(&self) -> String {
         let Self { student, population, mutation, .. } = self;

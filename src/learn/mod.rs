@@ -18,7 +18,7 @@ mod td;
 
 pub(crate) use adam::Adam;
 pub(crate) use ce::CrossEntropy;
-pub(crate) use curve::{Measures, Point};
+pub(crate) use curve::{Measures, Point, paths as curve_paths};
 pub(crate) use ga::Genetic;
 pub(crate) use grade::Grade;
 pub(crate) use imitate::Imitate;

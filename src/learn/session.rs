@@ -25,6 +25,8 @@ pub(crate) trait Learner {
     type State: Serialize + DeserializeOwned;
     type Weights: Serialize + DeserializeOwned;
     const MEASURES: Measures;
+    /// The flag that sets how far a step moves the weights.
+    const STEP_FLAG: &'static str = "--rate";
 
     /// Whatever decides the run, one setting a line.
     fn settings(&self) -> String;

@@ -89,6 +89,10 @@ impl Model {
             let (weights, source) = tensor_file::read(bytes)?;
             return Ok(Self::new("network", &source, weights));
         }
+        ensure!(
+            !(bytes.starts_with(b"quadrop ") && bytes.contains(&0)),
+            "this is a recording or a checkpoint, and not a model"
+        );
         let text = text::decode(bytes)?;
         Ok(if !text.trim_start().starts_with('{') {
             let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();

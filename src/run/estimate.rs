@@ -152,9 +152,12 @@ fn conclude(replicas: &[History], height: usize) -> Estimate {
     };
     // A replica is at least as likely to see a loss as one plain game of its length.
     let unbeaten = kept.iter().map(|total| total.0).sum::<f64>() / UNSEEN_EVENTS;
+    let low = lines.map_or(unbeaten, |lines| lines.ci95()[0]);
+    // Until a run converges its interval can be far too high, and only plain play proves anything.
+    let lower_bound = if doubt.is_some() { low.min(unbeaten) } else { low };
     Estimate {
         lines,
-        lower_bound: lines.map_or(unbeaten, |lines| lines.ci95()[0]),
+        lower_bound,
         doubt,
         steps: steps as u64,
         pieces: replicas.iter().map(|replica| replica.pieces).sum(),

@@ -64,13 +64,12 @@ impl Job {
     fn setup(&self) -> Result<Setup> {
         let ((name, height, hold, tucks), (preview, chance, beam, simulations)) =
             (&self.rules, &self.lookahead);
-        let rules = Rules::named(name, Some(*height))?;
-        let rules = if *hold { rules } else { rules.without_hold() };
+
         let sequence = || self.randomizer.1.iter().map(|&piece| Piece::ALL[usize::from(piece) % 7]).collect();
 
         Ok(Setup {
             model: Model::from_bytes(&self.model)?,
-            rules: if *tucks { rules } else { rules.without_tucks() },
+            rules: Rules::named(name, Some(*height))?.allowing(*hold, *tucks),
             lookahead: match simulations {
                 Some(simulations) => Lookahead::mcts(*preview, *simulations)?,
                 None => Lookahead::new(*preview, *chance, beam.parse()?)?,

@@ -48,8 +48,8 @@ impl Setup {
             "preview": self.lookahead.preview(),
             "chance": self.lookahead.chance(),
             "beam": self.lookahead.beam().to_string(),
-            "hold": self.rules.is_guideline().then(|| self.rules.has_hold()),
-            "tucks": self.rules.is_guideline().then(|| self.rules.has_tucks()),
+            "has_hold": self.rules.is_guideline().then(|| self.rules.has_hold()),
+            "has_tucks": self.rules.is_guideline().then(|| self.rules.has_tucks()),
             "randomizer": self.randomizer.name(),
             "seed": self.seed,
             "backend": self.backend.name(),
@@ -60,10 +60,10 @@ impl Setup {
     pub(crate) fn identity(&self) -> Map<String, Value> {
         let Value::Object(mut settings) = self.to_json() else { unreachable!("the settings are an object") };
         settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
-        settings.insert("model checksum".to_owned(), self.model.fingerprint().into());
+        settings.insert("model_checksum".to_owned(), self.model.fingerprint().into());
         if let Randomizer::Sequence(pieces) = &self.randomizer {
             let checksum = crc32fast::hash(&pieces.iter().map(|&piece| piece as u8).collect::<Vec<_>>());
-            settings.insert("pieces checksum".to_owned(), format!("{checksum:08x}").into());
+            settings.insert("pieces_checksum".to_owned(), format!("{checksum:08x}").into());
         }
         settings
     }

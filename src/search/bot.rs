@@ -97,6 +97,12 @@ impl Bot {
         self.rank_as(lookahead, rules, board, Supply { held, ..Supply::plain(&queue) })
     }
 
+    /// Like [`Self::rank`], with all that a player knows in a game: the held piece, and what is left of a bag.
+    pub fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
+        let lookahead = self.lookahead.for_queue(turn.queue().len())?.check_for(turn.rules)?;
+        self.rank_as(lookahead, turn.rules, turn.board, turn.supply)
+    }
+
     /// Like [`Self::rank`], with a lookahead whose preview the supply has.
     pub(crate) fn rank_as(
         &mut self,

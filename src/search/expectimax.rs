@@ -57,7 +57,6 @@ impl Expectimax {
         Self {
             evaluator,
             lookahead,
-
             leaves: Leaves::new(lookahead),
             level: Vec::new(),
             next: Vec::new(),

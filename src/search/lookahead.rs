@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, ensure, invalid, quote};
+use crate::error::{Error, Place, Result, ensure, invalid, quote};
+use crate::eval;
 use crate::game::{MAX_PREVIEW, Rules};
 
 /// The most unknown pieces that a search averages over.
@@ -17,8 +18,8 @@ const MAX_EVALUATIONS: f64 = 100e6;
 /// The most simulations of a move, which keeps the tree within 20 MB.
 const MAX_SIMULATIONS: u32 = 10_000;
 /// The most placements of one piece, and of all seven.
-const MOST_DROPS: f64 = 34.0;
-const ALL_DROPS: f64 = 162.0;
+const MOST_DROPS: f64 = eval::MOST_DROPS as f64;
+const ALL_DROPS: f64 = eval::ALL_DROPS as f64;
 
 const NAMED: [(&str, Beam); 2] = [("auto", Beam::AUTO), ("full", Beam::FULL)];
 
@@ -32,7 +33,7 @@ const SAFE: f64 = 9.5;
 /// assert_eq!(beam, quadrop::Beam::new(&[6, 3])?);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Beam {
     /// A width for every ply. Zero keeps everything.
     widths: [u16; MAX_WIDTHS],
@@ -108,7 +109,7 @@ impl fmt::Display for Beam {
 }
 
 /// The pieces that a search considers after the current one, and its beam.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lookahead {
     preview: u8,
     chance: u8,
@@ -226,6 +227,7 @@ impl Lookahead {
             return Self::mcts(self.preview() - missing, simulations);
         }
         Self::new(self.preview() - missing, self.chance() + missing, self.beam)
+            .at(format_args!("the queue lacks {missing} of the preview's pieces, which count as unknown"))
     }
 
     #[inline(always)]

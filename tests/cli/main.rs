@@ -6,6 +6,7 @@ mod estimate;
 mod faults;
 mod guideline;
 mod harness;
+mod mix_ups;
 mod play;
 mod replay;
 mod resume;

@@ -31,7 +31,7 @@ fn verifying_finds_an_illegal_move() {
     let desk = Desk::new();
     desk.text(&format!("{PLAYER} --games 2 --max-pieces 20 --record game.rec"));
     assert_eq!(
-        json!(["games", "pieces", "verified"].map(|key| desk.json("replay game.rec")[key].clone())),
+        json!(["game_count", "pieces", "verified"].map(|key| desk.json("replay game.rec")[key].clone())),
         json!([2, 40, true])
     );
     desk.lift_last_of_20_moves("game.rec");

@@ -137,7 +137,7 @@ fn bad_settings_are_refused_before_any_work() {
     let desk = Desk::new();
     for (flags, cause) in [
         ("td --features holez", "`holez` is not a feature"),
-        ("td --features classic", "cannot depend on the move's landing_height"),
+        ("td --features classic", "use --features mlp"),
         ("td --layers 9999", "from 1 to 512"),
         ("td --net cnn", "trains no CNN"),
         ("td --gamma 1", "below 1"),

@@ -28,6 +28,8 @@ const LIMIT_MB: u64 = 256;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  printf '##....####\\n###..#####\\n' | quadrop analyze --queue OI\n  \
     quadrop analyze 'v115@RhB8DeG8BeE8JeAgH' --rules guideline --queue TI --rate '2,1 3,1 4,1 3,0'")]
+#[command(mut_arg("beam", |arg| arg.help("How many boards each ply keeps [default: full where that is allowed, or else auto]")))]
+#[command(mut_arg("randomizer", |arg| arg.help("How unknown pieces are drawn; with bag, the queue starts one [default: uniform]")))]
 pub(super) struct Args {
     /// A drawn board, JSON Lines with `board` and `piece`, or a fumen code or URL; - is standard input [default: -]
     #[arg(value_name = "FILE|FUMEN")]
@@ -118,7 +120,10 @@ impl Args {
         }
         let rules = self.player.board.rules(setup.rules.name(), position.height)?;
         rules.check_board(&position.board)?;
-        ensure!(self.hold.is_none() || rules.has_hold(), "--hold is for --rules guideline");
+        ensure!(
+            self.hold.is_none() || rules.has_hold(),
+            "--hold is for --rules guideline, without --no-hold"
+        );
         let held = self.hold.map(Piece::try_from).transpose().at("--hold")?.or(position.held);
         position.held = held.filter(|_| rules.has_hold());
 
@@ -150,6 +155,9 @@ impl Task {
         let numbers: Vec<usize> = words.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
         let cells = match (numbers.as_chunks(), self.position.shown) {
             (_, Some(shown)) if text.is_empty() => shown.cells(),
+            _ if text.is_empty() => {
+                return Err(invalid!("this position shows no move, as a fumen can; give four cells"));
+            }
             ((&[a, b, c, d], []), _) => [a, b, c, d],
             _ => return Err(invalid!("{} is not four cells; write them as '0,0 1,0 2,0 1,1'", quote(text))),
         };

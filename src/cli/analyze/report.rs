@@ -27,11 +27,8 @@ impl<'a> Report<'a> {
     pub(super) fn new(task: &'a Task) -> Result<Self> {
         let (rules, board) = (task.setup.rules, &task.position.board);
         let with_route = |ranked: RankedMove| {
-            let mut route = rules.route(board, ranked.placement).expect("a legal move has a route");
-            if ranked.placement.piece() != task.queue[0] {
-                route.keys.insert(0, Key::Hold);
-            }
-            (ranked, route)
+            let route = rules.route(board, ranked.placement).expect("a legal move has a route");
+            (ranked, route.with_current(task.queue[0]))
         };
         let ranked = task.setup.bot().rank_as(task.setup.lookahead, rules, board, task.supply())?;
         let line = ranked.first().map_or(Vec::new(), |best| line_from(task, best.placement));

@@ -24,6 +24,7 @@ const REVIEWED: usize = 3;
 /// The player's flags choose the bot that gives hints and reviews. Without --seed, each game is new.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quadrop human --rules guideline --hint --record me.rec")]
+#[command(mut_arg("seed", |arg| arg.help("Fixes the pieces [default: a new game each time]")))]
 pub(super) struct Args {
     /// Where to record the game [default: the first free name of human-1.rec, human-2.rec, ...]
     #[arg(long, value_name = "FILE")]
@@ -40,6 +41,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
+        self.player.machine.clone().install(|| self.play(console))
+    }
+
+    fn play(self, console: &Console) -> Result<Status> {
         let mut setup = self.player.setup()?;
         tui::require("human")?;
         if self.player.board.seed.is_none() {
@@ -52,7 +57,9 @@ impl Args {
         self.player.refuse_to_overwrite_inputs([&self.record])?;
         files::check_outputs(&[&path])?;
         let mut settings = setup.identity();
-        settings.retain(|name, _| ["rules", "height", "randomizer", "seed"].contains(&&**name));
+        settings.retain(|name, _| {
+            ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
+        });
         let journal = Journal::open(&path, &Header { settings, player: "human".to_owned() }, 0, &[])?;
 
         let mut table = Table::new(setup, journal, self.gravity, self.hint)?;

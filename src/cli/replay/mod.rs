@@ -14,6 +14,7 @@ use crate::error::{Place, Result, ensure, io_error};
 use crate::files;
 use crate::formats::recording::Recording;
 use crate::formats::{animation, fumen};
+use crate::game::Outcome;
 use crate::run::{Seeker, verify};
 use crate::text::{grouped, printable};
 
@@ -88,7 +89,10 @@ impl Args {
             "Game {game}, after {pieces} of {length} pieces: {lines} lines, score {score}\n{}",
             outcome.board
         );
-        self.report(console, text.trim_end(), [json!({"game": game}), json!(outcome)]).map(|()| Status::Done)
+        // A recording names the pieces that were placed, and not the one that was held.
+        let Outcome { pieces, lines, score, end, board, .. } = outcome;
+        let fields = json!({"game": game, "pieces": pieces, "lines": lines, "score": score, "end": end, "board": board});
+        self.report(console, text.trim_end(), [fields]).map(|()| Status::Done)
     }
 
     fn name(&self) -> String {
@@ -120,7 +124,7 @@ impl Args {
             recording.rules
         );
         let fields = json!({
-            "games": games.len(),
+            "game_count": games.len(),
             "losses": losses,
             "pieces": pieces,
             "player": player,

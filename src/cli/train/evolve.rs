@@ -4,8 +4,8 @@ use super::player::{Defaults, ModelFlags, NetKind};
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::flags::positive;
-use crate::error::Result;
+use crate::cli::flags::{count, positive};
+use crate::error::{Result, ensure};
 use crate::learn::{CrossEntropy, Genetic, Student};
 use crate::model::Output;
 use crate::run::Budget;
@@ -17,7 +17,7 @@ struct Generations {
     #[command(flatten)]
     session: SessionFlags,
     /// Candidates in a generation [default: 100, or 40 for a network]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(4..=2000))]
+    #[arg(long, value_name = "N", value_parser = population)]
     population: Option<u16>,
 }
 
@@ -52,6 +52,12 @@ pub(in crate::cli) struct CeArgs {
     model: ModelFlags,
 }
 
+fn population(text: &str) -> Result<u16> {
+    let population = count(text)?;
+    ensure!((4..=2000).contains(&population), "it must be from 4 to 2000");
+    Ok(population as u16)
+}
+
 /// A network's games are slower, and it gains more from many generations than from large ones.
 fn usual_population(student: &Student) -> u16 {
     if student.is_linear() { 100 } else { 40 }
@@ -60,7 +66,7 @@ fn usual_population(student: &Student) -> u16 {
 impl GaArgs {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { generations: Generations { session, population }, mutation, model } = self;
-        let (student, command) = model.student("ga", DEFAULTS, None)?;
+        let (student, command) = model.student("ga", &session, DEFAULTS, None)?;
         let population = population.unwrap_or(usual_population(&student));
         let mutation = mutation.unwrap_or(if student.is_linear() { 0.2 } else { 0.5 });
         let command = format!("{command} --population {population} --mutation {mutation}");
@@ -77,7 +83,7 @@ impl GaArgs {
 impl CeArgs {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { generations: Generations { session, population }, noise, model } = self;
-        let (student, command) = model.student("ce", DEFAULTS, None)?;
+        let (student, command) = model.student("ce", &session, DEFAULTS, None)?;
         let population = population.unwrap_or(usual_population(&student));
         let command = format!("{command} --population {population} --noise {noise}");
         session.train(

@@ -45,13 +45,13 @@ impl Args {
         self.session
             .refuse_to_overwrite(self.data.iter().cloned().chain(self.teacher.iter().map(Into::into)))?;
         let (student, command, lessons) = if self.data.is_empty() {
-            let (student, command) = self.model.student("imitate", defaults, None)?;
+            let (student, command) = self.model.student("imitate", &self.session, defaults, None)?;
             let setup = Setup::greedy(Model::find(teacher).at("--teacher")?, student.rules, student.seed);
             (student, format!("{command} --teacher {}", shell_word(teacher)), Lessons::from_teacher(&setup))
         } else {
             let warn = &mut |warning: String| note(format_args!("warning: {}", printable(&warning)));
             let (lessons, rules) = Lessons::from_recordings(&self.data, self.model.fumen_rules()?, warn)?;
-            let (student, command) = self.model.student("imitate", defaults, Some(rules))?;
+            let (student, command) = self.model.student("imitate", &self.session, defaults, Some(rules))?;
             let files: Vec<_> =
                 self.data.iter().map(|path| shell_word(&path.display().to_string())).collect();
             (student, format!("{command} --data {}", files.join(" ")), lessons)

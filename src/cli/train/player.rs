@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 
+use super::SessionFlags;
 use crate::cli::flags::{BoardFlags, MachineFlags, name_of};
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::game::{Rules, Seed};
@@ -58,9 +59,11 @@ impl ModelFlags {
     pub(super) fn student(
         &self,
         method: &str,
+        session: &SessionFlags,
         defaults: Defaults,
         recorded: Option<Rules>,
     ) -> Result<(Student, String)> {
+        session.refuse_to_overwrite(self.init.iter().map(Into::into))?;
         let (rules, seed) = (self.rules(recorded)?, Seed(self.board.seed.unwrap_or_default()));
         let init = self.init.as_deref().map(Model::find).transpose().at("--init")?;
         let shape = self.shape(&defaults, rules, init.as_ref())?;
@@ -121,6 +124,13 @@ impl ModelFlags {
             (None, Some(own)) => own,
             (list, _) => Feature::parse_list(list.as_deref().unwrap_or(usual)).at("--features")?,
         };
+        if let Some(input) =
+            inputs.iter().find(|input| input.is_about_the_move() && defaults.output == Output::LogRisk)
+        {
+            return Err(invalid!(
+                "this method learns the risk of a board, so its inputs cannot include the move's {input}; use --features mlp or reference, or an --init model without it"
+            ));
+        }
         Mlp::new(&inputs, &layers, defaults.output, rules).map(Shape::Mlp)
     }
 }

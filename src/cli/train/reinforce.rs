@@ -28,7 +28,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
-        let (student, command) = self.model.student("reinforce", defaults, None)?;
+        let (student, command) = self.model.student("reinforce", &self.session, defaults, None)?;
         let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.003 });
         let command = format!("{command} --rate {rate}");
         self.session.train(

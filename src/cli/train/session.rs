@@ -8,7 +8,7 @@ use crate::cli::Status;
 use crate::cli::console::{Console, Progress, note};
 use crate::cli::flags::{BudgetFlags, MachineFlags, count};
 use crate::error::{Result, invalid};
-use crate::learn::{Ending, Learner, Point, Report, Session};
+use crate::learn::{Ending, Learner, Point, Report, Session, curve_paths};
 use crate::run::Budget;
 use crate::text::{grouped, printable, rounded};
 
@@ -34,11 +34,9 @@ pub(in crate::cli) struct SessionFlags {
 }
 
 impl SessionFlags {
-    pub(in crate::cli) fn refuse_to_overwrite(
-        &self,
-        inputs: impl IntoIterator<Item = PathBuf>,
-    ) -> Result<()> {
-        crate::files::check_not_inputs([&self.out].into_iter().chain(&self.checkpoint), inputs)
+    pub(super) fn refuse_to_overwrite(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        let curves: Vec<_> = self.curve.iter().flat_map(|path| curve_paths(path)).collect();
+        crate::files::check_not_inputs([&self.out].into_iter().chain(&self.checkpoint).chain(&curves), inputs)
     }
 
     /// Trains and reports. `command` starts this run, less its budget and its files.
@@ -74,7 +72,10 @@ impl SessionFlags {
                 Some(_) => "the last good model and checkpoint are kept",
                 None => "no model was written",
             };
-            return Err(invalid!("training diverged and stopped: {cause}; {kept}. Try a lower --rate"));
+            return Err(invalid!(
+                "training diverged and stopped: {cause}; {kept}. Try a lower {}",
+                L::STEP_FLAG
+            ));
         }
         self.report::<L>(console, &report)?;
         Ok(console.status())

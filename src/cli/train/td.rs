@@ -37,7 +37,7 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { session, gamma, rate, shortest, model } = self;
         let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::LogRisk };
-        let (student, command) = model.student("td", defaults, None)?;
+        let (student, command) = model.student("td", &session, defaults, None)?;
         let shortest = shortest.unwrap_or(student.rules.height());
         ensure!(
             !student.rules.is_guideline(),

@@ -81,14 +81,15 @@ impl Args {
 
 fn to_json(games: &[(u64, Game)], summary: &Summary, seconds: f64) -> Value {
     let each = |(number, Game { board, score, moves, .. }): &(u64, Game)| json!({"game": number, "score": score, "moves": moves, "max_tile": 1 << board.highest(), "board": board.tiles()});
+    let mean = |mean: f64| Some(mean).filter(|_| !games.is_empty());
     let reached: Map<_, _> =
         summary.reached.iter().map(|&(tile, share)| (tile.to_string(), share.into())).collect();
     json!({
         "games": games.iter().map(each).collect::<Vec<_>>(),
-        "mean_score": summary.mean_score,
+        "mean_score": mean(summary.mean_score),
         "ci95": summary.ci95,
         "moves": summary.moves,
-        "mean_moves": summary.moves as f64 / games.len().max(1) as f64,
+        "mean_moves": mean(summary.moves as f64 / games.len() as f64),
         "reached": reached,
         "seconds": seconds,
         "moves_per_second": summary.moves as f64 / seconds,

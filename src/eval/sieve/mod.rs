@@ -36,7 +36,6 @@ static CEILINGS: [i16; 2 * WINDOWS * LANES] = {
 pub(super) struct Ground<'a> {
     columns: &'a Columns,
     rows: u32,
-
     /// Legal drops weighed.
     pub evaluations: u64,
 }

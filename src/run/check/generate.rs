@@ -59,10 +59,11 @@ pub(super) fn exact_model(random: &mut Random) -> Model {
     Model::linear(weights).expect("the weights are finite and distinct")
 }
 
-/// Whole weights that the sieve can take: small ones that tie often, or large ones that it must round.
+/// Whole weights that the sieve can take: small ones that tie often, large ones that it must round, or a mix.
 pub(super) fn sieve_weights(random: &mut Random) -> Vec<(Feature, f64)> {
-    let reach = [3, 100_000][random.below(2)];
+    let reaches = [[3; 3], [100_000; 3], [0, 30, 100_000]][random.below(3)];
     let weight = |feature| {
+        let reach = reaches[random.below(3)];
         let weight = random.below(2 * reach + 1) as f64 - reach as f64;
         (feature, if feature == Feature::WELLS { -weight.abs() } else { weight })
     };

@@ -7,6 +7,8 @@ mod properties;
 mod reference;
 mod trace;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 pub(crate) use emit::emit;
@@ -26,6 +28,8 @@ pub(crate) struct Findings {
     /// Positions in which something differed.
     pub differences: u64,
     pub first: Option<Box<Difference>>,
+    /// The first few keys of a trace's moves that mean nothing here.
+    pub ignored: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -60,6 +64,7 @@ impl Findings {
             searches: self.searches + later.searches,
             differences: self.differences + later.differences,
             first: self.first.or(later.first),
+            ignored: &self.ignored | &later.ignored,
         }
     }
 }

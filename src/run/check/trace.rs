@@ -13,6 +13,9 @@ use crate::search::{Bot, Lookahead, RankedMove};
 use crate::simd::Backend;
 use crate::text;
 
+/// The most unknown keys that are reported.
+const NAMED_KEYS: usize = 20;
+
 #[derive(Clone, Debug)]
 pub(crate) struct TraceCheck {
     /// The rules of a trace that names none.
@@ -138,6 +141,8 @@ impl Checker<'_> {
         logged: &Logged,
     ) -> Result<Verdict> {
         let name = logged.name(piece)?;
+        let room = NAMED_KEYS.saturating_sub(self.findings.ignored.len());
+        self.findings.ignored.extend(logged.unknown.keys().take(room).cloned());
         let scene = Scene { theirs: logged.after.as_deref().map(trimmed), ..scene(board) };
         self.findings.placements += 1;
         let Some(ours) = ranked.iter().find(|ranked| logged.names(ranked.placement)) else {

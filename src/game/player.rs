@@ -1,0 +1,111 @@
+//! The interface of whoever plays.
+
+use super::{Board, Columns, Key, Piece, Placement, Rules, Supply};
+
+/// The most pieces that a player can see after the current one.
+pub(crate) const MAX_PREVIEW: usize = 7;
+
+/// What a player sees when it must move.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    pub(crate) rules: Rules,
+    pub(crate) board: &'a Board,
+    pub(crate) columns: &'a Columns,
+    pub(crate) supply: Supply<'a>,
+}
+
+impl<'a> Turn<'a> {
+    pub(super) fn allows(&self, placement: Placement) -> bool {
+        let hand = self.supply.hand();
+        (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
+            && self.rules.allows(self.columns, placement)
+    }
+
+    /// The rules of the game.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The board.
+    pub fn board(&self) -> &'a Board {
+        self.board
+    }
+
+    /// The piece to place, followed by the preview.
+    pub fn queue(&self) -> &'a [Piece] {
+        self.supply.queue
+    }
+
+    /// The held piece. Where the rules have hold, a game starts with its first piece held.
+    pub fn held(&self) -> Option<Piece> {
+        self.supply.held
+    }
+
+    /// The legal placements of the current piece, and of the held one.
+    pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
+        self.rules.moves(*self.columns, self.supply.hand())
+    }
+
+    /// The fewest key presses that make a move, starting with any hold. `None` if the move is illegal.
+    pub fn keys(&self, placement: Placement) -> Option<Vec<Key>> {
+        let route = self.rules.route(self.board, placement).filter(|_| self.allows(placement))?;
+        Some(route.with_current(self.supply.queue[0]).keys)
+    }
+}
+
+/// Anything that chooses moves.
+///
+/// ```
+/// use quadrop::{End, Game, Limit, Placement, Player, Rules, Seed, Turn};
+///
+/// struct Lowest;
+///
+/// impl Player for Lowest {
+///     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+///         turn.placements().min_by_key(|placement| placement.y())
+///     }
+/// }
+///
+/// let outcome = Game::new(Rules::classic(10)?, Seed(1)).play(&mut Lowest, Limit::NONE);
+/// assert_eq!(outcome.end, End::TopOut);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub trait Player {
+    /// How many pieces after the current one the player wants to see. It gets at most 7.
+    fn preview(&self) -> usize {
+        0
+    }
+
+    /// One of [`Turn::placements`]. `None`, or any other placement, ends the game as if there were none.
+    fn choose(&mut self, turn: &Turn) -> Option<Placement>;
+
+    /// Whether the player's moves need no second look. Only this crate can say so.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_trusted(&self, _: Sealed) -> bool {
+        false
+    }
+}
+
+macro_rules! forward_player {
+    ($($pointer:ty),*) => {$(
+        impl<P: Player + ?Sized> Player for $pointer {
+            fn preview(&self) -> usize {
+                (**self).preview()
+            }
+
+            fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+                (**self).choose(turn)
+            }
+
+            fn is_trusted(&self, sealed: Sealed) -> bool {
+                (**self).is_trusted(sealed)
+            }
+        }
+    )*};
+}
+forward_player!(&mut P, Box<P>);
+
+/// Other crates cannot name this type.
+#[derive(Clone, Copy, Debug)]
+pub struct Sealed;

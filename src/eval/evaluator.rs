@@ -8,6 +8,7 @@ use super::int_net::IntNet;
 use super::linear::LinearKernel;
 use super::measurer::Frame;
 use super::sieve::{Ground, Sieve};
+use super::sparser::sparser;
 use super::{Measurer, Sheet, lone};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
 use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
@@ -70,6 +71,9 @@ impl Evaluator {
                 let kernel = match (network.output == Output::LogRisk).then(|| IntNet::new(network)).flatten()
                 {
                     Some(net) => Kernel::Int(net, network.output),
+                    None if network.output == Output::Java => {
+                        Kernel::Float(FloatNet::new(&sparser(network)), network.output)
+                    }
                     None => Kernel::Float(FloatNet::new(network), network.output),
                 };
                 let wanted = network.inputs.iter().copied().chain(network.view.map(|_| Feature::HEADROOM));
@@ -147,6 +151,29 @@ impl Evaluator {
         let groups = drops::of(hand.piece);
         let lane = self.run(columns, groups, None);
         self.scored(groups, lane)
+    }
+
+    /// Like [`Self::score_all`], for a caller that scores the close calls again: the last bits may vary with the back end.
+    #[inline(always)]
+    pub(crate) fn score_all_roughly(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
+        self.kernel.let_fuse(true);
+        let best = self.score_all(columns, piece);
+        self.kernel.let_fuse(false);
+        best
+    }
+
+    /// The drops of `piece` that the last call to [`Self::score_all_roughly`] gave at least this score.
+    #[inline(always)]
+    pub(crate) fn last_at_least(&self, piece: Piece, least: f64) -> impl ExactSizeIterator<Item = Placement> {
+        let mut lanes = 0_u64;
+        for (lane, &score) in self.scores.0.as_flattened()[..MOST_DROPS].iter().enumerate() {
+            lanes |= u64::from(score >= least) << lane;
+        }
+        (0..lanes.count_ones()).map(move |_| {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            Placement { y: self.rows.as_flattened()[lane] as u8, ..drops::list(piece)[lane] }
+        })
     }
 
     #[inline(never)]
@@ -335,6 +362,13 @@ impl Evaluator {
 }
 
 impl Kernel {
+    #[inline(always)]
+    fn let_fuse(&mut self, may_fuse: bool) {
+        if let Self::Float(net, _) = self {
+            net.may_fuse = may_fuse;
+        }
+    }
+
     #[inline(always)]
     fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet, legal: u16) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {

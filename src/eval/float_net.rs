@@ -1,6 +1,7 @@
 //! The forward pass in `f32`, with a board in each lane and a tile of units held in registers.
 //!
-//! Products and sums are rounded apart and added in a fixed order, so every back end agrees.
+//! Products and sums are rounded apart and added in a fixed order, so every back end agrees. A caller
+//! that scores its close calls again may let them fuse.
 
 use super::Sheet;
 use crate::model::{Feature, Network};
@@ -22,20 +23,30 @@ struct Tile {
     weights: Vec<[f32; TILE]>,
 }
 
+/// One unit's activation in each lane.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+struct Activation {
+    values: [f32; LANES],
+    unit: usize,
+}
+
 /// The activations of a layer, less those that are zero in every lane. About half are.
-#[derive(Clone, Debug)]
-struct Live {
-    values: Vec<Aligned<[f32; LANES]>>,
-    units: Vec<usize>,
+struct Live<'a> {
+    slots: &'a mut [Activation],
     count: usize,
 }
 
-impl Live {
+impl Live<'_> {
     #[inline(always)]
     fn push<S: Simd>(&mut self, unit: usize, value: f32x16<S>) {
-        value.store_array(&mut self.values[self.count].0);
-        self.units[self.count] = unit;
+        self.slots[self.count] = Activation { values: value.to_array(), unit };
         self.count += usize::from(value.simd_eq(0.0).any_false());
+    }
+
+    #[inline(always)]
+    fn units(&self) -> &[Activation] {
+        &self.slots[..self.count]
     }
 }
 
@@ -45,7 +56,9 @@ pub(super) struct FloatNet {
     hidden: Vec<Vec<Tile>>,
     last: Vec<f32>,
     last_bias: f32,
-    live: [Live; 2],
+    live: [Vec<Activation>; 2],
+    /// Lets the last bits of the outputs differ from one back end to another, for speed.
+    pub may_fuse: bool,
     /// The live units of one board, and their values.
     lone: [Vec<(usize, f32)>; 2],
 }
@@ -69,7 +82,7 @@ impl FloatNet {
         };
         let widest =
             layers.iter().map(|layer| layer.biases.len()).fold(network.inputs.len(), usize::max) + TILE;
-        let live = Live { values: vec![Aligned([0.0; LANES]); widest], units: vec![0; widest], count: 0 };
+        let live = vec![Activation { values: [0.0; LANES], unit: 0 }; widest];
         Self {
             inputs: network.inputs.clone(),
             hidden: (layers.iter())
@@ -78,6 +91,7 @@ impl FloatNet {
             last: last.weights[0].iter().map(|&weight| weight as f32).collect(),
             last_bias: last.biases[0] as f32,
             live: [live.clone(), live],
+            may_fuse: false,
             lone: [(); 2].map(|()| vec![(0, 0.0); widest]),
         }
     }
@@ -86,7 +100,10 @@ impl FloatNet {
     #[inline(never)]
     pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet, mut lanes: u16) -> [f32; LANES] {
         if lanes.count_ones() > FEW_BOARDS {
-            return with_simd!(backend, simd => self.forward_with(simd, sheet));
+            return match self.may_fuse {
+                true => with_simd!(backend, simd => self.forward_with::<_, true>(simd, sheet)),
+                false => with_simd!(backend, simd => self.forward_with::<_, false>(simd, sheet)),
+            };
         }
         let mut outputs = [0.0; LANES];
         while lanes != 0 {
@@ -137,10 +154,9 @@ impl FloatNet {
     }
 
     #[inline(always)]
-    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &Sheet) -> [f32; LANES] {
+    fn forward_with<S: Simd, const MAY_FUSE: bool>(&mut self, simd: S, sheet: &Sheet) -> [f32; LANES] {
         let [first, second] = &mut self.live;
-        let (mut from, mut to) = (first, second);
-        from.count = 0;
+        let (mut from, mut to) = (Live { slots: first, count: 0 }, Live { slots: second, count: 0 });
         for (i, &input) in self.inputs.iter().enumerate() {
             let (low, high) = sheet.load(simd, input).widen();
             from.push(i, low.combine(high).to_float::<f32x16<S>>());
@@ -149,17 +165,17 @@ impl FloatNet {
             to.count = 0;
             for (i, tile) in layer.iter().enumerate() {
                 if has_wide_registers::<S>() {
-                    tile.run::<S, TILE>(simd, 0, from, to, i * TILE);
+                    tile.run::<S, TILE, MAY_FUSE>(simd, 0, &from, &mut to, i * TILE);
                 } else {
-                    tile.run::<S, HALF_TILE>(simd, 0, from, to, i * TILE);
-                    tile.run::<S, HALF_TILE>(simd, HALF_TILE, from, to, i * TILE);
+                    tile.run::<S, HALF_TILE, MAY_FUSE>(simd, 0, &from, &mut to, i * TILE);
+                    tile.run::<S, HALF_TILE, MAY_FUSE>(simd, HALF_TILE, &from, &mut to, i * TILE);
                 }
             }
             std::mem::swap(&mut from, &mut to);
         }
         let mut sum = f32x16::splat(simd, self.last_bias);
-        for (value, &unit) in from.values[..from.count].iter().zip(&from.units) {
-            sum += f32x16::load_array_ref(simd, &value.0) * self.last[unit];
+        for Activation { values, unit } in from.units() {
+            sum += f32x16::load_array_ref(simd, values) * self.last[*unit];
         }
         sum.to_array()
     }
@@ -168,21 +184,33 @@ impl FloatNet {
 impl Tile {
     /// Computes `N` units starting at `first`. The tile's own first unit is number `base` of its layer.
     #[inline(always)]
-    fn run<S: Simd, const N: usize>(&self, simd: S, first: usize, from: &Live, to: &mut Live, base: usize) {
+    fn run<S: Simd, const N: usize, const MAY_FUSE: bool>(
+        &self,
+        simd: S,
+        first: usize,
+        from: &Live,
+        to: &mut Live,
+        base: usize,
+    ) {
         let mut sums = [f32x16::splat(simd, 0.0); N];
         for i in 0..N {
             sums[i] = f32x16::splat(simd, self.biases[first + i]);
         }
         assert!(!self.weights.is_empty());
-        for (value, &unit) in from.values[..from.count].iter().zip(&from.units) {
-            let value = f32x16::load_array_ref(simd, &value.0);
+        for Activation { values, unit } in from.units() {
+            let value = f32x16::load_array_ref(simd, values);
             let weights = &self.weights[unit & (self.weights.len() - 1)];
             for i in 0..N {
-                sums[i] += value * weights[first + i];
+                let weight = weights[first + i];
+                sums[i] = if MAY_FUSE { value.mul_add(weight, sums[i]) } else { sums[i] + value * weight };
             }
         }
+        let (mut count, slots) = (0, &mut to.slots[to.count..][..N]);
         for i in 0..N {
-            to.push(base + first + i, sums[i].max(0.0));
+            let value = sums[i].max(0.0);
+            slots[count % N] = Activation { values: value.to_array(), unit: base + first + i };
+            count += usize::from(value.simd_eq(0.0).any_false());
         }
+        to.count += count;
     }
 }

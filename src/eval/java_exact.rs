@@ -1,5 +1,6 @@
 //! The Java program's own arithmetic, for the close calls that `f32` cannot settle.
 
+use super::sparser::sparser;
 use crate::game::{Columns, Placement, WIDTH};
 use crate::model::{JAVA_DIVISORS, Network, java_bonus};
 use crate::simd::{Backend, with_simd};
@@ -22,8 +23,9 @@ impl JavaExact {
         });
         // A sum of n rounded products is off by at most n + 2 half-epsilons of the sum of their
         // sizes. The layers' errors add, and either score may err.
-        let roundings: usize = network.layers.iter().map(|layer| layer.weights[0].len() + 2).sum();
-        let reach = network.magnitudes().pop().unwrap_or_default();
+        let rough = sparser(network);
+        let roundings: usize = rough.layers.iter().map(|layer| layer.weights[0].len() + 2).sum();
+        let reach = rough.magnitudes().pop().unwrap_or_default();
         let widest = network.layers.iter().map(|layer| layer.biases.len()).fold(8, usize::max);
         Self {
             layers: layers.collect(),

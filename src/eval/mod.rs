@@ -14,6 +14,7 @@ mod lone;
 mod measurer;
 mod sheet;
 mod sieve;
+mod sparser;
 mod surface;
 
 pub(crate) use cnn::Window;

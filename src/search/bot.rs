@@ -188,19 +188,18 @@ impl Bot {
 
     /// Scores again, as the Java does, every move that `f32` cannot tell from the best.
     fn best_as_java(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
-        let best = self.search.evaluator.score_all(columns, piece)?;
+        let best = self.search.evaluator.score_all_roughly(columns, piece)?;
         let (java, evaluator) = (self.java.as_mut()?, &self.search.evaluator);
-        let least = best.score - java.margin;
-        let close = || evaluator.last_scored(piece).filter(|scored| scored.score >= least);
-        if close().count() == 1 {
+        let close = evaluator.last_at_least(piece, best.score - java.margin);
+        if close.len() == 1 {
             return Some(best);
         }
         let rows = evaluator.rules().height() as u32;
-        let exact = |Scored { placement, .. }| Scored {
+        let exact = |placement| Scored {
             placement,
             score: java.score(evaluator.backend(), *columns, rows, placement),
         };
-        close().map(exact).max_by(preference)
+        close.map(exact).max_by(preference)
     }
 
     /// A score in the model's own units.

@@ -7,7 +7,7 @@ use super::reference::Case;
 use super::{CrossCheck, Findings, generate};
 use crate::eval::Measurer;
 use crate::game::{Board, Columns, FULL_ROW, Piece, Random, Rules, Seed};
-use crate::model::{Cnn, Feature, Layer, Model, Network, Output, View, Weights};
+use crate::model::{Cnn, Feature, JAVA_INPUTS, Layer, Model, Network, Output, View, Weights};
 use crate::reference::{self, Grid, Measured};
 use crate::search::{Beam, Lookahead};
 use crate::simd::Backend;
@@ -144,6 +144,14 @@ proptest! {
     #[test]
     fn guideline_moves_keys_and_values_match(case in case(guideline()), name in prop::sample::select(&["dt20", "mlp", "demo"])) {
         agrees(&case, Model::builtin(name)?, Lookahead::GREEDY)?;
+    }
+
+    #[test]
+    fn any_network_in_the_javas_layout_matches(case in case(prop_oneof![rules(4..=24), guideline()]), seed: u64, sizes in [1..40_usize, 1..20]) {
+        let shapes = [(JAVA_INPUTS.len(), sizes[0]), (sizes[0], sizes[1]), (sizes[1], 1)];
+        let layers = random_layers(shapes.into_iter(), &mut Random::new(Seed(seed), 0));
+        let network = Network { inputs: JAVA_INPUTS.to_vec(), layers, output: Output::Java, view: None };
+        agrees(&case, Model::new("java", "", Weights::Network(network.checked()?)), Lookahead::GREEDY)?;
     }
 
     #[test]

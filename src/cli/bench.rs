@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::flags::{MachineFlags, PlayerFlags, count, size};
+use super::flags::{MachineFlags, PlayerFlags};
+use super::numbers::{count, size};
 use crate::error::{Result, ensure, quote};
 use crate::run::bench::{Workload, signature};
 use crate::text::grouped;

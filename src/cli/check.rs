@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::Status;
 use super::console::{Console, Progress, note};
-use super::flags::{PlayerFlags, count};
+use super::flags::PlayerFlags;
+use super::numbers::count;
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::files;

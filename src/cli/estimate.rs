@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::console::{Console, Progress, note};
-use super::flags::{BudgetFlags, PlayerFlags, size};
+use super::flags::{BudgetFlags, PlayerFlags};
+use super::numbers::size;
 use crate::error::Result;
 use crate::run::{Bins, Budget, Estimate, Estimator};
 use crate::text::{grouped, rounded};

@@ -11,6 +11,7 @@ mod estimate;
 mod flags;
 mod human;
 mod models;
+mod numbers;
 mod perft;
 mod picture;
 mod play;

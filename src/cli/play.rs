@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::console::{Console, Progress, note};
-use super::flags::{PlayerFlags, count};
+use super::flags::PlayerFlags;
+use super::numbers::count;
 use crate::error::{Result, ensure, quote};
 use crate::files;
 use crate::formats::checkpoint::Standing;

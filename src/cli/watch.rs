@@ -8,7 +8,8 @@ use ratatui::text::Line;
 
 use super::Status;
 use super::console::Console;
-use super::flags::{PlayerFlags, count, positive};
+use super::flags::PlayerFlags;
+use super::numbers::{count, positive};
 use super::tui::{self, App, Pace, Screen};
 use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};

@@ -1,17 +1,13 @@
 //! Scores batches of placements, and owns how scores add along a path and average over pieces.
 
 use super::children::Parent;
-use super::cnn::CnnKernel;
 use super::drops::{self, ALL_GROUPS, Group, MOST_DROPS, PIECE_GROUPS};
-use super::float_net::FloatNet;
-use super::int_net::IntNet;
-use super::linear::LinearKernel;
+use super::kernel::Kernel;
 use super::measurer::Frame;
 use super::sieve::{Ground, Sieve};
-use super::sparser::sparser;
-use super::{Measurer, Sheet, lone};
+use super::{Measurer, lone};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
-use crate::model::{Feature, FeatureSet, Network, Output, View, Weights, java_bonus};
+use crate::model::{Feature, Network, Output, View, Weights, java_bonus};
 use crate::simd::*;
 
 /// A placement and its score. Higher is better.
@@ -25,14 +21,6 @@ pub(crate) struct Scored {
 pub(crate) fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
     // Adding zero makes the two zeros one.
     (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| b.placement.order().cmp(&a.placement.order()))
-}
-
-#[derive(Clone, Debug)]
-enum Kernel {
-    Linear(LinearKernel),
-    Float(FloatNet, Output),
-    Int(IntNet, Output),
-    Cnn(Box<CnnKernel>),
 }
 
 /// A model made ready to run, with the space that it works in.
@@ -60,39 +48,14 @@ pub(crate) struct Evaluator {
 
 impl Evaluator {
     pub(crate) fn new(weights: &Weights, backend: Backend) -> Self {
-        let (kernel, wanted, view, loss) = match weights {
-            Weights::Linear(linear) => {
-                let kernel = LinearKernel::new(linear);
-                let loss = (linear.loss() * kernel.scale).round();
-                (Kernel::Linear(kernel), linear.terms().map(|term| term.0).collect(), None, loss)
-            }
-            Weights::Network(network) => {
-                // A log risk has a known size, so a fixed precision suits it. A value can be any size.
-                let kernel = match (network.output == Output::LogRisk).then(|| IntNet::new(network)).flatten()
-                {
-                    Some(net) => Kernel::Int(net, network.output),
-                    None if network.output == Output::Java => {
-                        Kernel::Float(FloatNet::new(&sparser(network)), network.output)
-                    }
-                    None => Kernel::Float(FloatNet::new(network), network.output),
-                };
-                let wanted = network.inputs.iter().copied().chain(network.view.map(|_| Feature::HEADROOM));
-                (kernel, wanted.collect(), network.view, Network::LOSS)
-            }
-            Weights::Cnn(cnn) => (
-                Kernel::Cnn(Box::new(CnnKernel::new(cnn))),
-                FeatureSet::default(),
-                Some(cnn.view()),
-                Network::LOSS,
-            ),
-        };
+        let (kernel, (wanted, view)) = (Kernel::new(weights), weights.reads());
         let sieve =
             if let Kernel::Linear(linear) = &kernel { Sieve::new(backend, linear, wanted) } else { None };
         let mut evaluator = Self {
+            loss: kernel.loss(weights),
             kernel,
             sieve: sieve.map(Box::new),
             view,
-            loss,
             sees_top_outs: true,
             rules: Rules::default(),
             frame: Frame { hidden: 0, ceiling: 0 },
@@ -358,34 +321,5 @@ impl Evaluator {
             Kernel::Linear(linear) => score / linear.scale,
             _ => score,
         }
-    }
-}
-
-impl Kernel {
-    #[inline(always)]
-    fn let_fuse(&mut self, may_fuse: bool) {
-        if let Self::Float(net, _) = self {
-            net.may_fuse = may_fuse;
-        }
-    }
-
-    #[inline(always)]
-    fn score<S: Simd>(&mut self, simd: S, backend: Backend, sheet: &Sheet, legal: u16) -> [f64x8<S>; 2] {
-        let (outputs, meaning) = match self {
-            Self::Linear(linear) => return linear.score(simd, sheet),
-            Self::Cnn(_) => unreachable!("a CNN scores boards, not features"),
-            Self::Float(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
-            Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
-        };
-        let mut scores = [0.0; LANES];
-        for lane in 0..LANES {
-            let output = f64::from(outputs[lane]);
-            scores[lane] = match meaning {
-                Output::Value => output,
-                Output::LogRisk => -output,
-                Output::Java => output + java_bonus(sheet.count(Feature::LINES_CLEARED, lane) as u32 % 8),
-            };
-        }
-        [f64x8::from_slice(simd, &scores[..8]), f64x8::from_slice(simd, &scores[8..])]
     }
 }

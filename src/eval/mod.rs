@@ -9,6 +9,7 @@ mod features;
 mod float_net;
 mod int_net;
 mod java_exact;
+mod kernel;
 mod linear;
 mod lone;
 mod measurer;

@@ -53,6 +53,19 @@ pub(crate) enum Weights {
     Cnn(Cnn),
 }
 
+impl Weights {
+    /// The features that must be counted, and the part of a tall board that they are counted on.
+    pub(crate) fn reads(&self) -> (FeatureSet, Option<View>) {
+        match self {
+            Self::Linear(linear) => (linear.terms().map(|term| term.0).collect(), None),
+            Self::Network(Network { inputs, view, .. }) => {
+                (inputs.iter().copied().chain(view.map(|_| Feature::HEADROOM)).collect(), *view)
+            }
+            Self::Cnn(cnn) => (FeatureSet::default(), Some(cnn.view())),
+        }
+    }
+}
+
 impl Model {
     pub(crate) fn new(name: &str, source: &str, weights: Weights) -> Self {
         Self { name: name.to_owned(), source: source.to_owned(), weights: Arc::new(weights) }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use self::table::{Decision, Table};
 use super::console::Console;
-use super::flags::{PlayerFlags, positive};
+use super::flags::PlayerFlags;
+use super::numbers::positive;
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
 use crate::error::Result;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use self::viewer::Viewer;
 use super::console::{Console, Progress, note};
-use super::flags::{count, positive};
+use super::numbers::{count, positive};
 use super::{Status, tui};
 use crate::error::{Place, Result, ensure, io_error};
 use crate::files;

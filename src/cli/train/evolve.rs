@@ -4,7 +4,7 @@ use super::player::{Defaults, ModelFlags, NetKind};
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::flags::{count, positive};
+use crate::cli::numbers::{count, positive};
 use crate::error::{Result, ensure};
 use crate::learn::{CrossEntropy, Genetic, Student};
 use crate::model::Output;

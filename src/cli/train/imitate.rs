@@ -6,7 +6,7 @@ use super::player::{Defaults, ModelFlags, NetKind};
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::{Console, note};
-use crate::cli::flags::positive;
+use crate::cli::numbers::positive;
 use crate::error::{Place, Result};
 use crate::learn::{Imitate, Lessons};
 use crate::model::{DEFAULT_MODEL, Model, Output};

@@ -4,7 +4,7 @@ use super::player::{Defaults, ModelFlags, NetKind};
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::flags::positive;
+use crate::cli::numbers::positive;
 use crate::error::Result;
 use crate::learn::Reinforce;
 use crate::model::Output;

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::cli::Status;
 use crate::cli::console::{Console, Progress, note};
-use crate::cli::flags::{BudgetFlags, MachineFlags, count};
+use crate::cli::flags::{BudgetFlags, MachineFlags};
+use crate::cli::numbers::count;
 use crate::error::{Result, invalid};
 use crate::learn::{Ending, Learner, Point, Report, Session, curve_paths};
 use crate::run::Budget;

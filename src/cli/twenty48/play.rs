@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 
 use crate::cli::Status;
 use crate::cli::console::{Console, Progress, note};
-use crate::cli::flags::{MachineFlags, count, positive, seed};
+use crate::cli::flags::MachineFlags;
+use crate::cli::numbers::{count, positive, seed};
 use crate::error::{Result, invalid};
 use crate::game::Seed;
 use crate::text::{grouped, printable, rounded};

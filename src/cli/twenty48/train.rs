@@ -4,7 +4,8 @@ use clap::{Subcommand, ValueEnum};
 
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::flags::{MachineFlags, count, name_of, positive, seed};
+use crate::cli::flags::{MachineFlags, name_of};
+use crate::cli::numbers::{count, positive, seed};
 use crate::cli::train::SessionFlags;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::game::Seed;

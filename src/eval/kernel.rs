@@ -1,0 +1,77 @@
+//! The arithmetic that each kind of model is run in.
+
+use super::Sheet;
+use super::cnn::CnnKernel;
+use super::float_net::FloatNet;
+use super::int_net::IntNet;
+use super::linear::LinearKernel;
+use super::sparser::sparser;
+use crate::model::{Feature, Network, Output, Weights, java_bonus};
+use crate::simd::*;
+
+#[derive(Clone, Debug)]
+pub(super) enum Kernel {
+    Linear(LinearKernel),
+    Float(FloatNet, Output),
+    Int(IntNet, Output),
+    Cnn(Box<CnnKernel>),
+}
+
+impl Kernel {
+    pub(super) fn new(weights: &Weights) -> Self {
+        match weights {
+            Weights::Linear(linear) => Self::Linear(LinearKernel::new(linear)),
+            Weights::Cnn(cnn) => Self::Cnn(Box::new(CnnKernel::new(cnn))),
+            Weights::Network(network @ Network { output, .. }) => match output {
+                // A log risk has a known size, so a fixed precision suits it. A value can be any size.
+                Output::LogRisk => IntNet::new(network).map_or_else(
+                    || Self::Float(FloatNet::new(network), *output),
+                    |net| Self::Int(net, *output),
+                ),
+                Output::Value => Self::Float(FloatNet::new(network), *output),
+                Output::Java => Self::Float(FloatNet::new(&sparser(network)), *output),
+            },
+        }
+    }
+
+    /// The score of a lost game.
+    pub(super) fn loss(&self, weights: &Weights) -> f64 {
+        match (self, weights) {
+            (Self::Linear(kernel), Weights::Linear(linear)) => (linear.loss() * kernel.scale).round(),
+            _ => Network::LOSS,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn let_fuse(&mut self, may_fuse: bool) {
+        if let Self::Float(net, _) = self {
+            net.may_fuse = may_fuse;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn score<S: Simd>(
+        &mut self,
+        simd: S,
+        backend: Backend,
+        sheet: &Sheet,
+        legal: u16,
+    ) -> [f64x8<S>; 2] {
+        let (outputs, meaning) = match self {
+            Self::Linear(linear) => return linear.score(simd, sheet),
+            Self::Cnn(_) => unreachable!("a CNN scores boards, not features"),
+            Self::Float(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
+            Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
+        };
+        let mut scores = [0.0; LANES];
+        for lane in 0..LANES {
+            let output = f64::from(outputs[lane]);
+            scores[lane] = match meaning {
+                Output::Value => output,
+                Output::LogRisk => -output,
+                Output::Java => output + java_bonus(sheet.count(Feature::LINES_CLEARED, lane) as u32 % 8),
+            };
+        }
+        [f64x8::from_slice(simd, &scores[..8]), f64x8::from_slice(simd, &scores[8..])]
+    }
+}

@@ -42,7 +42,9 @@ def test_placements_agree_with_analyze_and_features():
         assert found.cleared[i] == move["cleared"]
         assert (found.after[i] == after).all()
         assert found.features[i] == pytest.approx([move["features"][name] for name in names])
-    assert (quadrop.features(found.after, "mlp") == quadrop.placements(board, "O", features="mlp").features).all()
+    assert (
+        quadrop.features(found.after, "mlp") == quadrop.placements(board, "O", features="mlp").features
+    ).all()
     assert found.cleared.max() == 1
 
 

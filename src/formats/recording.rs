@@ -40,7 +40,7 @@ pub(crate) struct Chunk {
 }
 
 /// A length, a payload and its checksum.
-fn frame(payload: &[u8]) -> Vec<u8> {
+pub(crate) fn frame(payload: &[u8]) -> Vec<u8> {
     [&(payload.len() as u32).to_le_bytes(), payload, &crc32fast::hash(payload).to_le_bytes()].concat()
 }
 

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use crate::formats::recording::Recording;
+use crate::formats::recording::{Header, Recording, frame};
 use crate::formats::tbp::Request;
 use crate::formats::{checkpoint, fumen, positions, queue};
 use crate::game::FULL_ROW;
@@ -93,9 +93,24 @@ pub fn trace(bytes: &[u8]) {
 
 /// Any game that replays must conserve its cells.
 pub fn recording(bytes: &[u8]) {
+    replay(bytes);
+    // A checksum turns nearly every mutation away, so the bytes are also given a sound one, as a chunk.
+    for rules in ["classic", "reference", "guideline"] {
+        let header = Header {
+            settings: [("rules".to_owned(), rules.into())].into_iter().collect(),
+            player: String::new(),
+        };
+        replay(&[header.to_bytes(), frame(bytes)].concat());
+    }
+}
+
+fn replay(bytes: &[u8]) {
     let Ok(mut recording) = Recording::new(Cursor::new(bytes), Path::new("fuzz")) else { return };
     for last in recording.games() {
-        assert!(recording.replay(last.game, |_, _| ()).map_or(true, |outcome| outcome.conserves_cells()));
+        let chunk = recording.chunk(last).unwrap();
+        for outcome in [recording.replay(last.game, |_, _| ()), chunk.replay(recording.rules, |_, _| ())] {
+            assert!(outcome.map_or(true, |outcome| outcome.conserves_cells()));
+        }
     }
 }
 

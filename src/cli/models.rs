@@ -26,32 +26,29 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        if let Some(model) = self
-            .model
-            .as_deref()
-            .filter(|name| Model::find(name).is_err())
-            .and_then(|name| twenty48::Model::find(name).ok())
-        {
-            match self.json {
-                true => console.print_json([json_2048(&model)]),
-                false => console.print(format_args!(
-                    "{}\n{}, for 2048",
-                    printable(&format!("{}: {}", model.name, model.source)),
-                    model.shape()
-                )),
-            }?;
-            return Ok(Status::Done);
-        }
         let names = || Feature::all().map(Feature::name);
-        match (self.model.as_deref().map(Model::find).transpose()?, self.features, self.json) {
-            (Some(model), _, true) => console.print_json([to_json(&model)]),
-            (Some(model), _, false) => console.print(describe(&model)),
+        match (self.model.as_deref(), self.features, self.json) {
+            (Some(name), _, is_json) => show(console, name, is_json),
             (None, true, true) => console.print_json([json!({"features": names().collect::<Vec<_>>()})]),
             (None, true, false) => names().try_for_each(|line| console.print(line)),
             (None, false, is_json) => list(console, is_json),
         }?;
         Ok(Status::Done)
     }
+}
+
+/// Describes a model of either game. If it is neither's, the error is Tetris's.
+fn show(console: &Console, name: &str, is_json: bool) -> Result<()> {
+    let model = match Model::find(name) {
+        Ok(model) if is_json => return console.print_json([to_json(&model)]),
+        Ok(model) => return console.print(describe(&model)),
+        Err(error) => twenty48::Model::find(name).map_err(|_| error)?,
+    };
+    if is_json {
+        return console.print_json([json_2048(&model)]);
+    }
+    let title = printable(&format!("{}: {}", model.name, model.source));
+    console.print(format_args!("{title}\n{}, for 2048", model.shape()))
 }
 
 fn list(console: &Console, is_json: bool) -> Result<()> {

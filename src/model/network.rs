@@ -40,6 +40,13 @@ pub(crate) enum Output {
     Java,
 }
 
+impl Output {
+    /// The first of `inputs` that this kind of output cannot depend on.
+    pub(crate) fn unfit_input(self, inputs: &[Feature]) -> Option<Feature> {
+        inputs.iter().copied().find(|input| self == Self::LogRisk && input.is_about_the_move())
+    }
+}
+
 /// The part of a tall board that a network trained on a short one is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct View {
@@ -77,9 +84,7 @@ impl Network {
         }
         ensure!(width == 1, "the last layer has {width} units, and it must have 1");
         Self::check_reach(self.magnitudes().into_iter().fold(0.0, f64::max))?;
-        if self.output == Output::LogRisk
-            && let Some(input) = self.inputs.iter().find(|input| input.is_about_the_move())
-        {
+        if let Some(input) = self.output.unfit_input(&self.inputs) {
             return Err(crate::error::invalid!(
                 "risk belongs to a board, so it cannot depend on the move's {input}"
             ));

@@ -4,9 +4,9 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::Lookahead;
 use super::candidate::Candidate;
 use super::leaves::Leaves;
+use super::{Beam, Lookahead};
 use crate::eval::{Evaluator, Scored, preference};
 use crate::game::{Columns, Hand, Piece, Placement, Supply};
 
@@ -89,14 +89,16 @@ impl Expectimax {
         for (ply, &piece) in inner.iter().enumerate() {
             self.next.clear();
             self.seen.clear();
-            if beam.width(ply).is_some() {
+            let given = only.filter(|_| ply == 0);
+            let gauges_danger = ply == 0 && beam == Beam::AUTO && self.evaluator.predicts_risk();
+            if gauges_danger || given.is_none() && beam.width(ply).is_some() {
                 self.list_candidates(piece, ply);
             }
-            if ply == 0 && self.evaluator.predicts_risk() {
+            if gauges_danger {
                 beam = beam.at_safety(self.candidates.peek().map_or(0.0, |best| best.score()));
             }
-            match (only, beam.width(ply)) {
-                (Some(only), _) if ply == 0 => self.extend(0, piece, only, ply),
+            match (given, beam.width(ply)) {
+                (Some(given), _) => self.extend(0, piece, given, ply),
                 (_, Some(width)) => self.keep_best(piece, ply, width),
                 (_, None) => self.keep_all(piece, ply),
             }

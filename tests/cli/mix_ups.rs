@@ -33,6 +33,16 @@ fn an_output_keeps_its_link_and_its_permissions() {
     assert_eq!(desk.path("real").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
+#[cfg(unix)]
+#[test]
+fn models_reads_its_file_once_so_a_pipe_will_do() {
+    let desk = Desk::new();
+    let mut child = desk.spawn("models /dev/stdin");
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"holes -4").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("holes"), "{output:?}");
+}
+
 #[test]
 fn analyze_reads_what_it_prints() {
     let desk = Desk::new();

@@ -124,9 +124,7 @@ impl ModelFlags {
             (None, Some(own)) => own,
             (list, _) => Feature::parse_list(list.as_deref().unwrap_or(usual)).at("--features")?,
         };
-        if let Some(input) =
-            inputs.iter().find(|input| input.is_about_the_move() && defaults.output == Output::LogRisk)
-        {
+        if let Some(input) = defaults.output.unfit_input(&inputs) {
             return Err(invalid!(
                 "this method learns the risk of a board, so its inputs cannot include the move's {input}; use --features mlp or reference, or an --init model without it"
             ));

@@ -19,8 +19,14 @@ pub(super) const FOLLOWED: [(Feature, i64, i64); 7] = [
     (Feature::WELLS, 1, 116),
 ];
 
-pub(super) const FEATURES: FeatureSet =
-    FeatureSet::of(&[Feature::LINES_CLEARED]).with(Feature::LANDING_HEIGHT, 6);
+pub(super) const FEATURES: FeatureSet = {
+    let (mut features, mut i) = (FeatureSet::of(&[]), 0);
+    while i < FOLLOWED.len() {
+        features = features.with(FOLLOWED[i].0, 1);
+        i += 1;
+    }
+    features
+};
 
 /// What [`Surroundings::clears`] adds for a line, and for a line whose clear moves other features.
 const LINE: u8 = 8;

@@ -12,11 +12,16 @@ pub struct Desk(tempfile::TempDir);
 impl Desk {
     pub fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
-        for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data")).unwrap() {
-            let path = entry.unwrap().path();
-            std::fs::copy(&path, desk.0.path().join(path.file_name().unwrap())).unwrap();
-        }
+        desk.copy_in("tests/data");
         desk
+    }
+
+    /// Copies the files of one of the project's folders.
+    pub fn copy_in(&self, folder: &str) {
+        for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            std::fs::copy(&path, self.0.path().join(path.file_name().unwrap())).unwrap();
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

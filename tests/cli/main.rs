@@ -8,6 +8,7 @@ mod guideline;
 mod harness;
 mod mix_ups;
 mod play;
+mod release;
 mod replay;
 mod resume;
 mod stored;

@@ -24,7 +24,8 @@ fn games(criterion: &mut Criterion) {
         ("exact", "dellacherie", exact(1), 10),
         ("float-network", "steady", Lookahead::GREEDY, 100),
         ("integer-network", "mlp", Lookahead::GREEDY, 1000),
-        ("default", "mlp", Lookahead::EXPECTIMAX, 100),
+        ("pattern-network", "patterns", Lookahead::GREEDY, 1000),
+        ("default", "patterns", Lookahead::EXPECTIMAX, 1000),
     ] {
         let mut group = criterion.benchmark_group(name);
         for backend in Backend::available() {

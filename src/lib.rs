@@ -37,8 +37,9 @@ pub mod cli;
 pub mod internals;
 
 pub use error::{Error, Result};
+pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};
 pub use game::{
-    Board, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
+    Board, Clear, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
 };
 pub use model::{Feature, Model};
 pub use search::{Beam, Bot, Lookahead, RankedMove};

@@ -74,7 +74,7 @@ fn every_bag_holds_each_piece_once() {
 #[test]
 fn every_backend_picks_the_same_moves() {
     let (deep, mcts) = (Lookahead::new(0, 2, "2".parse().unwrap()).unwrap(), Lookahead::mcts(1, 8).unwrap());
-    for name in ["mlp", "mlp8", "dt10", "eltetris", "steady"] {
+    for name in ["patterns", "mlp", "mlp8", "dt10", "bcts", "eltetris", "steady"] {
         for (lookahead, count) in
             [(Lookahead::GREEDY, 1000), (Lookahead::EXPECTIMAX, 60), (deep, 10), (mcts, 30)]
         {
@@ -125,6 +125,27 @@ fn a_warm_bot_allocates_nothing() {
             assert_eq!((allocations.count_total, game.outcome().pieces), (0, 120), "{name} {lookahead}");
         }
     }
+}
+
+#[test]
+fn a_bot_that_remembers_its_last_search_plays_and_counts_like_a_new_one() {
+    let fresh = bot("patterns", Lookahead::EXPECTIMAX);
+    for rules in [Rules::classic(8).unwrap(), Rules::default()] {
+        let (mut game, mut seasoned) = (Game::new(rules, Seed(4)), fresh.clone());
+        let (mut twin, mut evaluations) = (game.clone(), 0);
+        for _ in 0..300 {
+            let mut new = fresh.clone();
+            assert_eq!(game.step(&mut seasoned, Limit::NONE), twin.step(&mut new, Limit::NONE));
+            evaluations += new.evaluations();
+        }
+        assert_eq!((seasoned.evaluations(), game.outcome().pieces), (evaluations, 300));
+    }
+}
+
+#[test]
+fn heights_and_holes_are_those_of_the_drawing() {
+    let board = Board::from_rows(&[0b10_0000_0001, 0, 0b10_0000_0110]).unwrap();
+    assert_eq!((board.heights(), board.holes()), ([1, 3, 3, 0, 0, 0, 0, 0, 0, 3], 5));
 }
 
 /// Plays the first legal move that `wanted` accepts.

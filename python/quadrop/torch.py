@@ -5,12 +5,17 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import torch
+from numpy.typing import ArrayLike
 from torch import nn
 
 from quadrop import _native
-from quadrop._boards import feature_names
+from quadrop._boards import feature_names, filled
 
-__all__ = ["Network", "load", "save"]
+__all__ = ["Network", "PatternNetwork", "load", "save"]
+
+_PATTERNS_ON_A_BOARD = 38
+_HIDDEN_CEILING = 32767 / 256
+_SOURCE = "exported from PyTorch"
 
 
 class Network(nn.Module):
@@ -44,11 +49,41 @@ class Network(nn.Module):
         return signal.squeeze(-1)
 
 
-def load(model: str | os.PathLike[str]) -> Network:
-    """A built-in model or a file, which must be linear or an MLP."""
+class PatternNetwork(nn.Module):
+    """A table with a row for each pattern, and two dense layers. It gives the log risk of each board.
+
+    Boards are arrays of cells, top row first, with from 4 to 10 rows. `hidden` is the width of the table, up
+    to 64, and of the hidden layer, up to 16. `view` is as for a `Network`.
+    """
+
+    def __init__(self, hidden: tuple[int, int] = (64, 16), *, view: tuple[int, int] = (10, 8)) -> None:
+        super().__init__()
+        self.inputs: list[str] = []
+        self.output, self.view = "log-risk", view
+        self.table = nn.EmbeddingBag(_native.pattern_count(), hidden[0], mode="sum")
+        self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise([*hidden, 1]))
+        nn.init.normal_(self.table.weight, std=0.05)
+
+    def forward(self, boards: torch.Tensor | ArrayLike) -> torch.Tensor:
+        cells = filled(boards.cpu() if isinstance(boards, torch.Tensor) else boards, many=True)
+        patterns = torch.from_numpy(_native.patterns(cells.tobytes(), cells.shape[-2]))
+        sums = self.table(patterns.reshape(-1, _PATTERNS_ON_A_BOARD).to(self.table.weight.device))
+        hidden = self.layers[0](sums.relu()).clamp(0, _HIDDEN_CEILING)
+        risks: torch.Tensor = self.layers[1](hidden)
+        return risks.reshape(cells.shape[:-2])
+
+
+def load(model: str | os.PathLike[str]) -> Network | PatternNetwork:
+    """A built-in model or a file, which must be linear, an MLP or a pattern network."""
     inputs, output, view, layers = _native.read_network(os.fspath(model))
-    network = Network(inputs, [len(biases) for _, biases in layers[:-1]], output=output, view=view)
-    state = {"scale": network.scale}
+    network: Network | PatternNetwork
+    if view and not inputs:
+        (table, _), *layers = layers
+        network = PatternNetwork((len(table[0]), len(layers[0][1])), view=view)
+        state = {"table.weight": torch.tensor(table)}
+    else:
+        network = Network(inputs, [len(biases) for _, biases in layers[:-1]], output=output, view=view)
+        state = {"scale": network.scale}
     for number, (weights, biases) in enumerate(layers):
         state[f"layers.{number}.weight"] = torch.tensor(weights)
         state[f"layers.{number}.bias"] = torch.tensor(biases)
@@ -57,7 +92,7 @@ def load(model: str | os.PathLike[str]) -> Network:
 
 
 def save(
-    module: Network | nn.Sequential,
+    module: Network | PatternNetwork | nn.Sequential,
     path: str | os.PathLike[str],
     *,
     inputs: str | Iterable[str] | None = None,
@@ -66,8 +101,14 @@ def save(
     """Writes a safetensors file that `--model` plays.
 
     A `Sequential` must alternate `Linear` and `ReLU`, and needs `inputs`. Its output is a value unless
-    `output` says otherwise.
+    `output` says otherwise. A `PatternNetwork` is rounded to fixed point.
     """
+    if isinstance(module, PatternNetwork):
+        if inputs is not None or output not in (None, module.output):
+            raise ValueError("a PatternNetwork takes no inputs=, and its output is log-risk")
+        table = module.table.weight.detach().cpu().float().numpy().ravel()
+        _native.write_patterns(path, table, _numbers(module.layers, torch.ones(1)), module.view, _SOURCE)
+        return
     if isinstance(module, Network):
         names = module.inputs if inputs is None else feature_names(inputs)
         linears, scale, meaning, view = list(module.layers), module.scale, module.output, module.view
@@ -79,7 +120,14 @@ def save(
             raise ValueError("the layers must alternate Linear and ReLU, and end with Linear")
         names, linears, scale, meaning, view = feature_names(inputs), parts[::2], torch.ones(1), "value", None
     else:
-        raise TypeError(f"a Network or a Sequential is needed, not {type(module).__name__}")
+        raise TypeError(f"a Network, PatternNetwork or Sequential is needed, not {type(module).__name__}")
+    _native.write_network(path, (names, output or meaning, view, _numbers(linears, scale)), _SOURCE)
+
+
+def _numbers(
+    linears: Iterable[nn.Module], scale: torch.Tensor
+) -> list[tuple[list[list[float]], list[float]]]:
+    """Each layer's weights and biases, with the inputs' `scale` folded into the first."""
     layers = []
     for number, linear in enumerate(linears):
         if not isinstance(linear, nn.Linear):
@@ -88,4 +136,4 @@ def save(
         layers.append(
             (weights.tolist(), [0.0] * len(weights) if linear.bias is None else linear.bias.tolist())
         )
-    _native.write_network(path, (names, output or meaning, view, layers), "exported from PyTorch")
+    return layers

@@ -32,7 +32,7 @@ mod _native {
     #[pymodule_export]
     use super::commands::{call, main, run_job};
     #[pymodule_export]
-    use super::networks::{gradient, read_network, write_network};
+    use super::networks::{gradient, pattern_count, patterns, read_network, write_network, write_patterns};
     #[pymodule_export]
     use super::pool::Pool;
 

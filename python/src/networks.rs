@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use quadrop::internals::networks::{self, Layers, Parts};
 
 use crate::OrRaise;
+use crate::arrays::Array;
 
 #[pyfunction]
 pub(crate) fn read_network(name: &str) -> PyResult<Parts> {
@@ -15,6 +17,27 @@ pub(crate) fn read_network(name: &str) -> PyResult<Parts> {
 #[pyfunction]
 pub(crate) fn write_network(path: PathBuf, parts: Parts, source: &str) -> PyResult<()> {
     networks::write(&path, parts, source).or_raise()
+}
+
+#[pyfunction]
+pub(crate) fn write_patterns(
+    path: PathBuf,
+    table: PyReadonlyArray1<f32>,
+    head: Layers,
+    view: (u32, u32),
+    source: &str,
+) -> PyResult<()> {
+    networks::write_patterns(&path, table.as_slice()?, head, view, source).or_raise()
+}
+
+#[pyfunction]
+pub(crate) fn pattern_count() -> usize {
+    networks::PATTERNS
+}
+
+#[pyfunction]
+pub(crate) fn patterns<'py>(py: Python<'py>, cells: &[u8], height: usize) -> PyResult<Array<'py, i64>> {
+    Ok(networks::patterns(cells, height).or_raise()?.into_pyarray(py))
 }
 
 #[pyfunction]

@@ -63,7 +63,7 @@ def test_a_trained_model_plays(tmp_path):
     assert quadrop.play(**{**QUICK, "model": out}, games=50)["mean_lines"] > 20
     assert quadrop.compare("dt20", "lee", preset="greedy", height=6, steps=5)["ratio"] > 1
     assert quadrop.estimate(**QUICK, steps=100)["mean_lines"] == pytest.approx(85, rel=0.2)
-    assert quadrop.models()["default"] == "mlp"
+    assert quadrop.models()["default"] == "patterns"
 
 
 def test_a_trained_2048_model_plays(tmp_path):

@@ -104,7 +104,7 @@ impl MachineFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Player")]
 pub(super) struct PlayerFlags {
-    /// A name from `quadrop models`, or a model file [default: mlp]
+    /// A name from `quadrop models`, or a model file [default: patterns]
     #[arg(long, value_name = "NAME|FILE")]
     pub model: Option<String>,
     /// Short for --preview and --chance. Other flags override it [default: expectimax]
@@ -151,6 +151,10 @@ impl PlayerFlags {
             || self.preview.or(self.chance).is_some()
             || self.beam.is_some()
             || self.search.is_some()
+    }
+
+    pub(super) fn leaves_the_model_to_the_default(&self) -> bool {
+        self.model.is_none() && !self.is_java()
     }
 
     /// Whether any flag that decides a move was given.

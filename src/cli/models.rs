@@ -75,6 +75,7 @@ fn shape(model: &Model) -> String {
         Weights::Linear(_) => "linear".to_owned(),
         Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
         Weights::Cnn(_) => format!("CNN {hidden}1"),
+        Weights::Patterns(_) => format!("patterns {hidden}1"),
     }
 }
 
@@ -96,6 +97,9 @@ fn describe(model: &Model) -> String {
     match model.weights() {
         Weights::Linear(linear) => format!("# {title}\n{}", linear.to_string().trim_end()),
         Weights::Cnn(cnn) => format!("{title}\n{} on {} rows of the board", shape(model), cnn.height),
+        Weights::Patterns(net) => {
+            format!("{title}\n{} on {} rows of the board", shape(model), net.view.height)
+        }
         Weights::Network(_) => format!("{title}\n{} on {}", shape(model), inputs(model).join(", ")),
     }
 }

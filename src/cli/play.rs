@@ -107,7 +107,7 @@ impl Args {
             note(format_args!("warning: --plot writes SVG, not {}", quote(&end.to_string_lossy())));
         }
         let cap = self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 });
-        let batch = Batch {
+        let mut batch = Batch {
             setup: self.player.setup()?,
             first_game: self.game.unwrap_or(0),
             games: self.games,
@@ -115,6 +115,9 @@ impl Args {
             checkpoint: self.checkpoint.clone(),
             record: self.record.clone(),
         };
+        if self.player.leaves_the_model_to_the_default() {
+            batch.keep_former_default()?;
+        }
         let stop = console.catch_signals();
         let standing = self.player.machine.install(|| {
             if let Some(farm) = console.farm() {
@@ -185,6 +188,7 @@ fn summary_json(summary: &Summary, standing: &Standing, cap: u64) -> Value {
         "pieces_per_second": summary.pieces as f64 / standing.seconds,
         "evaluations": standing.evaluations,
         "evaluations_per_second": standing.evaluations as f64 / standing.seconds,
+        "chance_share": standing.chance.share(),
         "max_pieces": cap,
     })
 }
@@ -215,6 +219,9 @@ fn describe(summary: &Summary, standing: &Standing) -> Vec<String> {
     let [pieces, evaluations] =
         [pieces, standing.evaluations].map(|count| rounded(count as f64 / standing.seconds));
     report.push(format!("Highest stack: {highest} rows"));
+    if let Some(share) = standing.chance.share().filter(|&share| share > 0.0) {
+        report.push(format!("Averaged over an unknown piece on {:.1}% of moves", 100.0 * share));
+    }
     report.push(format!("{:.2} s: {pieces} pieces/s, {evaluations} evaluations/s", standing.seconds));
     report
 }

@@ -94,7 +94,7 @@ pub(super) fn all() -> &'static [Group] {
 
 /// Where a piece's drops are in [`all`].
 #[inline(always)]
-pub(super) fn lanes_in_all(piece: Piece) -> Range<usize> {
+pub(super) const fn lanes_in_all(piece: Piece) -> Range<usize> {
     STARTS[piece as usize]..STARTS[piece as usize + 1]
 }
 

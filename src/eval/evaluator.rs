@@ -1,13 +1,14 @@
-//! Scores batches of placements, and owns how scores add along a path and average over pieces.
+//! Runs a model: lays out the moves on a board, and has the model's kernel score them.
 
 use super::children::Parent;
 use super::drops::{self, ALL_GROUPS, Group, MOST_DROPS, PIECE_GROUPS};
 use super::kernel::Kernel;
 use super::measurer::Frame;
-use super::sieve::{Ground, Sieve};
-use super::{Measurer, lone};
-use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules};
-use crate::model::{Feature, Network, Output, View, Weights, java_bonus};
+use super::patterns::PatternBatch;
+use super::sieve::Sieve;
+use super::{Afterstates, Evaluate, Measurer, Objective, Shortlist, lone};
+use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules, Sealed};
+use crate::model::{Feature, Model, Network, Output, View, java_bonus};
 use crate::simd::*;
 
 /// A placement and its score. Higher is better.
@@ -23,14 +24,38 @@ pub(crate) fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
     (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| b.placement.order().cmp(&a.placement.order()))
 }
 
-/// A model made ready to run, with the space that it works in.
+/// A [`Model`] made ready to run. It is what a [`Bot`](crate::Bot) searches with, unless it is given another
+/// [`Evaluate`], and it can be a part of one.
+///
+/// ```
+/// use quadrop::{Afterstates, Bot, Evaluate, IntoEvaluator, Model, ModelEvaluator};
+///
+/// /// DT-20, with a bonus for clearing four lines at once.
+/// #[derive(Clone)]
+/// struct Ambitious(ModelEvaluator);
+///
+/// impl Evaluate for Ambitious {
+///     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+///         self.0.evaluate(batch, scores);
+///         for (after, score) in batch.iter().zip(scores) {
+///             *score += if after.cleared == 4 { 50.0 } else { 0.0 };
+///         }
+///     }
+/// }
+///
+/// let bot = Bot::new(Ambitious(Model::builtin("dt20")?.into_evaluator()));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Evaluator {
+pub struct ModelEvaluator {
+    model: Model,
     kernel: Kernel,
     view: Option<View>,
     loss: f64,
     /// Whether a placement that ends the game scores as a loss. The Java program does not look.
-    pub sees_top_outs: bool,
+    pub(crate) sees_top_outs: bool,
+    /// The moves that a pattern network scores, if not all.
+    pub(crate) shortlist: Option<Shortlist>,
     rules: Rules,
     frame: Frame,
     measurer: Measurer,
@@ -43,15 +68,18 @@ pub(crate) struct Evaluator {
     groups: Vec<Group>,
     listed: Vec<Scored>,
     /// Legal placements scored so far.
-    pub evaluations: u64,
+    pub(crate) evaluations: u64,
 }
 
-impl Evaluator {
-    pub(crate) fn new(weights: &Weights, backend: Backend) -> Self {
-        let (kernel, (wanted, view)) = (Kernel::new(weights), weights.reads());
+impl ModelEvaluator {
+    pub(crate) fn new(model: &Model, backend: Backend) -> Self {
+        let weights = model.weights();
+        let (kernel, (wanted, view)) = (Kernel::new(weights, backend), weights.reads());
         let sieve =
             if let Kernel::Linear(linear) = &kernel { Sieve::new(backend, linear, wanted) } else { None };
         let mut evaluator = Self {
+            model: model.clone(),
+            shortlist: None,
             loss: kernel.loss(weights),
             kernel,
             sieve: sieve.map(Box::new),
@@ -66,39 +94,44 @@ impl Evaluator {
             listed: Vec::new(),
             evaluations: 0,
         };
-        evaluator.aim(Rules::default(), &Columns::default());
+        evaluator.start(Rules::default(), &Columns::default());
         evaluator
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
     }
 
     pub(crate) fn backend(&self) -> Backend {
         self.measurer.backend
     }
 
+    #[inline(always)]
     pub(crate) fn rules(&self) -> Rules {
         self.rules
     }
 
     /// Starts a search from `root`. A network's view stays put for all of it, so that scores compare.
     #[inline(always)]
-    pub(crate) fn aim(&mut self, rules: Rules, root: &Columns) {
+    pub(crate) fn start(&mut self, rules: Rules, root: &Columns) {
         self.rules = rules;
         self.frame = Frame::new(rules, self.view, root);
     }
 
-    /// Joins the search that `leader` is aimed at, with no evaluations counted yet.
+    /// Joins the search that `leader` has started, with no evaluations counted yet.
     pub(crate) fn follow(&mut self, leader: &Self) {
         (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
+        self.shortlist = leader.shortlist;
     }
 
-    /// The first of the best legal moves.
+    /// The first of the best legal moves. Unless `needs_score`, its score may be left as NaN.
     #[inline(always)]
-    pub(crate) fn best(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
-        let hand = hand.into();
+    pub(crate) fn best(&mut self, columns: &Columns, hand: Hand, needs_score: bool) -> Option<Scored> {
         if let Some(sieve) = &mut self.sieve
-            && let Some(mut ground) = Ground::new(self.rules, columns)
+            && let Some(mut board) = sieve.admit(self.rules, columns)
         {
-            let best = sieve.best(&mut ground, hand.piece);
-            self.evaluations += ground.evaluations;
+            let best = sieve.best(&mut board, hand.piece, needs_score);
+            self.evaluations += board.evaluations;
             return best;
         }
         self.score_all(columns, hand)
@@ -108,8 +141,13 @@ impl Evaluator {
     #[inline(always)]
     pub(crate) fn score_all(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
         let hand = hand.into();
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), self.shortlist);
+            return net.best();
+        }
         if self.rules.is_guideline() {
-            return self.best_listed(columns, hand);
+            self.score_listed(columns, self.rules.moves(*columns, hand));
+            return self.listed.iter().copied().max_by(preference);
         }
         let groups = drops::of(hand.piece);
         let lane = self.run(columns, groups, None);
@@ -139,10 +177,11 @@ impl Evaluator {
         })
     }
 
+    /// Scores moves that were found some other way than by dropping.
     #[inline(never)]
-    fn best_listed(&mut self, columns: &Columns, hand: Hand) -> Option<Scored> {
+    fn score_listed(&mut self, columns: &Columns, moves: impl Iterator<Item = Placement>) {
         let (mut groups, mut listed) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.listed));
-        drops::listed(self.rules.moves(*columns, hand), &mut groups);
+        drops::listed(moves, &mut groups);
         listed.clear();
         let seen = columns.cut(self.rules.field() as u32);
         for groups in groups.chunks(ALL_GROUPS) {
@@ -150,26 +189,41 @@ impl Evaluator {
             listed.extend((0..groups.len() * LANES).filter_map(|lane| self.scored(groups, lane)));
         }
         (self.groups, self.listed) = (groups, listed);
-        self.listed.iter().copied().max_by(preference)
     }
 
     /// The legal moves that the last call to [`Self::score_all`] scored, in the order of the rules.
+    #[inline(always)]
     pub(crate) fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
         let (lanes, listed) = match self.rules.is_guideline() {
+            _ if self.patterns().is_some() => (0, &[][..]),
             true => (0, &self.listed[..]),
             false => (drops::lanes_in_all(piece).len(), &[][..]),
         };
-        (0..lanes).filter_map(move |lane| self.scored(drops::of(piece), lane)).chain(listed.iter().copied())
+        let dropped = (0..lanes).filter_map(move |lane| self.scored(drops::of(piece), lane));
+        dropped
+            .chain(listed.iter().copied())
+            .chain(self.patterns().into_iter().flat_map(PatternBatch::last_scored))
+    }
+
+    /// Whether a first pass can shortlist the moves on a board.
+    #[inline(always)]
+    pub(super) fn has_first_pass(&self, columns: &Columns) -> bool {
+        self.patterns().is_some_and(|net| net.first_pass.admit(self.rules, columns).is_some())
+    }
+
+    #[inline(always)]
+    fn patterns(&self) -> Option<&PatternBatch> {
+        if let Kernel::Patterns(net) = &self.kernel { Some(net) } else { None }
     }
 
     /// Each piece's best score, which is a loss if it has no move.
     #[inline(always)]
     pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
         if let Some(sieve) = &mut self.sieve
-            && let Some(mut ground) = Ground::new(self.rules, columns)
+            && let Some(mut board) = sieve.admit(self.rules, columns)
         {
-            let best = sieve.best_of_each(&mut ground, self.loss);
-            self.evaluations += ground.evaluations;
+            let best = sieve.best_of_each(&mut board, self.loss);
+            self.evaluations += board.evaluations;
             return best;
         }
         self.score_all_of_each(columns)
@@ -178,6 +232,10 @@ impl Evaluator {
     /// The same, and keeps the scores of all 162 drops for [`Self::last_scored_of_each`].
     #[inline(always)]
     pub(crate) fn score_all_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            self.evaluations += net.score((self.rules, self.frame), columns, None, self.shortlist);
+            return net.best_of_each();
+        }
         let mut best = [0.0; 7];
         self.run(columns, drops::all(), Some(&mut best));
         best
@@ -185,7 +243,10 @@ impl Evaluator {
 
     /// The legal placements of `piece` that the last call to [`Self::score_all_of_each`] scored.
     pub(crate) fn last_scored_of_each(&self, piece: Piece) -> impl Iterator<Item = Scored> {
-        drops::lanes_in_all(piece).filter_map(|lane| self.scored(drops::all(), lane))
+        let lanes = if self.patterns().is_some() { 0..0 } else { drops::lanes_in_all(piece) };
+        let listed = self.patterns().into_iter().flat_map(PatternBatch::last_scored);
+        let dropped = lanes.filter_map(|lane| self.scored(drops::all(), lane));
+        dropped.chain(listed.filter(move |scored| scored.placement.piece == piece))
     }
 
     #[inline(always)]
@@ -268,12 +329,9 @@ impl Evaluator {
     #[inline(never)]
     fn score_top_outs(&mut self, columns: &Columns, groups: &[Group]) {
         for lane in 0..groups.len() * LANES {
-            if let Some(Scored { placement, .. }) = self.scored(groups, lane) {
-                let mut child = *columns;
-                child.place(placement);
-                if self.rules.is_topped_out(&child) {
-                    self.scores.0[lane / LANES][lane % LANES] = self.loss;
-                }
+            if self.scored(groups, lane).is_some_and(|scored| self.rules.ends_with(columns, scored.placement))
+            {
+                self.scores.0[lane / LANES][lane % LANES] = self.loss;
             }
         }
     }
@@ -288,31 +346,15 @@ impl Evaluator {
         }
     }
 
-    /// Whether a score is minus a log risk.
-    pub(crate) fn predicts_risk(&self) -> bool {
-        matches!(self.kernel, Kernel::Float(_, Output::LogRisk) | Kernel::Int(..))
-    }
-
-    /// The best score of a move, which is a loss if there is none.
+    /// What a pattern network makes of an empty board. Other models have no such score.
     #[inline(always)]
-    pub(crate) fn best_score(&mut self, columns: &Columns, hand: impl Into<Hand>) -> f64 {
-        self.best(columns, hand).map_or(self.loss, |best| best.score)
+    pub(crate) fn empty_score(&self) -> Option<f64> {
+        if let Kernel::Patterns(net) = &self.kernel { Some(net.empty_score) } else { None }
     }
 
     /// The score of a lost game.
     pub(crate) fn loss(&self) -> f64 {
         self.loss
-    }
-
-    /// The score of a board whose next piece is unknown, from the best score of each that can come.
-    pub(crate) fn average(&self, scores: &[f64]) -> f64 {
-        let count = scores.len() as f64;
-        if !self.predicts_risk() {
-            return scores.iter().sum::<f64>() / count;
-        }
-        // Chances are averaged, not their logarithms, and none is more than 1.
-        let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
-        worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
     }
 
     /// Turns a score into the model's own units.
@@ -321,5 +363,41 @@ impl Evaluator {
             Kernel::Linear(linear) => score / linear.scale,
             _ => score,
         }
+    }
+}
+
+/// Scores are in the model's own units. A linear model's score includes the terms of the move itself.
+impl Evaluate for ModelEvaluator {
+    fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+        let columns = Columns::of(batch.before);
+        self.start(batch.rules, &Columns::of(batch.root));
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            let seen = columns.cut(batch.rules.field() as u32);
+            return net.kernel.score(&seen, self.frame, batch.placements, scores);
+        }
+        self.score_listed(&columns, batch.placements.iter().copied());
+        scores.iter_mut().zip(&self.listed).for_each(|(score, scored)| *score = self.value(scored.score));
+    }
+
+    fn reward(&self, placement: Placement, clear: Clear) -> f64 {
+        self.value(self.gain(placement, clear))
+    }
+
+    #[inline(always)]
+    fn objective(&self) -> Objective {
+        match self.kernel {
+            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) | Kernel::Patterns(_) => Objective::Risk,
+            _ => Objective::Value,
+        }
+    }
+
+    #[inline(always)]
+    fn as_model(&self, _: Sealed) -> Option<&Self> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn as_model_mut(&mut self, _: Sealed) -> Option<&mut Self> {
+        Some(self)
     }
 }

@@ -5,6 +5,7 @@ use super::cnn::CnnKernel;
 use super::float_net::FloatNet;
 use super::int_net::IntNet;
 use super::linear::LinearKernel;
+use super::patterns::PatternBatch;
 use super::sparser::sparser;
 use crate::model::{Feature, Network, Output, Weights, java_bonus};
 use crate::simd::*;
@@ -15,13 +16,15 @@ pub(super) enum Kernel {
     Float(FloatNet, Output),
     Int(IntNet, Output),
     Cnn(Box<CnnKernel>),
+    Patterns(Box<PatternBatch>),
 }
 
 impl Kernel {
-    pub(super) fn new(weights: &Weights) -> Self {
+    pub(super) fn new(weights: &Weights, backend: Backend) -> Self {
         match weights {
             Weights::Linear(linear) => Self::Linear(LinearKernel::new(linear)),
             Weights::Cnn(cnn) => Self::Cnn(Box::new(CnnKernel::new(cnn))),
+            Weights::Patterns(net) => Self::Patterns(Box::new(PatternBatch::new(net, backend))),
             Weights::Network(network @ Network { output, .. }) => match output {
                 // A log risk has a known size, so a fixed precision suits it. A value can be any size.
                 Output::LogRisk => IntNet::new(network).map_or_else(
@@ -59,7 +62,7 @@ impl Kernel {
     ) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {
             Self::Linear(linear) => return linear.score(simd, sheet),
-            Self::Cnn(_) => unreachable!("a CNN scores boards, not features"),
+            Self::Cnn(_) | Self::Patterns(_) => unreachable!("these score boards, not features"),
             Self::Float(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
             Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
         };

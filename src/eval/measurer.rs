@@ -8,7 +8,7 @@ use crate::model::{FeatureSet, View};
 use crate::simd::*;
 
 /// The rows of a board that are measured.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Frame {
     /// Rows cut off at the bottom.
     pub hidden: u32,

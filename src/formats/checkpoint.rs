@@ -11,7 +11,8 @@ use crate::game::{Outcome, Rules};
 use crate::{files, text};
 
 const FORMAT: &str = "quadrop-checkpoint";
-const VERSION: u32 = 1;
+/// Version 1 lacks `chance`.
+const VERSION: u32 = 2;
 const LIMIT_MB: u64 = 512;
 /// More pieces than a run could play in a century. It keeps every total far from overflow.
 const MOST_PIECES: u64 = 1 << 55;
@@ -22,9 +23,31 @@ pub(crate) struct Standing {
     /// How many pieces left the stack at each height.
     pub stack_heights: Vec<u64>,
     pub evaluations: u64,
+    #[serde(default)]
+    pub chance: ChanceCount,
     pub seconds: f64,
     /// The games that have been started, in order.
     pub games: Vec<Outcome>,
+}
+
+/// How often a search averaged over an unknown piece.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ChanceCount {
+    /// The moves that were watched for it. Those that a version 1 checkpoint holds were not.
+    pub moves: u64,
+    pub averaged: u64,
+}
+
+impl ChanceCount {
+    pub(crate) fn add(&mut self, more: Self) {
+        self.moves += more.moves;
+        self.averaged += more.averaged;
+    }
+
+    /// `None` if no move was watched.
+    pub(crate) fn share(self) -> Option<f64> {
+        (self.moves > 0).then(|| self.averaged as f64 / self.moves as f64)
+    }
 }
 
 /// What is read first, so that a newer file or some other JSON is named as such.
@@ -59,6 +82,16 @@ pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> 
     parse(&files::read(path, LIMIT_MB)?, settings, rules).map(Some).in_file(path)
 }
 
+/// The checksum of the model that a checkpoint was made with. A file that does not say is left for [`load`] to refuse.
+pub(crate) fn model_checksum(path: &Path) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Start {
+        settings: Map<String, Value>,
+    }
+    let Start { settings } = text::json(&text::decode(&files::read(path, LIMIT_MB).ok()?).ok()?).ok()?;
+    Some(settings.get("model_checksum")?.as_str()?.to_owned())
+}
+
 pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -> Result<Standing> {
     let foreign =
         || invalid!("this is not a checkpoint of `quadrop play`; name another file, or remove this one");
@@ -67,8 +100,8 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
     let Identity { format, version } = text::json(&text)?;
     let version = version.filter(|_| format.as_deref() == Some(FORMAT)).ok_or_else(foreign)?;
     ensure!(
-        version == VERSION,
-        "this checkpoint has format version {version}, and quadrop reads version {VERSION}"
+        (1..=VERSION).contains(&version),
+        "this checkpoint has format version {version}, and quadrop reads versions 1 to {VERSION}"
     );
     let file: File = text::json(&text)?;
     check_settings("checkpoint", &file.settings, settings)?;
@@ -84,6 +117,8 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
     let adds_up = standing.stack_heights.len() == rules.field() + 1
         && standing.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
         && pieces <= MOST_PIECES.into()
+        && standing.chance.averaged <= standing.chance.moves
+        && u128::from(standing.chance.moves) <= pieces
         && standing.seconds >= 0.0;
     ensure!(adds_up, "this checkpoint is damaged: its totals do not fit its games");
     Ok(standing)

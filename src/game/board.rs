@@ -73,6 +73,25 @@ impl Board {
         self.rows.iter().map(|row| row.count_ones()).sum()
     }
 
+    /// The height of each column, from left to right: one more than the row of its highest cell.
+    pub fn heights(&self) -> [usize; WIDTH] {
+        let (mut heights, mut covered) = ([0; WIDTH], 0);
+        for (y, &row) in self.rows().iter().enumerate().rev() {
+            let mut tops = row & !covered;
+            covered |= row;
+            while tops != 0 {
+                heights[tops.trailing_zeros() as usize] = y + 1;
+                tops &= tops - 1;
+            }
+        }
+        heights
+    }
+
+    /// How many empty cells have a filled cell somewhere above them.
+    pub fn holes(&self) -> u32 {
+        self.heights().iter().sum::<usize>() as u32 - self.cell_count()
+    }
+
     /// Locks a legal placement, clears the rows that it fills, and returns how many those are.
     #[inline(always)]
     pub(crate) fn place(&mut self, placement: Placement) -> u32 {

@@ -13,7 +13,9 @@ pub(crate) struct Columns(pub [u32; WIDTH]);
 
 /// What a placement cleared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Clear {
+#[non_exhaustive]
+pub struct Clear {
+    /// The lines that it filled.
     pub lines: u32,
     /// The piece's own cells in those lines.
     pub piece_cells: u32,
@@ -29,6 +31,12 @@ impl Columns {
             }
         }
         Self(columns)
+    }
+
+    /// The same cells as rows.
+    pub(crate) fn to_board(self) -> Board {
+        let rows: [u16; 32] = std::array::from_fn(|y| if y < self.top() as usize { self.row(y) } else { 0 });
+        Board::from_rows(&rows).expect("full rows have been cleared")
     }
 
     #[inline(always)]

@@ -17,7 +17,8 @@ mod supply;
 
 pub use board::Board;
 pub(crate) use board::{FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
-pub(crate) use columns::{Clear, Columns};
+pub use columns::Clear;
+pub(crate) use columns::Columns;
 pub(crate) use java_random::JavaRandom;
 pub use keys::Key;
 pub(crate) use keys::{Route, Spin};

@@ -80,7 +80,11 @@ impl Bag {
     }
 
     pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
-        Piece::ALL.into_iter().filter(move |&piece| self.left >> piece as u8 & 1 == 1)
+        Piece::ALL.into_iter().filter(move |&piece| self.holds(piece))
+    }
+
+    pub(crate) fn holds(self, piece: Piece) -> bool {
+        self.left >> piece as u8 & 1 == 1
     }
 
     pub(crate) fn len(self) -> usize {

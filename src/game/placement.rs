@@ -25,11 +25,13 @@ impl Placement {
     }
 
     /// Quarter turns clockwise. I, S and Z have rotations 0 and 1, and O has only 0.
+    #[inline]
     pub fn rotation(self) -> usize {
         self.rotation.into()
     }
 
     /// The column of the leftmost cell, 0 at the left wall.
+    #[inline]
     pub fn x(self) -> usize {
         self.x.into()
     }

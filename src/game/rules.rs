@@ -261,6 +261,16 @@ impl Rules {
         self.kind == Kind::Reference && columns.top() >= self.height.into()
     }
 
+    /// Whether a legal move ends the game.
+    #[inline(always)]
+    pub(crate) fn ends_with(self, columns: &Columns, placement: Placement) -> bool {
+        let mut child = *columns;
+        self.can_top_out(columns.top()) && {
+            child.place(placement);
+            self.is_topped_out(&child)
+        }
+    }
+
     /// How a game ends when a piece has no legal move.
     pub(crate) fn end_without_move(self) -> End {
         match self.kind {

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use crate::error::{Result, ensure, invalid, quote};
+use super::arrays::board_of;
+use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::eval::patterns_of;
+use crate::game::{Columns, WIDTH};
 use crate::learn::{Net, Tape};
-use crate::model::{Layer, Network, Output, View, Weights};
-use crate::{Model, files};
+use crate::model::{Family, Layer, Network, Output, PatternNet, View, Weights};
+use crate::{Backend, Model, files};
 
 /// For each layer, `weights[unit][input]` and the biases.
 pub type Layers = Vec<(Vec<Vec<f64>>, Vec<f64>)>;
@@ -23,7 +26,8 @@ fn from_layers(layers: Vec<Layer>) -> Layers {
     layers.into_iter().map(|layer| (layer.weights, layer.biases)).collect()
 }
 
-/// The parts of a built-in model or a file. A linear model is one layer.
+/// The parts of a built-in model or a file. A linear model is one layer. A pattern network has no inputs, and its
+/// first layer is its table, with a row for each pattern.
 pub fn read(name: &str) -> Result<Parts> {
     let model = Model::find(name)?;
     let inputs = model.inputs().iter().map(|input| input.name().to_owned()).collect();
@@ -32,9 +36,14 @@ pub fn read(name: &str) -> Result<Parts> {
             (Output::Value, None, vec![(vec![linear.terms().map(|term| term.1).collect()], vec![0.0])])
         }
         Weights::Network(network) => (network.output, network.view, from_layers(network.layers.clone())),
-        Weights::Cnn(_) => {
-            return Err(invalid!("{} is a CNN, and only models over features convert", quote(name)));
+        Weights::Patterns(net) => {
+            let table =
+                net.rows().map(|row| row.iter().map(|&unit| PatternNet::to_float(unit).into()).collect());
+            let layers =
+                [vec![(table.collect(), Vec::new())], from_layers(net.head_in_floats().into())].concat();
+            (Output::LogRisk, Some(net.view), layers)
         }
+        Weights::Cnn(_) => return Err(invalid!("{} is a CNN, which does not convert", quote(name))),
     };
     let output = OUTPUTS.iter().find(|known| known.1 == output);
     let output = output
@@ -52,6 +61,40 @@ pub fn write(path: &Path, (inputs, output, view, layers): Parts, source: &str) -
         layers: to_layers(layers),
     };
     files::write(path, &Model::new("", "", Weights::Network(network.checked()?)).to_file(source, 0))
+}
+
+/// The rows of a pattern network's table.
+pub const PATTERNS: usize = Family::PATTERNS;
+
+/// Rounds a pattern network to fixed point, and writes it as a model file. `table` holds a row for each pattern.
+pub fn write_patterns(
+    path: &Path,
+    table: &[f32],
+    head: Layers,
+    (height, depth): (u32, u32),
+    source: &str,
+) -> Result<()> {
+    let width = table.len() / PATTERNS;
+    ensure!(table.len() == width * PATTERNS, "the table needs {PATTERNS} rows");
+    let row =
+        |pattern| std::array::from_fn(|unit| if unit < width { table[pattern * width + unit] } else { 0.0 });
+    let net = PatternNet::rounded(width, row, &to_layers(head), View { height, depth })?;
+    files::write(path, &Model::new("", "", Weights::Patterns(net)).to_file(source, 0))
+}
+
+/// The table's row for each pattern of each board, which has `height` rows of cells.
+pub fn patterns(cells: &[u8], height: usize) -> Result<Vec<i64>> {
+    let most = PatternNet::ROWS;
+    ensure!(
+        (4..=most).contains(&height),
+        "a pattern network sees from 4 to {most} rows, and these boards have {height}"
+    );
+    let (backend, mut patterns) = (Backend::default(), Vec::new());
+    for (number, cells) in cells.chunks(height * WIDTH).enumerate() {
+        let board = board_of(cells).at(format_args!("board {number}"))?;
+        patterns.extend(patterns_of(backend, &Columns::of(&board), height).map(i64::from));
+    }
+    Ok(patterns)
 }
 
 /// What the trainer's backpropagation makes of rows of inputs and the loss's slope at each output.

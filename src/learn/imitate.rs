@@ -12,7 +12,7 @@ use super::net::Tape;
 use super::session::{Learner, Work};
 use super::student::softmax;
 use crate::error::Result;
-use crate::eval::Evaluator;
+use crate::eval::ModelEvaluator;
 use crate::game::{Columns, Random};
 use crate::search::{Bot, Lookahead};
 
@@ -43,7 +43,7 @@ impl Imitate {
                 boards.iter().map(|_| examples[random.below(examples.len())]).collect()
             }
             Source::Teacher(model) => {
-                let mut teacher = Bot::build(model.clone(), Lookahead::GREEDY, self.student.backend);
+                let mut teacher = Bot::build(model, Lookahead::GREEDY, self.student.backend);
                 boards
                     .iter_mut()
                     .map(|board| teach(&mut teacher, self.student.rules, board, random, true))
@@ -58,7 +58,7 @@ impl Imitate {
     /// need the slower pass that keeps what backpropagation needs.
     fn learn(
         &self,
-        mut evaluator: Evaluator,
+        mut evaluator: ModelEvaluator,
         examples: &[Example],
         weights: &[f32],
         tape: &mut Tape,
@@ -67,7 +67,7 @@ impl Imitate {
         let (mut loss, mut slopes) = (0.0, Vec::new());
         tape.inputs.clear();
         for Example { board, choice } in examples {
-            evaluator.aim(self.student.rules, board);
+            evaluator.start(self.student.rules, board);
             evaluator.score_all(board, choice.piece);
             let mut chances: SmallVec<[f64; 34]> =
                 evaluator.last_scored(choice.piece).map(|s| evaluator.value(s.score)).collect();
@@ -117,7 +117,7 @@ impl Learner for Imitate {
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
         let examples = self.batch(&mut state.boards, &mut Random::new(self.student.seed.branch(step), 0));
         let mut evaluator =
-            Evaluator::new(self.student.model(&state.adam.parameters)?.weights(), self.student.backend);
+            ModelEvaluator::new(&self.student.model(&state.adam.parameters)?, self.student.backend);
         evaluator.sees_top_outs = false;
         let (losses, gradient) = self.student.net().sum_shards(SHARDS, |shard, tape, gradient| {
             self.learn(
@@ -141,10 +141,10 @@ impl Learner for Imitate {
 
     /// The share of held-out moves that the model would play too, with its Wilson interval.
     fn grade(&self, weights: &Self::Weights, _: u64) -> Result<Grade> {
-        let mut evaluator = Evaluator::new(self.student.model(weights)?.weights(), self.student.backend);
+        let mut evaluator = ModelEvaluator::new(&self.student.model(weights)?, self.student.backend);
         let agrees = |Example { board, choice }: &&Example| {
-            evaluator.aim(self.student.rules, board);
-            evaluator.best(board, choice.piece).is_some_and(|best| best.placement == *choice)
+            evaluator.start(self.student.rules, board);
+            evaluator.best(board, choice.piece.into(), false).is_some_and(|best| best.placement == *choice)
         };
         let (hits, n) =
             (self.lessons.held_out.iter().filter(agrees).count() as f64, self.lessons.held_out.len() as f64);

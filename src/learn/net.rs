@@ -217,6 +217,13 @@ impl Net {
         }
     }
 
+    /// After [`Self::backward`]: the slope of the loss at each input.
+    pub(crate) fn input_slopes(&self, parameters: &[f32], tape: &Tape) -> Vec<f32> {
+        let mut slopes = Vec::new();
+        self.layers[0].input_slopes(parameters, &tape.slopes, &mut slopes);
+        slopes
+    }
+
     /// Sums a gradient over the shards of a batch, and collects what each returns. The shards run in
     /// parallel and are added in order, so the number of threads changes nothing.
     pub(crate) fn sum_shards<T: Send>(

@@ -13,7 +13,7 @@ use super::net::Tape;
 use super::session::{Learner, Work};
 use super::student::softmax;
 use crate::error::Result;
-use crate::eval::{Evaluator, Scored};
+use crate::eval::{ModelEvaluator, Scored};
 use crate::game::{Bag, Columns, Piece, Random};
 
 /// Starting boards in a step, rollouts from each, and pieces in a rollout.
@@ -64,7 +64,7 @@ impl Reinforce {
 
     fn roll(
         &self,
-        evaluator: &mut Evaluator,
+        evaluator: &mut ModelEvaluator,
         mut board: Columns,
         pieces: &[Piece; HORIZON],
         random: &mut Random,
@@ -74,7 +74,7 @@ impl Reinforce {
         let mut rollout =
             Rollout { returns: [-LOST; HORIZON], rows: Vec::new(), end: Columns::default(), pieces: 0 };
         for (time, &piece) in pieces.iter().enumerate() {
-            evaluator.aim(rules, &board);
+            evaluator.start(rules, &board);
             if evaluator.score_all(&board, piece).is_none() {
                 break;
             }
@@ -112,7 +112,7 @@ impl Reinforce {
     /// Adds one board's share of the gradient, and returns its rollouts.
     fn learn(
         &self,
-        mut evaluator: Evaluator,
+        mut evaluator: ModelEvaluator,
         state: &State,
         slot: usize,
         mut random: Random,
@@ -153,7 +153,7 @@ impl Learner for Reinforce {
 
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
         let evaluator =
-            Evaluator::new(self.student.model(&state.adam.parameters)?.weights(), self.student.backend);
+            ModelEvaluator::new(&self.student.model(&state.adam.parameters)?, self.student.backend);
         let seed = self.student.seed.branch(step);
         let (groups, gradient) = self.student.net().sum_shards(BOARDS, |slot, tape, gradient| {
             self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient)

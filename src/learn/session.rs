@@ -42,6 +42,11 @@ pub(crate) trait Learner {
     /// Grades some weights, with a small part of the effort that `samples` took.
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade>;
 
+    /// Whether training should raise the grade. If not, a worse grade is no reason to keep an earlier model.
+    fn aims_at_its_grade(&self) -> bool {
+        true
+    }
+
     /// The model file for some weights.
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>>;
 }
@@ -253,7 +258,8 @@ impl<L: Learner> Run<'_, L> {
         let training = std::mem::take(&mut self.record.training) / stage_steps as f64;
         let point = Point { steps, samples, seconds, training, grade };
         // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
-        if !self.record.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade)) {
+        let is_worse = self.record.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade));
+        if !(is_worse && self.learner.aims_at_its_grade()) {
             self.best = Some((point, weights));
         }
         self.record.curve.push(point);

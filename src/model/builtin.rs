@@ -1,9 +1,13 @@
 //! The models that ship with quadrop.
 
-use super::{Model, Network, Weights, java};
+use std::sync::LazyLock;
+
+use super::{Linear, Model, Network, Weights, java};
 
 /// The model that plays unless another is named.
-pub(crate) const DEFAULT_MODEL: &str = "mlp";
+pub(crate) const DEFAULT_MODEL: &str = "patterns";
+/// The default of earlier releases. A run that was started with it resumes with it.
+pub(crate) const FORMER_DEFAULT_MODEL: &str = "mlp";
 
 /// The built-in players of the other game.
 pub(crate) const NAMES_2048: [&str; 3] = ["dqn", "heuristic", "random"];
@@ -32,7 +36,8 @@ macro_rules! shipped {
 }
 
 pub(crate) const BUILTINS: &[Builtin] = &[
-    shipped!("mlp" ".safetensors", "The default. Trained by: "),
+    shipped!("patterns" ".safetensors", "The default. Trained by: "),
+    shipped!("mlp" ".safetensors", "The strongest over features. Trained by: "),
     shipped!("mlp8" ".safetensors", "The 8 reference features alone. Trained by: "),
     shipped!("dellacherie" ".txt", "Pierre Dellacherie's weights, from brunoscherrer/mdptetris"),
     shipped!("bcts" ".txt", "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris"),
@@ -60,6 +65,15 @@ impl Builtin {
         };
         Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
     }
+}
+
+/// The weights that shortlist the moves which a pattern network scores under a beam.
+pub(crate) fn first_pass() -> &'static Linear {
+    static WEIGHTS: LazyLock<Linear> = LazyLock::new(|| {
+        Linear::parse(include_str!("../../models/first-pass.txt"))
+            .expect("every pattern network's test reads it")
+    });
+    &WEIGHTS
 }
 
 /// Ignores letter case and hyphens, so `DT-20` is `dt20`.

@@ -11,7 +11,8 @@ use super::Layer;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::text;
 
-const VERSION: u32 = 1;
+/// The newest version. It adds the pattern network, and every other model is still written as version 1.
+pub(super) const VERSION: u32 = 2;
 /// The one metadata entry. Several would be written in an order that varies from run to run.
 const KEY: &str = "quadrop";
 
@@ -109,25 +110,29 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
             None => return Err(invalid!("this model plays {}, and quadrop has no such game", quote(&game))),
         }
         ensure!(
-            version == VERSION,
-            "this model has format version {version}, and quadrop reads version {VERSION}"
+            (1..=VERSION).contains(&version),
+            "this model has format version {version}, and quadrop reads versions 1 to {VERSION}"
         );
         let Metadata { own, command, .. } = metadata(&entry)?;
         Ok(Self { description: own, command, tensors: SafeTensors::deserialize(bytes).map_err(damaged)? })
     }
 
-    /// A tensor's four-byte numbers, and the size of its last dimension.
-    pub(crate) fn words(
+    /// A tensor's numbers, of `N` bytes each, and the size of its last dimension.
+    pub(crate) fn words<const N: usize>(
         &self,
         name: &str,
         dtype: Dtype,
         dimensions: usize,
-    ) -> Result<(&'a [[u8; 4]], usize)> {
+    ) -> Result<(&'a [[u8; N]], usize)> {
         let tensor = self.tensors.tensor(name).map_err(|_| invalid!("the tensor {name} is missing"))?;
         ensure!(tensor.dtype() == dtype, "{name} holds {}, and it must hold {dtype}", tensor.dtype());
         let shape = tensor.shape();
         ensure!(shape.len() == dimensions, "{name} cannot have the shape {shape:?}");
         Ok((tensor.data().as_chunks().0, shape[dimensions - 1]))
+    }
+
+    pub(super) fn tensor_count(&self) -> usize {
+        self.tensors.len()
     }
 
     pub(crate) fn layers(&self) -> Result<Vec<Layer>> {
@@ -146,33 +151,46 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
 }
 
 /// A tensor's name, type, shape and numbers.
-type Tensor = (String, Dtype, Vec<usize>, Vec<[u8; 4]>);
+type Tensor = (String, Dtype, Vec<usize>, Vec<u8>);
 
-#[derive(Default)]
-pub(crate) struct Writer(Vec<Tensor>);
+pub(crate) struct Writer {
+    tensors: Vec<Tensor>,
+    /// The oldest version that can hold the model.
+    pub(super) version: u32,
+}
+
+impl Default for Writer {
+    fn default() -> Self {
+        Self { tensors: Vec::new(), version: 1 }
+    }
+}
 
 impl Writer {
     pub(crate) fn of_layers(layers: &[Layer]) -> Self {
-        let words = |numbers: &[f64]| numbers.iter().map(|&x| (x as f32).to_le_bytes()).collect();
+        let words = |numbers: &[f64]| numbers.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect();
         let mut tensors = Vec::new();
         for (n, Layer { weights, biases }) in layers.iter().enumerate() {
             let shape = vec![weights.len(), weights[0].len()];
             tensors.push((format!("layers.{n}.weight"), Dtype::F32, shape, words(&weights.concat())));
             tensors.push((format!("layers.{n}.bias"), Dtype::F32, vec![biases.len()], words(biases)));
         }
-        Self(tensors)
+        Self { tensors, ..Self::default() }
     }
 
     pub(crate) fn add_list(&mut self, name: String, dtype: Dtype, words: Vec<[u8; 4]>) {
-        self.0.push((name, dtype, vec![words.len()], words));
+        self.add(name, dtype, vec![words.len()], words.into_flattened());
+    }
+
+    pub(super) fn add(&mut self, name: String, dtype: Dtype, shape: Vec<usize>, bytes: Vec<u8>) {
+        self.tensors.push((name, dtype, shape, bytes));
     }
 
     pub(crate) fn finish(self, title: Title, own: impl Serialize, command: &str, seed: u64) -> Vec<u8> {
         let (game, command) = (title.name().to_owned(), command.to_owned());
-        let metadata = Metadata { version: VERSION, game, own, command, seed: Some(seed) };
+        let metadata = Metadata { version: self.version, game, own, command, seed: Some(seed) };
         let metadata = serde_json::to_string(&metadata).expect("a description is an object");
-        let views = self.0.iter().map(|(name, dtype, shape, words)| {
-            let view = TensorView::new(*dtype, shape.clone(), words.as_flattened());
+        let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
+            let view = TensorView::new(*dtype, shape.clone(), bytes);
             (name, view.expect("the data has the shape's size"))
         });
         safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), metadata)])))

@@ -4,21 +4,24 @@ mod builtin;
 mod cnn;
 pub(crate) mod container;
 mod feature;
+mod fixed_point;
 mod java;
 mod linear;
 mod network;
+mod patterns;
 mod tensor_file;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, NAMES_2048};
+pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, NAMES_2048, first_pass};
 pub(crate) use cnn::{Cnn, PATCH};
 pub use feature::Feature;
 pub(crate) use feature::FeatureSet;
 pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
 pub(crate) use linear::Linear;
 pub(crate) use network::{Layer, Network, Output, View};
+pub(crate) use patterns::{Family, FixedLayer, PatternNet, Table};
 
 use self::container::Title;
 use crate::error::{Place, Result, ensure, invalid, quote};
@@ -51,6 +54,7 @@ pub(crate) enum Weights {
     Linear(Linear),
     Network(Network),
     Cnn(Cnn),
+    Patterns(PatternNet),
 }
 
 impl Weights {
@@ -62,7 +66,13 @@ impl Weights {
                 (inputs.iter().copied().chain(view.map(|_| Feature::HEADROOM)).collect(), *view)
             }
             Self::Cnn(cnn) => (FeatureSet::default(), Some(cnn.view())),
+            Self::Patterns(net) => (FeatureSet::default(), Some(net.view)),
         }
+    }
+
+    /// Whether the output is a log risk.
+    pub(crate) fn predicts_risk(&self) -> bool {
+        matches!(self, Self::Patterns(_) | Self::Network(Network { output: Output::LogRisk, .. }))
     }
 }
 
@@ -164,7 +174,7 @@ impl Model {
         match self.weights() {
             Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
             Weights::Network(network) => network.inputs.clone(),
-            Weights::Cnn(_) => Vec::new(),
+            Weights::Cnn(_) | Weights::Patterns(_) => Vec::new(),
         }
     }
 
@@ -173,6 +183,7 @@ impl Model {
             Weights::Linear(_) => Vec::new(),
             Weights::Network(network) => network.hidden_sizes(),
             Weights::Cnn(cnn) => cnn.sizes().to_vec(),
+            Weights::Patterns(net) => net.sizes().to_vec(),
         }
     }
 
@@ -183,6 +194,7 @@ impl Model {
             Weights::Network(network) if network.output == Output::Java => java::write(network),
             Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
             Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
+            Weights::Patterns(net) => tensor_file::write_patterns(net, command, seed),
         }
     }
 
@@ -197,6 +209,7 @@ impl Model {
                 }
             }
             Weights::Network(network) => network.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Patterns(net) => net.feed(&mut |bytes| crc.update(bytes)),
             Weights::Cnn(cnn) => {
                 cnn.layers.iter().flat_map(Layer::numbers).for_each(|x| crc.update(&x.to_le_bytes()))
             }

@@ -57,6 +57,15 @@ pub(crate) struct View {
 }
 
 impl View {
+    pub(super) fn check(self) -> Result<()> {
+        let Self { height, depth } = self;
+        ensure!(
+            (4..=MAX_HEIGHT as u32).contains(&height) && (1..=height).contains(&depth),
+            "a view needs a height from 4 to {MAX_HEIGHT} and a depth within it, not {height} and {depth}"
+        );
+        Ok(())
+    }
+
     /// The rows to hide at the bottom of a board whose stack reaches `top`.
     /// The view never rises past the real ceiling.
     #[inline(always)]
@@ -89,12 +98,7 @@ impl Network {
                 "risk belongs to a board, so it cannot depend on the move's {input}"
             ));
         }
-        if let Some(View { height, depth }) = self.view {
-            ensure!(
-                (4..=MAX_HEIGHT as u32).contains(&height) && (1..=height).contains(&depth),
-                "a view needs a height from 4 to {MAX_HEIGHT} and a depth within it, not {height} and {depth}"
-            );
-        }
+        self.view.map_or(Ok(()), View::check)?;
         Ok(self)
     }
 

@@ -5,6 +5,7 @@
 mod features;
 mod grid;
 mod moves;
+mod patterns;
 mod search;
 mod srs;
 mod value;

@@ -1,6 +1,6 @@
 //! What a model makes of a move, in plain `f64`.
 
-use super::{Grid, Measured, Move};
+use super::{Grid, Measured, Move, patterns};
 use crate::game::Rules;
 use crate::model::{Cnn, Feature, Layer, Model, Network, Output, Weights};
 
@@ -20,6 +20,7 @@ impl<'a> Judge<'a> {
             Weights::Linear(_) => None,
             Weights::Network(network) => network.view,
             Weights::Cnn(cnn) => Some(cnn.view()),
+            Weights::Patterns(net) => Some(net.view),
         };
         if let Some(view) = view {
             ceiling = height.min(view.height as usize);
@@ -39,6 +40,7 @@ impl<'a> Judge<'a> {
         match self.weights {
             Weights::Linear(linear) => linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum(),
             Weights::Cnn(cnn) => convolve(cnn, &step.seen(), self.hidden_rows, self.ceiling),
+            Weights::Patterns(net) => -patterns::log_risk(net, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {
                 Output::Value => forward(network, &measured),
                 Output::LogRisk => -forward(network, &measured),
@@ -74,6 +76,7 @@ impl<'a> Judge<'a> {
     fn output(&self) -> Option<Output> {
         match self.weights {
             Weights::Network(network) => Some(network.output),
+            Weights::Patterns(_) => Some(Output::LogRisk),
             _ => None,
         }
     }

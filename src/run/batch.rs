@@ -11,9 +11,10 @@ use super::journal::Journal;
 use super::{Farm, Setup, Stop, Task, spread};
 use crate::error::{Result, ensure};
 use crate::files;
-use crate::formats::checkpoint::{self, Standing};
+use crate::formats::checkpoint::{self, ChanceCount, Standing};
 use crate::formats::recording::{CHUNK_MOVES, Chunk, Header};
 use crate::game::{Dealer, End, Game, Limit, Outcome};
+use crate::model::{FORMER_DEFAULT_MODEL, Model};
 use crate::search::Bot;
 
 /// The most games in a batch. Each holds about 130 bytes.
@@ -65,9 +66,22 @@ struct Slice {
     chunk: Chunk,
     stack_heights: Vec<u64>,
     evaluations: u64,
+    chance: ChanceCount,
 }
 
 impl Batch {
+    /// For a batch whose model was left to the default: if its checkpoint was started when another model was the
+    /// default, goes on with that one.
+    pub(crate) fn keep_former_default(&mut self) -> Result<()> {
+        if let Some(checksum) = self.checkpoint.as_deref().and_then(checkpoint::model_checksum) {
+            let former = Model::builtin(FORMER_DEFAULT_MODEL)?;
+            if checksum == former.fingerprint() {
+                self.setup.model = former;
+            }
+        }
+        Ok(())
+    }
+
     /// Plays on the threads of the current pool, until every game is over or a stop is requested.
     pub(crate) fn run(&self, stop: &Stop, observer: Observer) -> Result<Standing> {
         let ledger = Mutex::new(Ledger::open(self, observer)?);
@@ -95,6 +109,7 @@ impl Batch {
         for part in spread::<Standing>(farm, (0..self.games).step_by(each as usize).map(task))? {
             all.stack_heights.iter_mut().zip(part.stack_heights).for_each(|(total, more)| *total += more);
             all.evaluations += part.evaluations;
+            all.chance.add(part.chance);
             all.games.extend(part.games);
         }
         Ok(Standing { seconds: start.elapsed().as_secs_f64(), ..all })
@@ -113,7 +128,12 @@ impl Batch {
         let lock = || ledger.lock().expect("no thread panics");
         let (mut bot, mut length) = (self.setup.bot(), 1);
         let chunk = Chunk { moves: Vec::with_capacity(CHUNK_MOVES), ..Chunk::default() };
-        let mut slice = Slice { chunk, stack_heights: vec![0; self.setup.rules.field() + 1], evaluations: 0 };
+        let mut slice = Slice {
+            chunk,
+            stack_heights: vec![0; self.setup.rules.field() + 1],
+            evaluations: 0,
+            chance: ChanceCount::default(),
+        };
         while !stop.is_requested() {
             let Some((index, outcome)) = lock().next_game() else { break };
             slice.chunk.game = self.first_game + index as u64;
@@ -137,7 +157,7 @@ impl Batch {
 
 impl Slice {
     fn play(&mut self, game: &mut Game, bot: &mut Bot, limit: Limit, length: usize) {
-        let evaluations = bot.evaluations();
+        let (evaluations, chance_moves) = (bot.evaluations(), bot.chance_moves());
         self.chunk.start = *game.outcome();
         self.chunk.moves.clear();
         self.stack_heights.fill(0);
@@ -149,6 +169,8 @@ impl Slice {
         }
         self.chunk.end = game.outcome().end;
         self.evaluations = bot.evaluations() - evaluations;
+        self.chance =
+            ChanceCount { moves: self.chunk.moves.len() as u64, averaged: bot.chance_moves() - chance_moves };
     }
 }
 
@@ -225,6 +247,7 @@ impl<'a> Ledger<'a> {
         }
         self.standing.games[index] = *outcome;
         self.standing.evaluations = self.standing.evaluations.saturating_add(slice.evaluations);
+        self.standing.chance.add(slice.chance);
         self.standing
             .stack_heights
             .iter_mut()

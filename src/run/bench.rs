@@ -39,8 +39,9 @@ impl Workload {
             ("two-piece", "dellacherie", exact(1, 0)?, 64_000),
             ("exact", "dellacherie", exact(1, 1)?, 800),
             ("java", "steady", Lookahead::GREEDY, 160_000),
-            ("mlp-greedy", DEFAULT_MODEL, Lookahead::GREEDY, 160_000),
-            ("default", DEFAULT_MODEL, Lookahead::EXPECTIMAX, 8_000),
+            ("mlp-greedy", "mlp", Lookahead::GREEDY, 160_000),
+            ("mlp-search", "mlp", Lookahead::EXPECTIMAX, 8_000),
+            ("default", DEFAULT_MODEL, Lookahead::EXPECTIMAX, 32_000),
         ];
         let workload = |(name, model, lookahead, pieces)| {
             let (rules, randomizer) = match name {

@@ -6,7 +6,7 @@ use super::Setup;
 use crate::error::{Result, ensure};
 use crate::eval::Measurer;
 use crate::game::Columns;
-use crate::model::{Feature, Output};
+use crate::model::Feature;
 use crate::simd::LANES;
 
 /// What the estimator sorts its copies by.
@@ -22,14 +22,16 @@ impl Bins {
     /// The model's own risk, if it has one that describes the whole board.
     pub(crate) fn best_for(setup: &Setup) -> Self {
         let height = setup.rules.height() as u32;
-        let sees_all = setup.model.network().is_some_and(|network| {
-            network.output == Output::LogRisk && network.view.is_none_or(|view| view.height >= height)
-        });
-        if sees_all { Self::Model } else { Self::Board }
+        let (weights, (_, view)) = (setup.model.weights(), setup.model.weights().reads());
+        if weights.predicts_risk() && view.is_none_or(|view| view.height >= height) {
+            Self::Model
+        } else {
+            Self::Board
+        }
     }
 
     pub(crate) fn check(self, setup: &Setup) -> Result<()> {
-        let has_risk = setup.model.network().is_some_and(|network| network.output == Output::LogRisk);
+        let has_risk = setup.model.weights().predicts_risk();
         ensure!(self == Self::Board || has_risk, "this model predicts no risk to bin by; use --bins board");
         Ok(())
     }

@@ -26,7 +26,7 @@ impl Setup {
     }
 
     pub(crate) fn bot(&self) -> Bot {
-        Bot::build(self.model.clone(), self.lookahead, self.backend)
+        Bot::build(&self.model, self.lookahead, self.backend)
     }
 
     pub(crate) fn game(&self, number: u64) -> Game {

@@ -1,25 +1,26 @@
-//! A model and a search, put together as a player.
+//! An evaluator and a search, put together as a player.
 
 use super::Lookahead;
 use super::expectimax::{Expectimax, Goal};
 use super::mcts::Mcts;
 use crate::error::{Result, ensure};
-use crate::eval::{Evaluator, JavaExact, Measurer, Scored, preference};
+use crate::eval::{Evaluate, IntoEvaluator, JavaExact, Measurer, ModelEvaluator, Scored, Scorer, preference};
 use crate::game::{Board, Columns, Piece, Placement, Player, Rules, Sealed, Supply, Turn, fill_hold};
 use crate::model::{Feature, Model};
 use crate::simd::Backend;
 
-/// A player that searches with a model. It is greedy until it is given a [`Lookahead`].
+/// A player that searches with a [`Model`], or with any other [`Evaluate`]. It is greedy until it is given a
+/// [`Lookahead`].
 ///
 /// A search of more than about 20,000 placements a move is shared among the threads of the current rayon pool.
 #[derive(Clone, Debug)]
-pub struct Bot {
-    model: Model,
+pub struct Bot<E = ModelEvaluator> {
     lookahead: Lookahead,
-    search: Expectimax,
+    search: Expectimax<E>,
     mcts: Mcts,
     /// Present when the bot must choose exactly as the Java program does.
     java: Option<JavaExact>,
+    chance_moves: u64,
 }
 
 /// A legal placement, as [`Bot::rank`] reports it.
@@ -45,33 +46,55 @@ impl RankedMove {
 }
 
 impl Bot {
-    /// A greedy bot on the fastest back end.
-    pub fn new(model: Model) -> Self {
-        Self::build(model, Lookahead::GREEDY, Backend::default())
+    /// The same bot on another back end.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self::build(self.search.scorer.evaluator.model(), self.lookahead, backend)
+    }
+
+    pub(crate) fn build(model: &Model, lookahead: Lookahead, backend: Backend) -> Self {
+        Self::with(ModelEvaluator::new(model, backend), lookahead)
+    }
+}
+
+impl<E: Evaluate> Bot<E> {
+    /// A greedy bot. A model runs on the fastest back end.
+    pub fn new(evaluator: impl IntoEvaluator<Evaluator = E>) -> Self {
+        Self::with(evaluator.into_evaluator(), Lookahead::GREEDY)
     }
 
     /// The same bot with another search.
     #[must_use]
     pub fn lookahead(self, lookahead: Lookahead) -> Self {
-        Self::build(self.model, lookahead, self.search.evaluator.backend())
+        Self::with(self.search.scorer.evaluator, lookahead)
     }
 
-    /// The same bot on another back end.
-    #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
-        Self::build(self.model, self.lookahead, backend)
+    fn with(mut evaluator: E, lookahead: Lookahead) -> Self {
+        let java = evaluator.as_model_mut(Sealed).and_then(|model| {
+            let java =
+                model.model().java_network().filter(|_| lookahead == Lookahead::GREEDY).map(JavaExact::new);
+            (model.sees_top_outs, model.evaluations) = (java.is_none(), 0);
+            java
+        });
+        let mut scorer = Scorer::new(evaluator);
+        scorer.narrow_to(None);
+        Self {
+            lookahead,
+            search: Expectimax::new(scorer, lookahead),
+            mcts: Mcts::default(),
+            java,
+            chance_moves: 0,
+        }
     }
 
-    pub(crate) fn build(model: Model, lookahead: Lookahead, backend: Backend) -> Self {
-        let java = model.java_network().filter(|_| lookahead == Lookahead::GREEDY).map(JavaExact::new);
-        let mut evaluator = Evaluator::new(model.weights(), backend);
-        evaluator.sees_top_outs = java.is_none();
-        Self { model, lookahead, search: Expectimax::new(evaluator, lookahead), mcts: Mcts::default(), java }
-    }
-
-    /// Placements scored so far.
+    /// Placements scored so far, by any pass.
     pub fn evaluations(&self) -> u64 {
-        self.search.evaluator.evaluations
+        self.search.scorer.evaluations()
+    }
+
+    /// How many of the moves that it has played came from a search that averaged over an unknown piece.
+    pub fn chance_moves(&self) -> u64 {
+        self.chance_moves
     }
 
     /// Every legal placement of `queue[0]`, best first.
@@ -114,22 +137,23 @@ impl Bot {
         ensure!(!supply.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(board)?;
         if lookahead != self.lookahead {
-            let mut other = Self::build(self.model.clone(), lookahead, self.search.evaluator.backend());
+            let mut other = Self::with(self.search.scorer.evaluator.clone(), lookahead);
             let ranked = other.rank_as(lookahead, rules, board, supply);
-            self.search.evaluator.evaluations += other.evaluations();
+            self.search.scorer.add_evaluations(other.evaluations());
             return ranked;
         }
         let columns = Columns::of(board);
-        self.search.evaluator.aim(rules, &columns);
+        self.search.scorer.start(rules, &columns);
 
         let mut ranked = Vec::new();
-        let mut measurer = Measurer::new(self.search.evaluator.backend(), Feature::all().collect());
+        let backend = self.search.scorer.evaluator.as_model(Sealed).map(ModelEvaluator::backend);
+        let mut measurer = Measurer::new(backend.unwrap_or_default(), Feature::all().collect());
         measurer.placements(rules, &columns, supply.hand(), &mut |placement, sheet, lane| {
             let score = self.score(&columns, supply, placement);
             let mut after = *board;
             let cleared = after.place(placement);
             let features = Feature::all().map(|feature| sheet.value(feature, lane)).collect();
-            let value = self.search.evaluator.value(score);
+            let value = self.search.scorer.value(score);
             ranked.push((
                 Scored { placement, score },
                 RankedMove { placement, value, cleared, after, features },
@@ -139,23 +163,18 @@ impl Bot {
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
     }
 
-    /// The Java program has no guideline rules to be true to.
+    /// What the bot needs to choose exactly as the Java program does, which has no guideline rules to be true to.
     #[inline(always)]
-    fn plays_as_java(&self) -> bool {
-        self.java.is_some() && !self.search.evaluator.rules().is_guideline()
+    fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
+        let (java, model) = (self.java.as_mut()?, self.search.scorer.evaluator.as_model_mut(Sealed)?);
+        (!model.rules().is_guideline()).then_some((java, model))
     }
 
     fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
-        let (backend, rules) = (self.search.evaluator.backend(), self.search.evaluator.rules());
-        let plays_as_java = self.plays_as_java();
-        match self.java.as_mut().filter(|_| plays_as_java) {
-            Some(java) => java.score(backend, *columns, rules.height() as u32, placement),
-            None => {
-                self.look_ahead(columns, supply, Goal::ScoreOf(placement))
-                    .expect("a legal move has a score")
-                    .score
-            }
+        if let Some((java, model)) = self.as_java() {
+            return java.score(model.backend(), *columns, model.rules().height() as u32, placement);
         }
+        self.look_ahead(columns, supply, Goal::ScoreOf(placement)).expect("a legal move has a score").score
     }
 
     /// The best move, with its score.
@@ -166,13 +185,19 @@ impl Bot {
 
     #[inline(always)]
     fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
-        self.search.evaluator.aim(rules, columns);
-        if self.plays_as_java() {
-            self.best_as_java(columns, supply.queue[0])
-        } else if self.lookahead.is_greedy() {
-            self.search.evaluator.best(columns, supply.hand())
-        } else {
-            self.look_ahead(columns, supply, goal)
+        self.search.scorer.start(rules, columns);
+        if let Some((java, model)) = self.as_java() {
+            return best_as_java(java, model, columns, supply.queue[0]);
+        }
+        match goal {
+            Goal::Move if self.lookahead.is_greedy() => self.search.scorer.best_move(columns, supply.hand()),
+            _ if self.lookahead.is_greedy() => self.search.scorer.best(columns, supply.hand()),
+            _ => {
+                let best = self.look_ahead(columns, supply, goal);
+                let has_averaged = self.search.has_averaged || self.mcts.has_averaged;
+                self.chance_moves += u64::from(goal == Goal::Move && best.is_some() && has_averaged);
+                best
+            }
         }
     }
 
@@ -180,35 +205,37 @@ impl Bot {
         let supply = supply.with_preview(self.lookahead.preview());
         match self.lookahead.simulations() {
             Some(simulations) => {
-                self.mcts.search(&mut self.search.evaluator, columns, supply, simulations, goal.only())
+                self.mcts.search(&mut self.search.scorer, columns, supply, simulations, goal.only())
             }
             None => self.search.search(columns, supply, goal),
         }
     }
 
-    /// Scores again, as the Java does, every move that `f32` cannot tell from the best.
-    fn best_as_java(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
-        let best = self.search.evaluator.score_all_roughly(columns, piece)?;
-        let (java, evaluator) = (self.java.as_mut()?, &self.search.evaluator);
-        let close = evaluator.last_at_least(piece, best.score - java.margin);
-        if close.len() == 1 {
-            return Some(best);
-        }
-        let rows = evaluator.rules().height() as u32;
-        let exact = |placement| Scored {
-            placement,
-            score: java.score(evaluator.backend(), *columns, rows, placement),
-        };
-        close.map(exact).max_by(preference)
-    }
-
     /// A score in the model's own units.
     pub(crate) fn value(&self, score: f64) -> f64 {
-        self.search.evaluator.value(score)
+        self.search.scorer.value(score)
     }
 }
 
-impl Player for Bot {
+/// Scores again, as the Java program does, every move that `f32` cannot tell from the best.
+fn best_as_java(
+    java: &mut JavaExact,
+    model: &mut ModelEvaluator,
+    columns: &Columns,
+    piece: Piece,
+) -> Option<Scored> {
+    let best = model.score_all_roughly(columns, piece)?;
+    let close = model.last_at_least(piece, best.score - java.margin);
+    if close.len() == 1 {
+        return Some(best);
+    }
+    let rows = model.rules().height() as u32;
+    let exact =
+        |placement| Scored { placement, score: java.score(model.backend(), *columns, rows, placement) };
+    close.map(exact).max_by(preference)
+}
+
+impl<E: Evaluate> Player for Bot<E> {
     #[inline(always)]
     fn preview(&self) -> usize {
         self.lookahead.preview()

@@ -3,11 +3,14 @@
 use smallvec::SmallVec;
 
 use super::Lookahead;
-use crate::eval::{Evaluator, Scored, preference};
+use crate::eval::{Evaluate, Scored, Scorer, preference};
 use crate::game::{Bag, Columns, Hand, Piece};
 
 /// Entries in the table of boards already scored.
 const MEMO_SIZE: usize = 1 << 14;
+
+/// The order in which pieces are tried. The first have the fewest moves and the most risk, so they end a sum soonest.
+const RISKIEST_FIRST: [Piece; 7] = [Piece::O, Piece::S, Piece::Z, Piece::I, Piece::T, Piece::J, Piece::L];
 
 /// A board, the held piece, what can come, the unknown pieces left, and the search that it belongs to.
 type Key = (Columns, Option<Piece>, Bag, u8, u64);
@@ -38,97 +41,117 @@ impl Chance {
         self.search += 1;
     }
 
-    /// The score of a board with `depth` unknown pieces to come from `bag`.
+    /// The score of a board with `depth` unknown pieces to come from `bag`. If that is below `bar`, the result
+    /// may be negative infinity.
     pub(super) fn score(
         &mut self,
-        evaluator: &mut Evaluator,
-        columns: &Columns,
-        held: Option<Piece>,
+        scorer: &mut Scorer<impl Evaluate>,
+        (columns, held): (&Columns, Option<Piece>),
         bag: Bag,
         depth: usize,
+        bar: Option<f64>,
     ) -> f64 {
-        if self.memo.is_empty() {
-            return self.average(evaluator, columns, held, bag, depth);
+        if self.memo.is_empty() || bar.is_some() {
+            return self.average(scorer, (columns, held), bag, depth, bar);
         }
         let key = (*columns, held, bag, depth as u8, self.search);
         let slot = self.hasher.hash_one(key) as usize % MEMO_SIZE;
         if let Some((_, score)) = self.memo[slot].filter(|entry| entry.0 == key) {
             return score;
         }
-        let score = self.average(evaluator, columns, held, bag, depth);
+        let score = self.average(scorer, (columns, held), bag, depth, None);
         self.memo[slot] = Some((key, score));
         score
     }
 
     fn average(
         &mut self,
-        evaluator: &mut Evaluator,
-        columns: &Columns,
-        held: Option<Piece>,
+        scorer: &mut Scorer<impl Evaluate>,
+        node: (&Columns, Option<Piece>),
         bag: Bag,
         depth: usize,
+        bar: Option<f64>,
     ) -> f64 {
-        if depth == 1 && evaluator.rules().is_guideline() {
-            return Self::average_with_hold(evaluator, columns, held, bag);
+        match self.best_of_each(scorer, node, bag, depth, bar) {
+            Some(scores) if bag.len() == 7 => scorer.average(&scores),
+            Some(scores) => scorer
+                .average(&bag.pieces().map(|piece| scores[piece as usize]).collect::<SmallVec<[f64; 7]>>()),
+            None => f64::NEG_INFINITY,
         }
-        if depth == 1 && bag.len() == 7 {
-            let scores = evaluator.best_of_each(columns);
-            return evaluator.average(&scores);
-        }
-        let scores: SmallVec<[f64; 7]> = bag
-            .pieces()
-            .map(|piece| self.best(evaluator, columns, Hand { piece, held }, bag.without(piece), depth - 1))
-            .collect();
-        evaluator.average(&scores)
     }
 
-    /// The last ply under guideline rules. The held piece is scored once, whatever comes.
-    fn average_with_hold(evaluator: &mut Evaluator, columns: &Columns, held: Option<Piece>, bag: Bag) -> f64 {
-        let (rules, loss) = (evaluator.rules(), evaluator.loss());
-        let mut best = |piece: Piece| evaluator.best_score(columns, piece);
-        let swapped = held.map_or(loss, &mut best);
-        let score = |piece| match rules.spawn(columns, piece) {
-            None => loss,
-            Some(_) if held == Some(piece) => swapped,
-            Some(_) => swapped.max(best(piece)),
-        };
-        let scores: SmallVec<[f64; 7]> = bag.pieces().map(score).collect();
-        evaluator.average(&scores)
+    /// The best score of each piece in the bag. `None` once their average is sure to be below `bar`.
+    #[inline(always)]
+    pub(super) fn best_of_each(
+        &mut self,
+        scorer: &mut Scorer<impl Evaluate>,
+        (columns, held): (&Columns, Option<Piece>),
+        bag: Bag,
+        depth: usize,
+        bar: Option<f64>,
+    ) -> Option<[f64; 7]> {
+        let rules = scorer.rules();
+        let is_last_with_hold = depth == 1 && rules.is_guideline();
+        if depth == 1 && bag.len() == 7 && !is_last_with_hold && bar.is_none() {
+            return Some(scorer.best_of_each(columns));
+        }
+        // On the last ply the held piece is scored once, whatever comes.
+        let swapped =
+            held.filter(|_| is_last_with_hold).map_or(scorer.loss(), |held| scorer.best_score(columns, held));
+        // The risk that the pieces may add up to, as a multiple of the bar's. The spare part outweighs any rounding.
+        let (mut allowance, mut scores) = (bag.len() as f64 * (1.0 + 1e-9), [0.0; 7]);
+        for piece in RISKIEST_FIRST.into_iter().filter(|&piece| bag.holds(piece)) {
+            let score = if !is_last_with_hold {
+                self.best(scorer, columns, Hand { piece, held }, bag.without(piece), depth - 1)
+            } else if rules.spawn(columns, piece).is_none() {
+                scorer.loss()
+            } else if held == Some(piece) {
+                swapped
+            } else {
+                swapped.max(scorer.best_score(columns, piece))
+            };
+            scores[piece as usize] = score;
+            allowance -= bar.map_or(0.0, |bar| libm::exp(bar - score.max(0.0)));
+            if allowance < 0.0 {
+                return None;
+            }
+        }
+        Some(scores)
     }
 
     /// The best score of a move, with `depth` unknown pieces after it.
     fn best(
         &mut self,
-        evaluator: &mut Evaluator,
+        scorer: &mut Scorer<impl Evaluate>,
         columns: &Columns,
         hand: Hand,
         bag: Bag,
         depth: usize,
     ) -> f64 {
         if depth == 0 {
-            return evaluator.best_score(columns, hand);
+            return scorer.best_score(columns, hand);
         }
         let mut moves = SmallVec::<[Scored; 34]>::new();
         match self.lookahead.beam().width(self.lookahead.preview() + self.lookahead.chance() - depth) {
             Some(width) => {
-                evaluator.score_all(columns, hand);
-                moves.extend(evaluator.last_scored(hand.piece));
+                scorer.score_all(columns, hand);
+                moves.extend(scorer.last_scored(hand.piece));
                 moves.sort_unstable_by(|a, b| preference(b, a));
                 moves.truncate(width);
             }
             None => moves.extend(
-                evaluator.rules().moves(*columns, hand).map(|placement| Scored { placement, score: 0.0 }),
+                scorer.rules().moves(*columns, hand).map(|placement| Scored { placement, score: 0.0 }),
             ),
         }
         let scores = moves.iter().map(|&Scored { placement, .. }| {
             let mut child = *columns;
             let clear = child.place(placement);
-            if evaluator.rules().is_topped_out(&child) {
-                return evaluator.loss();
+            if scorer.rules().is_topped_out(&child) {
+                return scorer.loss();
             }
-            evaluator.gain(placement, clear)
-                + self.score(evaluator, &child, hand.held_after(placement), bag, depth)
+            scorer.gain(placement, clear)
+                + self.score(scorer, (&child, hand.held_after(placement)), bag, depth, None)
         });
-        scores.reduce(f64::max).unwrap_or(evaluator.loss())
+        scores.reduce(f64::max).unwrap_or(scorer.loss())
     }
 }

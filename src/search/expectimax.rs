@@ -1,14 +1,18 @@
 //! The plies whose pieces are known. They are searched a level at a time, so that a beam can keep
 //! the best boards of a whole level, and so that paths to the same board merge.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
+use super::Lookahead;
 use super::candidate::Candidate;
+use super::first_moves::{FirstMoves, Unknown};
 use super::leaves::Leaves;
-use super::{Beam, Lookahead};
-use crate::eval::{Evaluator, Scored, preference};
-use crate::game::{Columns, Hand, Piece, Placement, Supply};
+use super::width::Width;
+use crate::eval::{Evaluate, Scored, Scorer, preference};
+use crate::game::{Bag, Columns, Hand, Piece, Placement, Supply};
+
+/// A narrow beam has so few boards that comparing them costs less than hashing one.
+const SEARCHED_IN_ORDER: usize = 3;
 
 /// What a search is asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,78 +37,131 @@ pub(super) struct Node {
     pub columns: Columns,
     pub held: Option<Piece>,
     /// The gains of the moves on the path.
-    gain: f64,
+    pub gain: f64,
     /// The path's first move.
-    first: Placement,
+    pub first: Placement,
 }
 
 /// A search and its buffers, which stop growing after the first few moves.
 #[derive(Clone, Debug)]
-pub(super) struct Expectimax {
-    pub evaluator: Evaluator,
+pub(super) struct Expectimax<E> {
+    pub scorer: Scorer<E>,
     lookahead: Lookahead,
-    leaves: Leaves,
+    leaves: Leaves<E>,
     level: Vec<Node>,
     next: Vec<Node>,
-    /// Where each board is in `next`. It is only ever looked up, so its order reaches no result.
+    /// Where each board past the first few is in `next`. It is only ever looked up, so its order reaches no result.
     seen: HashMap<(Columns, Option<Piece>), usize, ahash::RandomState>,
     candidates: BinaryHeap<Candidate>,
+    first_moves: FirstMoves,
     best: Option<Scored>,
+    /// Whether the last search averaged over an unknown piece.
+    pub has_averaged: bool,
 }
 
-impl Expectimax {
-    pub(super) fn new(evaluator: Evaluator, lookahead: Lookahead) -> Self {
+impl<E: Evaluate> Expectimax<E> {
+    pub(super) fn new(scorer: Scorer<E>, lookahead: Lookahead) -> Self {
         Self {
-            evaluator,
+            scorer,
             lookahead,
             leaves: Leaves::new(lookahead),
             level: Vec::new(),
             next: Vec::new(),
             seen: HashMap::with_hasher(ahash::RandomState::with_seeds(1, 2, 3, 4)),
             candidates: BinaryHeap::new(),
+            first_moves: FirstMoves::default(),
             best: None,
+            has_averaged: false,
         }
     }
 
     pub(super) fn search(&mut self, root: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
+        self.has_averaged = false;
         let (only, Supply { queue, held, bag }) = (goal.only(), supply);
         let ends_on_a_known_piece = self.lookahead.chance() == 0;
         if ends_on_a_known_piece && queue.len() == 1 {
-            let best = self.evaluator.score_all(root, supply.hand());
-            return only
-                .map_or(best, |only| self.evaluator.last_scored(queue[0]).find(|s| s.placement == only));
+            self.scorer.narrow_to(None);
+            let best = self.scorer.score_all(root, supply.hand());
+            return only.map_or(best, |only| self.scorer.last_scored(queue[0]).find(|s| s.placement == only));
         }
+        let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
+        let mut width = Width::first(self.lookahead, &self.scorer);
+        loop {
+            // A shortlist leaves so few moves that a cut would save less than it costs.
+            let cuts = last.is_empty()
+                && self.scorer.allows_cuts()
+                && width.rung.is_none()
+                && !self.scorer.can_shortlist(width.last, root);
+            let known_score = self.place_known_pieces((root, held), inner, only, width, cuts);
+            // A search that ends on a known piece learns its danger only at the end.
+            let wider = |score, scorer: &_| width.wider(score, scorer);
+            if let Some(wider) = wider(known_score, &self.scorer).filter(|_| last.is_empty()) {
+                width = wider;
+                continue;
+            }
+            self.scorer.narrow_to(if last.is_empty() || width.rung.is_none() {
+                width.last
+            } else {
+                width.known
+            });
+            let best = self.score_leaves((last.first().copied(), bag), goal, width, cuts);
+            match best
+                .filter(|best| !last.is_empty() && !best.score.is_nan())
+                .and_then(|best| wider(best.score, &self.scorer))
+            {
+                Some(wider) => width = wider,
+                None => return best,
+            }
+        }
+    }
+
+    /// Fills the level with the boards that the `pieces` lead to. Returns the best score that the last ply saw.
+    fn place_known_pieces(
+        &mut self,
+        (root, held): (&Columns, Option<Piece>),
+        pieces: &[Piece],
+        only: Option<Placement>,
+        mut width: Width,
+        sorts_last_ply: bool,
+    ) -> f64 {
         self.best = None;
         self.level.clear();
         // The root's first move is a stand-in, replaced at ply 0.
-        self.level.push(Node {
-            columns: *root,
-            held,
-            gain: 0.0,
-            first: Placement { piece: queue[0], rotation: 0, x: 0, y: 0 },
-        });
-
-        let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
-        let mut beam = self.lookahead.beam();
-        for (ply, &piece) in inner.iter().enumerate() {
+        let first = Placement { piece: pieces[0], rotation: 0, x: 0, y: 0 };
+        self.level.push(Node { columns: *root, held, gain: 0.0, first });
+        self.scorer.narrow_to(width.known);
+        let mut best_score = f64::MIN;
+        for (ply, &piece) in pieces.iter().enumerate() {
             self.next.clear();
             self.seen.clear();
-            let given = only.filter(|_| ply == 0);
-            let gauges_danger = ply == 0 && beam == Beam::AUTO && self.evaluator.predicts_risk();
-            if gauges_danger || given.is_none() && beam.width(ply).is_some() {
+            self.candidates.clear();
+            let (given, sorts) = (only.filter(|_| ply == 0), sorts_last_ply && ply + 1 == pieces.len());
+            let awaits_score = ply == 0 && width.awaits_first_move(&self.scorer);
+            if awaits_score || given.is_none() && (sorts || width.beam.width(ply).is_some()) {
                 self.list_candidates(piece, ply);
             }
-            if gauges_danger {
-                beam = beam.at_safety(self.candidates.peek().map_or(0.0, |best| best.score()));
+            best_score = self.candidates.peek().map_or(f64::MIN, |best| best.score());
+            if awaits_score {
+                width = Width::after_first_move(best_score);
             }
-            match (given, beam.width(ply)) {
+            match (given, width.beam.width(ply).or(sorts.then_some(usize::MAX))) {
                 (Some(given), _) => self.extend(0, piece, given, ply),
-                (_, Some(width)) => self.keep_best(piece, ply, width),
+                (_, Some(count)) => self.keep_best(piece, ply, count, width.rung.is_some() && only.is_none()),
                 (_, None) => self.keep_all(piece, ply),
             }
             std::mem::swap(&mut self.level, &mut self.next);
         }
+        best_score
+    }
 
+    /// The best path, once the `last` known piece or else the unknown ones have been placed on each board.
+    fn score_leaves(
+        &mut self,
+        (last, bag): (Option<Piece>, Bag),
+        goal: Goal,
+        width: Width,
+        cuts: bool,
+    ) -> Option<Scored> {
         if let [node, others @ ..] = &self.level[..]
             && goal == Goal::Move
             && self.best.is_none()
@@ -112,7 +169,14 @@ impl Expectimax {
         {
             return Some(Scored { placement: node.first, score: f64::NAN });
         }
-        let scores = self.leaves.score(&mut self.evaluator, &self.level, last.first().copied(), bag);
+        self.has_averaged = last.is_none() && !self.level.is_empty();
+        if width.rung.is_some() && self.lookahead.preview() > 0 && last.is_none() {
+            let unknown = Unknown { scorer: &mut self.scorer, chance: &mut self.leaves.chance, width, bag };
+            let best = self.first_moves.best(unknown, &self.level);
+            best.into_iter().for_each(|path| keep_better(&mut self.best, path));
+            return self.best;
+        }
+        let scores = self.leaves.score(&mut self.scorer, &self.level, (last, bag), cuts);
         for (node, score) in self.level.iter().zip(scores) {
             keep_better(&mut self.best, Scored { placement: node.first, score: node.gain + score });
         }
@@ -123,7 +187,7 @@ impl Expectimax {
         for parent in 0..self.level.len() {
             let Node { columns, held, .. } = self.level[parent];
             let mut has_move = false;
-            self.evaluator.rules().moves(columns, Hand { piece, held }).for_each(|placement| {
+            self.scorer.rules().moves(columns, Hand { piece, held }).for_each(|placement| {
                 has_move = true;
                 self.extend(parent, piece, placement, ply);
             });
@@ -139,21 +203,31 @@ impl Expectimax {
         candidates.clear();
         for parent in 0..self.level.len() {
             let Node { columns, held, gain, .. } = self.level[parent];
-            if self.evaluator.score_all(&columns, Hand { piece, held }).is_none() {
+            if self.scorer.score_all(&columns, Hand { piece, held }).is_none() {
                 self.dead_end(parent, ply);
             }
-            self.evaluator.last_scored(piece).for_each(|Scored { placement, score }| {
+            self.scorer.last_scored(piece).for_each(|Scored { placement, score }| {
                 candidates.push(Candidate::new(gain + score, parent, placement));
             });
         }
         self.candidates = candidates.into();
     }
 
-    fn keep_best(&mut self, piece: Piece, ply: usize, width: usize) {
-        while self.next.len() < width
+    /// Keeps the `count` best boards. If they all come from one first move, `keeps_a_rival` adds the best from another.
+    fn keep_best(&mut self, piece: Piece, ply: usize, count: usize, keeps_a_rival: bool) {
+        while self.next.len() < count
             && let Some(candidate) = self.candidates.pop()
         {
             self.extend(candidate.parent(), piece, candidate.placement(), ply);
+        }
+        while keeps_a_rival
+            && let [leader, others @ ..] = &self.next[..]
+            && others.iter().all(|other| other.first == leader.first)
+            && let Some(candidate) = self.candidates.pop()
+        {
+            if ply == 0 || self.level[candidate.parent()].first != leader.first {
+                self.extend(candidate.parent(), piece, candidate.placement(), ply);
+            }
         }
     }
 
@@ -165,33 +239,37 @@ impl Expectimax {
         }
         node.held = Hand { piece, held: node.held }.held_after(placement);
         let clear = node.columns.place(placement);
-        if self.evaluator.rules().is_topped_out(&node.columns) {
-            return self.finish(node.first, node.gain + self.evaluator.loss());
+        if self.scorer.rules().is_topped_out(&node.columns) {
+            return self.finish(node.first, node.gain + self.scorer.loss());
         }
-        node.gain += self.evaluator.gain(placement, clear);
+        node.gain += self.scorer.gain(placement, clear);
         // Two first moves seldom leave one board, so only a beam, which counts boards, looks for that.
         if ply == 0 && self.lookahead.beam().width(0).is_none() {
             return self.next.push(node);
         }
-        match self.seen.entry((node.columns, node.held)) {
-            Entry::Vacant(entry) => {
-                entry.insert(self.next.len());
-                self.next.push(node);
-            }
-            Entry::Occupied(entry) => {
-                let twin = &mut self.next[*entry.get()];
-                let path = |node: &Node| Scored { placement: node.first, score: node.gain };
-                if preference(&path(&node), &path(twin)).is_gt() {
-                    *twin = node;
-                }
-            }
+        let Some(twin) = self.twin_of(&node) else { return self.next.push(node) };
+        let path = |node: &Node| Scored { placement: node.first, score: node.gain };
+        if preference(&path(&node), &path(&self.next[twin])).is_gt() {
+            self.next[twin] = node;
         }
+    }
+
+    /// Where the next level already has this node's board. If it has not, the node must be pushed there.
+    #[inline(always)]
+    fn twin_of(&mut self, node: &Node) -> Option<usize> {
+        let (key, first_few) =
+            ((node.columns, node.held), &self.next[..self.next.len().min(SEARCHED_IN_ORDER)]);
+        let twin = first_few.iter().position(|other| (other.columns, other.held) == key);
+        if twin.is_some() || self.next.len() < SEARCHED_IN_ORDER {
+            return twin;
+        }
+        Some(*self.seen.entry(key).or_insert(self.next.len())).filter(|&index| index < self.next.len())
     }
 
     /// Ends a path whose next piece has no move. At the root there is no path yet.
     fn dead_end(&mut self, parent: usize, ply: usize) {
         if ply > 0 {
-            self.finish(self.level[parent].first, self.level[parent].gain + self.evaluator.loss());
+            self.finish(self.level[parent].first, self.level[parent].gain + self.scorer.loss());
         }
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::width::WIDEST_AUTO;
 use crate::error::{Error, Place, Result, ensure, invalid, quote};
 use crate::eval;
 use crate::game::{MAX_PREVIEW, Rules};
@@ -23,9 +24,6 @@ const ALL_DROPS: f64 = eval::ALL_DROPS as f64;
 
 const NAMED: [(&str, Beam); 2] = [("auto", Beam::AUTO), ("full", Beam::FULL)];
 
-/// Minus the log risk at which a board counts as safe. `mlp` gives its calmest boards about 10.
-const SAFE: f64 = 9.5;
-
 /// How many boards each ply keeps for the next.
 ///
 /// ```
@@ -43,25 +41,14 @@ pub struct Beam {
 impl Beam {
     /// Keeps everything, so the search is exact.
     pub const FULL: Self = Self::of(0, 0);
-    /// The default, `auto`. With a network that predicts risk, it is narrow on safe boards and wide on
-    /// dangerous ones. With any other model it is 6,3.
+    /// The default, `auto`. With a model that predicts risk, it is narrow on safe boards and wide on
+    /// dangerous ones. With any other model or evaluator it is 6,3.
     pub const AUTO: Self = Self { follows_danger: true, ..Self::of(6, 3) };
 
-    const fn of(first: u16, later: u16) -> Self {
+    pub(super) const fn of(first: u16, later: u16) -> Self {
         let mut widths = [later; MAX_WIDTHS];
         widths[0] = first;
         Self { widths, follows_danger: false }
-    }
-
-    /// The beam for the known pieces, given the score of the best first move: minus its log risk.
-    ///
-    /// Play is safe most of the time, and nearly all that decides a game's length happens when it is not.
-    pub(crate) fn at_safety(self, safety: f64) -> Self {
-        match self.follows_danger {
-            true if safety >= SAFE => Self::of(3, 1),
-            true => Self::of(8, 4),
-            false => self,
-        }
     }
 
     /// Keeps `widths[0]` first moves, then `widths[1]` boards, and so on. The last width repeats.
@@ -191,7 +178,8 @@ impl Lookahead {
 
     /// The most boards held at once, and the most placements scored, for one move.
     fn worst_case(self, moves: f64) -> (f64, f64) {
-        let beam = |ply| if ply <= self.preview() { self.beam.at_safety(0.0) } else { self.beam };
+        let beam =
+            |ply| if ply <= self.preview() && self.beam.follows_danger { WIDEST_AUTO } else { self.beam };
         let kept = |ply, found: f64| beam(ply).width(ply).map_or(found, |width| found.min(width as f64));
         let (mut boards, mut most_boards, mut evaluations) = (1.0, 1.0, 0.0);
         for ply in 0..=self.preview() {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::eval::{Evaluator, Scored, preference};
+use crate::eval::{Evaluate, Scored, Scorer, preference};
 use crate::game::{Bag, Columns, Hand, Piece, Placement, Random, Supply};
 
 /// The moves kept for each piece, by the model's own order.
@@ -48,6 +48,8 @@ pub(super) struct Mcts {
     usual_gain: f64,
     /// What a loss counts as. At its full cost, one that is found deep in a line would outweigh all else.
     floor: f64,
+    /// Whether the last search averaged over an unknown piece.
+    pub has_averaged: bool,
 }
 
 fn indices(range: &Range<u32>) -> Range<usize> {
@@ -58,7 +60,7 @@ impl Mcts {
     /// The best first move, or the value of `only` if it is given.
     pub(super) fn search(
         &mut self,
-        evaluator: &mut Evaluator,
+        scorer: &mut Scorer<impl Evaluate>,
         root: &Columns,
         supply: Supply,
         simulations: u32,
@@ -66,12 +68,13 @@ impl Mcts {
     ) -> Option<Scored> {
         self.nodes.clear();
         self.choices.clear();
+        self.has_averaged = false;
         let (mut child, Supply { queue, bag, .. }) = (*root, supply);
-        let Scored { placement: greedy, score } = evaluator.score_all(root, supply.hand())?;
-        self.floor = score + evaluator.loss() * LOSS_SHARE;
-        self.usual_gain = evaluator.gain(greedy, child.place(greedy));
+        let Scored { placement: greedy, score } = scorer.score_all(root, supply.hand())?;
+        self.floor = score + scorer.loss() * LOSS_SHARE;
+        self.usual_gain = scorer.gain(greedy, child.place(greedy));
         let allowed = |scored: &Scored| only.is_none_or(|only| only == scored.placement);
-        self.add_choice(supply.hand(), evaluator.last_scored(queue[0]).filter(allowed), evaluator.loss());
+        self.add_choice(supply.hand(), scorer.last_scored(queue[0]).filter(allowed), scorer.loss());
 
         // The position seeds the draws, so that a game does not depend on those played before it.
         let random = Random::new(root.seed(), queue[0] as u64);
@@ -84,7 +87,7 @@ impl Mcts {
             let rounds = rivals.len().next_power_of_two().ilog2().max(1) as usize;
             let each = (left / rounds / rivals.len()).max(1);
             for (node, random) in &mut rivals {
-                (0..each).for_each(|_| self.visit(evaluator, random, *node, *root, &queue[1..], bag));
+                (0..each).for_each(|_| self.visit(scorer, random, *node, *root, &queue[1..], bag));
             }
             left -= each * rivals.len();
             let scored =
@@ -123,7 +126,7 @@ impl Mcts {
     /// One simulation through `node`, which is a move on `board`.
     fn visit(
         &mut self,
-        evaluator: &mut Evaluator,
+        scorer: &mut Scorer<impl Evaluate>,
         random: &mut Random,
         node: usize,
         mut board: Columns,
@@ -131,19 +134,19 @@ impl Mcts {
         bag: Bag,
     ) {
         let Node { placement, held, .. } = self.nodes[node];
-        let gain = evaluator.gain(placement, board.place(placement));
+        let gain = scorer.gain(placement, board.place(placement));
         self.nodes[node].visits += 1;
-        if evaluator.rules().is_topped_out(&board) {
+        if scorer.rules().is_topped_out(&board) {
             return;
         }
         if self.nodes[node].choices.is_empty() {
-            self.nodes[node].choices = self.expand(evaluator, &board, held, known.first().copied(), bag);
+            self.nodes[node].choices = self.expand(scorer, &board, held, known.first().copied(), bag);
         } else {
             let choices = indices(&self.nodes[node].choices);
             let choice = choices.start + random.below(choices.len());
             let bag = if known.is_empty() { bag.without(self.choices[choice].piece) } else { bag };
             if let Some(next) = self.select(choice) {
-                self.visit(evaluator, random, next, board, known.get(1..).unwrap_or_default(), bag);
+                self.visit(scorer, random, next, board, known.get(1..).unwrap_or_default(), bag);
                 let moves = &self.nodes[indices(&self.choices[choice].moves)];
                 // A move that has not been tried keeps the model's first, hopeful guess, so it does not count.
                 self.choices[choice].value = moves
@@ -155,7 +158,7 @@ impl Mcts {
         }
         let choices = &self.choices[indices(&self.nodes[node].choices)];
         let values: SmallVec<[f64; 7]> = choices.iter().map(|choice| choice.value.max(self.floor)).collect();
-        self.nodes[node].value = gain - self.usual_gain + evaluator.average(&values);
+        self.nodes[node].value = gain - self.usual_gain + scorer.average(&values);
     }
 
     fn select(&self, choice: usize) -> Option<usize> {
@@ -170,16 +173,17 @@ impl Mcts {
 
     fn expand(
         &mut self,
-        evaluator: &mut Evaluator,
+        scorer: &mut Scorer<impl Evaluate>,
         board: &Columns,
         held: Option<Piece>,
         known: Option<Piece>,
         bag: Bag,
     ) -> Range<u32> {
         let start = self.choices.len() as u32;
+        self.has_averaged |= known.is_none();
         for piece in bag.pieces().filter(|_| known.is_none()).chain(known) {
-            evaluator.score_all(board, Hand { piece, held });
-            self.add_choice(Hand { piece, held }, evaluator.last_scored(piece), evaluator.loss());
+            scorer.score_all(board, Hand { piece, held });
+            self.add_choice(Hand { piece, held }, scorer.last_scored(piece), scorer.loss());
         }
         start..self.choices.len() as u32
     }

@@ -4,9 +4,11 @@ mod bot;
 mod candidate;
 mod chance;
 mod expectimax;
+mod first_moves;
 mod leaves;
 mod lookahead;
 mod mcts;
+mod width;
 
 pub use bot::{Bot, RankedMove};
 pub use lookahead::{Beam, Lookahead};

@@ -68,23 +68,6 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
-/// Asks for a value's cache line without waiting for it, where the instruction set can.
-///
-/// It makes n-tuple training from 10% to 40% faster, measured on Zen 3.
-#[inline(always)]
-#[allow(unsafe_code, reason = "stable Rust has no safe way")]
-pub(crate) fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the instruction needs SSE, which every x86-64 CPU has. It reads nothing and cannot fault.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            std::ptr::from_ref(value).cast(),
-        );
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}
-
 /// The back end that needs no instruction set, for work that is done once.
 pub(crate) fn portable() -> impl fearless_simd::Simd {
     fearless_simd::Fallback::new()

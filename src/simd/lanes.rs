@@ -15,7 +15,7 @@ pub(crate) type Wide<S> = u32x16<S>;
 
 /// Whether one register holds sixteen 32-bit lanes.
 #[inline(always)]
-pub(crate) fn has_wide_registers<S: Simd>() -> bool {
+pub(crate) const fn has_wide_registers<S: Simd>() -> bool {
     <S::f32s as SimdBase<S>>::LEN >= LANES
 }
 

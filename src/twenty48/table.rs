@@ -6,12 +6,12 @@ use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
+use crate::simd::zeroed_pages;
 
 /// The most entries: two for each setting of six cells.
 const MAX_LENGTH: usize = 2 << 24;
 
-/// Zeros to start with, on huge pages where the system has them. Lookups are random, and on small pages
-/// most would miss the TLB.
+/// Zeros to start with.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Sparse")]
 pub(super) struct Table(MmapMut);
@@ -26,11 +26,7 @@ pub(crate) struct Sparse {
 
 impl Table {
     pub(super) fn new(length: usize) -> Self {
-        let layout = std::alloc::Layout::array::<f32>(length).expect("a table's length is limited");
-        let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Self(map)
+        Self(zeroed_pages::<f32>(length))
     }
 
     pub(super) fn to_sparse(&self) -> Sparse {

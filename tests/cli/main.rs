@@ -7,6 +7,7 @@ mod faults;
 mod guideline;
 mod harness;
 mod mix_ups;
+mod patterns;
 mod play;
 mod release;
 mod replay;

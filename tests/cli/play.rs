@@ -15,9 +15,21 @@ fn the_default_player_searches_to_depth_two_and_conserves_cells() {
         (&result["games"][0], ["model", "preview", "chance", "height"].map(|key| &result[key]));
     let cells: u32 =
         game["board"].as_array().unwrap().iter().map(|row| row.as_u64().unwrap().count_ones()).sum();
-    assert_eq!(json!(settings), json!(["mlp", 1, 1, 20]));
+    assert_eq!(json!(settings), json!(["patterns", 1, 1, 20]));
+    assert!(number(&result["chance_share"]) > 0.99, "{result}");
     assert_eq!((&game["end"], 10.0 * number(&game["lines"]) + f64::from(cells)), (&json!("cap"), 8000.0));
     assert_eq!(result["stack_heights"].as_array().unwrap().iter().map(number).sum::<f64>(), 2000.0);
+}
+
+#[test]
+fn the_chance_share_counts_only_the_moves_that_averaged() {
+    let share = |flags| Desk::new().json(&format!("play --max-pieces 300 {flags}"))["chance_share"].clone();
+    assert_eq!(["--preset greedy", "--preset two-piece", "--beam 1"].map(share), [0.0; 3]);
+    assert_eq!(
+        ["--rules guideline", "--rules reference", "--search mcts --preview 0 --simulations 4"].map(share),
+        [1.0; 3]
+    );
+    assert!((0.001..0.2).contains(&number(&share("--model mlp --height 10"))));
 }
 
 #[test]
@@ -121,7 +133,10 @@ fn every_model_names_its_source_and_trained_ones_their_command() {
     for model in Desk::new().json("models")["models"].as_array().unwrap() {
         let (name, source) = (model["name"].as_str().unwrap(), model["source"].as_str().unwrap());
         let is_repeatable = source.contains("quadrop train td") && source.contains("--steps");
-        assert!(source.len() > 20 && name.starts_with("mlp") == is_repeatable, "{name}: {source}");
+        assert!(
+            source.len() > 20 && ["patterns", "mlp", "mlp8"].contains(&name) == is_repeatable,
+            "{name}: {source}"
+        );
     }
 }
 
@@ -171,12 +186,15 @@ fn bad_input_exits_2_with_its_place_and_cause() {
 #[test]
 fn a_wide_search_gives_the_same_moves_and_counts_on_any_threads() {
     let desk = Desk::new();
-    for search in
-        ["--beam full", "--preview 0 --chance 2 --beam 20", "--preview 3 --chance 0 --beam full --height 8"]
-    {
+    for search in [
+        "dt10 --beam full",
+        "dt10 --preview 0 --chance 2 --beam 20",
+        "dt10 --preview 3 --chance 0 --beam full --height 8",
+        "patterns --beam full",
+        "patterns --beam 30,200",
+    ] {
         let play = |threads| {
-            let result =
-                desk.json(&format!("play --model dt10 {search} --max-pieces 12 --threads {threads}"));
+            let result = desk.json(&format!("play --model {search} --max-pieces 12 --threads {threads}"));
             [result["games"].clone(), result["evaluations"].clone()]
         };
         assert_eq!(play(1), play(3), "{search}");

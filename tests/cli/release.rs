@@ -29,6 +29,23 @@ fn every_released_model_makes_the_moves_that_it_did() {
     }
 }
 
+/// The release called `mlp-search` its `default`.
+#[test]
+fn every_released_workload_keeps_its_signature() {
+    let signatures = [
+        ("greedy", "359fc87e"),
+        ("two-piece", "ba4a7d5c"),
+        ("exact", "55be0abd"),
+        ("java", "9aad6120"),
+        ("mlp-greedy", "d85de7f8"),
+        ("mlp-search", "5bfb3fa1"),
+    ];
+    for (name, signature) in signatures {
+        let result = Desk::new().json(&format!("bench --only {name} --repeat 1"));
+        assert_eq!(result["results"][0]["signature"], signature, "{name}");
+    }
+}
+
 #[test]
 fn every_released_json_field_is_still_there_with_its_type() {
     let (desk, pins) = pins("fields.jsonl");

@@ -78,7 +78,7 @@ fn a_checkpoint_of_another_run_is_refused_and_left_whole() {
     for (contents, cause) in [
         (saved[..saved.len() / 2].to_owned(), "run.json, line 1: EOF"),
         (saved.replace("\"pieces\":50", "\"pieces\":51"), "damaged"),
-        (saved.replace("\"version\":1", "\"version\":2"), "format version 2"),
+        (saved.replace("\"version\":2", "\"version\":3"), "format version 3"),
         ("my notes".to_owned(), "not a checkpoint"),
     ] {
         desk.write("run.json", &contents);

@@ -9,6 +9,7 @@ fn stored_models_play_the_games_that_they_always_did() {
         desk.json(&format!("play --model {file} --preset greedy --height 6 --games 20"))["pieces"].clone()
     };
     assert_eq!(["weights-v1.txt", "mlp-v1.safetensors", "cnn-v1.safetensors"].map(pieces), [4436, 713, 2666]);
+    assert_eq!(pieces("patterns-v2.safetensors"), 174);
 }
 
 #[test]
@@ -18,6 +19,25 @@ fn a_stored_checkpoint_and_recording_resume() {
     let resumed = desk.json(&format!("{line} --checkpoint checkpoint-v1.json --record recording-v1.rec"));
     assert_eq!(resumed["games"], desk.json(&format!("{line} --record fresh.rec"))["games"]);
     assert_eq!(desk.read("recording-v1.rec"), desk.read("fresh.rec"));
+}
+
+#[test]
+fn a_stored_checkpoint_keeps_its_chance_share_and_an_older_one_starts_counting() {
+    let desk = Desk::new();
+    let line = "play --model dellacherie --height 7 --games 3 --max-pieces 150";
+    let (resumed, whole) = (desk.json(&format!("{line} --checkpoint checkpoint-v2.json")), desk.json(line));
+    assert_eq!([&resumed["games"], &resumed["chance_share"]], [&whole["games"], &whole["chance_share"]]);
+    let older =
+        "play --model dellacherie --preset greedy --height 7 --games 3 --checkpoint checkpoint-v1.json";
+    assert!(desk.json(&format!("{older} --max-pieces 100"))["chance_share"].is_null());
+    assert_eq!(desk.json(&format!("{older} --max-pieces 101"))["chance_share"], 0.0);
+}
+
+#[test]
+fn a_stored_pattern_checkpoint_gives_the_stored_network() {
+    let desk = Desk::new();
+    desk.text("train td --net patterns --layers 2,2 --height 4 --steps 1 --out model --checkpoint training-patterns-v1.ckpt");
+    assert!(desk.read("model") == desk.read("patterns-v2.safetensors"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Desk, number};
+use crate::harness::{Desk, number, signal};
 
 fn mean_lines(desk: &Desk, model: &str) -> f64 {
     number(
@@ -21,6 +21,34 @@ fn assert_learns(method: &str, lines: f64) {
 #[test]
 fn td_learns() {
     assert_learns("td --layers 16,16 --steps 120", 30.0);
+}
+
+#[test]
+fn td_learns_a_pattern_network() {
+    assert_learns("td --net patterns --layers 16,8 --steps 40 --stages 20,20", 30.0);
+}
+
+#[test]
+fn a_pattern_network_is_the_same_on_any_threads_and_after_a_stop() {
+    let desk = Desk::new();
+    let line = "train td --net patterns --layers 20,4 --height 5 --shortest 4 --foresight 0.5 --steps 12 --stages 4,4,4";
+    desk.text(&format!("{line} --out whole --threads 1"));
+    let resumable = format!("{line} --out resumed --checkpoint run.ckpt --threads 3");
+    let child = desk.spawn(&resumable);
+    desk.wait_for_change("resumed", b"");
+    signal(&child, "INT");
+    child.wait_with_output().unwrap();
+    assert_eq!(desk.json(&resumable)["finished"], true);
+    assert!(desk.read("resumed") == desk.read("whole"));
+    desk.refuses(&resumable.replace("--foresight 0.5", "--foresight 0.4"), "--foresight");
+}
+
+#[test]
+fn a_pattern_network_trains_on_from_another() {
+    let desk = Desk::new();
+    desk.text("train td --init patterns --height 6 --steps 1 --rate 1e-6 --out further");
+    assert_eq!(desk.json("models further")["shape"], "patterns 64-16-1");
+    assert!(mean_lines(&desk, "further") > 0.8 * mean_lines(&desk, "patterns"));
 }
 
 #[test]
@@ -140,6 +168,17 @@ fn bad_settings_are_refused_before_any_work() {
         ("td --features classic", "use --features mlp"),
         ("td --layers 9999", "from 1 to 512"),
         ("td --net cnn", "trains no CNN"),
+        ("td --net patterns --layers 65,16", "at most 64 and 16 units"),
+        ("td --net patterns --layers 32", "has two layers"),
+        ("td --net patterns --height 11", "at most 10 rows"),
+        ("td --net patterns --features holes", "takes no --features"),
+        ("td --net patterns --init mlp", "only from another"),
+        ("td --init patterns --layers 8,8", "has other layers"),
+        ("td --net mlp --init patterns", "not a pattern network"),
+        ("ce --net patterns", "trains no pattern network"),
+        ("imitate --init patterns", "trains no pattern network"),
+        ("td --net patterns --foresight 1.5", "from 0 to 1"),
+        ("td --foresight 0.5", "needs --net patterns"),
         ("td --gamma 1", "below 1"),
         ("ga --seconds 0", "not a number above 0"),
         ("ce --steps 5 --stages 2,2", "add up to --steps"),

@@ -28,6 +28,38 @@ def test_a_shipped_model_gives_the_same_values_and_survives_the_round_trip(tmp_p
     assert ranked(tmp_path / "again", network.inputs)[1] == pytest.approx(values, abs=1e-3)
 
 
+def moves_of(model, height=10):
+    """The boards that an L leaves, best first, and their values."""
+    result = quadrop.analyze(BOARD[-height:], "L", model=model, preset="greedy")
+    boards = np.array([quadrop.board_from_rows(move["after"], height) for move in result["moves"]])
+    return boards, result["values"]
+
+
+@pytest.mark.parametrize("height", [6, 10])
+def test_the_shipped_pattern_network_gives_the_same_values_and_survives_the_round_trip(tmp_path, height):
+    network = quadrop.torch.load("patterns")
+    boards, values = moves_of("patterns", height)
+    assert -network(torch.from_numpy(boards)).detach().numpy() == pytest.approx(values, abs=0.02)
+    quadrop.torch.save(network, tmp_path / "again")
+    assert moves_of(tmp_path / "again", height)[1] == pytest.approx(values, abs=0.01)
+
+
+def test_a_pattern_network_trained_in_pytorch_gives_the_same_values_in_the_engine(tmp_path):
+    torch.manual_seed(0)
+    network, (boards, values) = quadrop.torch.PatternNetwork((20, 5)), moves_of("patterns")
+    optimiser = torch.optim.Adam(network.parameters(), lr=0.02)
+    for _ in range(100):
+        optimiser.zero_grad()
+        (network(boards) + torch.tensor(values)).square().mean().backward()
+        optimiser.step()
+    quadrop.torch.save(network, tmp_path / "mine")
+    boards, learned = moves_of(tmp_path / "mine")
+    assert -network(boards).detach().numpy() == pytest.approx(learned, abs=0.05)
+    assert learned == pytest.approx(values, abs=0.5)
+    with pytest.raises(ValueError, match="from 4 to 10 rows"):
+        network(np.zeros((20, 10)))
+
+
 def test_networks_made_in_pytorch_give_the_same_values_in_the_engine(tmp_path):
     torch.manual_seed(0)
     scaled = quadrop.torch.Network("classic", (9, 5), scale=torch.rand(10))

@@ -9,7 +9,7 @@ use crate::cli::console::{Console, note};
 use crate::cli::numbers::positive;
 use crate::error::{Place, Result};
 use crate::learn::{Imitate, Lessons};
-use crate::model::{DEFAULT_MODEL, Model, Output};
+use crate::model::{Model, Output};
 use crate::run::{Budget, Setup};
 use crate::text::{printable, shell_word};
 
@@ -41,7 +41,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
-        let teacher = self.teacher.as_deref().unwrap_or(DEFAULT_MODEL);
+        let teacher = self.teacher.as_deref().unwrap_or("mlp");
         self.session
             .refuse_to_overwrite(self.data.iter().cloned().chain(self.teacher.iter().map(Into::into)))?;
         let (student, command, lessons) = if self.data.is_empty() {

@@ -22,6 +22,8 @@ pub(super) enum NetKind {
     Mlp,
     /// Convolutions over the raw board
     Cnn,
+    /// A table of patterns on the raw board, and a small head. Only `train td` trains one
+    Patterns,
 }
 
 /// What a method trains where the flags are silent.
@@ -29,6 +31,14 @@ pub(super) struct Defaults {
     pub net: NetKind,
     pub mlp_inputs: &'static str,
     pub output: Output,
+}
+
+/// The game, the model to start from, and the start of the command that repeats the run.
+pub(super) struct Start {
+    pub rules: Rules,
+    pub seed: Seed,
+    pub init: Option<Model>,
+    pub command: String,
 }
 
 #[derive(clap::Args)]
@@ -41,7 +51,7 @@ pub(super) struct ModelFlags {
     /// The inputs: a set (mlp, classic or reference), or names from `quadrop models --features`
     #[arg(long, value_name = "LIST")]
     features: Option<String>,
-    /// The sizes of the hidden layers, or `none` [default: 64,32 for an MLP, 16,16,32 for a CNN]
+    /// The sizes of the hidden layers, or `none` [default: 64,32 for an MLP, 16,16,32 for a CNN, 64,16 for patterns]
     #[arg(long, value_name = "N,N...")]
     layers: Option<String>,
     /// Start from this model, and not from random weights
@@ -63,12 +73,23 @@ impl ModelFlags {
         defaults: Defaults,
         recorded: Option<Rules>,
     ) -> Result<(Student, String)> {
+        let Start { rules, seed, init, command } = self.start(method, session, recorded)?;
+        let shape = self.shape(&defaults, rules, init.as_ref())?;
+        let init = init.map(|model| shape.weights_of(&model)).transpose().at("--init")?;
+        let backend = self.machine.backend.unwrap_or_default();
+        Ok((Student { shape, rules, seed, init, backend }, command))
+    }
+
+    /// What the flags say of any kind of model.
+    pub(super) fn start(
+        &self,
+        method: &str,
+        session: &SessionFlags,
+        recorded: Option<Rules>,
+    ) -> Result<Start> {
         session.refuse_to_overwrite(self.init.iter().map(Into::into))?;
         let (rules, seed) = (self.rules(recorded)?, Seed(self.board.seed.unwrap_or_default()));
         let init = self.init.as_deref().map(Model::find).transpose().at("--init")?;
-        let shape = self.shape(&defaults, rules, init.as_ref())?;
-        let init = init.map(|model| shape.weights_of(&model)).transpose().at("--init")?;
-
         let mut command = format!("quadrop train {method} {}", rules_flags(rules));
         let net = self.net.map(name_of);
         for (flag, value) in
@@ -76,8 +97,19 @@ impl ModelFlags {
         {
             command.extend(value.iter().map(|value| format!(" --{flag} {}", shell_word(value))));
         }
-        let backend = self.machine.backend.unwrap_or_default();
-        Ok((Student { shape, rules, seed, init, backend }, format!("{command} --seed {}", seed.0)))
+        Ok(Start { rules, seed, init, command: format!("{command} --seed {}", seed.0) })
+    }
+
+    /// Whether the flags ask for a pattern network, by name or by starting from one.
+    pub(super) fn asks_for_patterns(&self, init: Option<&Model>) -> bool {
+        let starts_from_one = init.is_some_and(|model| matches!(model.weights(), Weights::Patterns(_)));
+        self.net.map_or(starts_from_one, |net| net == NetKind::Patterns)
+    }
+
+    /// The sizes of a pattern network's layers, if they are given.
+    pub(super) fn pattern_sizes(&self) -> Result<Option<Vec<usize>>> {
+        ensure!(self.features.is_none(), "a pattern network sees the raw board, so it takes no --features");
+        self.layers.as_deref().map(layer_sizes).transpose()
     }
 
     pub(super) fn fumen_rules(&self) -> Result<Rules> {
@@ -97,6 +129,12 @@ impl ModelFlags {
     }
 
     fn shape(&self, defaults: &Defaults, rules: Rules, init: Option<&Model>) -> Result<Shape> {
+        ensure!(!self.asks_for_patterns(init), "this method trains no pattern network; `train td` does");
+        let is_from_patterns = init.is_some_and(|model| matches!(model.weights(), Weights::Patterns(_)));
+        ensure!(
+            !is_from_patterns,
+            "--init names a pattern network, and --net asks for what is not a pattern network"
+        );
         let (own_inputs, own_layers) = (init.map(Model::inputs), init.map(Model::hidden_sizes));
         let layers = self.layers.as_deref().map(layer_sizes).transpose()?.or(own_layers);
         let net = self.net.unwrap_or(match &layers {

@@ -1,15 +1,13 @@
-//! What 32 drops each change in a board's features, from the cells that the piece touches.
+//! What a vector of drops each change in a board's features, from the cells that the piece touches.
 
-use super::layout::{End, Group, Lanes};
-use crate::game::{Columns, WIDTH};
-use crate::model::{Feature, FeatureSet};
+use super::layout::{DropVector, End};
+use super::tables::{LINE, STEP_BITS, Tables, UNSETTLING, WELL_COSTS};
+use crate::model::Feature;
 use crate::simd::*;
 
-/// The tallest stack on which every drop stays within the tables' 16 rows.
-pub(super) const TALLEST_STACK: u32 = 12;
-
-/// The features that are followed. For each: the counts in one step of its change, and the most steps.
-pub(super) const FOLLOWED: [(Feature, i64, i64); 7] = [
+/// The features that are followed. For each: the counts in one step of its change, and the
+/// most steps, up or down, that one drop makes.
+pub(super) const FOLLOWED: [(Feature, i64, i64); 11] = [
     (Feature::LANDING_HEIGHT, 1, 27),
     (Feature::ERODED_CELLS, 1, 4),
     (Feature::LINES_CLEARED, 1, 1),
@@ -17,139 +15,162 @@ pub(super) const FOLLOWED: [(Feature, i64, i64); 7] = [
     (Feature::COLUMN_TRANSITIONS, 2, 3),
     (Feature::HOLES, 1, 36),
     (Feature::WELLS, 1, 116),
+    (Feature::WELL_RUNS, 1, MOST_WELL_COST as i64),
+    (Feature::HOLE_DEPTH, 1, 10),
+    (Feature::ROWS_WITH_HOLES, 1, 14),
+    (Feature::DIVERSITY, 1, 5),
 ];
 
-pub(super) const FEATURES: FeatureSet = {
-    let (mut features, mut i) = (FeatureSet::of(&[]), 0);
-    while i < FOLLOWED.len() {
-        features = features.with(FOLLOWED[i].0, 1);
-        i += 1;
-    }
-    features
-};
+/// The sets of features that have a kernel, each a bit for a place in [`FOLLOWED`]. A kernel counts no others.
+pub(super) const DELLACHERIE: u16 = 0b000_0111_1111;
+pub(super) const BCTS: u16 = 0b011_0111_1011;
+pub(super) const DT: u16 = 0b111_1011_1011;
 
-/// What [`Surroundings::clears`] adds for a line, and for a line whose clear moves other features.
-const LINE: u8 = 8;
-const UNSETTLING: u8 = 2 * LINE;
-
-/// A board, as tables by column and by row.
-pub(super) struct Surroundings<S: Simd> {
-    tables: Tables<S>,
-    /// The empty cells of each row.
-    gaps: Octets<S>,
-    /// What filling each row adds to a drop's tally: its gaps, [`LINE`], and perhaps [`UNSETTLING`].
-    clears: Octets<S>,
+/// The tallest stack on which every drop stays within the tables' 16 rows. Following well runs takes one row
+/// less, since a well's depth is looked up too.
+pub(super) const fn tallest_stack(set: u16) -> u32 {
+    if set == DT { 11 } else { 12 }
 }
+
+/// The cost of the deepest well on such a stack. New wells that cost more count as this.
+const MOST_WELL_COST: u8 = WELL_COSTS[tallest_stack(DT) as usize];
 
 /// The masks are all ones where they hold.
-pub(super) struct Changes<S: Simd> {
-    pub y: Octets<S>,
+pub(super) struct Changes<V> {
+    pub y: V,
     /// The signed steps of [`FOLLOWED`].
-    pub steps: [Octets<S>; FOLLOWED.len()],
-    /// A new well cell lies under an overhang, and its depth is left out. The other steps are right.
-    pub lacks_wells: Octets<S>,
+    pub steps: [V; FOLLOWED.len()],
+    /// The wells or the well runs may be too few. The other steps are right.
+    pub lacks_wells: V,
     /// The drop reaches further than the cells that it touches, and its steps mean nothing.
-    pub is_unknown: Octets<S>,
+    pub is_unknown: V,
 }
 
-impl<S: Simd> Surroundings<S> {
-    #[inline(always)]
-    pub(super) fn new(simd: S, columns: &Columns) -> Self {
-        let tables = Tables::new(simd, &columns.0);
-        let [left, right] = tables.rows;
-        let gaps = Octets::splat(simd, WIDTH as u8) - left.count_ones() - (right >> 6).count_ones();
-        // A clear that joins two empty cells of a column changes its holes and wells.
-        let row = Octets::load_array(simd, const { neighbours(0) });
-        let above = Octets::load_array(simd, const { neighbours(1) });
-        let mut joins = Octets::splat(simd, 0);
-        for rows in tables.rows {
-            joins |= rows
-                & !(rows.swizzle_dyn_within_blocks(row.saturating_sub(1))
-                    | rows.swizzle_dyn_within_blocks(above));
-        }
-        Self { tables, gaps, clears: gaps + LINE + (ones_where(simd, joins.simd_ne(0)) & UNSETTLING) }
+#[inline(always)]
+fn table<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, entries: [u8; 16]) -> V {
+    V::block_splat(ByteTable::load_array(simd, entries))
+}
+
+/// Whether the nearer cell is filled, and whether the run makes a well of it.
+#[inline(always)]
+fn beyond<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, end: &End<N>, rows: [V; 2]) -> (V, V) {
+    let empty = !(rows[0] ^ ((rows[0] ^ rows[1]) & V::load_array_ref(simd, &end.is_right)));
+    let near = V::ones_where(simd, (empty & V::load_array_ref(simd, &end.near)).simd_eq(0));
+    (near, V::ones_where(simd, (empty & V::load_array_ref(simd, &end.far)).simd_eq(0)) & !near)
+}
+
+/// The changes of a `set` of features. It must be a constant, so that the rest cost nothing.
+#[inline(always)]
+pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
+    simd: S,
+    board: &Tables<V>,
+    drops: &DropVector<N>,
+    set: u16,
+) -> Changes<V> {
+    macro_rules! load {
+        ($lanes:expr) => {
+            V::load_array_ref(simd, &$lanes)
+        };
+    }
+    let (zero, well_costs) = (V::splat(simd, 0), table::<S, V, N>(simd, WELL_COSTS));
+    let (mut y, mut grounds) = (zero, [zero; 4]);
+    for i in 0..4 {
+        grounds[i] = board.heights.at(load!(drops.columns[i]));
+        y = y.max(grounds[i].saturating_sub(load!(drops.undersides[i])));
     }
 
-    #[inline(always)]
-    fn load(&self, lanes: &Lanes) -> Octets<S> {
-        Octets::load_array_ref(self.gaps.simd, lanes)
+    // A cave is the gap that the piece leaves beneath it in one column.
+    let (mut holes, mut caves, mut hole_depth) = (zero, zero, zero);
+    let (mut cave_floor, mut cave_roof) = (V::splat(simd, 15), zero);
+    let (mut first_holes, mut lost_wells, mut lacks_runs) = (zero, zero, zero);
+    for i in 0..4 {
+        let (column, is_own, underside) =
+            (load!(drops.columns[i]), load!(drops.is_own[i]), y + load!(drops.undersides[i]));
+        let gap = (underside - grounds[i]) & is_own;
+        let (is_cave, has_hole) = (V::ones_where(simd, gap.simd_ne(0)), board.has_hole.at(column));
+        holes += gap;
+        caves -= is_cave;
+        hole_depth += load!(drops.cells[i]) & (is_cave | has_hole);
+        first_holes -= is_cave & !has_hole;
+        cave_floor = cave_floor.min(grounds[i] | !is_cave);
+        cave_roof = cave_roof.max(underside & is_cave);
+        // A piece that enters a well takes its highest cell. Whatever is left of it in a cave goes uncounted.
+        let depth = board.well_depths.at(column) & is_own;
+        let enters = V::ones_where(simd, depth.simd_gt(gap));
+        lost_wells = lost_wells.max(depth & enters);
+        lacks_runs |= enters & is_cave;
     }
 
-    #[inline(always)]
-    fn height(&self, columns: &Lanes) -> Octets<S> {
-        self.tables.heights.swizzle_dyn_within_blocks(self.load(columns))
+    // A run of the piece splits a run of empty cells in two, less one for each end that touches.
+    let (height, mut row) = (load!(drops.height), y);
+    let mut empty_runs = V::splat(simd, 2 * drops.tallest) - height;
+    let (mut wells, mut tally, mut lacks_wells) = (zero, zero, zero);
+    let (mut new_wells, mut counted, mut cleared_row) = (zero, [zero; 2], zero);
+    for run in &drops.runs[..drops.tallest.into()] {
+        let rows = [board.rows[0].at(row), board.rows[1].at(row)];
+        let fills = V::ones_where(simd, board.gaps.at(row).simd_eq(load!(run.length)));
+        tally += fills & board.clears.at(row);
+        cleared_row |= fills & row;
+        row += 1;
+        let mut was_well = !zero;
+        for side in 0..2 {
+            let end = &run.ends[side];
+            let ((touches, is_well), column, clearance) =
+                (beyond(simd, end, rows), load!(end.column), load!(end.clearance));
+            let depth = row.saturating_sub(board.heights.at(column)).min(clearance);
+            empty_runs += touches;
+            was_well &= touches;
+            wells += depth & is_well;
+            lacks_wells |= V::ones_where(simd, depth.simd_eq(0)) & is_well;
+            // A well run costs by its highest cell, so a new cell adds what it costs beyond the highest so far.
+            let old = board.well_depths.at(column) & V::ones_where(simd, clearance.simd_eq(u8::MAX));
+            let before = (counted[side] & load!(end.continues)).max(well_costs.at(old));
+            counted[side] = before.max(well_costs.at(depth & is_well));
+            new_wells = new_wells.saturating_add(counted[side] - before);
+        }
+        wells -= row.saturating_sub(board.heights.at(load!(run.only_column))) & was_well;
+    }
+    if set == DT {
+        lacks_wells |= lacks_runs | V::ones_where(simd, new_wells.simd_gt(MOST_WELL_COST));
     }
 
-    /// Whether the nearer cell is filled, and whether the run makes a well of it.
-    #[inline(always)]
-    fn beyond(&self, end: &End, rows: [Octets<S>; 2]) -> (Octets<S>, Octets<S>) {
-        let simd = self.gaps.simd;
-        let empty = !(rows[0] ^ ((rows[0] ^ rows[1]) & self.load(&end.is_right)));
-        let near = ones_where(simd, (empty & self.load(&end.near)).simd_eq(0));
-        (near, ones_where(simd, (empty & self.load(&end.far)).simd_eq(0)) & !near)
+    // A clear lowers every column alike, so it leaves the steps between them as they are.
+    let mut steps = load!(drops.steps);
+    for i in 0..2 {
+        let (side, column) = (&drops.sides[i], load!(drops.sides[i].column));
+        let (top, beside) = (y + load!(side.top), board.heights.at(column));
+        let rise = if i == 0 { top - beside } else { beside - top };
+        steps |= board.steps[i].at(column)
+            | table::<S, V, N>(simd, STEP_BITS).at((rise + 2).min(5)) & load!(side.is_inside);
     }
 
-    #[inline(always)]
-    pub(super) fn changes(&self, group: &Group) -> Changes<S> {
-        let simd = self.gaps.simd;
-        let zero = Octets::splat(simd, 0);
-        let (mut y, mut grounds) = (zero, [zero; 4]);
-        for i in 0..4 {
-            grounds[i] = self.height(&group.columns[i]);
-            y = y.max(grounds[i].saturating_sub(self.load(&group.undersides[i])));
-        }
-        let (mut holes, mut caves) = (zero, zero);
-        for i in 0..4 {
-            let gap = (y + self.load(&group.undersides[i]) - grounds[i]) & self.load(&group.is_own[i]);
-            holes += gap;
-            caves += gap.min(1);
-        }
-
-        // A run of the piece splits a run of empty cells in two, less one for each end that touches.
-        let (height, mut row) = (self.load(&group.height), y);
-        let mut empty_runs = Octets::splat(simd, 2 * group.tallest) - height;
-        let (mut wells, mut tally, mut lacks_wells) = (zero, zero, zero);
-        for run in &group.runs[..group.tallest.into()] {
-            let [left, right] = self.tables.rows;
-            let rows = [left.swizzle_dyn_within_blocks(row), right.swizzle_dyn_within_blocks(row)];
-            let fills = self.gaps.swizzle_dyn_within_blocks(row).simd_eq(self.load(&run.length));
-            tally += ones_where(simd, fills) & self.clears.swizzle_dyn_within_blocks(row);
-            row += 1;
-            let mut was_well = !zero;
-            for end in &run.ends {
-                let (touches, is_well) = self.beyond(end, rows);
-                let depth = row.saturating_sub(self.height(&end.column)).min(self.load(&end.clearance));
-                empty_runs += touches;
-                was_well &= touches;
-                wells += depth & is_well;
-                lacks_wells |= ones_where(simd, depth.simd_eq(0)) & is_well;
-            }
-            wells -= row.saturating_sub(self.height(&run.only_column)) & was_well;
-        }
-
-        let lines = tally.min(1);
-        let mut is_unknown =
-            ones_where(simd, tally.simd_ge(UNSETTLING)) | ones_where(simd, lines.min(caves).simd_eq(1));
-        if group.tallest == 4 {
-            // Only an upright I can have well cells above it, whose depths it then shortens.
-            let [left, right] = &group.runs[3].ends;
-            let is_sunk = self.height(&left.column).min(self.height(&right.column)).simd_gt(row);
-            is_unknown |= ones_where(simd, is_sunk & height.simd_eq(4));
-        }
+    let lines = tally.min(1);
+    // A clear can open a cave by taking its roof. Row 0 is no roof, and it has no hole beneath it.
+    let mut is_unknown =
+        V::ones_where(simd, tally.simd_ge(UNSETTLING) | cleared_row.simd_eq(cave_roof) & caves.simd_ne(0));
+    let uncovered = board.over_holes.at(cleared_row)
+        + (first_holes & V::ones_where(simd, cleared_row.simd_gt(cave_roof)));
+    if drops.tallest == 4 {
+        // Only an upright I can have well cells above it, whose depths it then shortens.
+        let [left, right] = &drops.runs[3].ends;
+        let is_sunk =
+            board.heights.at(load!(left.column)).min(board.heights.at(load!(right.column))).simd_gt(row);
+        is_unknown |= V::ones_where(simd, is_sunk & height.simd_eq(4));
+    }
+    let steps = [
+        y + y + height - 1,
+        tally & (LINE - 1),
+        lines,
         // A cleared line, which has no empty run, gives way to an empty row.
-        let steps = [y + y + height - 1, tally & (LINE - 1), lines, empty_runs + lines, caves, holes, wells];
-        Changes { y, steps, lacks_wells, is_unknown }
-    }
-}
-
-/// A table of each row's number plus `step`, as far as the top row.
-const fn neighbours(step: u8) -> Lanes {
-    let (mut rows, mut lane) = ([15; BYTE_LANES], 0);
-    while lane < BYTE_LANES {
-        if lane as u8 % 16 + step < 16 {
-            rows[lane] = lane as u8 % 16 + step;
-        }
-        lane += 1;
-    }
-    rows
+        empty_runs + lines,
+        caves,
+        holes,
+        wells,
+        new_wells.min(MOST_WELL_COST) - well_costs.at(lost_wells),
+        hole_depth - uncovered,
+        // The caves of one piece share rows or touch, so together they span one range of rows.
+        board.sound_rows.at(cave_roof).saturating_sub(board.sound_rows.at(cave_floor)),
+        steps.count_ones() - board.diversity,
+    ];
+    Changes { y, steps, lacks_wells, is_unknown }
 }

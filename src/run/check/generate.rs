@@ -59,13 +59,26 @@ pub(super) fn exact_model(random: &mut Random) -> Model {
     Model::linear(weights).expect("the weights are finite and distinct")
 }
 
-/// Whole weights that the sieve can take: small ones that tie often, large ones that it must round, or a mix.
+/// Whole weights on the features of Dellacherie, BCTS or DT, which the sieve can take:
+/// small ones that tie often, large ones that it must round, or a mix.
 pub(super) fn sieve_weights(random: &mut Random) -> Vec<(Feature, f64)> {
+    let left_out: &[Feature] = match random.below(3) {
+        0 => &Feature::CLASSIC[6..],
+        1 => &[Feature::LINES_CLEARED, Feature::WELL_RUNS, Feature::DIVERSITY],
+        _ => &[Feature::LINES_CLEARED, Feature::WELLS],
+    };
+    let features = Feature::CLASSIC
+        .into_iter()
+        .chain([Feature::LINES_CLEARED])
+        .filter(|feature| !left_out.contains(feature));
     let reaches = [[3; 3], [100_000; 3], [0, 30, 100_000]][random.below(3)];
     let weight = |feature| {
         let reach = reaches[random.below(3)];
         let weight = random.below(2 * reach + 1) as f64 - reach as f64;
-        (feature, if feature == Feature::WELLS { -weight.abs() } else { weight })
+        (
+            feature,
+            if [Feature::WELLS, Feature::WELL_RUNS].contains(&feature) { -weight.abs() } else { weight },
+        )
     };
-    Feature::CLASSIC[..6].iter().copied().chain([Feature::LINES_CLEARED]).map(weight).collect()
+    features.map(weight).collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Findings, Scene, Verdict, generate, signed_cells};
-use crate::eval::{Evaluator, Measurer, Scored, Sheet, preference};
+use crate::eval::{Measurer, ModelEvaluator, Scored, Sheet, preference};
 use crate::game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
 };
@@ -165,7 +165,7 @@ impl Case {
         backends.iter().try_for_each(|&backend| {
             let what = format!("{} ({lookahead}) on {backend}", model.name());
             self.check_values(
-                Bot::build(model.clone(), *lookahead, backend),
+                Bot::build(model, *lookahead, backend),
                 &what,
                 &placements,
                 &values,
@@ -267,9 +267,9 @@ impl Case {
         let theirs = placements.iter().zip(features).map(scored).max_by(preference);
         let model = Model::linear(weights.iter().copied()).expect("the weights are finite and distinct");
         backends.iter().try_for_each(|&backend| {
-            let mut evaluator = Evaluator::new(model.weights(), backend);
-            evaluator.aim(self.rules, &columns);
-            let best = evaluator.best(&columns, self.hand());
+            let mut evaluator = ModelEvaluator::new(&model, backend);
+            evaluator.start(self.rules, &columns);
+            let best = evaluator.best(&columns, self.hand(), true);
             let ours = best.map(|best| Scored { score: evaluator.value(best.score), ..best });
             let what = format_args!("the best move of {} to {weights:?} on {backend}", self.hand());
             self.scene().same(what, ours, theirs)

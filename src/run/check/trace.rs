@@ -48,7 +48,7 @@ impl TraceCheck {
         let mut checker = Checker {
             settings: self,
             is_java: model.java_network().is_some(),
-            bot: Bot::build(model, Lookahead::GREEDY, self.backend),
+            bot: Bot::build(&model, Lookahead::GREEDY, self.backend),
             findings: Findings::default(),
             rules: self.rules,
             outcome: Outcome::default(),
@@ -212,7 +212,7 @@ impl Checker<'_> {
     fn java_game(&mut self, logged: &JavaGame) -> Result<Verdict> {
         let model = self.settings.model.clone().map_or_else(|| Model::builtin(&logged.net), Ok);
         let mut bot = Bot::build(
-            model.at("net (name its file with --model)")?,
+            &model.at("net (name its file with --model)")?,
             Lookahead::GREEDY,
             self.settings.backend,
         );

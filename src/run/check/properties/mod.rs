@@ -1,5 +1,8 @@
 //! Every fast path against the reference simulator, on every back end, with cases that shrink.
 
+mod evaluators;
+mod patterns;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

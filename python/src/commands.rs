@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use quadrop::internals::{self, Farm};
+use quadrop::internals::{self, Cluster};
 
 use crate::OrRaise;
 
@@ -22,7 +22,7 @@ struct Relay {
     threads: usize,
 }
 
-impl Farm for Relay {
+impl Cluster for Relay {
     fn map(&self, jobs: Jobs) -> quadrop::Result<Jobs> {
         let (reply, results) = mpsc::channel();
         _ = self.requests.send(Some((jobs, reply)));
@@ -46,8 +46,9 @@ pub(crate) fn call(
     cluster: Option<(Bound<'_, PyAny>, usize)>,
 ) -> PyResult<Vec<u8>> {
     let (stop, (sender, requests)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
-    let relay =
-        |&(_, threads): &(_, usize)| Arc::new(Relay { requests: sender.clone(), threads }) as Arc<dyn Farm>;
+    let relay = |&(_, threads): &(_, usize)| {
+        Arc::new(Relay { requests: sender.clone(), threads }) as Arc<dyn Cluster>
+    };
     let (farm, flag, requests) = (cluster.as_ref().map(relay), stop.clone(), Mutex::new(requests));
     let worker = std::thread::spawn(move || {
         let output = internals::call(&arguments, input, flag, farm);

@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Status;
 use crate::error::{Result, io_error};
-use crate::run::{Farm, Stop};
+use crate::run::{Cluster, Stop};
 
 #[derive(Default)]
 pub(super) struct Console {
@@ -23,14 +23,14 @@ pub(super) struct Console {
 struct Host {
     input: Vec<u8>,
     output: Mutex<Vec<u8>>,
-    farm: Option<Arc<dyn Farm>>,
+    cluster: Option<Arc<dyn Cluster>>,
 }
 
 impl Console {
     /// A console that leaves the process's signals, standard input and standard output alone.
     #[cfg(feature = "internals")]
-    pub(super) fn hosted(stop: Stop, input: Vec<u8>, farm: Option<Arc<dyn Farm>>) -> Self {
-        Self { stop, host: Some(Host { input, output: Mutex::default(), farm }) }
+    pub(super) fn hosted(stop: Stop, input: Vec<u8>, cluster: Option<Arc<dyn Cluster>>) -> Self {
+        Self { stop, host: Some(Host { input, output: Mutex::default(), cluster }) }
     }
 
     #[cfg(feature = "internals")]
@@ -44,8 +44,8 @@ impl Console {
     }
 
     /// Where to send work, unless it stays on this machine.
-    pub(super) fn farm(&self) -> Option<&dyn Farm> {
-        self.host.as_ref()?.farm.as_deref()
+    pub(super) fn cluster(&self) -> Option<&dyn Cluster> {
+        self.host.as_ref()?.cluster.as_deref()
     }
 
     /// From now on, Ctrl-C and SIGTERM set the flag that this returns. A second Ctrl-C ends the process.

@@ -56,8 +56,8 @@ impl Args {
         };
         let (stop, budget) = (console.catch_signals(), self.budget.or(Budget::Seconds(10.0)));
         let estimate = self.player.machine.install(|| {
-            if let Some(farm) = console.farm() {
-                return estimator.run_on(farm, budget);
+            if let Some(cluster) = console.cluster() {
+                return estimator.run_on(cluster, budget);
             }
             let progress = Progress::new();
             estimator.run(budget, &stop, &mut |share| progress.set(share))

@@ -73,7 +73,7 @@ impl BoardFlags {
     pub(super) fn rules(&self, name: &str, height: Option<usize>) -> Result<Rules> {
         let rules = Rules::named(self.rules.as_deref().unwrap_or(name), self.height.or(height))?;
         ensure!(
-            rules.is_guideline() || !(self.no_hold || self.no_tucks),
+            rules.offers_hold_and_tucks() || !(self.no_hold || self.no_tucks),
             "--no-hold and --no-tucks are for --rules guideline"
         );
         Ok(rules.allowing(!self.no_hold, !self.no_tucks))
@@ -259,8 +259,7 @@ impl PlayerFlags {
         let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
         let rules = self.board.rules(rules, None)?;
         self.warn_of_mix_ups();
-        let randomizer =
-            if rules.is_guideline() && !self.is_java() { RandomizerName::Bag } else { randomizer };
+        let randomizer = if rules.steers() && !self.is_java() { RandomizerName::Bag } else { randomizer };
         Ok(Setup {
             rules,
             lookahead: self.lookahead(preview, chance)?.check_for(rules)?,

@@ -98,7 +98,7 @@ pub(crate) fn call(
     arguments: &[OsString],
     input: Vec<u8>,
     stop: crate::run::Stop,
-    farm: Option<std::sync::Arc<dyn crate::run::Farm>>,
+    cluster: Option<std::sync::Arc<dyn crate::run::Cluster>>,
 ) -> Result<Vec<u8>> {
     let cli = Cli::try_parse_from([&"quadrop".into()].into_iter().chain(arguments))
         .map_err(|error| cause_of(&error))?;
@@ -106,8 +106,8 @@ pub(crate) fn call(
         cli.command,
         Command::Play(_) | Command::Estimate(_) | Command::Train(train::Method::Ga(_) | train::Method::Ce(_))
     );
-    crate::error::ensure!(farm.is_none() || can_spread, "only play, estimate, ga and ce run on a cluster");
-    let console = Console::hosted(stop, input, farm);
+    crate::error::ensure!(cluster.is_none() || can_spread, "only play, estimate, ga and ce run on a cluster");
+    let console = Console::hosted(stop, input, cluster);
     cli.command.run(&console)?;
     Ok(console.into_output())
 }

@@ -12,7 +12,7 @@ use super::flags::PlayerFlags;
 use super::numbers::count;
 use crate::error::{Result, ensure, quote};
 use crate::files;
-use crate::formats::checkpoint::Standing;
+use crate::formats::checkpoint::BatchState;
 use crate::formats::plot;
 use crate::game::{End, Limit, Outcome, Randomizer};
 use crate::run::{Batch, Event, Summary};
@@ -120,8 +120,8 @@ impl Args {
         }
         let stop = console.catch_signals();
         let standing = self.player.machine.install(|| {
-            if let Some(farm) = console.farm() {
-                return batch.run_on(farm);
+            if let Some(cluster) = console.cluster() {
+                return batch.run_on(cluster);
             }
             let (progress, mut shown) = (Progress::new(), Instant::now());
             batch.run(&stop, &mut |event| match event {
@@ -172,7 +172,7 @@ impl Args {
     }
 }
 
-fn summary_json(summary: &Summary, standing: &Standing, cap: u64) -> Value {
+fn summary_json(summary: &Summary, standing: &BatchState, cap: u64) -> Value {
     json!({
         "pieces": summary.pieces,
         "lines": summary.lines,
@@ -193,7 +193,7 @@ fn summary_json(summary: &Summary, standing: &Standing, cap: u64) -> Value {
     })
 }
 
-fn describe(summary: &Summary, standing: &Standing) -> Vec<String> {
+fn describe(summary: &Summary, standing: &BatchState) -> Vec<String> {
     let Summary { games, pieces, lines, losses, capped, .. } = *summary;
     let totals = format!("{} pieces, {} lines", grouped(pieces), grouped(lines));
     let highest = standing.stack_heights.iter().rposition(|&count| count > 0).unwrap_or(0);

@@ -38,11 +38,7 @@ impl Args {
         );
         self.player.board.rules.get_or_insert("guideline".to_owned());
         let setup = self.player.setup()?;
-        ensure!(
-            setup.rules.is_guideline(),
-            "the protocol is for guideline rules, not {}",
-            setup.rules.name()
-        );
+        ensure!(setup.rules.steers(), "the protocol is for guideline rules, not {}", setup.rules.name());
         let (mut bot, mut input, failed) =
             (TbpBot::new(&setup), std::io::stdin().lock(), io_error(Path::new("standard input")));
         console.print(TbpBot::info())?;

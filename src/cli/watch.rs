@@ -153,7 +153,13 @@ impl App for Watch {
             }
         }
         let help = Pace::HELP;
-        Ok(Screen { scene, rows: rules.height(), spare_rows: rules.field() - rules.height(), panel, help })
+        Ok(Screen {
+            scene,
+            rows: rules.height(),
+            spare_rows: rules.lock_rows() - rules.height(),
+            panel,
+            help,
+        })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

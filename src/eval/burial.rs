@@ -1,6 +1,6 @@
 //! The features about where the holes are, and what it would take to dig them out.
 
-use super::Sheet;
+use super::FeatureCounts;
 use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
@@ -15,7 +15,7 @@ pub(super) const FEATURES: FeatureSet =
 
 /// Writes each of [`FEATURES`] that is in `wanted`.
 #[inline(always)]
-pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], wanted: FeatureSet, sheet: &mut Sheet) {
+pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], wanted: FeatureSet, sheet: &mut FeatureCounts) {
     let zero = V::zero(columns[0].token());
     let holes = super::features::holes(columns);
     let (mut hole_rows, mut roof_rows) = (zero, zero);

@@ -1,6 +1,6 @@
 //! Lands sixteen drops on one board and clears their lines. The boards stay in registers.
 
-use super::Sheet;
+use super::FeatureCounts;
 use super::drops::Group;
 use crate::game::{Columns, Rules, WIDTH};
 use crate::model::Feature;
@@ -63,7 +63,7 @@ fn land_one_by_one(rules: Rules, columns: &Columns, group: &Group) -> ([i16; LAN
     let (mut rows, mut legal) = ([0; LANES], 0);
     for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
         if let Some(y) =
-            if rules.is_guideline() { Some(drop.y) } else { rules.landing(columns, drop.shape(), drop.x()) }
+            if rules.steers() { Some(drop.y) } else { rules.landing(columns, drop.shape(), drop.x()) }
         {
             rows[lane] = y.into();
             legal |= 1 << lane;
@@ -78,7 +78,7 @@ pub(super) fn leave<S: Simd, V: Bits<S>>(
     parent: &Columns,
     group: &Group,
     y: Words<S>,
-    sheet: &mut Sheet,
+    sheet: &mut FeatureCounts,
 ) -> [V; WIDTH] {
     let simd = y.simd;
     let (zero, lift) = (V::zero(simd), V::lift(y));

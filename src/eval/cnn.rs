@@ -3,8 +3,8 @@
 //! A row's features depend on three row masks alone. The boards of one search share most of those,
 //! so they are cached.
 
+use super::counter::Frame;
 use super::drops::Group;
-use super::measurer::Frame;
 use crate::game::{Columns, FULL_ROW, MAX_HEIGHT, Placement, WIDTH};
 use crate::model::{Cnn, Layer, Network, PATCH};
 use crate::simd::*;

@@ -1,12 +1,12 @@
 //! Runs a model: lays out the moves on a board, and has the model's kernel score them.
 
 use super::children::Parent;
+use super::counter::Frame;
 use super::drops::{self, ALL_GROUPS, Group, MOST_DROPS, PIECE_GROUPS};
 use super::kernel::Kernel;
-use super::measurer::Frame;
 use super::patterns::PatternBatch;
 use super::sieve::Sieve;
-use super::{Afterstates, Evaluate, Measurer, Objective, Shortlist, lone};
+use super::{Afterstates, Evaluate, FeatureCounter, Objective, Shortlist, lone};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules, Sealed};
 use crate::model::{Feature, Model, Network, Output, View, java_bonus};
 use crate::simd::*;
@@ -58,7 +58,7 @@ pub struct ModelEvaluator {
     pub(crate) shortlist: Option<Shortlist>,
     rules: Rules,
     frame: Frame,
-    measurer: Measurer,
+    counter: FeatureCounter,
     /// A shorter way to the best drop, for the models that have one.
     sieve: Option<Box<Sieve>>,
     /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
@@ -87,7 +87,7 @@ impl ModelEvaluator {
             sees_top_outs: true,
             rules: Rules::default(),
             frame: Frame { hidden: 0, ceiling: 0 },
-            measurer: Measurer::new(backend, wanted),
+            counter: FeatureCounter::new(backend, wanted),
             scores: Aligned([[0.0; LANES]; ALL_GROUPS]),
             rows: [[0; LANES]; ALL_GROUPS],
             groups: Vec::new(),
@@ -103,7 +103,7 @@ impl ModelEvaluator {
     }
 
     pub(crate) fn backend(&self) -> Backend {
-        self.measurer.backend
+        self.counter.backend
     }
 
     #[inline(always)]
@@ -145,7 +145,7 @@ impl ModelEvaluator {
             self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), self.shortlist);
             return net.best();
         }
-        if self.rules.is_guideline() {
+        if self.rules.steers() {
             self.score_listed(columns, self.rules.moves(*columns, hand));
             return self.listed.iter().copied().max_by(preference);
         }
@@ -183,7 +183,7 @@ impl ModelEvaluator {
         let (mut groups, mut listed) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.listed));
         drops::listed(moves, &mut groups);
         listed.clear();
-        let seen = columns.cut(self.rules.field() as u32);
+        let seen = columns.cut(self.rules.lock_rows() as u32);
         for groups in groups.chunks(ALL_GROUPS) {
             self.run(&seen, groups, None);
             listed.extend((0..groups.len() * LANES).filter_map(|lane| self.scored(groups, lane)));
@@ -194,7 +194,7 @@ impl ModelEvaluator {
     /// The legal moves that the last call to [`Self::score_all`] scored, in the order of the rules.
     #[inline(always)]
     pub(crate) fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
-        let (lanes, listed) = match self.rules.is_guideline() {
+        let (lanes, listed) = match self.rules.steers() {
             _ if self.patterns().is_some() => (0, &[][..]),
             true => (0, &self.listed[..]),
             false => (drops::lanes_in_all(piece).len(), &[][..]),
@@ -288,16 +288,16 @@ impl ModelEvaluator {
             self.evaluations += u64::from(landings.legal.count_ones());
             landings.y.store_array(rows);
             if let Kernel::Cnn(cnn) = &mut self.kernel {
-                *scores = cnn.score(self.measurer.backend, columns, group, rows, landings.legal, self.frame);
+                *scores = cnn.score(self.counter.backend, columns, group, rows, landings.legal, self.frame);
                 continue;
             }
             if let Kernel::Linear(linear) = &self.kernel
-                && self.measurer.is_leftover(group)
+                && self.counter.is_leftover(group)
             {
                 *scores = [f64::NEG_INFINITY; LANES];
                 for (lane, placement) in lone::drops(group, *rows, landings.legal) {
                     let counts = lone::count(
-                        self.measurer.wanted,
+                        self.counter.wanted,
                         *columns,
                         Some(placement),
                         self.frame.ceiling as u32,
@@ -306,14 +306,14 @@ impl ModelEvaluator {
                 }
                 continue;
             }
-            self.measurer.children(&parent, group, landings.y, self.frame);
+            self.counter.children(&parent, group, landings.y, self.frame);
             store_f64(
-                self.kernel.score(simd, self.measurer.backend, &self.measurer.sheet, landings.legal),
+                self.kernel.score(simd, self.counter.backend, &self.counter.sheet, landings.legal),
                 landings.legal,
                 scores,
             );
             if self.view.is_some() {
-                let above = self.measurer.sheet.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
+                let above = self.counter.sheet.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
                 let mut lanes = above as u16 & landings.legal;
                 while lanes != 0 {
                     scores[lanes.trailing_zeros() as usize] = Network::OUT_OF_VIEW;
@@ -372,7 +372,7 @@ impl Evaluate for ModelEvaluator {
         let columns = Columns::of(batch.before);
         self.start(batch.rules, &Columns::of(batch.root));
         if let Kernel::Patterns(net) = &mut self.kernel {
-            let seen = columns.cut(batch.rules.field() as u32);
+            let seen = columns.cut(batch.rules.lock_rows() as u32);
             return net.kernel.score(&seen, self.frame, batch.placements, scores);
         }
         self.score_listed(&columns, batch.placements.iter().copied());

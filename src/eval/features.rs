@@ -2,7 +2,7 @@
 //!
 //! A column has its bottom row in the highest bit, so doubling it moves every cell down a row.
 
-use super::{Sheet, burial, surface};
+use super::{FeatureCounts, burial, surface};
 use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
@@ -16,7 +16,7 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
     columns: [V; WIDTH],
     rows: Words<S>,
     wanted: FeatureSet,
-    sheet: &mut Sheet,
+    sheet: &mut FeatureCounts,
 ) {
     if wanted.meets(TOP) {
         let mut stack = columns[0];
@@ -68,7 +68,7 @@ pub(super) fn holes<S: Simd, V: Bits<S>>(mut columns: [V; WIDTH]) -> [V; WIDTH] 
 
 /// A run of empty cells has a transition at each end, so it is enough to count where runs start.
 #[inline(always)]
-fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: &mut Sheet) {
+fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: &mut FeatureCounts) {
     // Runs cannot start in two adjacent cells, so one vector holds the starts of two columns.
     let mut starts = [columns[0]; WIDTH / 2 - 1];
     for i in 0..WIDTH / 2 - 1 {

@@ -3,7 +3,7 @@
 //! Products and sums are rounded apart and added in a fixed order, so every back end agrees. A caller
 //! that scores its close calls again may let them fuse.
 
-use super::Sheet;
+use super::FeatureCounts;
 use crate::model::{Feature, Network};
 use crate::simd::*;
 
@@ -98,7 +98,12 @@ impl FloatNet {
 
     /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet, mut lanes: u16) -> [f32; LANES] {
+    pub(super) fn forward(
+        &mut self,
+        backend: Backend,
+        sheet: &FeatureCounts,
+        mut lanes: u16,
+    ) -> [f32; LANES] {
         if lanes.count_ones() > FEW_BOARDS {
             return match self.may_fuse {
                 true => with_simd!(backend, simd => self.forward_with::<_, true>(simd, sheet)),
@@ -116,7 +121,7 @@ impl FloatNet {
 
     /// One board, with its units in the lanes. Each sum has the same terms in the same order, less some zeros.
     #[inline(always)]
-    fn forward_one<S: Simd>(&mut self, simd: S, sheet: &Sheet, lane: usize) -> f32 {
+    fn forward_one<S: Simd>(&mut self, simd: S, sheet: &FeatureCounts, lane: usize) -> f32 {
         let [first, second] = &mut self.lone;
         let (mut from, mut to, mut count) = (&mut first[..], &mut second[..], self.inputs.len());
         for (i, &input) in self.inputs.iter().enumerate() {
@@ -154,7 +159,11 @@ impl FloatNet {
     }
 
     #[inline(always)]
-    fn forward_with<S: Simd, const MAY_FUSE: bool>(&mut self, simd: S, sheet: &Sheet) -> [f32; LANES] {
+    fn forward_with<S: Simd, const MAY_FUSE: bool>(
+        &mut self,
+        simd: S,
+        sheet: &FeatureCounts,
+    ) -> [f32; LANES] {
         let [first, second] = &mut self.live;
         let (mut from, mut to) = (Live { slots: first, count: 0 }, Live { slots: second, count: 0 });
         for (i, &input) in self.inputs.iter().enumerate() {

@@ -4,7 +4,7 @@
 //! Each unit has its own scale, the finest at which no board can overflow it. So nothing saturates,
 //! and every back end agrees.
 
-use super::Sheet;
+use super::FeatureCounts;
 use crate::model::{Feature, Layer, Network};
 use crate::simd::*;
 
@@ -76,12 +76,12 @@ impl IntNet {
 
     /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(&mut self, backend: Backend, sheet: &Sheet, lanes: u16) -> [f32; LANES] {
+    pub(super) fn forward(&mut self, backend: Backend, sheet: &FeatureCounts, lanes: u16) -> [f32; LANES] {
         with_simd!(backend, simd => self.forward_with(simd, sheet, lanes))
     }
 
     #[inline(always)]
-    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &Sheet, mut lanes: u16) -> [f32; LANES] {
+    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &FeatureCounts, mut lanes: u16) -> [f32; LANES] {
         for (&[a, b], counts) in self.inputs.iter().zip(&mut self.counts) {
             pair(sheet.load(simd, a), sheet.load(simd, b)).store_array(&mut counts.0);
         }

@@ -1,6 +1,6 @@
 //! The arithmetic that each kind of model is run in.
 
-use super::Sheet;
+use super::FeatureCounts;
 use super::cnn::CnnKernel;
 use super::float_net::FloatNet;
 use super::int_net::IntNet;
@@ -57,7 +57,7 @@ impl Kernel {
         &mut self,
         simd: S,
         backend: Backend,
-        sheet: &Sheet,
+        sheet: &FeatureCounts,
         legal: u16,
     ) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {

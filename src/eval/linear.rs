@@ -3,7 +3,7 @@
 //! Weights are scaled by a power of ten to integers of at most 30 bits, so the published ones are
 //! exact, ties are real ties, and every back end agrees.
 
-use super::{Sheet, lone};
+use super::{FeatureCounts, lone};
 use crate::game::{Clear, Placement};
 use crate::model::{Feature, Linear};
 use crate::simd::*;
@@ -67,7 +67,7 @@ impl LinearKernel {
 
     /// No sum overflows: all the counts of one board add up to less than 2^16.
     #[inline(always)]
-    pub(super) fn score<S: Simd>(&self, simd: S, sheet: &Sheet) -> [f64x8<S>; 2] {
+    pub(super) fn score<S: Simd>(&self, simd: S, sheet: &FeatureCounts) -> [f64x8<S>; 2] {
         let low = self.sum(simd, sheet, false);
         if !self.long_weights {
             return low;
@@ -77,7 +77,7 @@ impl LinearKernel {
     }
 
     #[inline(always)]
-    fn sum<S: Simd>(&self, simd: S, sheet: &Sheet, high: bool) -> [f64x8<S>; 2] {
+    fn sum<S: Simd>(&self, simd: S, sheet: &FeatureCounts, high: bool) -> [f64x8<S>; 2] {
         let mut sum = i32x16::splat(simd, 0);
         for Pair { features: [a, b], low: low_weights, high: high_weights } in &self.pairs {
             let counts = pair(sheet.load(simd, *a), sheet.load(simd, *b));

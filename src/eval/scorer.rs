@@ -125,7 +125,10 @@ impl<E: Evaluate> Scorer<E> {
             return model.best_of_each(columns);
         }
         let (rules, mut best) = (self.rules, [self.loss(); 7]);
-        self.score_batch(columns, Piece::ALL.into_iter().flat_map(|piece| rules.drops(*columns, piece)));
+        self.score_batch(
+            columns,
+            Piece::ALL.into_iter().flat_map(|piece| rules.placements_on(*columns, piece)),
+        );
         for (placement, &score) in self.placements.iter().zip(&self.scores) {
             best[placement.piece as usize] = score.max(best[placement.piece as usize]);
         }

@@ -5,15 +5,15 @@ use crate::simd::{Aligned, LANES, Simd, SimdBase, Words};
 
 /// The feature counts of sixteen boards. Only the features that were asked for are up to date.
 #[derive(Clone, Debug)]
-pub(crate) struct Sheet(Aligned<[[i16; LANES]; Feature::SLOTS]>);
+pub(crate) struct FeatureCounts(Aligned<[[i16; LANES]; Feature::SLOTS]>);
 
-impl Default for Sheet {
+impl Default for FeatureCounts {
     fn default() -> Self {
         Self(Aligned([[0; LANES]; Feature::SLOTS]))
     }
 }
 
-impl Sheet {
+impl FeatureCounts {
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S, feature: Feature) -> Words<S> {
         Words::load_array_ref(simd, &self.0.0[feature.index()])

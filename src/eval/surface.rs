@@ -1,6 +1,6 @@
 //! The features that depend on the column heights alone.
 
-use super::Sheet;
+use super::FeatureCounts;
 use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
@@ -23,7 +23,7 @@ pub(super) fn count<S: Simd>(
     heights: [Words<S>; WIDTH],
     rows: Words<S>,
     wanted: FeatureSet,
-    sheet: &mut Sheet,
+    sheet: &mut FeatureCounts,
 ) {
     let zero = Words::splat(rows.simd, 0);
     let mut rises = [zero; WIDTH - 1];
@@ -76,7 +76,7 @@ fn perches<S: Simd>(
     heights: &[Words<S>; WIDTH],
     rises: &[Words<S>; WIDTH - 1],
     rows: Words<S>,
-    sheet: &mut Sheet,
+    sheet: &mut FeatureCounts,
 ) {
     let (level, flat) = (lowest(heights, rises, [0]), lowest(heights, rises, [0, 0]));
     let (up, down) = (lowest(heights, rises, [1]), lowest(heights, rises, [-1]));

@@ -19,7 +19,7 @@ const MOST_PIECES: u64 = 1 << 55;
 
 /// Where a batch stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Standing {
+pub(crate) struct BatchState {
     /// How many pieces left the stack at each height.
     pub stack_heights: Vec<u64>,
     pub evaluations: u64,
@@ -62,11 +62,11 @@ struct File<'a> {
     format: Cow<'a, str>,
     version: u32,
     settings: Cow<'a, Map<String, Value>>,
-    standing: Cow<'a, Standing>,
+    standing: Cow<'a, BatchState>,
 }
 
 /// Saves `standing`, with the `settings` that a later run must share.
-pub(crate) fn save(path: &Path, settings: &Map<String, Value>, standing: &Standing) -> Result<()> {
+pub(crate) fn save(path: &Path, settings: &Map<String, Value>, standing: &BatchState) -> Result<()> {
     let (settings, standing) = (Cow::Borrowed(settings), Cow::Borrowed(standing));
     let file = File { format: FORMAT.into(), version: VERSION, settings, standing };
     files::write_with(path, |out| {
@@ -75,7 +75,7 @@ pub(crate) fn save(path: &Path, settings: &Map<String, Value>, standing: &Standi
 }
 
 /// The saved standing, if the file exists.
-pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> Result<Option<Standing>> {
+pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> Result<Option<BatchState>> {
     if !path.exists() {
         return Ok(None);
     }
@@ -92,7 +92,7 @@ pub(crate) fn model_checksum(path: &Path) -> Option<String> {
     Some(settings.get("model_checksum")?.as_str()?.to_owned())
 }
 
-pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -> Result<Standing> {
+pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -> Result<BatchState> {
     let foreign =
         || invalid!("this is not a checkpoint of `quadrop play`; name another file, or remove this one");
     let text =
@@ -114,7 +114,7 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
         ensure!(is_sound, "this checkpoint is damaged: the counts of game {number} do not fit its board");
     }
     let pieces: u128 = standing.games.iter().map(|game| u128::from(game.pieces)).sum();
-    let adds_up = standing.stack_heights.len() == rules.field() + 1
+    let adds_up = standing.stack_heights.len() == rules.lock_rows() + 1
         && standing.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
         && pieces <= MOST_PIECES.into()
         && standing.chance.averaged <= standing.chance.moves

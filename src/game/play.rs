@@ -104,9 +104,9 @@ pub struct Game {
 }
 
 impl Game {
-    /// The first game of `seed`, with uniform pieces.
+    /// The first game of `seed`, with [the rules' usual pieces](Rules::usual_randomizer).
     pub fn new(rules: Rules, seed: Seed) -> Self {
-        Self::numbered(rules, &Randomizer::Uniform, seed, 0)
+        Self::numbered(rules, &rules.usual_randomizer(), seed, 0)
     }
 
     /// Game number `game` of `seed`, with any randomizer.
@@ -116,7 +116,7 @@ impl Game {
 
     /// The same game with another board, whose stack may be no higher than a piece can lock.
     pub fn with_board(mut self, board: Board) -> Result<Self> {
-        let (rows, most) = (board.rows().len(), self.rules.field());
+        let (rows, most) = (board.rows().len(), self.rules.lock_rows());
         ensure!(rows <= most, "the stack is {rows} rows high, and the limit is {most} under {}", self.rules);
         (self.outcome.board, self.columns) = (board, Columns::of(&board));
         self.judge_board();

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{
-    Board, Columns, End, Hand, Key, MAX_HEIGHT, MAX_ROWS, Piece, Placement, Pose, Reachable, Route, Shape,
-    WIDTH,
+    Board, Columns, End, Hand, Key, MAX_HEIGHT, MAX_ROWS, Piece, Placement, Pose, Randomizer, Reachable,
+    Route, Shape, WIDTH,
 };
 use crate::error::{Result, ensure, invalid, quote};
 
@@ -86,9 +86,30 @@ impl Rules {
         self.tucks
     }
 
+    /// Whether a piece is steered from its spawn by shifts, soft drops and kicks. Otherwise it only falls.
     #[inline(always)]
-    pub(crate) fn is_guideline(self) -> bool {
+    pub(crate) fn steers(self) -> bool {
         self.kind == Kind::Guideline
+    }
+
+    /// Whether the rule set comes with hold and tucks, which a user can then turn off.
+    #[inline(always)]
+    pub(crate) fn offers_hold_and_tucks(self) -> bool {
+        self.kind == Kind::Guideline
+    }
+
+    /// Whether a piece can lock above the visible rows.
+    #[inline(always)]
+    pub(crate) fn has_hidden_rows(self) -> bool {
+        self.kind == Kind::Guideline
+    }
+
+    /// How such games deal their pieces: from bags of seven under guideline rules, and otherwise uniformly.
+    pub fn usual_randomizer(self) -> Randomizer {
+        match self.kind {
+            Kind::Guideline => Randomizer::Bag,
+            Kind::Classic | Kind::Reference => Randomizer::Uniform,
+        }
     }
 
     /// The rule set with this name, at its usual height unless one is given.
@@ -127,13 +148,13 @@ impl Rules {
 
     /// The rows that a piece can lock in, which are those that features are counted on.
     #[inline(always)]
-    pub(crate) fn field(self) -> usize {
-        self.height() + if self.is_guideline() { 4 } else { 0 }
+    pub(crate) fn lock_rows(self) -> usize {
+        self.height() + if self.has_hidden_rows() { 4 } else { 0 }
     }
 
     /// The rows that can hold a cell.
     pub(crate) fn capacity(self) -> usize {
-        if self.is_guideline() { MAX_ROWS } else { self.height() }
+        if self.has_hidden_rows() { MAX_ROWS } else { self.height() }
     }
 
     /// The fewest key presses that make a move, with soft drops only if it needs them. They start from
@@ -173,13 +194,13 @@ impl Rules {
     /// The legal moves of the current piece, and then those of the held one.
     pub(crate) fn moves(self, columns: Columns, hand: Hand) -> impl Iterator<Item = Placement> + use<> {
         let held = self.swap(&columns, hand);
-        self.drops(columns, hand.piece)
-            .chain(held.into_iter().flat_map(move |held| self.drops(columns, held)))
+        self.placements_on(columns, hand.piece)
+            .chain(held.into_iter().flat_map(move |held| self.placements_on(columns, held)))
     }
 
     /// Every legal placement of `piece`, by rotation, then from left to right, then from the bottom up.
     pub fn placements(self, board: &Board, piece: Piece) -> impl Iterator<Item = Placement> + use<> {
-        self.drops(Columns::of(board), piece)
+        self.placements_on(Columns::of(board), piece)
     }
 
     /// The board after a placement, and how many lines it cleared. An illegal placement is an error.
@@ -208,7 +229,7 @@ impl Rules {
 
     #[inline(always)]
     pub(crate) fn allows(self, columns: &Columns, placement: Placement) -> bool {
-        if self.is_guideline() {
+        if self.steers() {
             let is_reached =
                 self.reachable(columns, placement.piece).is_some_and(|places| places.contains(placement));
             return is_reached && self.permits_path(columns, placement);
@@ -216,17 +237,20 @@ impl Rules {
         self.landing(columns, placement.shape(), placement.x()) == Some(placement.y)
     }
 
-    pub(crate) fn drops(self, columns: Columns, piece: Piece) -> impl Iterator<Item = Placement> + use<> {
-        let reachable = self.is_guideline().then(|| self.reachable(&columns, piece)).flatten();
+    pub(crate) fn placements_on(
+        self,
+        columns: Columns,
+        piece: Piece,
+    ) -> impl Iterator<Item = Placement> + use<> {
+        let reachable = self.steers().then(|| self.reachable(&columns, piece)).flatten();
         let steered =
             reachable.into_iter().flatten().filter(move |&placement| self.permits_path(&columns, placement));
-        let dropped = (0..).zip(if self.is_guideline() { &[] } else { piece.shapes() }).flat_map(
-            move |(rotation, shape)| {
+        let dropped =
+            (0..).zip(if self.steers() { &[] } else { piece.shapes() }).flat_map(move |(rotation, shape)| {
                 (0..=WIDTH as u8 - shape.width).filter_map(move |x| {
                     Some(Placement { piece, rotation, x, y: self.landing(&columns, shape, x.into())? })
                 })
-            },
-        );
+            });
         dropped.chain(steered)
     }
 
@@ -291,6 +315,9 @@ impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} rules on 10x{}", self.name(), self.height)?;
         let lacks = [(self.hold, " without hold"), (self.tucks, " without tucks")];
-        lacks.iter().filter(|lack| self.is_guideline() && !lack.0).try_for_each(|lack| f.write_str(lack.1))
+        lacks
+            .iter()
+            .filter(|lack| self.offers_hold_and_tucks() && !lack.0)
+            .try_for_each(|lack| f.write_str(lack.1))
     }
 }

@@ -1,7 +1,7 @@
 //! Boards, placements and features as flat arrays. A board is a byte a cell, from its top row down.
 
 use crate::error::{Place, Result, ensure};
-use crate::eval::{Measurer, Sheet};
+use crate::eval::{FeatureCounter, FeatureCounts};
 use crate::formats::{positions, queue};
 use crate::game::{Columns, WIDTH};
 use crate::simd::LANES;
@@ -15,7 +15,7 @@ pub fn features_named(list: &str) -> Result<Vec<Feature>> {
 /// Classic or reference rules, under which a column and a rotation name a move.
 pub fn dropping_rules(name: &str, height: usize) -> Result<Rules> {
     let rules = Rules::named(name, Some(height))?;
-    ensure!(!rules.is_guideline(), "actions are hard drops, so the rules must be classic or reference");
+    ensure!(!rules.steers(), "actions are hard drops, so the rules must be classic or reference");
     Ok(rules)
 }
 
@@ -57,11 +57,11 @@ impl Reader {
         Self { features: features.to_vec(), factors }
     }
 
-    pub(super) fn measurer(&self) -> Measurer {
-        Measurer::new(Backend::default(), self.features.iter().copied().collect())
+    pub(super) fn counter(&self) -> FeatureCounter {
+        FeatureCounter::new(Backend::default(), self.features.iter().copied().collect())
     }
 
-    fn row(&self, sheet: &Sheet, lane: usize) -> impl Iterator<Item = f32> {
+    fn row(&self, sheet: &FeatureCounts, lane: usize) -> impl Iterator<Item = f32> {
         let counts = self.features.iter().map(move |&feature| f32::from(sheet.count(feature, lane)));
         counts.zip(&self.factors).map(|(count, factor)| count * factor)
     }
@@ -89,7 +89,7 @@ pub fn afterstates(rules: Rules, board: &Board, letter: &str, features: &[Featur
     ensure!(pieces.len() == 1, "one piece is needed, and {} are given", pieces.len());
     rules.check_board(board)?;
     let mut all = Afterstates { placements: Vec::new(), boards: Vec::new(), features: Vec::new() };
-    reader.measurer().placements(rules, &Columns::of(board), pieces[0], &mut |placement, sheet, lane| {
+    reader.counter().placements(rules, &Columns::of(board), pieces[0], &mut |placement, sheet, lane| {
         let mut after = *board;
         all.placements.push((placement, after.place(placement)));
         push_board(&after, rules.height(), &mut all.boards);
@@ -107,9 +107,9 @@ pub fn board_features(cells: &[u8], height: usize, features: &[Feature]) -> Resu
     let board = |(number, cells)| Ok(Columns::of(&board_of(cells).at(format_args!("board {number}"))?));
     let boards: Vec<_> = cells.chunks(height * WIDTH).enumerate().map(board).collect::<Result<_>>()?;
     let (reader, mut rows) = (Reader::new(features), Vec::new());
-    let mut measurer = reader.measurer();
+    let mut counter = reader.counter();
     for boards in boards.chunks(LANES) {
-        let sheet = measurer.boards(boards.iter().map(|&board| (board, height as u32)));
+        let sheet = counter.boards(boards.iter().map(|&board| (board, height as u32)));
         rows.extend((0..boards.len()).flat_map(|lane| reader.row(sheet, lane)));
     }
     Ok(rows)

@@ -21,7 +21,7 @@ pub fn engine(bytes: &[u8]) {
     };
     let rules = rules.unwrap_or(Rules::REFERENCE);
     let row = |&pair| u16::from_le_bytes(pair) % FULL_ROW;
-    let rows: Vec<u16> = rows.as_chunks().0.iter().map(row).take(rules.field()).collect();
+    let rows: Vec<u16> = rows.as_chunks().0.iter().map(row).take(rules.lock_rows()).collect();
     let queue: [Piece; 8] =
         std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
     let preview = usize::from(model >= 240);

@@ -7,9 +7,9 @@ pub mod networks;
 pub mod tetris_env;
 pub mod twenty48_env;
 
-use crate::eval::Measurer;
+use crate::eval::FeatureCounter;
 use crate::game::Columns;
-pub use crate::run::{Farm, run_job};
+pub use crate::run::{Cluster, run_job};
 use crate::{Backend, Board, Feature, Piece, Rules};
 
 /// Runs a command and returns what it printed. It reads `input` for standard input, and ends early once
@@ -19,15 +19,15 @@ pub fn call(
     arguments: &[std::ffi::OsString],
     input: Vec<u8>,
     stop: std::sync::Arc<std::sync::atomic::AtomicBool>,
-    farm: Option<std::sync::Arc<dyn Farm>>,
+    cluster: Option<std::sync::Arc<dyn Cluster>>,
 ) -> crate::Result<Vec<u8>> {
-    crate::cli::call(arguments, input, crate::run::Stop(stop), farm)
+    crate::cli::call(arguments, input, crate::run::Stop(stop), cluster)
 }
 
 /// Counts every feature of every placement of a piece, and returns the sum of their holes.
 pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {
-    let (mut measurer, mut sum) = (Measurer::new(backend, Feature::all().collect()), 0);
-    measurer.placements(Rules::default(), &Columns::of(board), piece, &mut |_, sheet, lane| {
+    let (mut counter, mut sum) = (FeatureCounter::new(backend, Feature::all().collect()), 0);
+    counter.placements(Rules::default(), &Columns::of(board), piece, &mut |_, sheet, lane| {
         sum += i64::from(sheet.count(Feature::HOLES, lane));
     });
     sum

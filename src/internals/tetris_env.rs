@@ -3,7 +3,7 @@
 use super::arrays::{Reader, action_of, push_board};
 use super::environment::{Environment, Observations};
 use crate::error::{Result, ensure, invalid, quote};
-use crate::eval::Measurer;
+use crate::eval::FeatureCounter;
 use crate::formats::scene::{self, Scene, Tile};
 use crate::game::{Columns, Dealer, MAX_PREVIEW, Pose, WIDTH};
 use crate::simd::LANES;
@@ -32,7 +32,7 @@ pub struct Tetris {
     preview: usize,
     /// With no features, the board is observed.
     reader: Reader,
-    measurer: Measurer,
+    counter: FeatureCounter,
     /// One game's counts for every action, and what turns each into a feature. Converting all at once is faster.
     counts: Vec<i16>,
     factors: Vec<f32>,
@@ -69,13 +69,13 @@ impl Tetris {
             _ => return Err(invalid!("reward must be lines, score or survival, not {}", quote(reward))),
         };
         let reader = Reader::new(features);
-        let (measurer, factors) = (reader.measurer(), reader.factors.repeat(Self::ACTIONS));
+        let (counter, factors) = (reader.counter(), reader.factors.repeat(Self::ACTIONS));
         Ok(Self {
             rules,
             randomizer,
             reward,
             preview,
-            measurer,
+            counter,
             counts: vec![0; factors.len()],
             factors,
             reader,
@@ -151,7 +151,7 @@ impl Environment for Tetris {
         let mut mask = [0; Self::ACTIONS];
         self.counts.fill(0);
         if !is_over {
-            self.measurer.placements(
+            self.counter.placements(
                 self.rules,
                 &game.columns,
                 game.queue[0],

@@ -12,7 +12,7 @@ use super::grade::Grade;
 use super::session::{Learner, Work};
 use crate::error::Result;
 use crate::game::Random;
-use crate::run::Farm;
+use crate::run::Cluster;
 
 /// The generations whose steps make up the covariance.
 const MEMORY: usize = 3;
@@ -21,7 +21,7 @@ const LAST_NOISE: f64 = 0.01;
 
 pub(crate) struct CrossEntropy<'a> {
     /// Where the candidates are judged, unless that is here.
-    pub farm: Option<&'a dyn Farm>,
+    pub cluster: Option<&'a dyn Cluster>,
     pub student: Student,
     pub population: usize,
     /// The noise added to each weight at the start, as a share of their size. It falls over the run.
@@ -77,7 +77,7 @@ impl Learner for CrossEntropy<'_> {
         };
         let candidates = (0..self.population).map(draw).collect();
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.student, self.farm, candidates, seed, state.is_long, progress)?;
+            fitness::rank(&self.student, self.cluster, candidates, seed, state.is_long, progress)?;
         let elite = &candidates[..self.population.div_ceil(5)];
         state.steps.extend(steps_from(&state.mean, elite));
         state.steps.drain(..state.steps.len().saturating_sub(MEMORY * elite.len()));

@@ -6,7 +6,7 @@ use super::Student;
 use super::session::Work;
 use crate::error::Result;
 use crate::game::{Rules, Seed};
-use crate::run::{Farm, Setup, Task, game_length, spread};
+use crate::run::{Cluster, Setup, Task, game_length, spread};
 
 /// Once the better candidates last this many pieces, the estimator is the cheaper judge.
 const LONG: f64 = 250.0;
@@ -22,7 +22,7 @@ pub(super) struct Ranking {
 /// Every candidate draws its pieces from `seed`. No candidate can take more than a fixed amount of work.
 pub(super) fn rank(
     student: &Student,
-    farm: Option<&dyn Farm>,
+    cluster: Option<&dyn Cluster>,
     candidates: Vec<Vec<f32>>,
     seed: Seed,
     is_long: bool,
@@ -33,8 +33,8 @@ pub(super) fn rank(
         Ok(Setup { backend: student.backend, ..Setup::greedy(student.model(weights)?, rules, seed) })
     };
     let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
-    let lengths: Vec<(f64, u64)> = match farm {
-        Some(farm) => spread(farm, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
+    let lengths: Vec<(f64, u64)> = match cluster {
+        Some(cluster) => spread(cluster, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
         None => setups.par_iter().with_max_len(1).map(|setup| game_length(setup, is_long)).collect(),
     };
     let mut judged: Vec<_> = lengths

@@ -9,7 +9,7 @@ use super::grade::Grade;
 use super::session::{Learner, Work};
 use crate::error::Result;
 use crate::game::Random;
-use crate::run::Farm;
+use crate::run::Cluster;
 
 /// Candidates in a tournament.
 const TOURNAMENT: usize = 4;
@@ -18,7 +18,7 @@ const SURVIVORS: usize = 2;
 
 pub(crate) struct Genetic<'a> {
     /// Where the candidates are judged, unless that is here.
-    pub farm: Option<&'a dyn Farm>,
+    pub cluster: Option<&'a dyn Cluster>,
     pub student: Student,
     pub population: usize,
     /// The size of a mutation at the start, as a share of the weights' size. It falls over the run.
@@ -73,7 +73,7 @@ impl Learner for Genetic<'_> {
         };
         let generation = state.population.iter().enumerate().map(member).collect();
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.student, self.farm, generation, seed, state.is_long, progress)?;
+            fitness::rank(&self.student, self.cluster, generation, seed, state.is_long, progress)?;
         *state = State { population: candidates, is_long };
         Ok(work)
     }

@@ -163,7 +163,7 @@ pub(super) fn teach(
         let mut played = best.placement;
         if slips && random.below(SLIP_ODDS) == 0 {
             // The lower of two random moves: a slip, not a disaster.
-            let moves: Vec<_> = rules.drops(*board, piece).collect();
+            let moves: Vec<_> = rules.placements_on(*board, piece).collect();
             let [a, b] = [(); 2].map(|()| moves[random.below(moves.len())]);
             played = if a.y <= b.y { a } else { b };
         }

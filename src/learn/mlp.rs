@@ -2,7 +2,7 @@
 
 use super::net::Net;
 use crate::error::{Result, ensure, invalid};
-use crate::eval::{Measurer, Sheet};
+use crate::eval::{FeatureCounter, FeatureCounts};
 use crate::game::{Bag, Columns, Random, Rules, Seed};
 use crate::model::{Feature, Layer, Linear, Model, Network, Output, View, Weights};
 use crate::simd::Backend;
@@ -35,14 +35,14 @@ impl Mlp {
         Ok(mlp)
     }
 
-    pub(super) fn measurer(&self, backend: Backend) -> Measurer {
-        let mut measurer = Measurer::new(backend, self.inputs.iter().copied().collect());
-        measurer.view = self.view.filter(|_| !self.is_linear());
-        measurer
+    pub(super) fn counter(&self, backend: Backend) -> FeatureCounter {
+        let mut counter = FeatureCounter::new(backend, self.inputs.iter().copied().collect());
+        counter.view = self.view.filter(|_| !self.is_linear());
+        counter
     }
 
     /// Appends the row of inputs for one lane of a sheet.
-    pub(super) fn push_row(&self, sheet: &Sheet, lane: usize, rows: &mut Vec<f32>) {
+    pub(super) fn push_row(&self, sheet: &FeatureCounts, lane: usize, rows: &mut Vec<f32>) {
         let inputs = self.inputs.iter().zip(&self.scales);
         rows.extend(
             inputs.map(|(&input, (centre, factor))| (f32::from(sheet.count(input, lane)) - centre) * factor),
@@ -125,13 +125,13 @@ impl Mlp {
 
 /// The mean and the reciprocal spread of each feature, over games that drop each piece as low as it goes.
 fn standard_scales(features: &[Feature], rules: Rules) -> Vec<(f32, f32)> {
-    let mut measurer = Measurer::new(Backend::default(), features.iter().copied().collect());
+    let mut counter = FeatureCounter::new(Backend::default(), features.iter().copied().collect());
     let (mut random, mut board) = (Random::new(Seed(0), 0), Columns::default());
     let (mut count, mut sums) = (0.0, vec![(0.0, 0.0); features.len()]);
     for _ in 0..2000 {
         let piece = random.piece(Bag::ENDLESS);
-        let lowest = rules.drops(board, piece).min_by_key(|drop| 2 * drop.y + drop.shape().height);
-        measurer.placements(rules, &board, piece, &mut |_, sheet, lane| {
+        let lowest = rules.placements_on(board, piece).min_by_key(|drop| 2 * drop.y + drop.shape().height);
+        counter.placements(rules, &board, piece, &mut |_, sheet, lane| {
             count += 1.0;
             for (&feature, (sum, squares)) in features.iter().zip(&mut sums) {
                 let value = f64::from(sheet.count(feature, lane));

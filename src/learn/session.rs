@@ -202,7 +202,7 @@ impl<L: Learner> Run<'_, L> {
                 if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() };
             match outcome {
                 Ok(()) => {}
-                // A step on a farm that is stopped leaves the state as it was.
+                // A step on a cluster that is stopped leaves the state as it was.
                 Err(Error::Io { .. }) if self.session.stop.is_requested() => continue,
                 Err(Error::Invalid(cause)) => return Ok(Ending::Diverged(cause)),
                 Err(error) => return Err(error),

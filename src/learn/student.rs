@@ -105,7 +105,7 @@ impl Student {
         inputs: &mut Vec<f32>,
     ) {
         match &self.shape {
-            Shape::Mlp(mlp) => mlp.measurer(self.backend).placements(
+            Shape::Mlp(mlp) => mlp.counter(self.backend).placements(
                 self.rules,
                 board,
                 piece,
@@ -116,7 +116,9 @@ impl Student {
                 },
             ),
             &Shape::Cnn { height, .. } => {
-                for placement in self.rules.drops(*board, piece).filter(|&placement| wanted(placement)) {
+                for placement in
+                    self.rules.placements_on(*board, piece).filter(|&placement| wanted(placement))
+                {
                     let mut child = *board;
                     child.place(placement);
                     let window = Window::new(&child, height, height);

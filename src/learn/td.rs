@@ -59,13 +59,13 @@ impl Td {
             let mut random = Random::new(seed, shard as u64);
             let batch: [Sample; SHARD] =
                 std::array::from_fn(|_| state.replay[random.below(state.replay.len())]);
-            let mut measurer = mlp.measurer(self.student.backend);
+            let mut counter = mlp.counter(self.student.backend);
             tape.inputs.clear();
             for (i, samples) in batch.chunks(LANES).enumerate() {
                 // A board and its mirror image are equally risky.
                 let seen = |board: Columns| if i % 2 == 0 { board } else { board.mirrored() };
                 let sheet =
-                    measurer.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
+                    counter.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
                 (0..LANES).for_each(|lane| mlp.push_row(sheet, lane, &mut tape.inputs));
             }
             net.forward(parameters, tape);

@@ -86,7 +86,7 @@ fn drop_box(rules: Rules, grid: &Grid, piece: Piece, turns: usize, column: i32) 
 fn places(rules: Rules, grid: &Grid, piece: Piece) -> Vec<(usize, [Cell; 4])> {
     let rotations = rotations(piece);
     let mut places = Vec::new();
-    if rules.is_guideline() {
+    if rules.steers() {
         let flying = Flying::spawn(grid, piece, rules.height());
         places.extend(
             flying
@@ -114,7 +114,7 @@ fn lock(rules: Rules, grid: &Grid, piece: Piece, (rotation, cells): (usize, [Cel
     let mut after = grid.clone();
     let full_rows = after.lock(cells);
     let over = rules == Rules::REFERENCE && after.stack_height() == after.height();
-    Move { piece, rotation, cells, full_rows, after, over, field: rules.field() }
+    Move { piece, rotation, cells, full_rows, after, over, field: rules.lock_rows() }
 }
 
 /// The move onto some sorted cells, if it is legal.
@@ -140,7 +140,7 @@ pub(crate) fn moves_with_hold(rules: Rules, grid: &Grid, piece: Piece, held: Opt
 /// Where some key presses put a piece, if they make a legal move.
 pub(crate) fn press_keys(rules: Rules, grid: &Grid, piece: Piece, keys: &[Key]) -> Option<[Cell; 4]> {
     let (&Key::Drop, steering) = keys.split_last()? else { return None };
-    if rules.is_guideline() {
+    if rules.steers() {
         let flying = steering
             .iter()
             .try_fold(Flying::spawn(grid, piece, rules.height())?, |flying, &key| flying.press(grid, key));

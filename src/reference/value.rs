@@ -13,8 +13,8 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(model: &'a Model, rules: Rules, root: &Grid) -> Self {
-        let (mut hidden_rows, mut ceiling) = (0, rules.field());
-        let top = root.stack_height().min(rules.field());
+        let (mut hidden_rows, mut ceiling) = (0, rules.lock_rows());
+        let top = root.stack_height().min(rules.lock_rows());
         let height = rules.height().max(top);
         let view = match model.weights() {
             Weights::Linear(_) => None,

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 
 use super::journal::Journal;
-use super::{Farm, Setup, Stop, Task, spread};
+use super::{Cluster, Setup, Stop, Task, spread};
 use crate::error::{Result, ensure};
 use crate::files;
-use crate::formats::checkpoint::{self, ChanceCount, Standing};
+use crate::formats::checkpoint::{self, BatchState, ChanceCount};
 use crate::formats::recording::{CHUNK_MOVES, Chunk, Header};
 use crate::game::{Dealer, End, Game, Limit, Outcome};
 use crate::model::{FORMER_DEFAULT_MODEL, Model};
@@ -49,7 +49,7 @@ type Observer<'a> = &'a mut (dyn FnMut(Event) -> Result<()> + Send);
 struct Ledger<'a> {
     batch: &'a Batch,
     settings: Map<String, Value>,
-    standing: Standing,
+    standing: BatchState,
     journal: Option<Journal>,
     observer: Observer<'a>,
     waiting: Range<usize>,
@@ -83,7 +83,7 @@ impl Batch {
     }
 
     /// Plays on the threads of the current pool, until every game is over or a stop is requested.
-    pub(crate) fn run(&self, stop: &Stop, observer: Observer) -> Result<Standing> {
+    pub(crate) fn run(&self, stop: &Stop, observer: Observer) -> Result<BatchState> {
         let ledger = Mutex::new(Ledger::open(self, observer)?);
         let results = rayon::broadcast(|_| self.work(&ledger, stop));
         let ledger = ledger.into_inner().expect("a panic has already been passed on");
@@ -92,27 +92,27 @@ impl Batch {
         results.into_iter().collect::<Result<()>>().and(standing)
     }
 
-    /// Plays on a farm, in enough jobs that a long game holds up few others.
-    pub(crate) fn run_on(&self, farm: &dyn Farm) -> Result<Standing> {
+    /// Plays on a cluster, in enough jobs that a long game holds up few others.
+    pub(crate) fn run_on(&self, cluster: &dyn Cluster) -> Result<BatchState> {
         self.check()?;
         ensure!(
             self.checkpoint.is_none() && self.record.is_none(),
             "games on a cluster take no checkpoint or record"
         );
-        let (each, start) = (self.games.div_ceil(16 * farm.threads().max(1) as u64), Instant::now());
+        let (each, start) = (self.games.div_ceil(16 * cluster.threads().max(1) as u64), Instant::now());
         let task = |done: u64| {
             let (first_game, games) = (self.first_game + done, each.min(self.games - done));
             (&self.setup, Task::Games { first_game, games, cap: self.limit.pieces })
         };
         let mut all =
-            Standing { stack_heights: vec![0; self.setup.rules.field() + 1], ..Standing::default() };
-        for part in spread::<Standing>(farm, (0..self.games).step_by(each as usize).map(task))? {
+            BatchState { stack_heights: vec![0; self.setup.rules.lock_rows() + 1], ..BatchState::default() };
+        for part in spread::<BatchState>(cluster, (0..self.games).step_by(each as usize).map(task))? {
             all.stack_heights.iter_mut().zip(part.stack_heights).for_each(|(total, more)| *total += more);
             all.evaluations += part.evaluations;
             all.chance.add(part.chance);
             all.games.extend(part.games);
         }
-        Ok(Standing { seconds: start.elapsed().as_secs_f64(), ..all })
+        Ok(BatchState { seconds: start.elapsed().as_secs_f64(), ..all })
     }
 
     fn check(&self) -> Result<()> {
@@ -130,7 +130,7 @@ impl Batch {
         let chunk = Chunk { moves: Vec::with_capacity(CHUNK_MOVES), ..Chunk::default() };
         let mut slice = Slice {
             chunk,
-            stack_heights: vec![0; self.setup.rules.field() + 1],
+            stack_heights: vec![0; self.setup.rules.lock_rows() + 1],
             evaluations: 0,
             chance: ChanceCount::default(),
         };
@@ -186,7 +186,7 @@ impl<'a> Ledger<'a> {
         settings.insert("first_game".to_owned(), (*first_game).into());
 
         let mut standing =
-            Standing { stack_heights: vec![0; setup.rules.field() + 1], ..Standing::default() };
+            BatchState { stack_heights: vec![0; setup.rules.lock_rows() + 1], ..BatchState::default() };
         if let Some(path) = &batch.checkpoint {
             standing = checkpoint::load(path, &settings, setup.rules)?.unwrap_or(standing);
             let (path, saved) = (path.display(), standing.games.len() as u64);
@@ -275,7 +275,7 @@ impl<'a> Ledger<'a> {
             .map_or(Ok(()), |path| checkpoint::save(path, &self.settings, &self.standing))
     }
 
-    fn close(mut self) -> Result<Standing> {
+    fn close(mut self) -> Result<BatchState> {
         self.save()?;
         self.journal.map_or(Ok(()), |journal| journal.finish(self.batch.first_game, &self.standing.games))?;
         Ok(self.standing)

@@ -4,7 +4,7 @@
 
 use super::Setup;
 use crate::error::{Result, ensure};
-use crate::eval::Measurer;
+use crate::eval::FeatureCounter;
 use crate::game::Columns;
 use crate::model::Feature;
 use crate::simd::LANES;
@@ -64,19 +64,19 @@ const ROUGHNESS_PER_BIN: f64 = 22.0;
 /// Measures danger for [`Bins::Board`].
 #[derive(Clone, Debug)]
 pub(crate) struct BoardDanger {
-    measurer: Measurer,
+    counter: FeatureCounter,
     height: u32,
 }
 
 impl BoardDanger {
     pub(crate) fn new(setup: &Setup) -> Self {
         let wanted = ROUGHNESS.iter().map(|term| term.0).collect();
-        Self { measurer: Measurer::new(setup.backend, wanted), height: setup.rules.field() as u32 }
+        Self { counter: FeatureCounter::new(setup.backend, wanted), height: setup.rules.lock_rows() as u32 }
     }
 
     /// The danger of up to sixteen boards. An empty board's is near 0.
     pub(crate) fn of(&mut self, boards: impl Iterator<Item = Columns> + Clone) -> [f64; LANES] {
-        let sheet = self.measurer.boards(boards.clone().map(|board| (board, self.height)));
+        let sheet = self.counter.boards(boards.clone().map(|board| (board, self.height)));
         let empty = ROUGHNESS[0].1 * f64::from(2 * self.height) + ROUGHNESS[1].1 * 10.0;
         let mut dangers = [0.0; LANES];
         for (lane, board) in boards.enumerate() {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::ensemble::{History, Replica};
 use super::stats::{Ratio, UNSEEN_EVENTS};
-use super::{Bins, Budget, Farm, Setup, Stop, Task, spread};
+use super::{Bins, Budget, Cluster, Setup, Stop, Task, spread};
 use crate::error::{Result, ensure};
 use crate::game::Randomizer;
 
@@ -95,7 +95,7 @@ impl Estimator {
 
     /// Runs each replica as one job. A job cannot be extended, so a budget of time is spent on longer and
     /// longer runs, of which the last counts.
-    pub(crate) fn run_on(&self, farm: &dyn Farm, budget: Budget) -> Result<Estimate> {
+    pub(crate) fn run_on(&self, cluster: &dyn Cluster, budget: Budget) -> Result<Estimate> {
         self.check()?;
         let (Self { setup, bins, copies, replicas }, start) = (self, Instant::now());
         let mut steps = if let Budget::Steps(steps) = budget { steps } else { 16 };
@@ -103,7 +103,7 @@ impl Estimator {
         loop {
             let before = start.elapsed().as_secs_f64();
             let task = |index| (setup, Task::Replica { bins: *bins, copies: *copies, index, steps });
-            let histories = spread(farm, (0..*replicas as u64).map(task))?;
+            let histories = spread(cluster, (0..*replicas as u64).map(task))?;
             let now = start.elapsed().as_secs_f64();
             let growth =
                 if let Budget::Seconds(limit) = budget { (limit - now) / (now - before) } else { 0.0 };

@@ -48,8 +48,8 @@ impl Setup {
             "preview": self.lookahead.preview(),
             "chance": self.lookahead.chance(),
             "beam": self.lookahead.beam().to_string(),
-            "has_hold": self.rules.is_guideline().then(|| self.rules.has_hold()),
-            "has_tucks": self.rules.is_guideline().then(|| self.rules.has_tucks()),
+            "has_hold": self.rules.offers_hold_and_tucks().then(|| self.rules.has_hold()),
+            "has_tucks": self.rules.offers_hold_and_tucks().then(|| self.rules.has_tucks()),
             "randomizer": self.randomizer.name(),
             "seed": self.seed,
             "backend": self.backend.name(),
@@ -95,7 +95,7 @@ impl Setup {
 pub(crate) fn rules_flags(rules: Rules) -> String {
     let lacks = [(rules.has_hold(), " --no-hold"), (rules.has_tucks(), " --no-tucks")];
     let lacks: String =
-        lacks.iter().filter(|lack| rules.is_guideline() && !lack.0).map(|lack| lack.1).collect();
+        lacks.iter().filter(|lack| rules.offers_hold_and_tucks() && !lack.0).map(|lack| lack.1).collect();
     format!("--rules {} --height {}{lacks}", rules.name(), rules.height())
 }
 

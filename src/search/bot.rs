@@ -4,7 +4,9 @@ use super::Lookahead;
 use super::expectimax::{Expectimax, Goal};
 use super::mcts::Mcts;
 use crate::error::{Result, ensure};
-use crate::eval::{Evaluate, IntoEvaluator, JavaExact, Measurer, ModelEvaluator, Scored, Scorer, preference};
+use crate::eval::{
+    Evaluate, FeatureCounter, IntoEvaluator, JavaExact, ModelEvaluator, Scored, Scorer, preference,
+};
 use crate::game::{Board, Columns, Piece, Placement, Player, Rules, Sealed, Supply, Turn, fill_hold};
 use crate::model::{Feature, Model};
 use crate::simd::Backend;
@@ -147,8 +149,8 @@ impl<E: Evaluate> Bot<E> {
 
         let mut ranked = Vec::new();
         let backend = self.search.scorer.evaluator.as_model(Sealed).map(ModelEvaluator::backend);
-        let mut measurer = Measurer::new(backend.unwrap_or_default(), Feature::all().collect());
-        measurer.placements(rules, &columns, supply.hand(), &mut |placement, sheet, lane| {
+        let mut counter = FeatureCounter::new(backend.unwrap_or_default(), Feature::all().collect());
+        counter.placements(rules, &columns, supply.hand(), &mut |placement, sheet, lane| {
             let score = self.score(&columns, supply, placement);
             let mut after = *board;
             let cleared = after.place(placement);
@@ -167,7 +169,7 @@ impl<E: Evaluate> Bot<E> {
     #[inline(always)]
     fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
         let (java, model) = (self.java.as_mut()?, self.search.scorer.evaluator.as_model_mut(Sealed)?);
-        (!model.rules().is_guideline()).then_some((java, model))
+        (!model.rules().steers()).then_some((java, model))
     }
 
     fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {

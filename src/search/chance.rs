@@ -91,7 +91,7 @@ impl Chance {
         bar: Option<f64>,
     ) -> Option<[f64; 7]> {
         let rules = scorer.rules();
-        let is_last_with_hold = depth == 1 && rules.is_guideline();
+        let is_last_with_hold = depth == 1 && rules.offers_hold_and_tucks();
         if depth == 1 && bag.len() == 7 && !is_last_with_hold && bar.is_none() {
             return Some(scorer.best_of_each(columns));
         }

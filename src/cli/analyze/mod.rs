@@ -133,7 +133,7 @@ impl Args {
             fill_hold(&mut queue, &mut held);
         }
         let mut lookahead = setup.lookahead.for_queue(queue.len())?.check_for(rules)?;
-        if self.player.beam.is_none() && !rules.is_guideline() {
+        if self.player.beam.is_none() && !rules.steers() {
             lookahead = lookahead.with_beam(Beam::FULL).unwrap_or(lookahead);
         }
         let Supply { queue, bag, .. } = Supply { queue: &queue, held, bag }.with_preview(lookahead.preview());

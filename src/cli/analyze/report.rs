@@ -96,7 +96,7 @@ fn move_json(rules: Rules, ranked: &RankedMove, route: &Route) -> Value {
         "features": features,
         "keys": route.keys,
     });
-    if rules.is_guideline() {
+    if rules.steers() {
         fields["spin"] = json!(route.spin);
     } else if rules == Rules::REFERENCE {
         let columns = Columns::of(after);

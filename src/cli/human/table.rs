@@ -106,7 +106,7 @@ impl Table {
     /// Where rules check no path, a piece starts in the top rows, or above the stack if that is higher.
     fn spawn(&self, piece: Piece) -> Option<Pose> {
         let (rules, stack) = (self.setup.rules, self.board().rows().len());
-        match rules.is_guideline() {
+        match rules.steers() {
             true => rules.spawn(&Columns::of(self.board()), piece),
             false => Some(Pose::spawn(piece, stack.max(rules.height() - 2) as i32)),
         }

@@ -15,7 +15,7 @@ use crate::files;
 use crate::formats::recording::Recording;
 use crate::formats::{animation, fumen};
 use crate::game::Outcome;
-use crate::run::{Seeker, verify};
+use crate::run::{Playback, verify};
 use crate::text::{grouped, printable};
 
 /// The moves that an export holds unless its range says otherwise.
@@ -72,17 +72,18 @@ impl Args {
         if self.verify || !(is_shown || is_exported || self.game.or(self.at).or(self.last).is_some()) {
             return self.verify(recording, console);
         }
-        let mut seeker = Seeker::new(recording, self.game).in_file(&self.file)?;
-        let (game, length) = (seeker.game.game, seeker.game.reach());
+        let mut playback = Playback::new(recording, self.game).in_file(&self.file)?;
+        let (game, length) = (playback.game.game, playback.game.reach());
         let start = self.last.map_or(self.at.unwrap_or(0), |last| length.saturating_sub(last));
         ensure!(start <= length, "{}: game {game} has only {} pieces", self.name(), grouped(length));
         if is_exported {
-            return self.export(console, &mut seeker, start).map(|()| Status::Done);
+            return self.export(console, &mut playback, start).map(|()| Status::Done);
         } else if is_shown {
-            return tui::run(&mut Viewer::new(seeker, start, self.speed), console).in_file(&self.file);
+            return tui::run(&mut Viewer::new(playback, start, self.speed), console).in_file(&self.file);
         }
-        let (outcome, _) =
-            seeker.after(if self.at.or(self.last).is_some() { start } else { length }).in_file(&self.file)?;
+        let (outcome, _) = playback
+            .after(if self.at.or(self.last).is_some() { start } else { length })
+            .in_file(&self.file)?;
         let [pieces, lines, score, length] =
             [outcome.pieces, outcome.lines, outcome.score, length].map(grouped);
         let text = format!(
@@ -136,22 +137,23 @@ impl Args {
         Ok(if difference.is_some() { Status::Difference } else { Status::Done })
     }
 
-    fn export(&self, console: &Console, seeker: &mut Seeker, start: u64) -> Result<()> {
+    fn export(&self, console: &Console, playback: &mut Playback, start: u64) -> Result<()> {
         let end =
-            self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(seeker.game.reach());
+            self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(playback.game.reach());
         let limit = if self.fumen { fumen::MAX_PAGES } else { animation::MAX_MOVES };
         ensure!(start <= end, "--to {end} comes before the start, {start}");
         ensure!(end - start <= limit as u64, "that is {} moves, and the limit is {limit}", end - start);
         let ((outcome, scene), moves) =
-            (seeker.after(start).in_file(&self.file)?, seeker.moves(start..end).in_file(&self.file)?);
-        let range = json!({"game": seeker.game.game, "from": start, "to": end});
+            (playback.after(start).in_file(&self.file)?, playback.moves(start..end).in_file(&self.file)?);
+        let range = json!({"game": playback.game.game, "from": start, "to": end});
         let Some(path) = &self.gif else {
             let code = fumen::encode(&outcome.board, &moves)?;
             return self.report(console, &code, [range, json!({"fumen": code})]);
         };
         files::check_not_inputs([path], [self.file.clone()])?;
         // Browsers stretch a frame that is shorter than two hundredths of a second.
-        let (rows, delay) = (seeker.recording.rules.field(), (100.0 / self.speed).clamp(4.0, 6000.0) as u16);
+        let (rows, delay) =
+            (playback.recording.rules.lock_rows(), (100.0 / self.speed).clamp(4.0, 6000.0) as u16);
         files::write_with(path, |out| {
             animation::write_gif(out, scene, &moves, rows, delay).map_err(io_error(path))
         })?;

@@ -8,14 +8,14 @@ use ratatui::style::Stylize;
 use crate::cli::tui::{self, App, Screen};
 use crate::error::Result;
 use crate::formats::scene::Tile;
-use crate::run::Seeker;
+use crate::run::Playback;
 use crate::text::{grouped, printable};
 
 /// How far before the end of a game `e` jumps.
 const LAST_MOVES: u64 = 20;
 
 pub(super) struct Viewer {
-    seeker: Seeker,
+    playback: Playback,
     /// The pieces placed in the position that is shown.
     at: u64,
     /// The digits typed so far of a piece to jump to.
@@ -26,15 +26,21 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(seeker: Seeker, at: u64, speed: f64) -> Self {
-        Self { seeker, at, typed: None, each: Duration::from_secs_f64(1.0 / speed.max(0.01)), playing: None }
+    pub(super) fn new(playback: Playback, at: u64, speed: f64) -> Self {
+        Self {
+            playback,
+            at,
+            typed: None,
+            each: Duration::from_secs_f64(1.0 / speed.max(0.01)),
+            playing: None,
+        }
     }
 
     fn change_game(&mut self, by: isize) {
-        let games = self.seeker.recording.games();
-        let now = games.partition_point(|game| game.game < self.seeker.game.game);
+        let games = self.playback.recording.games();
+        let now = games.partition_point(|game| game.game < self.playback.game.game);
         if let Some(&game) = now.checked_add_signed(by).and_then(|next| games.get(next)) {
-            (self.seeker.game, self.at) = (game, 0);
+            (self.playback.game, self.at) = (game, 0);
         }
     }
 }
@@ -44,10 +50,10 @@ impl App for Viewer {
 
     fn screen(&mut self) -> Result<Screen> {
         let ((outcome, mut scene), coming) =
-            (self.seeker.after(self.at)?, self.seeker.moves(self.at..self.at + 2)?);
-        let (rules, game) = (self.seeker.recording.rules, self.seeker.game);
+            (self.playback.after(self.at)?, self.playback.moves(self.at..self.at + 2)?);
+        let (rules, game) = (self.playback.recording.rules, self.playback.game);
         let mut panel = vec![
-            format!("Game {}, by {}", game.game, printable(&self.seeker.recording.header.player))
+            format!("Game {}, by {}", game.game, printable(&self.playback.recording.header.player))
                 .bold()
                 .into(),
             format!("{} pieces in all, end: {}", grouped(game.reach()), game.end).into(),
@@ -67,7 +73,13 @@ impl App for Viewer {
         );
         panel.push("[ ] change game, Home End, PgUp PgDn".dim().into());
         let help = "←→ step  ↑↓ by 10  space play  e last moves  q quit";
-        Ok(Screen { scene, rows: rules.height(), spare_rows: rules.field() - rules.height(), panel, help })
+        Ok(Screen {
+            scene,
+            rows: rules.height(),
+            spare_rows: rules.lock_rows() - rules.height(),
+            panel,
+            help,
+        })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {
@@ -88,17 +100,17 @@ impl App for Viewer {
             KeyCode::PageUp => self.at = self.at.saturating_sub(1000),
             KeyCode::Home => self.at = 0,
             KeyCode::End => self.at = u64::MAX,
-            KeyCode::Char('e') => self.at = self.seeker.game.reach().saturating_sub(LAST_MOVES),
+            KeyCode::Char('e') => self.at = self.playback.game.reach().saturating_sub(LAST_MOVES),
             KeyCode::Char(bracket @ ('[' | ']')) => self.change_game(if bracket == '[' { -1 } else { 1 }),
             _ => {}
         }
-        self.at = self.at.min(self.seeker.game.reach());
+        self.at = self.at.min(self.playback.game.reach());
         Ok(())
     }
 
     fn tick(&mut self) -> Result<Option<Duration>> {
         if self.playing.is_some_and(|since| since.elapsed() >= self.each)
-            && self.at < self.seeker.game.reach()
+            && self.at < self.playback.game.reach()
         {
             (self.at, self.playing) = (self.at + 1, Some(Instant::now()));
         }

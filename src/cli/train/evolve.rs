@@ -73,7 +73,7 @@ impl GaArgs {
         session.train(
             console,
             &model.machine,
-            &Genetic { farm: console.farm(), student, population: population.into(), mutation },
+            &Genetic { cluster: console.cluster(), student, population: population.into(), mutation },
             command,
             Budget::Seconds(60.0),
         )
@@ -89,7 +89,7 @@ impl CeArgs {
         session.train(
             console,
             &model.machine,
-            &CrossEntropy { farm: console.farm(), student, population: population.into(), noise },
+            &CrossEntropy { cluster: console.cluster(), student, population: population.into(), noise },
             command,
             Budget::Seconds(60.0),
         )

@@ -46,7 +46,7 @@ impl Args {
         let (usual_gamma, usual_rate) = if is_patterns { (0.997, 0.002) } else { (0.98, 0.008) };
         let (gamma, rate) = (gamma.unwrap_or(usual_gamma), rate.unwrap_or(usual_rate));
         ensure!(
-            !rules.is_guideline(),
+            !rules.steers(),
             "td trains under classic or reference rules; its models play guideline rules too"
         );
         ensure!(gamma < 1.0, "--gamma must be below 1, not {gamma}");

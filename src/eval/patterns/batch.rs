@@ -2,8 +2,8 @@
 
 use super::PatternKernel;
 use crate::eval::children::Parent;
+use crate::eval::counter::Frame;
 use crate::eval::linear::LinearKernel;
-use crate::eval::measurer::Frame;
 use crate::eval::sieve::Sieve;
 use crate::eval::{Scored, drops};
 use crate::game::{Columns, Hand, Piece, Placement, Rules};
@@ -117,9 +117,9 @@ impl PatternBatch {
                 Some(hand) => self.placements.extend(rules.moves(*columns, hand)),
                 None => self
                     .placements
-                    .extend(Piece::ALL.into_iter().flat_map(|piece| rules.drops(*columns, piece))),
+                    .extend(Piece::ALL.into_iter().flat_map(|piece| rules.placements_on(*columns, piece))),
             }
-            seen = columns.cut(rules.field() as u32);
+            seen = columns.cut(rules.lock_rows() as u32);
             self.placements.len() as u64
         };
         self.scores.resize(self.placements.len(), 0.0);

@@ -14,7 +14,7 @@ pub(super) use self::batch::PatternBatch;
 pub(crate) use self::batch::Shortlist;
 use self::head::{Head, Inputs};
 use self::planes::{Indexes, PLACES, Planes, USED_LANES};
-use super::measurer::Frame;
+use super::counter::Frame;
 use crate::game::{Columns, Piece, Placement};
 use crate::model::{Family, Network, PatternNet, Table};
 use crate::simd::*;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::signed_cells;
 use crate::error::{Result, io_error};
-use crate::eval::{Measurer, Sheet};
+use crate::eval::{FeatureCounter, FeatureCounts};
 use crate::formats::trace::{Features, Logged, Step, VERSION};
 use crate::game::{Columns, Limit};
 use crate::model::Feature;
@@ -23,7 +23,7 @@ pub(crate) fn emit(setup: &Setup, moves: u64, stop: &Stop, out: &mut dyn Write, 
     let (name, height) = (Some(rules.name().to_owned()), Some(rules.height()));
     write(Step { version: Some(VERSION), rules: name, height, ..Step::default() })?;
 
-    let (mut bot, mut measurer) = (setup.bot(), Measurer::new(setup.backend, Feature::all().collect()));
+    let (mut bot, mut counter) = (setup.bot(), FeatureCounter::new(setup.backend, Feature::all().collect()));
     let (mut number, mut game, mut played) = (0, setup.game(0), 0);
     while played < moves && !stop.is_requested() {
         let before = *game.outcome();
@@ -33,11 +33,11 @@ pub(crate) fn emit(setup: &Setup, moves: u64, stop: &Stop, out: &mut dyn Write, 
             continue;
         };
         let mut features = None;
-        measurer.placements(
+        counter.placements(
             rules,
             &Columns::of(&before.board),
             placement.piece,
-            &mut |other, sheet: &Sheet, lane| {
+            &mut |other, sheet: &FeatureCounts, lane| {
                 if other == placement {
                     let named =
                         Feature::all().map(|feature| (feature.name().to_owned(), sheet.value(feature, lane)));

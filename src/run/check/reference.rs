@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Findings, Scene, Verdict, generate, signed_cells};
-use crate::eval::{Measurer, ModelEvaluator, Scored, Sheet, preference};
+use crate::eval::{FeatureCounter, FeatureCounts, ModelEvaluator, Scored, preference};
 use crate::game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
 };
@@ -74,7 +74,7 @@ impl CrossCheck {
         };
         let rules = self.rules.unwrap_or(any_rules);
         let (board, from_bag) = (
-            generate::board(random, rules.field() + if rules.is_guideline() { 2 } else { 0 }),
+            generate::board(random, rules.lock_rows() + if rules.has_hidden_rows() { 2 } else { 0 }),
             random.below(4) == 0,
         );
         let mut bag = if from_bag { Bag::FULL } else { Bag::ENDLESS };
@@ -97,8 +97,8 @@ impl CrossCheck {
     ) -> Option<(Model, Lookahead)> {
         let narrow = Beam::new(&[1 + random.below(3), 1 + random.below(3)]).expect("the widths are in range");
         let (preview, chance, beam) = match number % 8192 {
-            4001 if !rules.is_guideline() => (1, 1, Beam::FULL),
-            1001 if !rules.is_guideline() => (0, 2, narrow),
+            4001 if !rules.steers() => (1, 1, Beam::FULL),
+            1001 if !rules.steers() => (0, 2, narrow),
             n if n % 1024 == 201 => (0, 1, Beam::FULL),
             n if n % 1024 == 41 => (1, 1, narrow),
             n if n % 1024 == 21 => (2, 0, narrow),
@@ -230,7 +230,7 @@ impl Case {
         features: &[Vec<f64>],
     ) -> Verdict {
         let (mut placements, mut verdict) = (Vec::new(), Ok(()));
-        let mut visit = |placement, sheet: &Sheet, lane| {
+        let mut visit = |placement, sheet: &FeatureCounts, lane| {
             let known = features
                 .get(placements.len())
                 .into_iter()
@@ -251,8 +251,8 @@ impl Case {
             }
             placements.push(placement);
         };
-        let mut measurer = Measurer::new(backend, Feature::all().take(count).collect());
-        measurer.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
+        let mut counter = FeatureCounter::new(backend, Feature::all().take(count).collect());
+        counter.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
         self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
     }
 

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::reference::Case;
 use super::{CrossCheck, Findings, generate};
-use crate::eval::Measurer;
+use crate::eval::FeatureCounter;
 use crate::game::{Board, Columns, FULL_ROW, Piece, Random, Rules, Seed};
 use crate::model::{Cnn, Feature, JAVA_INPUTS, Layer, Model, Network, Output, View, Weights};
 use crate::reference::{self, Grid, Measured};
@@ -44,7 +44,7 @@ fn board(height: usize) -> impl Strategy<Value = Board> {
 fn case(rules: impl Strategy<Value = Rules>) -> impl Strategy<Value = Case> {
     let queue = Just(Piece::ALL).prop_shuffle();
     (
-        rules.prop_flat_map(|rules| (Just(rules), board(rules.capacity().min(rules.field() + 2)))),
+        rules.prop_flat_map(|rules| (Just(rules), board(rules.capacity().min(rules.lock_rows() + 2)))),
         queue,
         any::<bool>(),
     )
@@ -106,8 +106,8 @@ proptest! {
         moves.truncate(16);
         let columns = |step: &reference::Move| Columns::of(&Board::from_rows(&step.after.masks()).unwrap());
         for backend in Backend::available() {
-            let mut measurer = Measurer::new(backend, Feature::all().collect());
-            let sheet = measurer.boards(moves.iter().map(|step| (columns(step), height as u32)));
+            let mut counter = FeatureCounter::new(backend, Feature::all().collect());
+            let sheet = counter.boards(moves.iter().map(|step| (columns(step), height as u32)));
             for (lane, measured) in moves.iter().map(Measured::new).enumerate() {
                 for feature in Feature::all().filter(|feature| !feature.is_about_the_move()) {
                     prop_assert!((sheet.value(feature, lane) - measured.feature(feature)).abs() < 1e-9, "{}", feature);

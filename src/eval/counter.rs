@@ -2,7 +2,7 @@
 
 use super::children::{self, Parent};
 use super::drops::{self, Group};
-use super::{Sheet, features, lone};
+use super::{FeatureCounts, features, lone};
 use crate::game::{Columns, Hand, Placement, Rules, WIDTH};
 use crate::model::{FeatureSet, View};
 use crate::simd::*;
@@ -20,9 +20,9 @@ impl Frame {
     /// What a model is shown of the boards that follow `root`.
     #[inline(always)]
     pub(super) fn new(rules: Rules, view: Option<View>, root: &Columns) -> Self {
-        let Some(view) = view else { return Self { hidden: 0, ceiling: rules.field() as i16 } };
+        let Some(view) = view else { return Self { hidden: 0, ceiling: rules.lock_rows() as i16 } };
         // A guideline stack can stand above the visible rows. The ceiling then rises to its top.
-        let top = root.top().min(rules.field() as u32);
+        let top = root.top().min(rules.lock_rows() as u32);
         let height = top.max(rules.height() as u32);
         Self { hidden: view.hidden_rows(height, top), ceiling: view.height.min(height) as i16 }
     }
@@ -30,17 +30,17 @@ impl Frame {
 
 /// Counts a chosen set of features.
 #[derive(Clone, Debug)]
-pub(crate) struct Measurer {
+pub(crate) struct FeatureCounter {
     pub(super) backend: Backend,
     pub(super) wanted: FeatureSet,
-    pub(super) sheet: Sheet,
+    pub(super) sheet: FeatureCounts,
     /// Applies to [`Self::placements`].
     pub view: Option<View>,
 }
 
-impl Measurer {
+impl FeatureCounter {
     pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
-        Self { backend, wanted, sheet: Sheet::default(), view: None }
+        Self { backend, wanted, sheet: FeatureCounts::default(), view: None }
     }
 
     /// Whether a group has so few drops that they are best counted one at a time.
@@ -101,18 +101,13 @@ impl Measurer {
         rules: Rules,
         columns: &Columns,
         hand: impl Into<Hand>,
-        visit: &mut dyn FnMut(Placement, &Sheet, usize),
+        visit: &mut dyn FnMut(Placement, &FeatureCounts, usize),
     ) {
         let (hand, mut listed) = (hand.into(), Vec::new());
-        if rules.is_guideline() {
+        if rules.steers() {
             drops::listed(rules.moves(*columns, hand), &mut listed);
         }
-        self.groups(
-            rules,
-            columns,
-            if rules.is_guideline() { &listed } else { drops::of(hand.piece) },
-            visit,
-        );
+        self.groups(rules, columns, if rules.steers() { &listed } else { drops::of(hand.piece) }, visit);
     }
 
     fn groups(
@@ -120,9 +115,9 @@ impl Measurer {
         rules: Rules,
         columns: &Columns,
         groups: &[Group],
-        visit: &mut dyn FnMut(Placement, &Sheet, usize),
+        visit: &mut dyn FnMut(Placement, &FeatureCounts, usize),
     ) {
-        let (frame, seen) = (Frame::new(rules, self.view, columns), columns.cut(rules.field() as u32));
+        let (frame, seen) = (Frame::new(rules, self.view, columns), columns.cut(rules.lock_rows() as u32));
         let parent = Parent::new(rules, &seen);
         for group in groups {
             let (rows, legal) = with_simd!(self.backend, simd => {
@@ -141,7 +136,7 @@ impl Measurer {
     }
 
     /// Measures up to sixteen boards, each with its height. Features of a move are not written.
-    pub(crate) fn boards(&mut self, boards: impl Iterator<Item = (Columns, u32)>) -> &Sheet {
+    pub(crate) fn boards(&mut self, boards: impl Iterator<Item = (Columns, u32)>) -> &FeatureCounts {
         let (mut columns, mut ceilings) = ([[0; LANES]; WIDTH], [0; LANES]);
         for (lane, (board, height)) in boards.enumerate() {
             ceilings[lane] = height as i16;

@@ -16,7 +16,7 @@ use crate::simd::Backend;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// Other processes that do jobs.
-pub trait Farm: Send + Sync {
+pub trait Cluster: Send + Sync {
     /// The result of `run_job` for each job, in order. Work that is stopped gives an I/O error.
     fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
 
@@ -82,15 +82,15 @@ impl Job {
     }
 }
 
-/// Has the farm do each task, and returns their results in order.
+/// Has the cluster do each task, and returns their results in order.
 pub(crate) fn spread<'a, T: DeserializeOwned>(
-    farm: &dyn Farm,
+    cluster: &dyn Cluster,
     tasks: impl Iterator<Item = (&'a Setup, Task)>,
 ) -> Result<Vec<T>> {
     let pack =
         |(setup, task)| postcard::to_stdvec(&(RELEASE, Job::new(setup, task))).expect("a job is plain data");
     let jobs: Vec<_> = tasks.map(pack).collect();
-    let (count, results) = (jobs.len(), farm.map(jobs)?);
+    let (count, results) = (jobs.len(), cluster.map(jobs)?);
     ensure!(results.len() == count, "the cluster gave {} results for {count} jobs", results.len());
     let unpack = |result: &Vec<u8>| {
         serde_json::from_slice(result).map_err(|error| invalid!("a worker's result is damaged: {error}"))

@@ -10,7 +10,7 @@ use crate::game::{Outcome, Placement};
 /// Moves before a position that are played to give its cells their colours.
 const COLOURED_MOVES: u64 = 200;
 
-pub(crate) struct Seeker {
+pub(crate) struct Playback {
     pub recording: Recording,
     /// The last chunk of the game that is open.
     pub game: Entry,
@@ -18,7 +18,7 @@ pub(crate) struct Seeker {
     chunk: Option<Chunk>,
 }
 
-impl Seeker {
+impl Playback {
     /// Opens the game with this number, or else the first.
     pub(crate) fn new(recording: Recording, game: Option<u64>) -> Result<Self> {
         let games = recording.games();

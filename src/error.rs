@@ -1,9 +1,15 @@
 //! The crate's one error type.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 /// Why a request was refused. The message names the place and the cause.
+///
+/// ```
+/// let error = quadrop::Rules::classic(99).unwrap_err();
+/// assert_eq!(error.to_string(), "the height must be from 4 to 24, not 99");
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -18,17 +24,75 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
+    /// A setting of a job made no sense, alone or beside another. The message names it.
+    #[error("{0}")]
+    Setting(Message),
 }
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Builds an [`Error::Invalid`] from a format string.
-macro_rules! invalid {
-    ($($message:tt)*) => { $crate::Error::Invalid(format!($($message)*)) };
+impl Error {
+    pub(crate) fn from_text(text: String) -> Self {
+        if text.contains(MARK) { Self::Setting(Message(text)) } else { Self::Invalid(text) }
+    }
+
+    /// The message, whichever kind of error this is.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Setting(message) => message.clone(),
+            other => Message(other.to_string()),
+        }
+    }
 }
 
-/// Returns an [`Error::Invalid`] unless the condition holds.
+/// An error or a warning that may name settings, which each front end spells its own way.
+///
+/// ```
+/// use quadrop::{Bot, Estimator, Model, Rules};
+///
+/// let bot = Bot::new(Model::builtin("dt20")?);
+/// let message = Estimator::new(Rules::default()).replicas(1).run(&bot).unwrap_err().message();
+/// assert_eq!(message.to_string(), "`replicas` must be from 2 to 256, not 1");
+/// assert_eq!(message.spelled(str::to_uppercase), "REPLICAS must be from 2 to 256, not 1");
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message(pub(crate) String);
+
+/// Stands on both sides of a setting's name. Unicode keeps this code point for a program's own use.
+const MARK: char = '\u{fdd0}';
+
+/// The name of a setting, in snake case, for the text of a [`Message`].
+pub(crate) struct Setting<'a>(pub &'a str);
+
+impl Display for Setting<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{MARK}{}{MARK}", self.0)
+    }
+}
+
+impl Message {
+    /// The text, with `spell` writing the name of each setting. It is given names in snake case.
+    pub fn spelled(&self, spell: impl Fn(&str) -> String) -> String {
+        let parts = self.0.split(MARK).zip([false, true].into_iter().cycle());
+        parts.map(|(part, is_name)| if is_name { spell(part) } else { part.to_owned() }).collect()
+    }
+}
+
+/// Names stand in backticks.
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelled(|name| format!("`{name}`")))
+    }
+}
+
+/// Builds an [`Error::Invalid`] from a format string, or an [`Error::Setting`] if that holds a [`Setting`].
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::Error::from_text(format!($($message)*)) };
+}
+
+/// Returns that error unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
         let holds: bool = $condition;
@@ -39,6 +103,23 @@ macro_rules! ensure {
 }
 
 pub(crate) use {ensure, invalid};
+
+/// Refuses a setting that is outside its range.
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    let (least, most) = (range.start(), range.end());
+    ensure!(range.contains(&value), "{} must be from {least} to {most}, not {value}", Setting(name));
+    Ok(())
+}
+
+/// Refuses a setting that is not a finite number above zero.
+pub(crate) fn check_positive(name: &str, value: f64) -> Result<()> {
+    ensure!(value.is_finite() && value > 0.0, "{} must be a number above 0, not {value}", Setting(name));
+    Ok(())
+}
 
 /// Says where an error happened.
 pub(crate) trait Place<T>: Sized {
@@ -58,7 +139,7 @@ impl<T> Place<T> for Result<T> {
     fn at(self, place: impl Display) -> Self {
         self.map_err(|error| match error {
             Error::Invalid(cause) if cause.starts_with("line ") => invalid!("{place}, {cause}"),
-            Error::Invalid(cause) => invalid!("{place}: {cause}"),
+            Error::Invalid(cause) | Error::Setting(Message(cause)) => invalid!("{place}: {cause}"),
             other => other,
         })
     }

@@ -10,11 +10,9 @@
 //! # Ok::<(), quadrop::Error>(())
 //! ```
 
-// Much of the crate serves the commands alone.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod error;
 mod files;
+mod keywords;
 mod text;
 
 mod eval;
@@ -25,6 +23,7 @@ mod model;
 mod reference;
 mod run;
 mod search;
+pub mod settings;
 mod simd;
 mod twenty48;
 
@@ -36,11 +35,17 @@ pub mod cli;
 #[doc(hidden)]
 pub mod internals;
 
-pub use error::{Error, Result};
+pub use error::{Error, Message, Result};
 pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};
+pub use formats::positions::Position;
 pub use game::{
     Board, Clear, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
 };
 pub use model::{Feature, Model};
+pub use run::{
+    Analysis, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference, Estimate,
+    Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary, Survival,
+    Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
+};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

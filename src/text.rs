@@ -73,6 +73,15 @@ pub(crate) fn rounded(figure: f64) -> String {
     }
 }
 
+/// One JSON object with the fields of all `parts`.
+pub(crate) fn joined(parts: impl IntoIterator<Item = serde_json::Value>) -> serde_json::Value {
+    let fields = parts.into_iter().flat_map(|part| match part {
+        serde_json::Value::Object(fields) => fields,
+        _ => serde_json::Map::new(),
+    });
+    serde_json::Value::Object(fields.collect())
+}
+
 /// Parses one JSON document.
 pub(crate) fn json<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| json_error(&error))

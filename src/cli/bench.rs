@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::flags::{MachineFlags, PlayerFlags};
-use super::numbers::{count, size};
+use super::flags::PlayerFlags;
 use crate::error::{Result, ensure, quote};
-use crate::run::bench::{Workload, signature};
+use crate::keywords::numbers::{count, size};
+use crate::run::{Control, Timing, Workload};
+use crate::settings::PlayerSettings;
 use crate::text::grouped;
 
 /// Measure throughput on one thread, and print a signature of every move made
@@ -35,75 +36,59 @@ pub(super) struct Args {
 }
 
 impl Args {
-    fn workloads(&self) -> Result<Vec<Workload>> {
-        let setup = self.player.setup()?;
-        if self.player.any_given() {
+    fn workloads(&self, player: &PlayerSettings, control: &Control) -> Result<Vec<Workload>> {
+        if *player != (PlayerSettings { machine: player.machine.clone(), ..Default::default() }) {
             ensure!(
                 self.only.is_empty(),
                 "--only picks a standard workload, and the other flags describe your own"
             );
-            return Ok(vec![Workload::custom(setup, self.max_pieces)]);
+            let setup = player.setup(control)?;
+            return Ok(vec![
+                Workload::new(setup.rules, setup.bot()).seed(setup.seed).randomizer(setup.randomizer),
+            ]);
         }
-        let mut workloads = Workload::standard(setup.backend)?;
-        let names: Vec<_> = workloads.iter().map(|workload| workload.name).collect();
+        let mut workloads = Workload::standard(player.machine.backend.unwrap_or_default());
+        let names: Vec<_> = workloads.iter().map(Workload::name).collect();
         for name in &self.only {
             let is_known = names.contains(&&*name.to_lowercase());
             ensure!(is_known, "no workload is called {}; choose from {}", quote(name), names.join(", "));
         }
         workloads.retain(|w| {
-            self.only.is_empty() || self.only.iter().any(|name| name.eq_ignore_ascii_case(w.name))
+            self.only.is_empty() || self.only.iter().any(|name| name.eq_ignore_ascii_case(w.name()))
         });
-        workloads
-            .iter_mut()
-            .for_each(|workload| workload.pieces = self.max_pieces.unwrap_or(workload.pieces));
         Ok(workloads)
     }
 
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        ensure!((1..=10_000).contains(&self.repeat), "--repeat must be from 1 to 10000, not {}", self.repeat);
-        ensure!(self.max_pieces != Some(0), "--max-pieces must be at least 1");
-        let (workloads, stop) = (self.workloads()?, console.catch_signals());
-        let (threads, backend) = (self.player.machine.threads.unwrap_or(1), workloads[0].setup.backend);
-        let (machine, version) =
-            (MachineFlags { threads: Some(threads), backend: None }, env!("CARGO_PKG_VERSION"));
+        let player = PlayerSettings::from(self.player.clone());
+        let (threads, backend) =
+            (player.machine.threads.unwrap_or(1), player.machine.backend.unwrap_or_default());
+        let (control, version) = (console.control().threads(threads), env!("CARGO_PKG_VERSION"));
         let say = |line: String| if self.json { Ok(()) } else { console.print(line) };
-        say(format!("quadrop {version} on {}, back end {backend}, threads {threads}", cpu()))?;
-        say(format!(
-            "{:<11} {:>11} {:>7} {:>14}  player",
-            "workload", "pieces/s", "spread", "evaluations/s"
-        ))?;
-
-        let (mut results, mut signatures) = (Vec::new(), Vec::new());
-        for workload in &workloads {
-            let Some(timing) = machine.install(|| Ok(workload.time(self.repeat, &stop)))? else { break };
+        let mut timings = Vec::new();
+        for workload in self.workloads(&player, &control)? {
+            let workload = self.max_pieces.into_iter().fold(workload, Workload::pieces);
+            let Some(timing) = workload.time_with(self.repeat, &control)? else { break };
+            if timings.is_empty() {
+                say(format!("quadrop {version} on {}, back end {backend}, threads {threads}", cpu()))?;
+                say(format!(
+                    "{:<11} {:>11} {:>7} {:>14}  player",
+                    "workload", "pieces/s", "spread", "evaluations/s"
+                ))?;
+            }
             let [pieces, evaluations] =
-                [timing.pieces, timing.evaluations].map(|n| n as f64 / timing.median_seconds());
+                [timing.pieces_per_second(), timing.evaluations_per_second()].map(|n| grouped(n as u64));
             let (name, spread, player) =
-                (workload.name, 100.0 * timing.spread(), workload.setup.player_and_rules());
-            say(format!(
-                "{name:<11} {:>11} {spread:>6.1}% {:>14}  {player}",
-                grouped(pieces as u64),
-                grouped(evaluations as u64)
-            ))?;
-            signatures.push(timing.signature);
-            results.push(json!({
-                "name": name,
-                "pieces_per_second": pieces,
-                "evaluations_per_second": evaluations,
-                "spread": timing.spread(),
-                "seconds": timing.seconds,
-                "pieces": timing.pieces,
-                "evaluations": timing.evaluations,
-                "signature": format!("{:08x}", timing.signature),
-                "settings": workload.setup.to_json(),
-            }));
+                (timing.name, 100.0 * timing.spread(), timing.conditions.player_and_rules());
+            say(format!("{name:<11} {pieces:>11} {spread:>6.1}% {evaluations:>14}  {player}"))?;
+            timings.push(timing);
         }
-        let signature = (!stop.is_requested()).then(|| format!("{:08x}", signature(signatures.into_iter())));
+        let signature = (!control.is_stopped()).then(|| format!("{:08x}", Timing::signature_of(&timings)));
         say(format!("Signature: {}", signature.as_deref().unwrap_or("none, since the run was interrupted")))?;
         if self.json {
             let machine =
                 json!({"backend": backend.name(), "cpu": cpu(), "threads": threads, "version": version});
-            console.print_json([json!({"signature": signature}), machine, json!({"results": results})])?;
+            console.print_json([json!({"signature": signature}), machine, json!({"results": timings})])?;
         }
         Ok(console.status())
     }

@@ -5,19 +5,17 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Status;
-use super::console::{Console, Progress, note};
+use super::console::Console;
 use super::flags::PlayerFlags;
-use super::numbers::count;
 use super::picture::{Picture, side_by_side};
-use crate::error::{Place, Result, ensure, invalid, quote};
+use crate::error::{Place, Result, ensure};
 use crate::files;
-use crate::run::check::{CrossCheck, Difference, Findings, TraceCheck, emit};
-use crate::run::{Setup, Stop};
+use crate::keywords::numbers::count;
+use crate::run::{Control, CrossCheck, Difference, Findings, Setup, TraceCheck, TraceWriter};
+use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};
 
 const TRACE_LIMIT_MB: u64 = 1024;
-/// Positions between looks at the stop flag.
-const ROUND: u64 = 2048;
 
 /// Check the engine against the naive reference simulator, or another engine against this one
 ///
@@ -42,7 +40,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     emit: Option<PathBuf>,
     /// How far two numbers may differ [default: 1e-4, but 0.1 for a log-risk network against the reference]
-    #[arg(long, value_name = "X", value_parser = tolerance)]
+    #[arg(long, value_name = "X")]
     tolerance: Option<f64>,
     /// Print one JSON object
     #[arg(long)]
@@ -51,32 +49,26 @@ pub(super) struct Args {
     player: PlayerFlags,
 }
 
-fn tolerance(text: &str) -> Result<f64> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-    number.ok_or_else(|| invalid!("it must be a number, 0 or more"))
-}
-
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        ensure!(self.player.pieces.is_none(), "`check` draws its own pieces, so it takes no --pieces");
+        let player = PlayerSettings::from(self.player.clone());
+        ensure!(player.pieces.is_none(), "`check` draws its own pieces, so it takes no --pieces");
         ensure!(self.positions != Some(0), "--positions must be at least 1");
-        let setup = self.player.setup()?;
+        let setup = player.setup(&console.warnings())?;
         if let Some(path) = &self.emit {
-            return self.player.machine.install(|| self.emit(path, &setup, console));
+            player.refuse_to_overwrite_inputs([&self.emit])?;
+            let control = player.machine.control(&console.control());
+            return control.install(|| self.emit(path, setup, &control, console)).map(|()| console.status());
         }
         let (findings, other) = match &self.trace {
-            Some(path) => (self.check_trace(path, &setup, console)?, "trace"),
-            None => (self.cross_check(&setup, &console.catch_signals())?, "reference"),
+            Some(path) => (self.check_trace(path, &player, setup, console)?, "trace"),
+            None => (
+                self.cross_check(&player, setup).run_with(&player.machine.control(&console.control()))?,
+                "reference",
+            ),
         };
-        let Findings { positions, placements, searches, differences, first, ignored } = &findings;
-        if !ignored.is_empty() {
-            let keys: Vec<_> = ignored.iter().map(|key| quote(key)).collect();
-            note(format_args!(
-                "warning: these keys of the trace are unknown, and were not checked: {}",
-                keys.join(", ")
-            ));
-        }
-        let command = first.as_ref().map(|difference| self.command(difference));
+        let Findings { positions, placements, searches, differences, first, .. } = &findings;
+        let command = first.as_ref().map(|difference| self.command(difference, &player));
         if self.json {
             console.print_json([json!({
                 "checked": placements,
@@ -100,70 +92,74 @@ impl Args {
         Ok(if *differences > 0 { Status::Difference } else { console.status() })
     }
 
-    fn emit(&self, path: &Path, setup: &Setup, console: &Console) -> Result<Status> {
-        self.player.refuse_to_overwrite_inputs([&self.emit])?;
-        let (moves, stop) = (self.positions.unwrap_or(1000), console.catch_signals());
+    fn emit(&self, path: &Path, setup: Setup, control: &Control, console: &Console) -> Result<()> {
+        let writer = TraceWriter::new(setup.rules).seed(setup.seed).randomizer(setup.randomizer.clone());
+        let writer = self.positions.into_iter().fold(writer, TraceWriter::moves);
         if path == "-" {
-            emit(setup, moves, &stop, &mut std::io::stdout().lock(), Path::new("standard output"))?;
-            return Ok(console.status());
+            return writer.write(&mut setup.bot(), std::io::stdout().lock(), control).map(drop);
         }
-        let moves = files::write_with(path, |out| emit(setup, moves, &stop, out, path))?;
+        let moves = writer.save(&mut setup.bot(), path, control)?;
         match self.json {
-            true => console
-                .print_json([json!({"emitted": moves, "checked": 0, "differences": 0}), setup.to_json()])?,
+            true => console.print_json([
+                json!({"emitted": moves, "checked": 0, "differences": 0}),
+                setup.conditions().to_json(),
+            ]),
             false => console.print(format_args!(
                 "Wrote {} moves to {}",
                 grouped(moves),
                 printable(&path.display().to_string())
-            ))?,
+            )),
         }
-        Ok(console.status())
     }
 
-    fn check_trace(&self, path: &Path, setup: &Setup, console: &Console) -> Result<Findings> {
+    fn check_trace(
+        &self,
+        path: &Path,
+        player: &PlayerSettings,
+        setup: Setup,
+        console: &Console,
+    ) -> Result<Findings> {
         let (name, bytes) = files::read_or_stdin(path, TRACE_LIMIT_MB)?;
-        let (model, tolerance) =
-            (self.player.model.as_ref().map(|_| setup.model.clone()), self.tolerance.unwrap_or(1e-4));
-        let check = TraceCheck { rules: setup.rules, model, backend: setup.backend, tolerance };
-        check.run(&bytes, &console.catch_signals()).in_file(name)
-    }
-
-    fn cross_check(&self, setup: &Setup, stop: &Stop) -> Result<Findings> {
-        let PlayerFlags { model, board, machine, .. } = &self.player;
-        let mut check = CrossCheck::new(setup.seed);
-        check.rules =
-            (board.rules.is_some() || board.height.is_some() || self.player.is_java()).then_some(setup.rules);
-        check.model = (model.is_some() || self.player.is_java()).then(|| setup.model.clone());
-        check.lookahead = self.player.names_a_search().then_some(setup.lookahead);
-        ensure!(
-            setup.lookahead.simulations().is_none(),
-            "the reference simulator has no MCTS to check against"
-        );
-        check.backends = machine.backend.map_or(check.backends, |backend| vec![backend]);
-        check.tolerance = self.tolerance;
-        let (first, count) =
-            self.position.map_or((0, self.positions.unwrap_or(10_000)), |position| (position, 1));
-        ensure!(first.checked_add(count).is_some(), "--position must be below {}", u64::MAX);
-        let round =
-            check.lookahead.map_or(ROUND, |lookahead| (1e5 / lookahead.most_evaluations()).max(2.0) as u64);
-        machine.install(|| {
-            let (progress, mut findings) = (Progress::new(), Findings::default());
-            while findings.positions < count && !stop.is_requested() {
-                let (done, round) = (findings.positions, round * rayon::current_num_threads() as u64);
-                findings = findings.merge(check.run(first + done..first + count.min(done + round)));
-                progress.set(findings.positions as f64 / count as f64);
-            }
-            Ok(findings)
-        })
-    }
-
-    fn command(&self, difference: &Difference) -> String {
-        let flags =
-            self.player.given() + &self.tolerance.map_or(String::new(), |x| format!(" --tolerance {x}"));
-        match &self.trace {
-            Some(path) => format!("quadrop check --trace {}{flags}", shell_word(&path.display().to_string())),
-            None => format!("quadrop check --position {}{flags}", difference.place),
+        let mut check = TraceCheck::new(setup.rules).backend(setup.backend);
+        if player.model.is_some() {
+            check = check.model(setup.model);
         }
+        self.tolerance
+            .into_iter()
+            .fold(check, TraceCheck::tolerance)
+            .run_with(bytes, &console.control())
+            .in_file(name)
+    }
+
+    /// Whatever the flags leave open varies from position to position.
+    fn cross_check(&self, player: &PlayerSettings, setup: Setup) -> CrossCheck {
+        let mut check = CrossCheck::new().seed(setup.seed);
+        if player.game.rules.is_some() || player.game.height.is_some() || player.is_java() {
+            check = check.rules(setup.rules);
+        }
+        if player.model.is_some() || player.is_java() {
+            check = check.model(setup.model);
+        }
+        if player.preset.is_some()
+            || player.preview.or(player.chance).is_some()
+            || player.beam.is_some()
+            || player.search.is_some()
+        {
+            check = check.lookahead(setup.lookahead);
+        }
+        check = player.machine.backend.into_iter().fold(check, CrossCheck::backend);
+        check = self.tolerance.into_iter().fold(check, CrossCheck::tolerance);
+        check = self.positions.into_iter().fold(check, CrossCheck::positions);
+        self.position.into_iter().fold(check, CrossCheck::position)
+    }
+
+    fn command(&self, difference: &Difference, player: &PlayerSettings) -> String {
+        let start = match &self.trace {
+            Some(path) => format!("quadrop check --trace {}", shell_word(&path.display().to_string())),
+            None => format!("quadrop check --position {}", difference.place),
+        };
+        player.portable().keywords().command(&start)
+            + &self.tolerance.map_or(String::new(), |x| format!(" --tolerance {x}"))
     }
 
     fn show(&self, difference: &Difference, other: &str) -> String {

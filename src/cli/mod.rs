@@ -11,7 +11,6 @@ mod estimate;
 mod flags;
 mod human;
 mod models;
-mod numbers;
 mod perft;
 mod picture;
 mod play;
@@ -81,42 +80,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let status = match cli.command.run(&Console::default()) {
+    let console = Console::default();
+    let result = cli.command.run(&console);
+    console.end_progress();
+    let status = match result {
         Ok(status) => status,
         Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => Status::Done,
         Err(error) => {
-            console::note(format_args!("error: {}", crate::text::printable(&error.to_string())));
+            console::note(format_args!("error: {}", console::spell(&error.message())));
             Status::BadInput
         }
     };
     status as u8
-}
-
-/// Runs a command for another program, and returns what it printed. `arguments` start with the command.
-#[cfg(feature = "internals")]
-pub(crate) fn call(
-    arguments: &[OsString],
-    input: Vec<u8>,
-    stop: crate::run::Stop,
-    cluster: Option<std::sync::Arc<dyn crate::run::Cluster>>,
-) -> Result<Vec<u8>> {
-    let cli = Cli::try_parse_from([&"quadrop".into()].into_iter().chain(arguments))
-        .map_err(|error| cause_of(&error))?;
-    let can_spread = matches!(
-        cli.command,
-        Command::Play(_) | Command::Estimate(_) | Command::Train(train::Method::Ga(_) | train::Method::Ce(_))
-    );
-    crate::error::ensure!(cluster.is_none() || can_spread, "only play, estimate, ga and ce run on a cluster");
-    let console = Console::hosted(stop, input, cluster);
-    cli.command.run(&console)?;
-    Ok(console.into_output())
-}
-
-/// What was wrong with some flags, without the advice on usage.
-fn cause_of(error: &clap::Error) -> Error {
-    let message = error.to_string();
-    let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    Error::Invalid(cause.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 impl Command {

@@ -10,6 +10,7 @@ use super::flags::MachineFlags;
 use crate::error::Result;
 use crate::formats::queue;
 use crate::run::perft;
+use crate::settings::MachineSettings;
 use crate::text::{grouped, rounded};
 
 /// Count the ways to place a queue of pieces under guideline rules
@@ -30,9 +31,11 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let (queue, backend) = (queue::parse(&self.queue)?, self.machine.backend.unwrap_or_default());
-        let (stop, start) = (console.catch_signals(), Instant::now());
-        let Some(nodes) = self.machine.install(|| perft(&queue, backend, &stop))? else {
+        let (queue, machine, start) =
+            (queue::parse(&self.queue)?, MachineSettings::from(self.machine), Instant::now());
+        let Some(nodes) =
+            perft(&queue, machine.backend.unwrap_or_default(), &machine.control(&console.control()))?
+        else {
             return Ok(Status::Interrupted);
         };
         let (letters, seconds) = (queue::letters(&queue), start.elapsed().as_secs_f64());

@@ -1,21 +1,15 @@
 //! `quadrop play`.
 
 use std::path::PathBuf;
-use std::time::Instant;
-
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 
 use super::Status;
-use super::console::{Console, Progress, note};
+use super::console::{Console, note};
 use super::flags::PlayerFlags;
-use super::numbers::count;
-use crate::error::{Result, ensure, quote};
-use crate::files;
-use crate::formats::checkpoint::BatchState;
-use crate::formats::plot;
-use crate::game::{End, Limit, Outcome, Randomizer};
-use crate::run::{Batch, Event, Summary};
+use crate::error::Result;
+use crate::game::End;
+use crate::keywords::numbers::count;
+use crate::run::{BatchReport, Summary};
+use crate::settings::PlaySettings;
 use crate::text::{grouped, rounded};
 
 /// Play games with no display, and summarise them
@@ -26,9 +20,9 @@ use crate::text::{grouped, rounded};
     after_help = "Examples:\n  quadrop play\n  quadrop play --model dt10 --preset greedy --height 10 --games 1000"
 )]
 pub(super) struct Args {
-    /// How many games
-    #[arg(long, value_name = "N", default_value = "1", value_parser = count)]
-    games: u64,
+    /// How many games [default: 1]
+    #[arg(long, value_name = "N", value_parser = count)]
+    games: Option<u64>,
     /// Play only this game of the seed, counting from 0
     #[arg(long, value_name = "K", value_parser = count, conflicts_with = "games")]
     game: Option<u64>,
@@ -54,150 +48,36 @@ pub(super) struct Args {
     player: PlayerFlags,
 }
 
-#[derive(Serialize)]
-struct GameJson<'a> {
-    game: u64,
-    seed: u64,
-    #[serde(flatten)]
-    outcome: &'a Outcome,
-}
-
-impl<'a> GameJson<'a> {
-    fn new(batch: &Batch, game: u64, outcome: &'a Outcome) -> Self {
-        let offset = if batch.setup.randomizer == Randomizer::Java { game } else { 0 };
-        Self { game, seed: batch.setup.seed.0.wrapping_add(offset), outcome }
-    }
-}
-
-/// The games are written one at a time, since a batch can hold millions.
-#[derive(Serialize)]
-struct BatchJson<'a> {
-    #[serde(serialize_with = "each_game")]
-    games: (&'a Batch, &'a [Outcome]),
-    #[serde(flatten)]
-    summary: Value,
-    #[serde(flatten)]
-    settings: Value,
-}
-
-fn each_game<S: Serializer>(
-    &(batch, games): &(&Batch, &[Outcome]),
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer
-        .collect_seq((0..).zip(games).map(|(i, outcome)| GameJson::new(batch, batch.first_game + i, outcome)))
-}
-
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        ensure!(
-            self.player.pieces.is_none() || self.games == 1,
-            "--pieces gives one game, and --games asks for more"
-        );
-        self.player.refuse_to_overwrite_inputs([&self.record, &self.checkpoint, &self.plot])?;
-        files::check_outputs(
-            &[&self.record, &self.checkpoint, &self.plot].into_iter().flatten().collect::<Vec<_>>(),
-        )?;
-        if let Some(end) = self
-            .plot
-            .as_ref()
-            .and_then(|path| path.extension())
-            .filter(|end| !end.eq_ignore_ascii_case("svg"))
-        {
-            note(format_args!("warning: --plot writes SVG, not {}", quote(&end.to_string_lossy())));
-        }
-        let cap = self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 });
-        let mut batch = Batch {
-            setup: self.player.setup()?,
-            first_game: self.game.unwrap_or(0),
-            games: self.games,
-            limit: if cap == 0 { Limit::NONE } else { Limit::pieces(cap) },
-            checkpoint: self.checkpoint.clone(),
-            record: self.record.clone(),
-        };
-        if self.player.leaves_the_model_to_the_default() {
-            batch.keep_former_default()?;
-        }
-        let stop = console.catch_signals();
-        let standing = self.player.machine.install(|| {
-            if let Some(cluster) = console.cluster() {
-                return batch.run_on(cluster);
-            }
-            let (progress, mut shown) = (Progress::new(), Instant::now());
-            batch.run(&stop, &mut |event| match event {
-                Event::Ended(number, outcome) if self.jsonl => {
-                    progress.aside(|| console.print_serialized(&GameJson::new(&batch, number, outcome)))
-                }
-                Event::Progress { ended, pieces } if shown.elapsed().as_millis() >= 100 => {
-                    shown = Instant::now();
-                    let of_cap = pieces as f64 / batch.limit.pieces as f64;
-                    progress.set(of_cap.max(ended as f64) / batch.games as f64);
-                    progress.describe(|| {
-                        format!("{} pieces, {ended} of {} games over", grouped(pieces), batch.games)
-                    });
-                    Ok(())
-                }
-                _ => Ok(()),
-            })
+        let Self { games, game, max_pieces, record, checkpoint, plot, json, jsonl, player } = self;
+        let settings =
+            PlaySettings { games, game, max_pieces, record, checkpoint, plot, player: player.into() };
+        let report = settings.run_each(&console.control(), |game| {
+            if jsonl { console.print_meanwhile(&game) } else { Ok(()) }
         })?;
-
-        if let Some(path) = &self.plot {
-            let games: Vec<_> = standing.games.iter().map(|game| (game.lines, game.end.is_loss())).collect();
-            files::write(
-                path,
-                plot::distributions(&batch.setup.to_string(), &games, &standing.stack_heights)?.as_bytes(),
-            )?;
+        console.end_progress();
+        if json {
+            console.print_serialized(&report)?;
+        } else if !jsonl {
+            console.print(&report.conditions)?;
+            describe(&report).into_iter().try_for_each(|line| console.print(line))?;
         }
-        let summary = Summary::of(&standing.games);
-        if self.json {
-            let (games, settings) = ((&batch, &standing.games[..]), batch.setup.to_json());
-            console.print_serialized(&BatchJson {
-                games,
-                summary: summary_json(&summary, &standing, cap),
-                settings,
-            })?;
-        } else if !self.jsonl {
-            console.print(&batch.setup)?;
-            describe(&summary, &standing).into_iter().try_for_each(|line| console.print(line))?;
-        }
-        if stop.is_requested() {
-            let advice = if self.checkpoint.is_some() {
-                "run the same command to resume"
-            } else {
-                "--checkpoint would let it resume"
-            };
-            note(format_args!("interrupted; {advice}"));
+        if console.status() == Status::Interrupted {
+            note(match settings.checkpoint {
+                Some(_) => "interrupted; run the same command to resume",
+                None => "interrupted; --checkpoint would let it resume",
+            });
         }
         Ok(console.status())
     }
 }
 
-fn summary_json(summary: &Summary, standing: &BatchState, cap: u64) -> Value {
-    json!({
-        "pieces": summary.pieces,
-        "lines": summary.lines,
-        "mean_lines": summary.mean_lines(),
-        "losses": summary.losses,
-        "capped": summary.capped,
-        "unfinished": summary.games - summary.losses - summary.capped,
-        "lines_per_loss": summary.lines_per_loss.map(|(lines, _)| lines),
-        "ci95": [Some(summary.lower_bound()), summary.lines_per_loss.map(|(_, [_, high])| high)],
-        "lower_bound": summary.lower_bound(),
-        "stack_heights": standing.stack_heights,
-        "seconds": standing.seconds,
-        "pieces_per_second": summary.pieces as f64 / standing.seconds,
-        "evaluations": standing.evaluations,
-        "evaluations_per_second": standing.evaluations as f64 / standing.seconds,
-        "chance_share": standing.chance.share(),
-        "max_pieces": cap,
-    })
-}
-
-fn describe(summary: &Summary, standing: &BatchState) -> Vec<String> {
-    let Summary { games, pieces, lines, losses, capped, .. } = *summary;
+fn describe(batch: &BatchReport) -> Vec<String> {
+    let Summary { games, pieces, lines, losses, capped, .. } = batch.summary;
     let totals = format!("{} pieces, {} lines", grouped(pieces), grouped(lines));
-    let highest = standing.stack_heights.iter().rposition(|&count| count > 0).unwrap_or(0);
-    let mut report = match &standing.games[..] {
+    let highest = batch.stack_heights.iter().rposition(|&count| count > 0).unwrap_or(0);
+    let mut report = match &batch.games[..] {
         [game] => {
             let end = match game.end {
                 End::TopOut => "topped out",
@@ -214,25 +94,23 @@ fn describe(summary: &Summary, standing: &BatchState) -> Vec<String> {
         }
     };
     if games != 1 || losses == 0 {
-        report.push(describe_survival(summary));
+        report.push(describe_survival(&batch.summary));
     }
     let [pieces, evaluations] =
-        [pieces, standing.evaluations].map(|count| rounded(count as f64 / standing.seconds));
+        [pieces, batch.evaluations].map(|count| rounded(count as f64 / batch.seconds));
     report.push(format!("Highest stack: {highest} rows"));
-    if let Some(share) = standing.chance.share().filter(|&share| share > 0.0) {
+    if let Some(share) = batch.chance_share.filter(|&share| share > 0.0) {
         report.push(format!("Averaged over an unknown piece on {:.1}% of moves", 100.0 * share));
     }
-    report.push(format!("{:.2} s: {pieces} pieces/s, {evaluations} evaluations/s", standing.seconds));
+    report.push(format!("{:.2} s: {pieces} pieces/s, {evaluations} evaluations/s", batch.seconds));
     report
 }
 
 pub(super) fn describe_survival(summary: &Summary) -> String {
-    let Some((lines, interval)) = summary.lines_per_loss else {
-        return format!(
-            "Lines per loss: more than {} (95% confidence; no game was lost)",
-            rounded(summary.lower_bound())
-        );
+    let [low, high] = summary.ci95.map(rounded);
+    let Some(lines) = summary.lines_per_loss else {
+        return format!("Lines per loss: more than {low} (95% confidence; no game was lost)");
     };
     let name = if summary.losses == summary.games { "Mean lines, played out" } else { "Lines per loss" };
-    format!("{name}: {} (95% interval {} to {})", rounded(lines), rounded(interval[0]), rounded(interval[1]))
+    format!("{name}: {} (95% interval {low} to {high})", rounded(lines))
 }

@@ -9,13 +9,14 @@ use ratatui::text::Line;
 use super::Status;
 use super::console::Console;
 use super::flags::PlayerFlags;
-use super::numbers::{count, positive};
 use super::tui::{self, App, Pace, Screen};
 use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Board, Columns, Game, Limit, Piece, Player, Supply};
+use crate::keywords::numbers::{count, positive};
 use crate::run::Setup;
 use crate::search::{Bot, Lookahead, RankedMove};
+use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable};
 
 /// Watch the bot play in the terminal
@@ -79,11 +80,12 @@ impl Danger {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        self.player.machine.clone().install(|| self.play(console))
+        let player = PlayerSettings::from(self.player.clone());
+        let control = player.machine.control(&console.warnings());
+        control.install(|| self.play(player.setup(&control)?, console))
     }
 
-    fn play(self, console: &Console) -> Result<Status> {
-        let setup = self.player.setup()?;
+    fn play(self, setup: Setup, console: &Console) -> Result<Status> {
         tui::require("watch")?;
         let mut watch = Watch {
             bot: setup.bot(),

@@ -30,6 +30,13 @@ pub(crate) struct BatchState {
     pub games: Vec<Outcome>,
 }
 
+impl BatchState {
+    /// Before any game.
+    pub(crate) fn new(rules: Rules) -> Self {
+        Self { stack_heights: vec![0; rules.lock_rows() + 1], ..Self::default() }
+    }
+}
+
 /// How often a search averaged over an unknown piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ChanceCount {
@@ -62,19 +69,20 @@ struct File<'a> {
     format: Cow<'a, str>,
     version: u32,
     settings: Cow<'a, Map<String, Value>>,
-    standing: Cow<'a, BatchState>,
+    #[serde(rename = "standing")]
+    state: Cow<'a, BatchState>,
 }
 
-/// Saves `standing`, with the `settings` that a later run must share.
-pub(crate) fn save(path: &Path, settings: &Map<String, Value>, standing: &BatchState) -> Result<()> {
-    let (settings, standing) = (Cow::Borrowed(settings), Cow::Borrowed(standing));
-    let file = File { format: FORMAT.into(), version: VERSION, settings, standing };
+/// Saves `state`, with the `settings` that a later run must share.
+pub(crate) fn save(path: &Path, settings: &Map<String, Value>, state: &BatchState) -> Result<()> {
+    let (settings, state) = (Cow::Borrowed(settings), Cow::Borrowed(state));
+    let file = File { format: FORMAT.into(), version: VERSION, settings, state };
     files::write_with(path, |out| {
         serde_json::to_writer(out, &file).map_err(|error| io_error(path)(error.into()))
     })
 }
 
-/// The saved standing, if the file exists.
+/// The saved state, if the file exists.
 pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> Result<Option<BatchState>> {
     if !path.exists() {
         return Ok(None);
@@ -106,22 +114,22 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
     let file: File = text::json(&text)?;
     check_settings("checkpoint", &file.settings, settings)?;
 
-    let standing = file.standing.into_owned();
-    for (number, game) in standing.games.iter().enumerate() {
+    let state = file.state.into_owned();
+    for (number, game) in state.games.iter().enumerate() {
         let is_sound = game.conserves_cells()
             && game.score / 400 <= game.lines
             && rules.check_board(&game.board).is_ok();
         ensure!(is_sound, "this checkpoint is damaged: the counts of game {number} do not fit its board");
     }
-    let pieces: u128 = standing.games.iter().map(|game| u128::from(game.pieces)).sum();
-    let adds_up = standing.stack_heights.len() == rules.lock_rows() + 1
-        && standing.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
+    let pieces: u128 = state.games.iter().map(|game| u128::from(game.pieces)).sum();
+    let adds_up = state.stack_heights.len() == rules.lock_rows() + 1
+        && state.stack_heights.iter().copied().map(u128::from).sum::<u128>() == pieces
         && pieces <= MOST_PIECES.into()
-        && standing.chance.averaged <= standing.chance.moves
-        && u128::from(standing.chance.moves) <= pieces
-        && standing.seconds >= 0.0;
+        && state.chance.averaged <= state.chance.moves
+        && u128::from(state.chance.moves) <= pieces
+        && state.seconds >= 0.0;
     ensure!(adds_up, "this checkpoint is damaged: its totals do not fit its games");
-    Ok(standing)
+    Ok(state)
 }
 
 /// Refuses a `file` that was made with other settings.

@@ -1,24 +1,85 @@
-//! What `analyze` reads: one drawn board, a fumen, or any number of positions in JSON.
+//! Positions to analyse: one drawn board, a fumen, or any number of positions in JSON.
+
+use std::str::FromStr;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{drawing, fumen, queue};
-use crate::error::{Place, Result, ensure, invalid};
+use crate::error::{Error, Place, Result, Setting, ensure, invalid};
 use crate::game::{Board, Piece, Placement};
 use crate::text;
 
+/// A board and its pieces, as a file or a fumen gives them.
+///
+/// ```
+/// use quadrop::{Piece, Position};
+///
+/// let positions = Position::parse(r#"{"board": [960, 768], "queue": "TI"}"#)?;
+/// assert_eq!(positions[0].queue, [Piece::T, Piece::I]);
+/// let fumen = positions[0].board.to_fumen(&[])?;
+/// assert_eq!(Position::from_fumen(&fumen, 1)?.board.rows(), [960, 768]);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Position {
+#[non_exhaustive]
+pub struct Position {
     /// Where it starts, in a file that can hold several.
-    pub line: Option<usize>,
+    pub(crate) line: Option<usize>,
+    /// The board.
     pub board: Board,
     /// The current piece and the preview. Empty if the file gives none.
     pub queue: Vec<Piece>,
+    /// The held piece.
     pub held: Option<Piece>,
+    /// The height of the board, if the file gives it.
     pub height: Option<usize>,
     /// The move that a fumen shows.
     pub shown: Option<Placement>,
+}
+
+impl Position {
+    /// A position with nothing held.
+    pub fn new(board: Board, queue: Vec<Piece>) -> Self {
+        Self { board, queue, ..Self::default() }
+    }
+
+    /// Reads a drawn board, a matrix, the first page of a fumen, or any number of positions in JSON. The text may be
+    /// a file's bytes, in any encoding that docs/formats.md lists.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Vec<Self>> {
+        parse(text.as_ref(), None)
+    }
+
+    /// Reads a page of a fumen code or URL, counting from 1. The queue is that of a quiz on the page, or else the
+    /// pieces that the pages from it on place.
+    pub fn from_fumen(text: &str, page: usize) -> Result<Self> {
+        from_fumen(text, page)
+    }
+}
+
+/// Reads one board, in any layout that [`Position::parse`] takes.
+///
+/// ```
+/// let board: quadrop::Board = "##....####\n###..#####".parse()?;
+/// assert_eq!(board.cell_count(), 14);
+/// assert_eq!(board.to_string().parse::<quadrop::Board>()?, board);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+impl FromStr for Board {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let positions = Position::parse(text)?;
+        ensure!(positions.len() == 1, "this holds {} boards, and one is needed", positions.len());
+        Ok(positions[0].board)
+    }
+}
+
+impl Board {
+    /// This board and some moves on it as a fumen, the code that the community's tools share. It holds 23 rows.
+    pub fn to_fumen(&self, moves: &[Placement]) -> Result<String> {
+        fumen::encode(self, moves)
+    }
 }
 
 #[derive(Deserialize)]
@@ -41,7 +102,7 @@ pub(crate) fn parse(bytes: &[u8], page: Option<usize>) -> Result<Vec<Position>> 
     if text::from_first_object(&text).is_none() && fumen::recognises(&text) {
         return Ok(vec![from_fumen(&text, page.unwrap_or(1))?]);
     }
-    ensure!(page.is_none(), "--page is for a fumen, and this is none");
+    ensure!(page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
     let drawn = |board| vec![Position { board, ..Position::default() }];
     let Some(json) = text::from_first_object(&text) else {
         return if drawing::is_matrix(&text) { drawing::parse_matrix(&text) } else { drawing::parse(&text) }
@@ -56,7 +117,6 @@ pub(crate) fn parse(bytes: &[u8], page: Option<usize>) -> Result<Vec<Position>> 
     text::json_series(&json).map(read).collect()
 }
 
-/// The queue is that of a quiz on the page, or else the pieces that the pages from it on place.
 fn from_fumen(text: &str, number: usize) -> Result<Position> {
     let pages = fumen::decode(text)?;
     ensure!(

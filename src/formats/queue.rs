@@ -32,6 +32,13 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
+impl Piece {
+    /// Reads piece letters in either case, such as `TIO` or `t, i, o`.
+    pub fn parse_queue(text: &str) -> Result<Vec<Self>> {
+        parse(text)
+    }
+}
+
 pub(crate) fn letters(pieces: &[Piece]) -> String {
     pieces.iter().map(|piece| piece.letter()).collect()
 }

@@ -186,7 +186,7 @@ impl<R: Read + Seek> Recording<R> {
     fn scan(mut source: R, name: &Path) -> Result<Self> {
         let start = read_up_to(&mut source, MAGIC.len() + 1, name)?;
         let Some(&[version]) = start.strip_prefix(MAGIC) else {
-            return Err(invalid!("this is not a recording; `quadrop play --record` makes them"));
+            return Err(invalid!("this is not a recording; `quadrop play` can make one"));
         };
         ensure!(
             version == VERSION,

@@ -1,4 +1,4 @@
-//! What other engines log for `check --trace`. docs/checking.md gives the four layouts.
+//! What other engines log to be checked. docs/checking.md gives the four layouts.
 
 use std::collections::BTreeMap;
 

@@ -26,7 +26,7 @@ pub(crate) use piece::Bag;
 pub use piece::Piece;
 pub use placement::Placement;
 pub use play::{End, Game, Limit, Outcome};
-pub(crate) use player::{MAX_PREVIEW, Sealed};
+pub(crate) use player::{BareTurn, MAX_PREVIEW, Sealed};
 pub use player::{Player, Turn};
 pub(crate) use randomizer::{Dealer, Random};
 pub use randomizer::{Randomizer, Seed};

@@ -1,5 +1,7 @@
 //! The interface of whoever plays.
 
+use std::any::Any;
+
 use super::{Board, Columns, Key, Piece, Placement, Rules, Supply};
 
 /// The most pieces that a player can see after the current one.
@@ -85,6 +87,33 @@ pub trait Player {
     fn is_trusted(&self, _: Sealed) -> bool {
         false
     }
+
+    /// A bot's `search::Profile`, which this folder cannot name.
+    #[doc(hidden)]
+    fn profile(&self, _: Sealed) -> Option<Box<dyn Any>> {
+        None
+    }
+
+    /// The placements that a bot has scored, and the moves on which it has averaged over an unknown piece.
+    #[doc(hidden)]
+    fn effort(&self, _: Sealed) -> [u64; 2] {
+        [0, 0]
+    }
+
+    /// A legal move and its score, which is 0 from any player but a bot.
+    #[doc(hidden)]
+    fn choose_scored(&mut self, BareTurn { rules, columns, supply }: BareTurn) -> Option<(Placement, f64)> {
+        let turn = Turn { rules, board: &columns.to_board(), columns, supply };
+        self.choose(&turn).filter(|&choice| turn.allows(choice)).map(|choice| (choice, 0.0))
+    }
+}
+
+/// A turn without its board in rows, which a bot has no use for. Other crates cannot name this type.
+#[derive(Clone, Copy, Debug)]
+pub struct BareTurn<'a> {
+    pub(crate) rules: Rules,
+    pub(crate) columns: &'a Columns,
+    pub(crate) supply: Supply<'a>,
 }
 
 macro_rules! forward_player {
@@ -100,6 +129,18 @@ macro_rules! forward_player {
 
             fn is_trusted(&self, sealed: Sealed) -> bool {
                 (**self).is_trusted(sealed)
+            }
+
+            fn profile(&self, sealed: Sealed) -> Option<Box<dyn Any>> {
+                (**self).profile(sealed)
+            }
+
+            fn effort(&self, sealed: Sealed) -> [u64; 2] {
+                (**self).effort(sealed)
+            }
+
+            fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {
+                (**self).choose_scored(turn)
             }
         }
     )*};

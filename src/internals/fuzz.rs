@@ -8,7 +8,7 @@ use crate::formats::tbp::Request;
 use crate::formats::{checkpoint, fumen, positions, queue};
 use crate::game::FULL_ROW;
 use crate::run::check::{Case, Findings, TraceCheck};
-use crate::run::{Setup, Stop, TbpBot};
+use crate::run::{Setup, TbpBot};
 use crate::*;
 
 /// Reads a position from any bytes, and panics if the engine and the reference differ on it.
@@ -84,9 +84,7 @@ pub fn tbp(bytes: &[u8]) {
 
 /// A trace is checked or refused.
 pub fn trace(bytes: &[u8]) {
-    let check =
-        TraceCheck { rules: Rules::default(), model: None, backend: Backend::default(), tolerance: 1e-4 };
-    if let Ok(findings) = check.run(bytes, &Stop::default()) {
+    if let Ok(findings) = TraceCheck::new(Rules::default()).run(bytes) {
         assert_eq!(findings.differences > 0, findings.first.is_some());
     }
 }
@@ -117,7 +115,7 @@ fn replay(bytes: &[u8]) {
 /// Any checkpoint that is read must hold games that conserve their cells.
 pub fn checkpoint(bytes: &[u8]) {
     let setup = Setup::greedy(Model::builtin("dellacherie").unwrap(), Rules::classic(7).unwrap(), Seed(0));
-    let mut settings = setup.identity();
+    let mut settings = setup.conditions().identity();
     settings.insert("first_game".to_owned(), 0.into());
     if let Ok(standing) = checkpoint::parse(bytes, &settings, setup.rules) {
         assert!(standing.games.iter().all(Outcome::conserves_cells));

@@ -9,20 +9,7 @@ pub mod twenty48_env;
 
 use crate::eval::FeatureCounter;
 use crate::game::Columns;
-pub use crate::run::{Cluster, run_job};
 use crate::{Backend, Board, Feature, Piece, Rules};
-
-/// Runs a command and returns what it printed. It reads `input` for standard input, and ends early once
-/// `stop` is set.
-#[cfg(feature = "cli")]
-pub fn call(
-    arguments: &[std::ffi::OsString],
-    input: Vec<u8>,
-    stop: std::sync::Arc<std::sync::atomic::AtomicBool>,
-    cluster: Option<std::sync::Arc<dyn Cluster>>,
-) -> crate::Result<Vec<u8>> {
-    crate::cli::call(arguments, input, crate::run::Stop(stop), cluster)
-}
 
 /// Counts every feature of every placement of a piece, and returns the sum of their holes.
 pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {

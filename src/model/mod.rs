@@ -87,6 +87,11 @@ impl Model {
             .ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
     }
 
+    /// Every model that ships with quadrop, starting with the default.
+    pub fn builtins() -> impl Iterator<Item = Self> {
+        BUILTINS.iter().map(|builtin| builtin.model())
+    }
+
     /// A weighted sum of features. Higher is better.
     pub fn linear(weights: impl IntoIterator<Item = (Feature, f64)>) -> Result<Self> {
         Ok(Self::new("linear", "", Weights::Linear(Linear::new(weights)?)))
@@ -128,7 +133,7 @@ impl Model {
     }
 
     /// The built-in model with this name, or else the file at this path.
-    pub(crate) fn find(name: &str) -> Result<Self> {
+    pub fn find(name: &str) -> Result<Self> {
         builtin::find(name).map(Ok).unwrap_or_else(|| {
             if NAMES_2048.contains(&&*name.to_lowercase()) && !Path::new(name).exists() {
                 return Err(Title::Twenty48.misplaced()).at(quote(name));
@@ -169,8 +174,34 @@ impl Model {
         self.network().filter(|network| network.output == Output::Java)
     }
 
-    /// The features that it reads.
-    pub(crate) fn inputs(&self) -> Vec<Feature> {
+    /// Its kind and the sizes of its layers, such as `MLP 51-32-32-1`.
+    pub fn shape(&self) -> String {
+        let hidden: String = self.hidden_sizes().iter().map(|size| format!("{size}-")).collect();
+        match self.weights() {
+            Weights::Linear(_) => "linear".to_owned(),
+            Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
+            Weights::Cnn(_) => format!("CNN {hidden}1"),
+            Weights::Patterns(_) => format!("patterns {hidden}1"),
+        }
+    }
+
+    /// The weights of a linear model, as [`Model::linear`] takes them.
+    pub fn linear_weights(&self) -> Option<Vec<(Feature, f64)>> {
+        if let Weights::Linear(linear) = self.weights() { Some(linear.terms().collect()) } else { None }
+    }
+
+    /// Writes the file that [`Model::load`] reads, atomically: text for linear weights, and safetensors for a network.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write(path.as_ref(), &self.to_bytes())
+    }
+
+    /// What [`Model::save`] writes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.to_file(&self.source, 0)
+    }
+
+    /// The features that it reads. A network that sees the raw board has none.
+    pub fn inputs(&self) -> Vec<Feature> {
         match self.weights() {
             Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
             Weights::Network(network) => network.inputs.clone(),

@@ -3,41 +3,73 @@
 use std::time::Instant;
 
 use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
-use super::{Setup, Stop};
-use crate::error::Result;
-use crate::game::{Limit, Randomizer, Rules, Seed};
+use super::conditions::deal_setters;
+use super::{Conditions, Control, Deal, Setup};
+use crate::error::{Result, Setting, check_range, ensure};
+use crate::game::{Limit, Player, Randomizer, Rules, Sealed, Seed};
 use crate::model::{DEFAULT_MODEL, Model};
-use crate::search::{Beam, Lookahead};
+use crate::search::{Beam, Bot, Lookahead, Profile};
 use crate::simd::Backend;
 
 /// A workload is split into this many shares, whatever the number of threads.
 const SHARES: u64 = 16;
 
+/// A fixed number of a player's moves, to be timed.
+///
+/// ```
+/// use quadrop::{Backend, Bot, Model, Rules, Workload};
+///
+/// let mine = Workload::new(Rules::default(), Bot::new(Model::builtin("dellacherie")?)).pieces(1600).time(3)?;
+/// let standard = Workload::standard(Backend::default()).remove(0).pieces(1600).time(1)?;
+/// assert_eq!(mine.signature, standard.signature);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Workload {
-    pub name: &'static str,
-    pub setup: Setup,
-    pub pieces: u64,
+pub struct Workload<P = Bot> {
+    name: &'static str,
+    deal: Deal,
+    player: P,
+    pieces: u64,
 }
 
+/// The speed of a [`Workload`]. It serialises to one of the `results` of `quadrop bench`.
+///
+/// ```
+/// use quadrop::{Bot, Model, Rules, Workload};
+///
+/// let timing = Workload::new(Rules::default(), Bot::new(Model::builtin("dt20")?)).pieces(1000).time(5)?;
+/// println!("{:.0} pieces/s, spread {:.2}", timing.pieces_per_second(), timing.spread());
+/// assert_eq!(timing.seconds.len(), 5);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Timing {
+#[non_exhaustive]
+pub struct Timing {
+    /// The name of the workload.
+    pub name: &'static str,
+    /// The pieces placed in each repeat.
     pub pieces: u64,
+    /// The placements that a [`Bot`] weighed in each repeat.
     pub evaluations: u64,
-    /// A checksum of the moves.
+    /// A checksum of the moves, which is the same on every machine, back end and thread count.
     pub signature: u32,
-    /// One entry a repeat, sorted.
+    /// The time of each repeat, from the fastest.
     pub seconds: Vec<f64>,
+    pub(crate) conditions: Conditions,
 }
 
 impl Workload {
-    pub(crate) fn standard(backend: Backend) -> Result<Vec<Self>> {
-        let exact = |preview, chance| Lookahead::new(preview, chance, Beam::FULL);
+    /// The workloads of `quadrop bench`.
+    pub fn standard(backend: Backend) -> Vec<Self> {
+        let exact =
+            |preview, chance| Lookahead::new(preview, chance, Beam::FULL).expect("these searches are small");
         let table = [
             ("greedy", "dellacherie", Lookahead::GREEDY, 1_600_000),
-            ("two-piece", "dellacherie", exact(1, 0)?, 64_000),
-            ("exact", "dellacherie", exact(1, 1)?, 800),
+            ("two-piece", "dellacherie", exact(1, 0), 64_000),
+            ("exact", "dellacherie", exact(1, 1), 800),
             ("java", "steady", Lookahead::GREEDY, 160_000),
             ("mlp-greedy", "mlp", Lookahead::GREEDY, 160_000),
             ("mlp-search", "mlp", Lookahead::EXPECTIMAX, 8_000),
@@ -48,70 +80,137 @@ impl Workload {
                 "java" => (Rules::REFERENCE, Randomizer::Java),
                 _ => (Rules::default(), Randomizer::Uniform),
             };
-            let setup =
-                Setup { model: Model::builtin(model)?, rules, lookahead, randomizer, seed: Seed(0), backend };
-            Ok(Self { name, setup, pieces })
+            let model = Model::builtin(model).expect("these models are built in");
+            let setup = Setup { model, rules, lookahead, randomizer, seed: Seed(0), backend };
+            Self { name, deal: setup.deal(), player: setup.bot(), pieces }
         };
         table.into_iter().map(workload).collect()
     }
+}
 
-    /// A user's own player, with about a second's work unless `pieces` says otherwise.
-    pub(crate) fn custom(setup: Setup, pieces: Option<u64>) -> Self {
-        let evaluations = if !setup.model.hidden_sizes().is_empty() { 2e7 } else { 1e8 };
-        let pieces = pieces.unwrap_or(((evaluations / setup.lookahead.most_evaluations()) as u64).max(1));
-        Self { name: "custom", setup, pieces }
+impl<P: Player + Clone + Send> Workload<P> {
+    /// A workload called `custom`. A built-in model gets about a second's work.
+    pub fn new(rules: Rules, player: P) -> Self {
+        let Profile { model, lookahead, .. } = Profile::of(&player);
+        let evaluations =
+            if model.is_some_and(|(model, _)| model.hidden_sizes().is_empty()) { 1e8 } else { 2e7 };
+        let pieces =
+            ((evaluations / lookahead.unwrap_or(Lookahead::GREEDY).most_evaluations()) as u64).max(1);
+        Self { name: "custom", deal: Deal::new(rules), player, pieces }
     }
 
-    /// Times the workload on the current pool. `None` if a stop was requested before any repeat ended.
-    pub(crate) fn time(&self, repeats: usize, stop: &Stop) -> Option<Timing> {
-        let mut timing = Timing { pieces: self.pieces, evaluations: 0, signature: 0, seconds: Vec::new() };
-        for _ in 0..repeats {
-            let start = Instant::now();
-            let shares = (0..SHARES as usize).into_par_iter().with_max_len(1);
-            let shares: Vec<_> = shares.map(|share| self.play(share as u64, stop)).collect();
-            if stop.is_requested() {
-                break;
-            }
-            timing.seconds.push(start.elapsed().as_secs_f64());
-            timing.evaluations = shares.iter().map(|share| share.0).sum();
-            timing.signature = signature(shares.iter().map(|share| share.1));
-        }
-        timing.seconds.sort_by(f64::total_cmp);
-        (!timing.seconds.is_empty()).then_some(timing)
+    deal_setters!();
+
+    /// How many pieces each repeat places, over as many games as that takes. It changes the signature.
+    #[must_use]
+    pub fn pieces(self, pieces: u64) -> Self {
+        Self { pieces, ..self }
     }
 
-    /// Plays one share, game after game. Returns its evaluations and a checksum of its moves.
-    fn play(&self, share: u64, stop: &Stop) -> (u64, u32) {
-        let (mut bot, mut checksum) = (self.setup.bot(), 0_u32);
-        let mut left = self.pieces / SHARES + u64::from(share < self.pieces % SHARES);
-        let mut games = (share..).step_by(SHARES as usize);
-        while left > 0 && !stop.is_requested() {
-            let mut game = self.setup.game(games.next().unwrap_or_default());
-            while let Some(placement) =
-                game.step(&mut bot, Limit::pieces(left)).filter(|_| !stop.is_requested())
-            {
-                let code =
-                    u32::from_le_bytes([placement.piece as u8, placement.rotation, placement.x, placement.y]);
-                checksum = (checksum.rotate_left(5) ^ code).wrapping_mul(0x9e37_79b1);
+    /// Its name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Runs it from 1 to 10,000 times, on one thread.
+    pub fn time(&self, repeat: usize) -> Result<Timing> {
+        Ok(self.time_with(repeat, &Control::new().threads(1))?.expect("nothing can stop it"))
+    }
+
+    /// Runs it on the control's threads. `None` if a stop was requested before any repeat ended.
+    pub fn time_with(&self, repeat: usize, control: &Control) -> Result<Option<Timing>> {
+        control.refuse_cluster()?;
+        check_range("repeat", repeat, 1..=10_000)?;
+        ensure!(self.pieces > 0, "{} must be at least 1", Setting("max_pieces"));
+        let (Self { name, deal, player, pieces }, conditions) =
+            (self.clone(), self.deal.played_by(&self.player)?);
+        let mut timing =
+            Timing { name, pieces, evaluations: 0, signature: 0, seconds: Vec::new(), conditions };
+        control.install(move || {
+            for _ in 0..repeat {
+                let start = Instant::now();
+                let players =
+                    vec![player.clone(); SHARES as usize].into_par_iter().enumerate().with_max_len(1);
+                let shares: Vec<_> = players
+                    .map(|(share, player)| play(&deal, player, pieces, share as u64, control))
+                    .collect();
+                if control.is_stopped() {
+                    break;
+                }
+                timing.seconds.push(start.elapsed().as_secs_f64());
+                timing.evaluations = shares.iter().map(|share| share.0).sum();
+                timing.signature = signature(shares.iter().map(|share| share.1));
             }
-            left -= game.outcome().pieces;
-        }
-        (bot.evaluations(), checksum)
+            timing.seconds.sort_by(f64::total_cmp);
+            Ok((!timing.seconds.is_empty()).then_some(timing))
+        })
     }
 }
 
+/// Plays one share of `pieces`, game after game. Returns its evaluations and a checksum of its moves.
+fn play(deal: &Deal, mut player: impl Player, pieces: u64, share: u64, control: &Control) -> (u64, u32) {
+    let ([evaluations, _], mut checksum, stop) = (player.effort(Sealed), 0_u32, &control.stop);
+    let mut left = pieces / SHARES + u64::from(share < pieces % SHARES);
+    let mut games = (share..).step_by(SHARES as usize);
+    while left > 0 && !stop.is_requested() {
+        let mut game = deal.game(games.next().unwrap_or_default());
+        while let Some(placement) =
+            game.step(&mut player, Limit::pieces(left)).filter(|_| !stop.is_requested())
+        {
+            let code =
+                u32::from_le_bytes([placement.piece as u8, placement.rotation, placement.x, placement.y]);
+            checksum = (checksum.rotate_left(5) ^ code).wrapping_mul(0x9e37_79b1);
+        }
+        // A player that never moves must still come to an end.
+        left -= game.outcome().pieces.max(1);
+    }
+    (player.effort(Sealed)[0] - evaluations, checksum)
+}
+
 /// Joins checksums into one.
-pub(crate) fn signature(parts: impl Iterator<Item = u32>) -> u32 {
+fn signature(parts: impl Iterator<Item = u32>) -> u32 {
     crc32fast::hash(&parts.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
 }
 
 impl Timing {
-    pub(crate) fn median_seconds(&self) -> f64 {
+    /// The signature of several workloads together, as `quadrop bench` prints it.
+    pub fn signature_of(timings: &[Self]) -> u32 {
+        signature(timings.iter().map(|timing| timing.signature))
+    }
+
+    fn median_seconds(&self) -> f64 {
         self.seconds[self.seconds.len() / 2].midpoint(self.seconds[(self.seconds.len() - 1) / 2])
     }
 
-    /// The slowest repeat less the fastest, as a share of the median.
-    pub(crate) fn spread(&self) -> f64 {
+    /// The speed of the median repeat.
+    pub fn pieces_per_second(&self) -> f64 {
+        self.pieces as f64 / self.median_seconds()
+    }
+
+    /// The same, in placements weighed.
+    pub fn evaluations_per_second(&self) -> f64 {
+        self.evaluations as f64 / self.median_seconds()
+    }
+
+    /// The time of the slowest repeat less that of the fastest, as a share of the median.
+    pub fn spread(&self) -> f64 {
         (self.seconds[self.seconds.len() - 1] - self.seconds[0]) / self.median_seconds()
+    }
+}
+
+impl Serialize for Timing {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = json!({
+            "name": self.name,
+            "pieces_per_second": self.pieces_per_second(),
+            "evaluations_per_second": self.evaluations_per_second(),
+            "spread": self.spread(),
+            "seconds": self.seconds,
+            "pieces": self.pieces,
+            "evaluations": self.evaluations,
+            "signature": format!("{:08x}", self.signature),
+            "settings": self.conditions.to_json(),
+        });
+        fields.serialize(serializer)
     }
 }

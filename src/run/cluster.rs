@@ -4,8 +4,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::ensemble::Replica;
-use super::{Batch, Bins, Setup, Stop, game_length};
+use super::estimate::Replica;
+use super::{Batch, Bins, Control, Setup, game_length};
 use crate::error::{Result, ensure, invalid};
 use crate::game::{Limit, Piece, Randomizer, Rules, Seed};
 use crate::model::Model;
@@ -15,9 +15,29 @@ use crate::simd::Backend;
 /// Jobs are not stored, so they have no format version. Both ends must be the same release.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
-/// Other processes that do jobs.
+/// Other processes that do jobs for a [`Control`]. Both ends must be the same release of quadrop.
+///
+/// ```
+/// use quadrop::{Batch, Bot, Cluster, Control, Model, Result, Rules, run_job};
+///
+/// struct Here;
+///
+/// impl Cluster for Here {
+///     fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+///         jobs.iter().map(|job| run_job(job)).collect()
+///     }
+///
+///     fn threads(&self) -> usize {
+///         1
+///     }
+/// }
+///
+/// let (batch, bot) = (Batch::new(Rules::classic(6)?).games(20), Bot::new(Model::builtin("dt10")?));
+/// assert_eq!(batch.run_with(&bot, &Control::new().cluster(&Here))?.games, batch.run(&bot)?.games);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 pub trait Cluster: Send + Sync {
-    /// The result of `run_job` for each job, in order. Work that is stopped gives an I/O error.
+    /// The result of [`run_job`] for each job, in order. Work that is stopped gives an I/O error.
     fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
 
     /// How many jobs it can run at once.
@@ -98,8 +118,7 @@ pub(crate) fn spread<'a, T: DeserializeOwned>(
     results.iter().map(unpack).collect()
 }
 
-/// Does one job, on one thread.
-#[cfg_attr(not(feature = "internals"), allow(dead_code, reason = "only the Python package has workers"))]
+/// Does one of a [`Cluster`]'s jobs, on one thread. Its result depends on the job alone.
 pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
     let damaged = |error| invalid!("this job is damaged: {error}");
     let (release, job) = postcard::take_from_bytes::<&str>(job).map_err(damaged)?;
@@ -111,12 +130,12 @@ pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
     let setup = job.setup()?;
     let result = match job.task {
         Task::Games { first_game, games, cap } => {
-            let batch =
-                Batch { setup, first_game, games, limit: Limit::pieces(cap), checkpoint: None, record: None };
-            serde_json::to_vec(&super::on_threads(1, || batch.run(&Stop::default(), &mut |_| Ok(())))?)
+            let batch = Batch::of(setup.deal()).first_game(first_game).games(games).limit(Limit::pieces(cap));
+            let control = Control::new().threads(1);
+            serde_json::to_vec(&batch.play(setup.bot(), &setup.conditions(), &control, &mut |_| Ok(()))?)
         }
         Task::Replica { bins, copies, index, steps } => {
-            let mut replica = Replica::new(&setup, bins, copies, index);
+            let mut replica = Replica::new(&setup.conditions(), setup.bot(), bins, copies, index);
             (0..steps).for_each(|_| replica.step());
             serde_json::to_vec(&replica.history)
         }

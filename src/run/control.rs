@@ -1,28 +1,156 @@
-//! When long work stops.
+//! How long work is watched, stopped and spread.
 
+use std::fmt::{self, Display};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::error::{Result, ensure, invalid};
+use super::Cluster;
+use crate::error::{Message, Result, check_positive, check_range, ensure, invalid};
 
 const MAX_THREADS: usize = 1024;
 
-/// Runs `work` with this many threads at its disposal.
-pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    ensure!((1..=MAX_THREADS).contains(&threads), "--threads must be from 1 to {MAX_THREADS}, not {threads}");
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
-}
-
-/// Asks long work to save what it has and return. Clones share one flag.
+/// Asks a job to save what it has and return. Clones share one flag, so another thread can hold one.
+///
+/// ```
+/// let stop = quadrop::Stop::default();
+/// stop.clone().request();
+/// assert!(stop.is_requested());
+/// ```
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Stop(pub Arc<AtomicBool>);
+pub struct Stop(pub(crate) Arc<AtomicBool>);
 
 impl Stop {
-    pub(crate) fn is_requested(&self) -> bool {
+    /// Sets the flag. It stays set.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether the flag is set.
+    pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How far a job has come, as [`Control::on_progress`] hears it.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The share of the work that is done, from 0 to 1.
+    pub share: f64,
+    /// A few words on it, which may be empty.
+    pub status: &'a dyn Display,
+}
+
+/// Watches a job, stops it, and says where it runs. None of that changes a move.
+///
+/// ```
+/// use quadrop::{Batch, Bot, Control, End, Limit, Model, Rules, Stop};
+///
+/// let stop = Stop::default();
+/// let control = Control::new().threads(1).stop(stop.clone()).on_progress(|progress| {
+///     println!("{}", progress.status);
+///     stop.request();
+/// });
+/// let endless = Batch::new(Rules::classic(20)?).limit(Limit::NONE);
+/// let report = endless.run_with(&Bot::new(Model::builtin("dt20")?), &control)?;
+/// assert_eq!(report.games[0].end, End::Unfinished);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Control<'a> {
+    pub(crate) stop: Stop,
+    threads: Option<usize>,
+    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync + 'a>>,
+    on_warning: Option<Arc<dyn Fn(Message) + Send + Sync + 'a>>,
+    pub(crate) cluster: Option<&'a dyn Cluster>,
+}
+
+impl<'a> Control<'a> {
+    /// Runs a job to its end, in silence, on the current rayon pool or else on every core.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A job returns what it has once this is requested.
+    #[must_use]
+    pub fn stop(self, stop: Stop) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Gives a job a pool of its own, with from 1 to 1,024 threads.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Calls this several times a second, from any of the job's threads.
+    #[must_use]
+    pub fn on_progress(self, callback: impl Fn(Progress) + Send + Sync + 'a) -> Self {
+        Self { on_progress: Some(Arc::new(callback)), ..self }
+    }
+
+    /// Calls this with whatever looks like a mistake and is not an error.
+    #[must_use]
+    pub fn on_warning(self, callback: impl Fn(Message) + Send + Sync + 'a) -> Self {
+        Self { on_warning: Some(Arc::new(callback)), ..self }
+    }
+
+    /// Sends the work to other processes. Batches, estimates and the evolutionary methods can, with a
+    /// [`Model`](crate::Model) for their player.
+    #[must_use]
+    pub fn cluster(self, cluster: &'a dyn Cluster) -> Self {
+        Self { cluster: Some(cluster), ..self }
+    }
+
+    /// For the jobs within a job, which stop with it and say nothing.
+    pub(crate) fn quiet(&self) -> Control<'static> {
+        Control::new().stop(self.stop.clone())
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.is_requested()
+    }
+
+    pub(crate) fn progress(&self, share: f64, status: impl Display) {
+        if let Some(callback) = &self.on_progress {
+            callback(Progress { share: share.clamp(0.0, 1.0), status: &status });
+        }
+    }
+
+    pub(crate) fn warn(&self, warning: impl Display) {
+        if let Some(callback) = &self.on_warning {
+            callback(Message(warning.to_string()));
+        }
+    }
+
+    /// For a job that cannot use a cluster.
+    pub(crate) fn refuse_cluster(&self) -> Result<()> {
+        ensure!(self.cluster.is_none(), "only play, estimate, ga and ce run on a cluster");
+        Ok(())
+    }
+
+    /// Runs `work` with the job's threads at its disposal.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        if self.threads.is_none() && rayon::current_thread_index().is_some() {
+            return work();
+        }
+        // The global pool would not survive a fork, as Python's multiprocessing makes.
+        let threads =
+            self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        check_range("threads", threads, 1..=MAX_THREADS)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
+    }
+}
+
+impl fmt::Debug for Control<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Control")
+            .field("stop", &self.stop)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
     }
 }
 
@@ -35,17 +163,24 @@ pub(crate) enum Budget {
 }
 
 impl Budget {
+    /// Refuses a budget of nothing, or of more than `most` steps.
+    pub(crate) fn check(self, most: u64) -> Result<()> {
+        match self {
+            Self::Steps(steps) => check_range("steps", steps, 1..=most),
+            Self::Seconds(seconds) => check_positive("seconds", seconds),
+        }
+    }
+
     /// Hands `work` the steps to do, a twentieth of a second's worth at a time, and returns how many
-    /// it did: at least one, and at most `most`. `progress` is told the share of the budget that is spent.
+    /// it did: at least one, and at most `most`.
     pub(crate) fn spend(
         self,
         most: u64,
-        stop: &Stop,
-        progress: &mut dyn FnMut(f64),
+        control: &Control,
         mut work: impl FnMut(Range<u64>) -> Result<()>,
     ) -> Result<u64> {
+        self.check(most)?;
         let last = if let Self::Steps(steps) = self { steps } else { most };
-        ensure!((1..=most).contains(&last), "--steps must be from 1 to {most}, not {last}");
         let (start, mut steps, mut round) = (Instant::now(), 0, 1);
         loop {
             work(steps..steps + round)?;
@@ -53,8 +188,8 @@ impl Budget {
             let seconds = start.elapsed().as_secs_f64();
             let spent =
                 if let Self::Seconds(limit) = self { seconds / limit } else { steps as f64 / last as f64 };
-            progress(spent);
-            if spent >= 1.0 || steps == last || stop.is_requested() {
+            control.progress(spent, "");
+            if spent >= 1.0 || steps == last || control.is_stopped() {
                 return Ok(steps);
             }
             round = ((0.05 * steps as f64 / seconds) as u64).clamp(1, (1 + steps / 4).min(last - steps));

@@ -1,39 +1,38 @@
-//! Work that takes many moves: batches of games, estimates, comparisons, cross-checks and the benchmark.
+//! Jobs, which take many moves: batches of games, estimates, comparisons, cross-checks and the benchmark.
 
+mod analysis;
 mod batch;
-pub(crate) mod bench;
+mod bench;
 pub(crate) mod check;
 mod cluster;
 mod compare;
+mod conditions;
 mod control;
-mod danger;
-mod ensemble;
 mod estimate;
-mod journal;
-mod length;
 mod perft;
-mod playback;
+mod recording;
 mod setup;
 mod stats;
-mod summary;
 mod tbp;
-mod verify;
+mod tbp_server;
 
-pub(crate) use batch::{Batch, Event};
-pub use cluster::Cluster;
-#[cfg(feature = "internals")]
-pub use cluster::run_job;
+pub(crate) use analysis::Question;
+pub use analysis::{Analysis, Rating};
+pub use batch::{Batch, BatchReport, FinishedGame, Summary};
+pub use bench::{Timing, Workload};
+pub use check::{CrossCheck, Difference, Findings, TraceCheck, TraceWriter};
+pub use cluster::{Cluster, run_job};
 pub(crate) use cluster::{Task, spread};
-pub(crate) use compare::{Comparison, Survival};
-pub(crate) use control::{Budget, Stop, on_threads};
-pub(crate) use danger::Bins;
-pub(crate) use estimate::{Estimate, Estimator};
-pub(crate) use journal::Journal;
-pub(crate) use length::game_length;
-pub(crate) use perft::perft;
-pub(crate) use playback::Playback;
-pub(crate) use setup::{Setup, rules_flags};
+pub use compare::{Comparison, Survival, Verdict};
+pub(crate) use conditions::{Conditions, Deal, rules_keywords};
+pub(crate) use control::Budget;
+pub use control::{Control, Progress, Stop};
+pub(crate) use estimate::game_length;
+pub use estimate::{Bins, Estimate, Estimator};
+pub use perft::perft;
+pub(crate) use recording::Journal;
+pub use recording::{RecordedGame, Recording};
+pub(crate) use setup::Setup;
 pub(crate) use stats::Ratio;
-pub(crate) use summary::Summary;
 pub(crate) use tbp::TbpBot;
-pub(crate) use verify::verify;
+pub use tbp_server::serve_tbp;

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::Stop;
+use super::Control;
 use crate::error::{Result, ensure};
 use crate::game::{Columns, Piece, Reachable, Start, WIDTH, resting_places};
 use crate::simd::*;
@@ -21,8 +21,18 @@ fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
     })
 }
 
-/// Counts on the current pool. `None` if a stop was requested.
-pub(crate) fn perft(queue: &[Piece], backend: Backend, stop: &Stop) -> Result<Option<u64>> {
+/// Counts the ways to place up to 8 pieces on an empty board under guideline rules, to check a move generator against.
+/// There is no hold, no half turn and no lock-out, and placements on the same cells count once. `None` if a stop was
+/// requested.
+///
+/// ```
+/// use quadrop::{Backend, Control, Piece, perft};
+///
+/// assert_eq!(perft(&[Piece::I, Piece::O], Backend::default(), &Control::new())?, Some(153));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub fn perft(queue: &[Piece], backend: Backend, control: &Control) -> Result<Option<u64>> {
+    control.refuse_cluster()?;
     ensure!(
         (1..=MAX_PIECES).contains(&queue.len()),
         "perft takes from 1 to {MAX_PIECES} pieces, not {}",
@@ -35,14 +45,15 @@ pub(crate) fn perft(queue: &[Piece], backend: Backend, stop: &Stop) -> Result<Op
     let count = |board| {
         let mut counter =
             Counter { backend, last, columns: Aligned([[0; LANES]; WIDTH]), filled: 0, leaves: 0 };
-        if !stop.is_requested() {
+        if !control.is_stopped() {
             counter.descend(board, middle);
             counter.flush();
         }
         counter.leaves
     };
-    let leaves = first.iter().fold(vec![Columns::default()], expand).into_par_iter().map(count).sum();
-    Ok((!stop.is_requested()).then_some(leaves))
+    let boards = first.iter().fold(vec![Columns::default()], expand);
+    let leaves = control.install(|| Ok(boards.into_par_iter().map(count).sum()))?;
+    Ok((!control.is_stopped()).then_some(leaves))
 }
 
 struct Counter {

@@ -248,6 +248,23 @@ impl<E: Evaluate> Player for Bot<E> {
         true
     }
 
+    fn profile(&self, _: Sealed) -> Option<Box<dyn std::any::Any>> {
+        let evaluator = &self.search.scorer.evaluator;
+        Some(Box::new(match evaluator.as_model(Sealed) {
+            Some(own) => super::Profile::of_model(own.model(), self.lookahead, own.backend()),
+            None => super::Profile::of_evaluator(evaluator, self.lookahead),
+        }))
+    }
+
+    fn effort(&self, _: Sealed) -> [u64; 2] {
+        [self.evaluations(), self.chance_moves]
+    }
+
+    #[inline(always)]
+    fn choose_scored(&mut self, turn: crate::game::BareTurn) -> Option<(Placement, f64)> {
+        self.best(turn.rules, turn.columns, turn.supply).map(|best| (best.placement, best.score))
+    }
+
     #[inline(always)]
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
         self.seek(turn.rules, turn.columns, turn.supply, Goal::Move).map(|best| best.placement)

@@ -8,7 +8,9 @@ mod first_moves;
 mod leaves;
 mod lookahead;
 mod mcts;
+mod profile;
 mod width;
 
 pub use bot::{Bot, RankedMove};
 pub use lookahead::{Beam, Lookahead};
+pub(crate) use profile::Profile;

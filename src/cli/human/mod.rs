@@ -1,20 +1,21 @@
 //! `quadrop human`.
 
-mod table;
+mod live_game;
 
 use std::path::PathBuf;
 
-use self::table::{Decision, Table};
+use self::live_game::{Decision, LiveGame};
 use super::console::Console;
 use super::flags::PlayerFlags;
-use super::numbers::positive;
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
 use crate::error::Result;
 use crate::files;
 use crate::formats::recording::Header;
 use crate::game::Seed;
-use crate::run::Journal;
+use crate::keywords::numbers::positive;
+use crate::run::{Control, Journal};
+use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};
 
 /// How many moves the review shows.
@@ -42,30 +43,31 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        self.player.machine.clone().install(|| self.play(console))
+        let player = PlayerSettings::from(self.player.clone());
+        player.machine.control(&Control::new()).install(|| self.play(&player, console))
     }
 
-    fn play(self, console: &Console) -> Result<Status> {
-        let mut setup = self.player.setup()?;
+    fn play(self, player: &PlayerSettings, console: &Console) -> Result<Status> {
+        let mut setup = player.setup(&console.warnings())?;
         tui::require("human")?;
-        if self.player.board.seed.is_none() {
+        if player.game.seed.is_none() {
             setup.seed = Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
         }
         let is_free = |path: &PathBuf| !path.exists() && !Journal::partial_path(path).exists();
         let free_name =
             || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
         let path = self.record.clone().unwrap_or_else(free_name);
-        self.player.refuse_to_overwrite_inputs([&self.record])?;
+        player.refuse_to_overwrite_inputs([&self.record])?;
         files::check_outputs(&[&path])?;
-        let mut settings = setup.identity();
+        let mut settings = setup.conditions().identity();
         settings.retain(|name, _| {
             ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
         });
         let journal = Journal::open(&path, &Header { settings, player: "human".to_owned() }, 0, &[])?;
 
-        let mut table = Table::new(setup, journal, self.gravity, self.hint)?;
-        let status = tui::run(&mut table, console);
-        let Table { game, journal, decisions, .. } = table;
+        let mut live = LiveGame::new(setup, journal, self.gravity, self.hint)?;
+        let status = tui::run(&mut live, console);
+        let LiveGame { game, journal, decisions, .. } = live;
         let outcome = game.outcome();
         journal.finish(0, &[*outcome])?;
         let status = status?;

@@ -7,15 +7,12 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use self::viewer::Viewer;
-use super::console::{Console, Progress, note};
-use super::numbers::{count, positive};
+use super::console::{Console, note};
 use super::{Status, tui};
-use crate::error::{Place, Result, ensure, io_error};
-use crate::files;
-use crate::formats::recording::Recording;
-use crate::formats::{animation, fumen};
+use crate::error::{Result, ensure};
 use crate::game::Outcome;
-use crate::run::{Playback, verify};
+use crate::keywords::numbers::{count, positive};
+use crate::run::{RecordedGame, Recording};
 use crate::text::{grouped, printable};
 
 /// The moves that an export holds unless its range says otherwise.
@@ -64,26 +61,24 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let recording = Recording::open(&self.file)?;
-        if recording.is_cut {
+        let mut recording = Recording::open(&self.file)?;
+        if recording.is_cut() {
             note(format_args!("warning: {} is cut off; reading it up to the cut", self.name()));
         }
         let (is_shown, is_exported) = (tui::is_available() && !self.json, self.gif.is_some() || self.fumen);
         if self.verify || !(is_shown || is_exported || self.game.or(self.at).or(self.last).is_some()) {
             return self.verify(recording, console);
         }
-        let mut playback = Playback::new(recording, self.game).in_file(&self.file)?;
-        let (game, length) = (playback.game.game, playback.game.reach());
+        let whole @ RecordedGame { game, pieces: length, .. } = recording.game(self.game)?;
         let start = self.last.map_or(self.at.unwrap_or(0), |last| length.saturating_sub(last));
-        ensure!(start <= length, "{}: game {game} has only {} pieces", self.name(), grouped(length));
+        let outcome = recording.position(game, start)?;
         if is_exported {
-            return self.export(console, &mut playback, start).map(|()| Status::Done);
+            return self.export(console, &mut recording, whole, start).map(|()| Status::Done);
         } else if is_shown {
-            return tui::run(&mut Viewer::new(playback, start, self.speed), console).in_file(&self.file);
+            return tui::run(&mut Viewer::new(recording, whole, start, self.speed), console);
         }
-        let (outcome, _) = playback
-            .after(if self.at.or(self.last).is_some() { start } else { length })
-            .in_file(&self.file)?;
+        let outcome =
+            if self.at.or(self.last).is_some() { outcome } else { recording.position(game, length)? };
         let [pieces, lines, score, length] =
             [outcome.pieces, outcome.lines, outcome.score, length].map(grouped);
         let text = format!(
@@ -105,15 +100,13 @@ impl Args {
     }
 
     fn verify(&self, mut recording: Recording, console: &Console) -> Result<Status> {
-        let (stop, progress) = (console.catch_signals(), Progress::new());
-        let difference = verify(&mut recording, &stop, &|share| progress.set(share))?;
-        drop(progress);
-        if stop.is_requested() {
+        let difference = recording.verify_with(&console.control())?;
+        if console.status() == Status::Interrupted {
             return Ok(Status::Interrupted);
         }
-        let (games, player) = (recording.games(), &recording.header.player);
+        let (games, player) = (recording.games(), recording.player());
         let (pieces, losses) = (
-            games.iter().map(|game| game.reach()).sum(),
+            games.iter().map(|game| game.pieces).sum(),
             games.iter().filter(|game| game.end.is_loss()).count(),
         );
         let verdict = difference.as_deref().unwrap_or("every move agrees with the reference simulator");
@@ -122,14 +115,14 @@ impl Args {
             games.len(),
             grouped(pieces),
             printable(player),
-            recording.rules
+            recording.rules()
         );
         let fields = json!({
             "game_count": games.len(),
             "losses": losses,
             "pieces": pieces,
             "player": player,
-            "settings": recording.header.settings,
+            "settings": recording.file.header.settings,
             "verified": difference.is_none(),
             "difference": difference,
         });
@@ -137,29 +130,24 @@ impl Args {
         Ok(if difference.is_some() { Status::Difference } else { Status::Done })
     }
 
-    fn export(&self, console: &Console, playback: &mut Playback, start: u64) -> Result<()> {
-        let end =
-            self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(playback.game.reach());
-        let limit = if self.fumen { fumen::MAX_PAGES } else { animation::MAX_MOVES };
+    fn export(
+        &self,
+        console: &Console,
+        recording: &mut Recording,
+        whole: RecordedGame,
+        start: u64,
+    ) -> Result<()> {
+        let end = self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(whole.pieces);
         ensure!(start <= end, "--to {end} comes before the start, {start}");
-        ensure!(end - start <= limit as u64, "that is {} moves, and the limit is {limit}", end - start);
-        let ((outcome, scene), moves) =
-            (playback.after(start).in_file(&self.file)?, playback.moves(start..end).in_file(&self.file)?);
-        let range = json!({"game": playback.game.game, "from": start, "to": end});
+        let range = json!({"game": whole.game, "from": start, "to": end});
         let Some(path) = &self.gif else {
-            let code = fumen::encode(&outcome.board, &moves)?;
+            let code = recording.fumen(whole.game, start..end)?;
             return self.report(console, &code, [range, json!({"fumen": code})]);
         };
-        files::check_not_inputs([path], [self.file.clone()])?;
-        // Browsers stretch a frame that is shorter than two hundredths of a second.
-        let (rows, delay) =
-            (playback.recording.rules.lock_rows(), (100.0 / self.speed).clamp(4.0, 6000.0) as u16);
-        files::write_with(path, |out| {
-            animation::write_gif(out, scene, &moves, rows, delay).map_err(io_error(path))
-        })?;
+        recording.save_gif(whole.game, start..end, self.speed, path)?;
         self.report(
             console,
-            &format!("Wrote {} moves to {}", moves.len(), printable(&path.display().to_string())),
+            &format!("Wrote {} moves to {}", end - start, printable(&path.display().to_string())),
             [range],
         )
     }

@@ -8,14 +8,15 @@ use ratatui::style::Stylize;
 use crate::cli::tui::{self, App, Screen};
 use crate::error::Result;
 use crate::formats::scene::Tile;
-use crate::run::Playback;
+use crate::run::{RecordedGame, Recording};
 use crate::text::{grouped, printable};
 
 /// How far before the end of a game `e` jumps.
 const LAST_MOVES: u64 = 20;
 
 pub(super) struct Viewer {
-    playback: Playback,
+    recording: Recording,
+    game: RecordedGame,
     /// The pieces placed in the position that is shown.
     at: u64,
     /// The digits typed so far of a piece to jump to.
@@ -26,9 +27,10 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(playback: Playback, at: u64, speed: f64) -> Self {
+    pub(super) fn new(recording: Recording, game: RecordedGame, at: u64, speed: f64) -> Self {
         Self {
-            playback,
+            recording,
+            game,
             at,
             typed: None,
             each: Duration::from_secs_f64(1.0 / speed.max(0.01)),
@@ -37,10 +39,10 @@ impl Viewer {
     }
 
     fn change_game(&mut self, by: isize) {
-        let games = self.playback.recording.games();
-        let now = games.partition_point(|game| game.game < self.playback.game.game);
+        let games = self.recording.games();
+        let now = games.partition_point(|game| game.game < self.game.game);
         if let Some(&game) = now.checked_add_signed(by).and_then(|next| games.get(next)) {
-            (self.playback.game, self.at) = (game, 0);
+            (self.game, self.at) = (game, 0);
         }
     }
 }
@@ -49,14 +51,14 @@ impl App for Viewer {
     type Screen = Screen;
 
     fn screen(&mut self) -> Result<Screen> {
-        let ((outcome, mut scene), coming) =
-            (self.playback.after(self.at)?, self.playback.moves(self.at..self.at + 2)?);
-        let (rules, game) = (self.playback.recording.rules, self.playback.game);
+        let ((outcome, mut scene), coming) = (
+            self.recording.scene(self.game.game, self.at)?,
+            self.recording.moves(self.game.game, self.at..self.at + 2)?,
+        );
+        let (rules, game) = (self.recording.rules(), self.game);
         let mut panel = vec![
-            format!("Game {}, by {}", game.game, printable(&self.playback.recording.header.player))
-                .bold()
-                .into(),
-            format!("{} pieces in all, end: {}", grouped(game.reach()), game.end).into(),
+            format!("Game {}, by {}", game.game, printable(self.recording.player())).bold().into(),
+            format!("{} pieces in all, end: {}", grouped(game.pieces), game.end).into(),
         ];
         panel.extend(tui::counters(&outcome));
         if let Some(&placement) = coming.first() {
@@ -100,18 +102,16 @@ impl App for Viewer {
             KeyCode::PageUp => self.at = self.at.saturating_sub(1000),
             KeyCode::Home => self.at = 0,
             KeyCode::End => self.at = u64::MAX,
-            KeyCode::Char('e') => self.at = self.playback.game.reach().saturating_sub(LAST_MOVES),
+            KeyCode::Char('e') => self.at = self.game.pieces.saturating_sub(LAST_MOVES),
             KeyCode::Char(bracket @ ('[' | ']')) => self.change_game(if bracket == '[' { -1 } else { 1 }),
             _ => {}
         }
-        self.at = self.at.min(self.playback.game.reach());
+        self.at = self.at.min(self.game.pieces);
         Ok(())
     }
 
     fn tick(&mut self) -> Result<Option<Duration>> {
-        if self.playing.is_some_and(|since| since.elapsed() >= self.each)
-            && self.at < self.playback.game.reach()
-        {
+        if self.playing.is_some_and(|since| since.elapsed() >= self.each) && self.at < self.game.pieces {
             (self.at, self.playing) = (self.at + 1, Some(Instant::now()));
         }
         Ok(Some(self.playing.map_or(Duration::MAX, |since| {

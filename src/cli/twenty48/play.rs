@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use crate::cli::Status;
 use crate::cli::console::{Console, Progress, note};
 use crate::cli::flags::MachineFlags;
-use crate::cli::numbers::{count, positive, seed};
 use crate::error::{Result, invalid};
 use crate::game::Seed;
+use crate::keywords::numbers::{count, positive, seed};
 use crate::text::{grouped, printable, rounded};
 use crate::twenty48::{Batch, Game, Model, Player, Summary};
 

@@ -6,64 +6,117 @@ use std::path::Path;
 use super::signed_cells;
 use crate::error::{Result, io_error};
 use crate::eval::{FeatureCounter, FeatureCounts};
+use crate::files;
 use crate::formats::trace::{Features, Logged, Step, VERSION};
-use crate::game::{Columns, Limit};
+use crate::game::{Columns, Limit, Player, Rules};
 use crate::model::Feature;
-use crate::run::{Setup, Stop};
+use crate::run::conditions::deal_setters;
+use crate::run::{Control, Deal};
 
-/// Plays up to `moves` moves, game after game, and logs every result. Returns how many it played.
-pub(crate) fn emit(setup: &Setup, moves: u64, stop: &Stop, out: &mut dyn Write, name: &Path) -> Result<u64> {
-    let mut write = |step: Step| {
-        serde_json::to_writer(&mut *out, &step)
-            .map_err(Into::into)
-            .and_then(|()| writeln!(out))
-            .map_err(io_error(name))
-    };
-    let rules = setup.rules;
-    let (name, height) = (Some(rules.name().to_owned()), Some(rules.height()));
-    write(Step { version: Some(VERSION), rules: name, height, ..Step::default() })?;
+/// Logs a player's games with every result and feature, for another engine to check itself against.
+///
+/// ```
+/// use quadrop::{Bot, Control, Model, Rules, TraceCheck, TraceWriter};
+///
+/// let (mut bot, mut trace) = (Bot::new(Model::builtin("dt20")?), Vec::new());
+/// TraceWriter::new(Rules::default()).moves(20).write(&mut bot, &mut trace, &Control::new())?;
+/// assert_eq!(TraceCheck::new(Rules::default()).run(&trace)?.placements, 20);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TraceWriter {
+    deal: Deal,
+    moves: u64,
+}
 
-    let (mut bot, mut counter) = (setup.bot(), FeatureCounter::new(setup.backend, Feature::all().collect()));
-    let (mut number, mut game, mut played) = (0, setup.game(0), 0);
-    while played < moves && !stop.is_requested() {
-        let before = *game.outcome();
-        let Some(placement) = game.step(&mut bot, Limit::NONE) else {
-            number += 1;
-            game = setup.game(number);
-            continue;
-        };
-        let mut features = None;
-        counter.placements(
-            rules,
-            &Columns::of(&before.board),
-            placement.piece,
-            &mut |other, sheet: &FeatureCounts, lane| {
-                if other == placement {
-                    let named =
-                        Feature::all().map(|feature| (feature.name().to_owned(), sheet.value(feature, lane)));
-                    features = Some(Features::Named(named.collect()));
-                }
-            },
-        );
-        let after = game.outcome();
-        let logged = Logged {
-            cells: Some(signed_cells(placement)),
-            cleared: Some((after.lines - before.lines) as u32),
-            after: Some(after.board.rows().to_vec()),
-            over: Some(after.end.is_loss()),
-            features,
-            ..Logged::default()
-        };
-        let (game, piece) = (Some(number.into()), Some(placement.piece));
-        write(Step {
-            game,
-            piece,
-            logged,
-            lines: Some(after.lines),
-            score: Some(after.score),
-            ..Step::default()
-        })?;
-        played += 1;
+impl TraceWriter {
+    /// A thousand moves.
+    pub fn new(rules: Rules) -> Self {
+        Self { deal: Deal::new(rules), moves: 1000 }
     }
-    Ok(played)
+
+    deal_setters!();
+
+    /// How many moves, over as many games as that takes.
+    #[must_use]
+    pub fn moves(self, moves: u64) -> Self {
+        Self { moves, ..self }
+    }
+
+    /// Writes the trace to a stream, and returns how many moves it holds.
+    pub fn write(&self, player: &mut impl Player, mut out: impl Write, control: &Control) -> Result<u64> {
+        self.log(player, &mut out, Path::new("the trace"), control)
+    }
+
+    /// Writes the trace to a file, atomically, and returns how many moves it holds.
+    pub fn save(&self, player: &mut impl Player, path: impl AsRef<Path>, control: &Control) -> Result<u64> {
+        files::write_with(path.as_ref(), |out| self.log(player, out, path.as_ref(), control))
+    }
+
+    fn log(
+        &self,
+        player: &mut impl Player,
+        out: &mut dyn Write,
+        name: &Path,
+        control: &Control,
+    ) -> Result<u64> {
+        let backend = self.deal.played_by(player)?.player.backend();
+        let mut write = |step: Step| {
+            serde_json::to_writer(&mut *out, &step)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out))
+                .map_err(io_error(name))
+        };
+        let rules = self.deal.rules;
+        let (name, height) = (Some(rules.name().to_owned()), Some(rules.height()));
+        write(Step { version: Some(VERSION), rules: name, height, ..Step::default() })?;
+
+        let mut counter = FeatureCounter::new(backend, Feature::all().collect());
+        let (mut number, mut game, mut played) = (0, self.deal.game(0), 0);
+        while played < self.moves && !control.is_stopped() {
+            let before = *game.outcome();
+            let Some(placement) = game.step(player, Limit::NONE) else {
+                // A player that gives up at once would never fill the trace.
+                if before.pieces == 0 {
+                    break;
+                }
+                number += 1;
+                game = self.deal.game(number);
+                continue;
+            };
+            let mut features = None;
+            counter.placements(
+                rules,
+                &Columns::of(&before.board),
+                placement.piece,
+                &mut |other, counts: &FeatureCounts, lane| {
+                    if other == placement {
+                        let named = Feature::all()
+                            .map(|feature| (feature.name().to_owned(), counts.value(feature, lane)));
+                        features = Some(Features::Named(named.collect()));
+                    }
+                },
+            );
+            let after = game.outcome();
+            let logged = Logged {
+                cells: Some(signed_cells(placement)),
+                cleared: Some((after.lines - before.lines) as u32),
+                after: Some(after.board.rows().to_vec()),
+                over: Some(after.end.is_loss()),
+                features,
+                ..Logged::default()
+            };
+            let (game, piece) = (Some(number.into()), Some(placement.piece));
+            write(Step {
+                game,
+                piece,
+                logged,
+                lines: Some(after.lines),
+                score: Some(after.score),
+                ..Step::default()
+            })?;
+            played += 1;
+        }
+        Ok(played)
+    }
 }

@@ -11,37 +11,68 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-pub(crate) use emit::emit;
-#[cfg(feature = "internals")]
+pub use emit::TraceWriter;
+#[cfg(any(test, feature = "internals"))]
 pub(crate) use reference::Case;
-pub(crate) use reference::CrossCheck;
-pub(crate) use trace::TraceCheck;
+pub use reference::CrossCheck;
+pub use trace::TraceCheck;
 
-/// What a check found.
+use crate::error::{Result, Setting, ensure};
+
+/// What a [`CrossCheck`] or a [`TraceCheck`] found.
+///
+/// ```
+/// let findings = quadrop::CrossCheck::new().positions(4).run()?;
+/// assert_eq!((findings.positions, findings.differences), (4, 0));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Findings {
-    /// Positions, or lines of a trace.
+#[non_exhaustive]
+pub struct Findings {
+    /// The positions that were checked, or the lines of a trace.
     pub positions: u64,
+    /// The placements in them.
     pub placements: u64,
     /// Values of a search, or choices of a move.
     pub searches: u64,
     /// Positions in which something differed.
     pub differences: u64,
+    /// The first of those.
     pub first: Option<Box<Difference>>,
-    /// The first few keys of a trace's moves that mean nothing here.
+    /// The first few keys of a trace's moves that mean nothing here, and so were not checked.
     pub ignored: BTreeSet<String>,
 }
 
+/// Something on which the engine and the other side disagree. Boards are row masks, from the bottom up.
+///
+/// ```
+/// let trace = r#"{"piece": "O", "cells": [[0, 0], [1, 0], [0, 1], [1, 1]], "cleared": 1}"#;
+/// let difference = quadrop::TraceCheck::new(quadrop::Rules::default()).run(trace)?.first.unwrap();
+/// println!("line {}: {}", difference.place, difference.what);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Difference {
+#[non_exhaustive]
+pub struct Difference {
     /// The number of the position, or the line of the trace.
     pub place: u64,
     /// What differs, and what each side has.
     pub what: String,
-    /// The board before the move, the one that the engine leaves, and the one that the other side does.
+    /// The board before the move.
     pub before: Vec<u16>,
+    /// The board that the engine leaves.
     pub ours: Option<Vec<u16>>,
+    /// The board that the other side leaves.
     pub theirs: Option<Vec<u16>>,
+}
+
+fn check_tolerance(tolerance: f64) -> Result<()> {
+    ensure!(
+        tolerance.is_finite() && tolerance >= 0.0,
+        "{} must be a number, 0 or more",
+        Setting("tolerance")
+    );
+    Ok(())
 }
 
 /// The outcome of checking one thing.
@@ -57,7 +88,7 @@ impl Findings {
         }
     }
 
-    pub(crate) fn merge(self, later: Self) -> Self {
+    fn merge(self, later: Self) -> Self {
         Self {
             positions: self.positions + later.positions,
             placements: self.placements + later.placements,

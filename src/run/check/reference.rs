@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Findings, Scene, Verdict, generate, signed_cells};
+use super::{Findings, Scene, Verdict, check_tolerance, generate, signed_cells};
+use crate::error::{Result, Setting, ensure};
 use crate::eval::{FeatureCounter, FeatureCounts, ModelEvaluator, Scored, preference};
 use crate::game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
 };
-use crate::model::{BUILTINS, Feature, Model, Output};
+use crate::model::{Feature, Model, Output};
 use crate::reference::{self, Grid, Judge, Measured, Move, Search};
+use crate::run::Control;
 use crate::search::{Beam, Bot, Lookahead};
 use crate::simd::Backend;
 
@@ -18,15 +20,29 @@ use crate::simd::Backend;
 const QUANTISED_TOLERANCE: f64 = 0.1;
 const TOLERANCE: f64 = 1e-4;
 
-/// What to hold fixed. Whatever is `None` varies from position to position.
+/// Positions for each thread between looks at the stop flag.
+const ROUND: u64 = 2048;
+
+/// Checks the engine against the naive reference simulator, on every back end. Rules, models and searches vary from
+/// position to position, unless they are given.
+///
+/// ```
+/// use quadrop::{CrossCheck, Model, Rules};
+///
+/// let findings = CrossCheck::new().rules(Rules::classic(10)?).model(Model::builtin("dt20")?).positions(4).run()?;
+/// assert!(findings.first.is_none());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct CrossCheck {
-    pub seed: Seed,
-    pub rules: Option<Rules>,
-    pub model: Option<Model>,
-    pub lookahead: Option<Lookahead>,
-    pub backends: Vec<Backend>,
-    pub tolerance: Option<f64>,
+pub struct CrossCheck {
+    seed: Seed,
+    first_position: u64,
+    positions: u64,
+    rules: Option<Rules>,
+    model: Option<Model>,
+    lookahead: Option<Lookahead>,
+    backends: Vec<Backend>,
+    tolerance: Option<f64>,
 }
 
 /// One position to check.
@@ -42,21 +58,108 @@ pub(crate) struct Case {
     pub player: Option<(Model, Lookahead)>,
 }
 
+impl Default for CrossCheck {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl CrossCheck {
-    pub(crate) fn new(seed: Seed) -> Self {
+    /// Ten thousand positions.
+    pub fn new() -> Self {
+        let (seed, backends) = (Seed::default(), Backend::available());
         Self {
             seed,
+            first_position: 0,
+            positions: 10_000,
             rules: None,
             model: None,
             lookahead: None,
-            backends: Backend::available(),
+            backends,
             tolerance: None,
         }
     }
 
+    /// Fixes the positions. The default is 0.
+    #[must_use]
+    pub fn seed(self, seed: Seed) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many positions.
+    #[must_use]
+    pub fn positions(self, positions: u64) -> Self {
+        Self { positions, ..self }
+    }
+
+    /// Checks this position of the seed alone, as [`Difference::place`](super::Difference::place) numbers them.
+    #[must_use]
+    pub fn position(self, position: u64) -> Self {
+        Self { first_position: position, positions: 1, ..self }
+    }
+
+    /// Checks these rules alone.
+    #[must_use]
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules: Some(rules), ..self }
+    }
+
+    /// Checks this model's values, on every position.
+    #[must_use]
+    pub fn model(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
+    }
+
+    /// Checks this expectimax, on every position. The naive search is slow.
+    #[must_use]
+    pub fn lookahead(self, lookahead: Lookahead) -> Self {
+        Self { lookahead: Some(lookahead), ..self }
+    }
+
+    /// Checks this back end alone.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backends: vec![backend], ..self }
+    }
+
+    /// How far two values may differ. The default is 0.1 for a log-risk network, and otherwise 10⁻⁴.
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Checks every position.
+    pub fn run(&self) -> Result<Findings> {
+        self.run_with(&Control::new())
+    }
+
+    /// Checks until every position is done or a stop is requested.
+    pub fn run_with(&self, control: &Control) -> Result<Findings> {
+        let Self { first_position: first, positions: count, .. } = *self;
+        control.refuse_cluster()?;
+        self.tolerance.map_or(Ok(()), check_tolerance)?;
+        ensure!(count > 0, "{} must be at least 1", Setting("positions"));
+        ensure!(first.checked_add(count).is_some(), "{} must be below {}", Setting("position"), u64::MAX);
+        ensure!(
+            self.lookahead.and_then(Lookahead::simulations).is_none(),
+            "the reference simulator has no MCTS to check against"
+        );
+        let round =
+            self.lookahead.map_or(ROUND, |lookahead| (1e5 / lookahead.most_evaluations()).max(2.0) as u64);
+        control.install(|| {
+            let (mut findings, round) = (Findings::default(), round * rayon::current_num_threads() as u64);
+            while findings.positions < count && !control.is_stopped() {
+                let done = findings.positions;
+                findings = findings.merge(self.check(first + done..first + count.min(done + round)));
+                control.progress(findings.positions as f64 / count as f64, "");
+            }
+            Ok(findings)
+        })
+    }
+
     /// Checks the positions with these numbers, on the current pool.
-    pub(crate) fn run(&self, positions: Range<u64>) -> Findings {
-        let builtins: Vec<Model> = BUILTINS.iter().map(|builtin| builtin.model()).collect();
+    fn check(&self, positions: Range<u64>) -> Findings {
+        let builtins: Vec<Model> = Model::builtins().collect();
         let check = |mut findings: Findings, number| {
             let verdict = self.case(number, &builtins).check(&self.backends, self.tolerance, &mut findings);
             findings.add(number, verdict);

@@ -1,14 +1,14 @@
 //! Another engine's trace against this engine.
 
-use super::{Findings, Scene, Verdict, signed_cells};
-use crate::error::{Place, Result, ensure, invalid};
+use super::{Findings, Scene, Verdict, check_tolerance, signed_cells};
+use crate::error::{Place, Result, Setting, ensure, invalid, quote};
 use crate::formats::queue;
 use crate::formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Step};
 use crate::game::{
     Board, Columns, Dealer, End, Game, Limit, Outcome, Piece, Placement, Randomizer, Rules, Seed, Supply,
 };
 use crate::model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
-use crate::run::Stop;
+use crate::run::Control;
 use crate::search::{Bot, Lookahead, RankedMove};
 use crate::simd::Backend;
 use crate::text;
@@ -16,14 +16,21 @@ use crate::text;
 /// The most unknown keys that are reported.
 const NAMED_KEYS: usize = 20;
 
+/// Checks another engine's log of its moves against this engine. docs/checking.md gives the layouts of such a trace.
+///
+/// ```
+/// use quadrop::{Rules, TraceCheck};
+///
+/// let trace = r#"{"piece": "O", "cells": [[0, 0], [1, 0], [0, 1], [1, 1]], "after": [3, 3]}"#;
+/// assert_eq!(TraceCheck::new(Rules::classic(20)?).run(trace)?.differences, 0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct TraceCheck {
-    /// The rules of a trace that names none.
-    pub rules: Rules,
-    /// Whose values and choices were logged, where that is not the Java's own network.
-    pub model: Option<Model>,
-    pub backend: Backend,
-    pub tolerance: f64,
+pub struct TraceCheck {
+    rules: Rules,
+    model: Option<Model>,
+    backend: Backend,
+    tolerance: f64,
 }
 
 struct Checker<'a> {
@@ -40,7 +47,42 @@ struct Checker<'a> {
 }
 
 impl TraceCheck {
-    pub(crate) fn run(&self, bytes: &[u8], stop: &Stop) -> Result<Findings> {
+    /// `rules` are those of a trace that names none.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, model: None, backend: Backend::default(), tolerance: 1e-4 }
+    }
+
+    /// The model whose values and choices were logged. The default is the original Java program's own network.
+    #[must_use]
+    pub fn model(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
+    }
+
+    /// The back end to check with.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// How far two numbers may differ. The default is 10⁻⁴.
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Checks a trace, which is text or a file's bytes. One that cannot be read is an error, and not a difference.
+    pub fn run(&self, trace: impl AsRef<[u8]>) -> Result<Findings> {
+        self.run_with(trace, &Control::new())
+    }
+
+    /// Checks until the trace ends or a stop is requested. Keys that are not checked give a warning.
+    pub fn run_with(&self, trace: impl AsRef<[u8]>, control: &Control) -> Result<Findings> {
+        control.refuse_cluster()?;
+        check_tolerance(self.tolerance)?;
+        self.check(trace.as_ref(), control)
+    }
+
+    fn check(&self, bytes: &[u8], control: &Control) -> Result<Findings> {
         let text = text::decode(bytes)?;
         let json = text::from_first_object(&text)
             .ok_or_else(|| invalid!("a trace is JSON Lines; see docs/checking.md"))?;
@@ -55,8 +97,12 @@ impl TraceCheck {
             game: None,
             has_strayed: false,
         };
-        for entry in trace::entries(&json).take_while(|_| !stop.is_requested()) {
+        let lines = json.lines().count();
+        for entry in trace::entries(&json).take_while(|_| !control.is_stopped()) {
             let (line, entry) = entry?;
+            if line % 4096 == 0 {
+                control.progress(line as f64 / lines as f64, "");
+            }
             let verdict = match entry {
                 Entry::Position(position) => checker.position(&position).map(Some),
                 Entry::Game(game) => checker.java_game(&game).map(Some),
@@ -66,7 +112,14 @@ impl TraceCheck {
                 checker.findings.add(line as u64, verdict);
             }
         }
-        ensure!(checker.findings.positions > 0 || stop.is_requested(), "this trace holds no move to check");
+        ensure!(checker.findings.positions > 0 || control.is_stopped(), "this trace holds no move to check");
+        let keys: Vec<_> = checker.findings.ignored.iter().map(|key| quote(key)).collect();
+        if !keys.is_empty() {
+            control.warn(format_args!(
+                "these keys of the trace are unknown, and were not checked: {}",
+                keys.join(", ")
+            ));
+        }
         Ok(checker.findings)
     }
 }
@@ -212,7 +265,7 @@ impl Checker<'_> {
     fn java_game(&mut self, logged: &JavaGame) -> Result<Verdict> {
         let model = self.settings.model.clone().map_or_else(|| Model::builtin(&logged.net), Ok);
         let mut bot = Bot::build(
-            &model.at("net (name its file with --model)")?,
+            &model.at(format_args!("net (name its file with {})", Setting("model")))?,
             Lookahead::GREEDY,
             self.settings.backend,
         );

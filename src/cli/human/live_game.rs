@@ -28,7 +28,7 @@ pub(super) struct Decision {
     pub cost: f64,
 }
 
-pub(super) struct Table {
+pub(super) struct LiveGame {
     pub game: Game,
     pub journal: Journal,
     pub decisions: Vec<Decision>,
@@ -57,7 +57,7 @@ impl Player for Chosen {
     }
 }
 
-impl Table {
+impl LiveGame {
     pub(super) fn new(setup: Setup, journal: Journal, gravity: f64, shows_hint: bool) -> Result<Self> {
         let mut table = Self {
             game: setup.game(0),
@@ -162,7 +162,7 @@ impl Table {
     }
 }
 
-impl App for Table {
+impl App for LiveGame {
     type Screen = Screen;
 
     fn screen(&mut self) -> Result<Screen> {

@@ -2,22 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::Stop;
 use crate::error::{Result, ensure, invalid};
 use crate::formats::recording::{Chunk, Recording};
 use crate::game::{End, Outcome, Rules};
 use crate::reference::{self, Grid};
+use crate::run::Control;
 
 /// The first thing wrong with a recording's moves, if anything is. A file that cannot be read is an error.
-/// Chunks are checked in parallel, and `progress` is told the share that are done.
-pub(crate) fn verify(
-    recording: &mut Recording,
-    stop: &Stop,
-    progress: &dyn Fn(f64),
-) -> Result<Option<String>> {
+/// Chunks are checked on the current pool.
+pub(super) fn verify(recording: &mut Recording, control: &Control) -> Result<Option<String>> {
     let (index, rules, mut last) = (recording.index.clone(), recording.rules, None);
     let round = 4 * rayon::current_num_threads();
-    for (number, entries) in index.chunks(round).enumerate().take_while(|_| !stop.is_requested()) {
+    for (number, entries) in index.chunks(round).enumerate().take_while(|_| !control.is_stopped()) {
         let chunks: Vec<Chunk> =
             entries.iter().map(|&entry| recording.chunk(entry)).collect::<Result<_>>()?;
         let outcomes: Vec<_> = chunks.par_iter().map(|chunk| play(rules, chunk)).collect();
@@ -36,7 +32,7 @@ pub(crate) fn verify(
                 Err(difference) => return Ok(Some(difference.to_string())),
             }
         }
-        progress((number * round) as f64 / index.len() as f64);
+        control.progress((number * round) as f64 / index.len() as f64, "");
     }
     Ok(None)
 }

@@ -1,8 +1,8 @@
 //! A rough figure for the length of a player's games, from a fixed amount of work.
 
-use super::ensemble::Replica;
-use super::{Bins, Setup};
+use super::{Bins, Replica};
 use crate::game::Limit;
+use crate::run::Setup;
 
 /// Games that are played while games are short, and the most pieces in each.
 const GAMES: u64 = 8;
@@ -22,7 +22,8 @@ fn play(setup: &Setup) -> (f64, u64) {
 }
 
 fn estimate(setup: &Setup) -> (f64, u64) {
-    let (mut replica, height) = (Replica::new(setup, Bins::Board, 7, 0), setup.rules.height());
+    let (mut replica, height) =
+        (Replica::new(&setup.conditions(), setup.bot(), Bins::Board, 7, 0), setup.rules.height());
     let (settling, counted) = (height * height / 2, 50 * height);
     (0..settling + counted).for_each(|_| replica.step());
     let losses: f64 = replica.history.flows[settling..].iter().map(|flow| flow.losses).sum();

@@ -1,9 +1,9 @@
-//! Numbers as people type them after a flag.
+//! Numbers as people type them.
 
 use crate::error::{Result, invalid, quote};
 
 /// Reads a whole number typed as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `1M`.
-pub(super) fn count(text: &str) -> Result<u64> {
+pub(crate) fn count(text: &str) -> Result<u64> {
     let refusal =
         || invalid!("{} is not a count; write one such as 1000000, 1_000_000, 1e6 or 1M", quote(text));
     let mut plain = text.trim().to_lowercase().replace('_', "");
@@ -29,17 +29,17 @@ pub(super) fn count(text: &str) -> Result<u64> {
 }
 
 /// Reads a count of things that are held in memory.
-pub(super) fn size(text: &str) -> Result<usize> {
+pub(crate) fn size(text: &str) -> Result<usize> {
     count(text).map(|count| count.try_into().unwrap_or(usize::MAX))
 }
 
 /// Reads a seed. A negative one stands for its two's complement, as in Java.
-pub(super) fn seed(text: &str) -> Result<u64> {
+pub(crate) fn seed(text: &str) -> Result<u64> {
     text.trim().parse().map(i64::cast_unsigned).or_else(|_| count(text))
 }
 
 /// Reads a finite number above zero.
-pub(super) fn positive(text: &str) -> Result<f64> {
+pub(crate) fn positive(text: &str) -> Result<f64> {
     let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
     number.ok_or_else(|| invalid!("{} is not a number above 0", quote(text)))
 }

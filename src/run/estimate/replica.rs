@@ -3,10 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Setup;
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
-use crate::game::{Bag, Columns, MAX_PREVIEW, Piece, Random, Rules, Supply};
-use crate::search::Bot;
+use crate::game::{Bag, BareTurn, Columns, MAX_PREVIEW, Piece, Player, Random, Rules, Supply};
+use crate::run::Conditions;
 use crate::simd::LANES;
 
 /// Copies lighter than this are dropped, before they underflow.
@@ -14,14 +13,14 @@ const LEAST_WEIGHT: f64 = 1e-100;
 
 /// Weighted totals over some steps.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Flow {
+pub(crate) struct Flow {
     pub lines: f64,
     pub losses: f64,
 }
 
 /// What a replica has seen.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct History {
+pub(crate) struct History {
     /// One entry a step.
     pub flows: Vec<Flow>,
     pub pieces: u64,
@@ -38,12 +37,12 @@ struct Walker {
     bin: i16,
 }
 
-pub(super) struct Replica {
+pub(crate) struct Replica<P> {
     rules: Rules,
     preview: usize,
     first_bag: Bag,
-    bot: Bot,
-    /// Absent when the bot's own scores give the bins.
+    player: P,
+    /// Absent when the player's own scores give the bins.
     danger: Option<BoardDanger>,
     copies: usize,
     random: Random,
@@ -52,16 +51,16 @@ pub(super) struct Replica {
     pub history: History,
 }
 
-impl Replica {
-    pub(super) fn new(setup: &Setup, bins: Bins, copies: usize, index: u64) -> Self {
+impl<P: Player> Replica<P> {
+    pub(crate) fn new(conditions: &Conditions, player: P, bins: Bins, copies: usize, index: u64) -> Self {
         let mut replica = Self {
-            rules: setup.rules,
-            preview: setup.lookahead.preview(),
-            first_bag: setup.randomizer.first_bag(),
-            bot: setup.bot(),
-            danger: (bins == Bins::Board).then(|| BoardDanger::new(setup)),
+            rules: conditions.deal.rules,
+            preview: conditions.player.preview,
+            first_bag: conditions.deal.randomizer.first_bag(),
+            player,
+            danger: (bins == Bins::Board).then(|| BoardDanger::new(conditions)),
             copies,
-            random: Random::new(setup.seed, index),
+            random: Random::new(conditions.deal.seed, index),
             walkers: Vec::new(),
             spare: Vec::new(),
             history: History::default(),
@@ -88,7 +87,7 @@ impl Replica {
     }
 
     /// Plays one piece in every copy.
-    pub(super) fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         let mut flow = Flow::default();
         let mut sevenths = [0, 1, 2, 3, 4, 5, 6];
         for i in 0..self.walkers.len() {
@@ -122,13 +121,14 @@ impl Replica {
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
         let supply = Supply { queue: &walker.queue[..=self.preview], held: walker.held, bag: walker.bag };
-        let Some(best) = self.bot.best(self.rules, &walker.columns, supply) else {
+        let turn = BareTurn { rules: self.rules, columns: &walker.columns, supply };
+        let Some((placement, score)) = self.player.choose_scored(turn) else {
             return false;
         };
-        walker.held = supply.hand().held_after(best.placement);
+        walker.held = supply.hand().held_after(placement);
         walker.queue.copy_within(1.., 0);
-        flow.lines += walker.weight * f64::from(walker.columns.place(best.placement).lines);
-        walker.bin = (-best.score * BINS_PER_LOG_RISK).clamp(-200.0, 0.0).floor() as i16;
+        flow.lines += walker.weight * f64::from(walker.columns.place(placement).lines);
+        walker.bin = (-score * BINS_PER_LOG_RISK).clamp(-200.0, 0.0).floor() as i16;
         !self.rules.is_topped_out(&walker.columns)
     }
 

@@ -1,0 +1,134 @@
+//! `quadrop analyze`.
+
+use std::fmt;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::console::Console;
+use super::flags::PlayerFlags;
+use super::picture::{Picture, side_by_side};
+use crate::error::Result;
+use crate::files;
+use crate::formats::{fumen, queue};
+use crate::game::{Key, Piece, Spin};
+use crate::keywords::Word;
+use crate::run::{Analysis, Rating};
+use crate::search::RankedMove;
+use crate::settings::AnalyzeSettings;
+
+const LIMIT_MB: u64 = 256;
+/// How many of the best placements are drawn.
+const DRAWN: usize = 5;
+
+/// Rank every legal placement on a board
+///
+/// Under classic and reference rules the search is exact, unless --beam is given or it would be too
+/// large. A preview that the queue lacks is treated as unknown.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  printf '##....####\\n###..#####\\n' | quadrop analyze --queue OI\n  \
+    quadrop analyze 'v115@RhB8DeG8BeE8JeAgH' --rules guideline --queue TI --rate '2,1 3,1 4,1 3,0'")]
+#[command(mut_arg("beam", |arg| arg.help("How many boards each ply keeps [default: full where that is allowed, or else auto]")))]
+#[command(mut_arg("randomizer", |arg| arg.help("How unknown pieces are drawn; with bag, the queue starts one [default: uniform]")))]
+pub(super) struct Args {
+    /// A drawn board, JSON Lines with `board` and `piece`, or a fumen code or URL; - is standard input [default: -]
+    #[arg(value_name = "FILE|FUMEN")]
+    file: Option<PathBuf>,
+    /// The current piece and then the preview, such as TIO. It overrides the file's pieces
+    #[arg(long, value_name = "PIECES")]
+    queue: Option<String>,
+    /// The held piece, under guideline rules
+    #[arg(long, value_name = "PIECE", value_parser = Piece::parse)]
+    hold: Option<Piece>,
+    /// The page of a fumen [default: 1]
+    #[arg(long, value_name = "N")]
+    page: Option<usize>,
+    /// Say how the move onto these four cells ranks, as 'x,y x,y x,y x,y'. Alone, it rates the move that a fumen shows
+    #[arg(long, value_name = "CELLS", num_args = 0..=1, default_missing_value = "")]
+    rate: Option<String>,
+    /// Print a line of JSON for each position
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let Self { file, queue, hold, page, rate, json, player } = self;
+        let settings = AnalyzeSettings { queue, hold, page, rate, player: player.into() };
+        let (name, bytes) = read(file.as_deref())?;
+        let text = (file.is_some() || !bytes.is_empty()).then_some(&bytes[..]);
+        settings.run_each(name, text, &console.warnings(), |analysis| {
+            if json { console.print_serialized(&analysis) } else { console.print(Report(&analysis)) }
+        })?;
+        Ok(Status::Done)
+    }
+}
+
+/// The text of the positions, and what errors call it.
+fn read(file: Option<&Path>) -> Result<(&Path, Vec<u8>)> {
+    match file.filter(|path| !path.exists()).and_then(Path::to_str).filter(|code| fumen::recognises(code)) {
+        Some(code) => Ok((Path::new("the fumen"), code.into())),
+        None if file.is_none() && std::io::stdin().is_terminal() => {
+            Ok((Path::new("an empty board"), Vec::new()))
+        }
+        None => files::read_or_stdin(file.unwrap_or(Path::new("-")), LIMIT_MB),
+    }
+}
+
+struct Report<'a>(&'a Analysis);
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Analysis { position, moves, routes, conditions, rated, .. } = self.0;
+        let held = position.held.map_or(String::new(), |held| format!(", holding {held}"));
+        let queue = queue::letters(&position.queue[..position.queue.len().min(14)]);
+        writeln!(f, "{}\nQueue {queue}{held}", conditions.player_and_rules())?;
+        if moves.is_empty() {
+            return writeln!(f, "{}{} has no legal move", position.board, position.queue[0]);
+        }
+        let picture = |(rank, ranked): (usize, &RankedMove)| {
+            Picture::of_move(format!("#{rank}"), &position.board, ranked.placement)
+        };
+        writeln!(f, "{}", side_by_side(&(1..).zip(moves).take(DRAWN).map(picture).collect::<Vec<_>>()))?;
+        writeln!(f, "\nrank {:>12}  lines  {:<22} keys", "value", "piece and cells (x,y)")?;
+        for (rank, (RankedMove { placement, value, cleared, .. }, route)) in
+            (1..).zip(moves.iter().zip(routes))
+        {
+            let cells = placement.cells().map(|[x, y]| format!("{x},{y}")).join(" ");
+            let run = |keys: &[Key]| {
+                if keys.len() > 3 {
+                    format!("{}*{}", keys[0], keys.len())
+                } else {
+                    vec![keys[0].to_string(); keys.len()].join(" ")
+                }
+            };
+            let keys = route.keys.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(" ");
+            let spin = match route.spin {
+                Spin::None => "",
+                Spin::Mini => " (mini T-spin)",
+                Spin::Full => " (T-spin)",
+            };
+            writeln!(
+                f,
+                "{rank:>4} {:>12}  {cleared:>5}  {} {cells:<20} {keys}{spin}",
+                figure(*value),
+                placement.piece()
+            )?;
+        }
+        if let Some(Rating { rank, cost, .. }) = rated.and_then(|placement| self.0.rate(placement)) {
+            writeln!(
+                f,
+                "\nThe rated move ranks {rank} of {}, and costs {} against the best",
+                moves.len(),
+                figure(cost)
+            )?;
+        }
+        self.0.fumen().map_or(Ok(()), |code| writeln!(f, "\nRecommended line: {code}"))
+    }
+}
+
+fn figure(value: f64) -> String {
+    if value.abs() < 1e6 { format!("{value:.3}") } else { format!("{value:.3e}") }
+}

@@ -1,0 +1,178 @@
+//! Games played in parallel, with a checkpoint and a recording.
+
+mod ledger;
+mod report;
+mod summary;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Instant;
+
+pub use report::{BatchReport, FinishedGame};
+pub use summary::Summary;
+
+use self::ledger::Ledger;
+use super::conditions::deal_setters;
+use super::{Cluster, Conditions, Control, Deal, Task, spread};
+use crate::error::{Result, Setting, check_range, ensure};
+use crate::formats::checkpoint::BatchState;
+use crate::game::{Limit, Player, Rules};
+
+/// The most games in a batch. Each holds about 130 bytes.
+const MAX_GAMES: u64 = 10_000_000;
+
+/// Games to be played on every core, each by a clone of one player. The result is the same on any number of threads,
+/// if the player's moves depend on the turn alone.
+///
+/// ```
+/// use quadrop::{Batch, Bot, Model, Rules, Seed};
+///
+/// let report = Batch::new(Rules::classic(6)?).seed(Seed(1)).games(50).run(&Bot::new(Model::builtin("dt10")?))?;
+/// assert_eq!(report.summary.losses, 50);
+/// println!("{:.0} lines a game, 95% in {:.0?}", report.summary.mean_lines, report.summary.ci95);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Batch {
+    deal: Deal,
+    first_game: u64,
+    games: u64,
+    limit: Limit,
+    checkpoint: Option<PathBuf>,
+    record: Option<PathBuf>,
+}
+
+impl Batch {
+    /// One game, of up to a million pieces.
+    pub fn new(rules: Rules) -> Self {
+        Self::of(Deal::new(rules))
+    }
+
+    pub(crate) fn of(deal: Deal) -> Self {
+        Self {
+            deal,
+            first_game: 0,
+            games: 1,
+            limit: Limit::pieces(1_000_000),
+            checkpoint: None,
+            record: None,
+        }
+    }
+
+    deal_setters!();
+
+    /// How many games, up to ten million.
+    #[must_use]
+    pub fn games(self, games: u64) -> Self {
+        Self { games, ..self }
+    }
+
+    /// The number of the first game, among those of the seed. The default is 0.
+    #[must_use]
+    pub fn first_game(self, first_game: u64) -> Self {
+        Self { first_game, ..self }
+    }
+
+    /// When to stop each game that has not been lost.
+    #[must_use]
+    pub fn limit(self, limit: Limit) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Records every move in this file, which [`Recording`](crate::Recording) and `quadrop replay` read.
+    #[must_use]
+    pub fn record(self, path: impl Into<PathBuf>) -> Self {
+        Self { record: Some(path.into()), ..self }
+    }
+
+    /// Saves the run in this file as it goes, and resumes from the file if it exists.
+    ///
+    /// A checkpoint refuses another model. Of your own player or evaluator it knows only the name of the type.
+    #[must_use]
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Plays every game.
+    pub fn run<P: Player + Clone + Send>(&self, player: &P) -> Result<BatchReport> {
+        self.run_with(player, &Control::new())
+    }
+
+    /// Plays until every game is over or a stop is requested.
+    pub fn run_with<P: Player + Clone + Send>(&self, player: &P, control: &Control) -> Result<BatchReport> {
+        self.run_each(player, control, |_| Ok(()))
+    }
+
+    /// Like [`Self::run_with`], and hands `on_game` each game as it ends, and at the start those that a checkpoint
+    /// holds. An error from it stops the batch, once that is saved.
+    pub fn run_each<P: Player + Clone + Send>(
+        &self,
+        player: &P,
+        control: &Control,
+        mut on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
+    ) -> Result<BatchReport> {
+        let conditions = self.deal.played_by(player)?;
+        check_range("games", self.games, 1..=MAX_GAMES)?;
+        let last = self.first_game.checked_add(self.games - 1);
+        ensure!(last.is_some(), "the number of the last game must be at most {}", u64::MAX);
+        ensure!(
+            self.deal.is_random() || self.games == 1,
+            "a given sequence of pieces makes one game, and {} asks for more",
+            Setting("games")
+        );
+        let state = match control.cluster {
+            Some(cluster) => {
+                let state = self.play_on(cluster, &conditions)?;
+                let mut games = (self.first_game..=u64::MAX).zip(&state.games);
+                games
+                    .try_for_each(|(game, outcome)| on_game(FinishedGame::new(&self.deal, game, outcome)))?;
+                state
+            }
+            None => self.play(player.clone(), &conditions, control, &mut on_game)?,
+        };
+        Ok(BatchReport::new(self, conditions, state))
+    }
+
+    /// Plays on this machine.
+    pub(super) fn play<P: Player + Clone + Send>(
+        &self,
+        player: P,
+        conditions: &Conditions,
+        control: &Control,
+        on_game: &mut (dyn FnMut(FinishedGame) -> Result<()> + Send),
+    ) -> Result<BatchState> {
+        let player = Mutex::new(player);
+        control.install(|| {
+            let ledger = Mutex::new(Ledger::open(self, conditions, control, on_game)?);
+            let results = rayon::broadcast(|_| {
+                let mut player = player.lock().expect("no thread panics").clone();
+                self.work(&mut player, &ledger, control)
+            });
+            // Even after an error, such as a closed pipe, what was played is kept.
+            let state = ledger.into_inner().expect("a panic has already been passed on").close();
+            results.into_iter().collect::<Result<()>>().and(state)
+        })
+    }
+
+    /// Plays on a cluster, in enough jobs that a long game holds up few others.
+    fn play_on(&self, cluster: &dyn Cluster, conditions: &Conditions) -> Result<BatchState> {
+        ensure!(
+            self.checkpoint.is_none() && self.record.is_none(),
+            "games on a cluster take no checkpoint or record"
+        );
+        let (setup, start) = (conditions.setup()?, Instant::now());
+        let each = self.games.div_ceil(16 * cluster.threads().max(1) as u64);
+        let task = |done: u64| {
+            let (first_game, games) = (self.first_game + done, each.min(self.games - done));
+            (&setup, Task::Games { first_game, games, cap: self.limit.pieces })
+        };
+        let mut all = BatchState::new(self.deal.rules);
+        for part in spread::<BatchState>(cluster, (0..self.games).step_by(each as usize).map(task))? {
+            all.stack_heights.iter_mut().zip(part.stack_heights).for_each(|(total, more)| *total += more);
+            all.evaluations += part.evaluations;
+            all.chance.add(part.chance);
+            all.games.extend(part.games);
+        }
+        Ok(BatchState { seconds: start.elapsed().as_secs_f64(), ..all })
+    }
+}

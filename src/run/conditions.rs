@@ -1,0 +1,161 @@
+//! Who played what, as results and files record it.
+
+use std::fmt;
+
+use serde_json::{Map, Value, json};
+
+use super::Setup;
+use crate::error::{Result, invalid};
+use crate::game::{Game, Player, Randomizer, Rules, Seed};
+use crate::keywords::Keywords;
+use crate::search::{Lookahead, Profile};
+use crate::text::printable;
+
+/// A series of numbered games.
+#[derive(Clone, Debug)]
+pub(crate) struct Deal {
+    pub rules: Rules,
+    pub randomizer: Randomizer,
+    pub seed: Seed,
+}
+
+impl Deal {
+    pub(crate) fn new(rules: Rules) -> Self {
+        Self { rules, randomizer: rules.usual_randomizer(), seed: Seed::default() }
+    }
+
+    pub(crate) fn game(&self, number: u64) -> Game {
+        Game::numbered(self.rules, &self.randomizer, self.seed, number)
+    }
+
+    pub(crate) fn is_random(&self) -> bool {
+        !matches!(self.randomizer, Randomizer::Sequence(_))
+    }
+
+    /// A bot's search is refused if these rules make it too large.
+    pub(crate) fn played_by(&self, player: &impl Player) -> Result<Conditions> {
+        let player = Profile::of(player);
+        player.lookahead.map(|lookahead| lookahead.check_for(self.rules)).transpose()?;
+        Ok(Conditions { deal: self.clone(), player })
+    }
+}
+
+/// Gives a job's builder the methods that set its `deal`.
+macro_rules! deal_setters {
+    () => {
+        /// Fixes the pieces. The default is 0.
+        #[must_use]
+        pub fn seed(mut self, seed: $crate::game::Seed) -> Self {
+            self.deal.seed = seed;
+            self
+        }
+
+        /// How pieces are drawn. The default is [the usual way](crate::Rules::usual_randomizer) for the rules.
+        #[must_use]
+        pub fn randomizer(mut self, randomizer: $crate::game::Randomizer) -> Self {
+            self.deal.randomizer = randomizer;
+            self
+        }
+    };
+}
+pub(super) use deal_setters;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Conditions {
+    pub deal: Deal,
+    pub player: Profile,
+}
+
+impl Conditions {
+    /// What another process needs to play the same games, which only a model can give.
+    pub(super) fn setup(&self) -> Result<Setup> {
+        let (Deal { rules, randomizer, seed }, player) = (self.deal.clone(), &self.player);
+        let ((model, backend), lookahead) = player.model.clone().zip(player.lookahead).ok_or_else(|| {
+            invalid!("only a model can be sent to a cluster, and {} is not one", player.name)
+        })?;
+        Ok(Setup { model, rules, lookahead, randomizer, seed, backend })
+    }
+
+    pub(crate) fn player_and_rules(&self) -> String {
+        let search = self.player.lookahead.map_or(String::new(), |lookahead| format!(" ({lookahead})"));
+        format!("{}{search}, {}", printable(&self.player.name), self.deal.rules)
+    }
+
+    /// The settings that every JSON result carries. What a user's own player cannot say is null.
+    pub(crate) fn to_json(&self) -> Value {
+        let (Deal { rules, randomizer, seed }, Profile { name, preview, lookahead, model, .. }) =
+            (&self.deal, &self.player);
+        json!({
+            "model": name,
+            "rules": rules.name(),
+            "height": rules.height(),
+            "search": lookahead.map(|lookahead| if lookahead.simulations().is_some() { "mcts" } else { "expectimax" }),
+            "simulations": lookahead.and_then(Lookahead::simulations),
+            "preview": preview,
+            "chance": lookahead.map(Lookahead::chance),
+            "beam": lookahead.map(|lookahead| lookahead.beam().to_string()),
+            "has_hold": rules.offers_hold_and_tucks().then(|| rules.has_hold()),
+            "has_tucks": rules.offers_hold_and_tucks().then(|| rules.has_tucks()),
+            "randomizer": randomizer.name(),
+            "seed": seed,
+            "backend": model.as_ref().map(|model| model.1.name()),
+        })
+    }
+
+    /// Whatever decides the moves, with checksums for the weights and for given pieces. A user's own player has
+    /// only its name to go by.
+    pub(crate) fn identity(&self) -> Map<String, Value> {
+        let Value::Object(mut settings) = self.to_json() else { unreachable!("the settings are an object") };
+        settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
+        match &self.player.model {
+            Some((model, _)) => settings.insert("model_checksum".to_owned(), model.fingerprint().into()),
+            None => settings.insert("player".to_owned(), self.player.name.clone().into()),
+        };
+        if let Randomizer::Sequence(pieces) = &self.deal.randomizer {
+            let checksum = crc32fast::hash(&pieces.iter().map(|&piece| piece as u8).collect::<Vec<_>>());
+            settings.insert("pieces_checksum".to_owned(), format!("{checksum:08x}").into());
+        }
+        settings
+    }
+
+    /// The settings that give these conditions, less the back end and any given sequence of pieces. Only a model
+    /// has any.
+    pub(super) fn keywords(&self) -> Option<Keywords> {
+        let Setup { model, rules, lookahead, randomizer, seed, .. } = self.setup().ok()?;
+        let start = Keywords::default().with("model", model.name()).and(rules_keywords(rules));
+        let search = match (lookahead, lookahead.simulations()) {
+            (_, Some(n)) => {
+                start.with("search", "mcts").with("preview", lookahead.preview()).with("simulations", n)
+            }
+            (Lookahead::GREEDY, _) => start.with("preset", "greedy"),
+            _ => start
+                .with("preview", lookahead.preview())
+                .with("chance", lookahead.chance())
+                .with("beam", lookahead.beam()),
+        };
+        Some(search.with("randomizer", randomizer.name()).with("seed", seed.0))
+    }
+}
+
+/// The settings that give these rules.
+pub(crate) fn rules_keywords(rules: Rules) -> Keywords {
+    let mut keywords = Keywords::default().with("rules", rules.name()).with("height", rules.height());
+    for (has, switch) in [(rules.has_hold(), "no_hold"), (rules.has_tucks(), "no_tucks")] {
+        if rules.offers_hold_and_tucks() && !has {
+            keywords.push(switch, Vec::new());
+        }
+    }
+    keywords
+}
+
+impl fmt::Display for Conditions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}, {} pieces, seed {}",
+            self.player_and_rules(),
+            self.deal.randomizer.name(),
+            self.deal.seed.0
+        )
+    }
+}

@@ -1,0 +1,69 @@
+//! The Tetris Bot Protocol over a pair of streams.
+
+use std::io::{BufRead, Read, Write};
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Control, Deal, TbpBot};
+use crate::error::{Result, ensure, invalid, io_error};
+use crate::formats::tbp::Request;
+use crate::game::Rules;
+use crate::search::Bot;
+
+const LONGEST_LINE: usize = 1 << 20;
+
+/// Plays as a Tetris Bot Protocol bot, until the front end quits or its input ends. A bad line gives a warning, and
+/// the bot carries on.
+///
+/// ```
+/// use quadrop::{Bot, Control, Model, Rules, serve_tbp};
+///
+/// let (input, mut output) = (r#"{"type": "rules"}"#.as_bytes(), Vec::new());
+/// serve_tbp(&Bot::new(Model::builtin("dt20")?), Rules::GUIDELINE, input, &mut output, &Control::new())?;
+/// assert!(output.ends_with(b"{\"type\":\"ready\"}\n"));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub fn serve_tbp(
+    bot: &Bot,
+    rules: Rules,
+    mut input: impl BufRead + Send,
+    mut output: impl Write + Send,
+    control: &Control,
+) -> Result<()> {
+    ensure!(rules.steers(), "the protocol is for guideline rules, not {}", rules.name());
+    let mut bot = TbpBot::new(&Deal::new(rules).played_by(bot)?.setup()?);
+    let mut say = |message: Value| {
+        let written = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
+        written.map_err(io_error(Path::new("the protocol's output")))
+    };
+    control.install(|| {
+        say(TbpBot::info())?;
+        for number in (1_u64..).take_while(|_| !control.is_stopped()) {
+            let request = match read_line(&mut input).map_err(io_error(Path::new("the protocol's input")))? {
+                Some(line) if line.is_empty() => break,
+                Some(line) if line.trim_ascii().is_empty() => continue,
+                Some(line) => Request::parse(&line),
+                None => Err(invalid!("this line is longer than the limit of 1 MB")),
+            };
+            if matches!(request, Ok(Request::Quit)) {
+                break;
+            }
+            match request.and_then(|request| bot.handle(request)) {
+                Ok(reply) => reply.map_or(Ok(()), &mut say)?,
+                Err(error) => control.warn(format_args!("line {number} is ignored: {error}")),
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The next line with its ending, which is empty at the end of the input. One that is too long is skipped.
+fn read_line(input: &mut impl BufRead) -> std::io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    if input.take(LONGEST_LINE as u64).read_until(b'\n', &mut line)? == LONGEST_LINE && !line.ends_with(b"\n")
+    {
+        return input.skip_until(b'\n').map(|_| None);
+    }
+    Ok(Some(line))
+}

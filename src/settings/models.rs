@@ -1,0 +1,44 @@
+//! What `models` says about the players of both games.
+
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::model::{DEFAULT_MODEL, Feature, Model, NAMES_2048};
+use crate::twenty48;
+
+/// The JSON of `quadrop models`: the built-in models of both games, and where each came from.
+///
+/// ```
+/// assert_eq!(quadrop::settings::list_models()["default"], "patterns");
+/// ```
+pub fn list_models() -> Value {
+    let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
+    let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
+    let others: Vec<_> = NAMES_2048.into_iter().map(|name| twenty48_json(&find(name))).collect();
+    json!({"default": DEFAULT_MODEL, "models": tetris, "2048": others})
+}
+
+/// The JSON of `quadrop models NAME`, for a model of either game. If it is neither's, the error is Tetris's.
+///
+/// ```
+/// assert_eq!(quadrop::settings::describe_model("dellacherie")?["weights"]["holes"], -4.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub fn describe_model(name: &str) -> Result<Value> {
+    let other = |error| twenty48::Model::find(name).map(|model| twenty48_json(&model)).map_err(|_| error);
+    Model::find(name).map(|model| tetris_json(&model)).or_else(other)
+}
+
+fn tetris_json(model: &Model) -> Value {
+    let inputs: Vec<_> = model.inputs().into_iter().map(Feature::name).collect();
+    let mut fields =
+        json!({"name": model.name(), "shape": model.shape(), "source": model.source(), "inputs": inputs});
+    if let Some(weights) = model.linear_weights() {
+        fields["weights"] = weights.into_iter().map(|(feature, weight)| (feature.name(), weight)).collect();
+    }
+    fields
+}
+
+fn twenty48_json(model: &twenty48::Model) -> Value {
+    json!({"name": model.name, "shape": model.shape(), "source": model.source})
+}

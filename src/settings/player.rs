@@ -1,0 +1,211 @@
+//! The settings that choose a built-in player and its game.
+
+use std::path::{Path, PathBuf};
+
+use super::shared::exclusive;
+use super::{GameSettings, MachineSettings};
+use crate::error::{Result, Setting, ensure};
+use crate::files;
+use crate::formats::queue;
+use crate::game::{Randomizer, Seed};
+use crate::keywords::numbers::count;
+use crate::keywords::{choices, settings};
+use crate::model::{DEFAULT_MODEL, Model};
+use crate::run::{Control, Setup};
+use crate::search::{Beam, Lookahead};
+
+choices! {
+    /// A usual depth of search.
+    ///
+    /// ```
+    /// assert_eq!("two-piece".parse().ok(), Some(quadrop::settings::Preset::TwoPiece));
+    /// ```
+    pub enum Preset {
+        /// The current piece alone.
+        Greedy = "greedy",
+        /// The current piece and the next.
+        TwoPiece = "two-piece",
+        /// The current piece, the next, and the mean over the one after that.
+        Expectimax = "expectimax",
+        /// The original Java program's demo: its network, rules, randomizer, seed and cap.
+        Java = "java",
+    }
+}
+
+choices! {
+    /// How to look ahead.
+    ///
+    /// ```
+    /// assert_eq!(quadrop::settings::Search::Mcts.to_string(), "mcts");
+    /// ```
+    pub enum Search {
+        /// Every line to a fixed depth, narrowed by a beam.
+        Expectimax = "expectimax",
+        /// Monte Carlo tree search with chance nodes.
+        Mcts = "mcts",
+    }
+}
+
+choices! {
+    /// A [`Randomizer`] that needs no list of pieces.
+    ///
+    /// ```
+    /// let bag: quadrop::settings::RandomizerName = "Bag".parse()?;
+    /// assert_eq!(quadrop::Randomizer::from(bag), quadrop::Randomizer::Bag);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub enum RandomizerName {
+        /// Every piece is equally likely.
+        Uniform = "uniform",
+        /// The seven pieces in a random order, again and again.
+        Bag = "bag",
+        /// The generator of java.util.Random.
+        Java = "java",
+    }
+}
+
+impl From<RandomizerName> for Randomizer {
+    fn from(name: RandomizerName) -> Self {
+        match name {
+            RandomizerName::Uniform => Self::Uniform,
+            RandomizerName::Bag => Self::Bag,
+            RandomizerName::Java => Self::Java,
+        }
+    }
+}
+
+settings! {
+    /// A model, its search, and the game that it plays.
+    ///
+    /// ```
+    /// use quadrop::settings::{Keywords, PlayerSettings};
+    ///
+    /// let player = PlayerSettings::from_keywords(Keywords::default().with("model", "dt20").with("beam", "4,2"))?;
+    /// assert_eq!(player.beam, Some("4,2".parse()?));
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct PlayerSettings {
+        /// A built-in model's name, or a model file.
+        model: Option<String>,
+        /// Short for `preview` and `chance`, which override it.
+        preset: Option<Preset>,
+        /// Known pieces after the current one that the search uses.
+        preview: Option<usize>,
+        /// Unknown pieces averaged over after those.
+        chance: Option<usize>,
+        /// How many boards each ply keeps.
+        beam: Option<Beam>,
+        /// How to look ahead.
+        search: Option<Search>,
+        /// Simulations for each move of MCTS.
+        simulations: Option<u64>,
+        /// The rules and the seed.
+        game: GameSettings,
+        /// How pieces are drawn.
+        randomizer: Option<RandomizerName>,
+        /// A file of piece letters to play in order.
+        pieces: Option<PathBuf>,
+        /// The threads and the back end.
+        machine: MachineSettings,
+    }
+}
+
+impl PlayerSettings {
+    pub(crate) fn is_java(&self) -> bool {
+        self.preset == Some(Preset::Java)
+    }
+
+    /// These settings, with `shared` filling in those that are missing.
+    pub(super) fn over(self, shared: &Self) -> Self {
+        let shared = shared.clone();
+        // A side's own preset outranks a shared preview or chance.
+        let inherits_depth = self.preset.is_none();
+        Self {
+            model: self.model.or(shared.model),
+            preset: self.preset.or(shared.preset),
+            preview: self.preview.or(shared.preview.filter(|_| inherits_depth)),
+            chance: self.chance.or(shared.chance.filter(|_| inherits_depth)),
+            beam: self.beam.or(shared.beam),
+            search: self.search.or(shared.search),
+            simulations: self.simulations.or(shared.simulations),
+            game: GameSettings {
+                rules: self.game.rules.or(shared.game.rules),
+                height: self.game.height.or(shared.game.height),
+                no_hold: self.game.no_hold || shared.game.no_hold,
+                no_tucks: self.game.no_tucks || shared.game.no_tucks,
+                seed: self.game.seed.or(shared.game.seed),
+            },
+            randomizer: self.randomizer.or(shared.randomizer),
+            pieces: self.pieces.or(shared.pieces),
+            machine: shared.machine,
+        }
+    }
+
+    /// The same settings less the threads, for a command that repeats a run on any machine.
+    pub(crate) fn portable(&self) -> Self {
+        Self { machine: MachineSettings { threads: None, ..self.machine }, ..self.clone() }
+    }
+
+    pub(crate) fn refuse_to_overwrite_inputs<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
+    ) -> Result<()> {
+        let inputs = self.model.iter().map(PathBuf::from).chain(self.pieces.clone());
+        files::check_not_inputs(outputs.into_iter().flatten(), inputs)
+    }
+
+    fn warn_of_mix_ups(&self, control: &Control) {
+        if let Some(name) =
+            self.model.as_ref().filter(|name| Path::new(name).is_file() && Model::builtin(name).is_ok())
+        {
+            control.warn(format_args!("{name} is the built-in model; for the file, write ./{name}"));
+        }
+        if self.pieces.as_ref().is_some_and(|path| !path.exists() && count(&path.to_string_lossy()).is_ok()) {
+            let [pieces, cap] = ["pieces", "max_pieces"].map(Setting);
+            control.warn(format_args!("{pieces} takes a file of letters; to cap a game's length, use {cap}"));
+        }
+    }
+
+    fn lookahead(&self) -> Result<Lookahead> {
+        let (preview, chance) = match self.preset.unwrap_or(Preset::Expectimax) {
+            Preset::Greedy | Preset::Java => (0, 0),
+            Preset::TwoPiece => (1, 0),
+            Preset::Expectimax => (1, 1),
+        };
+        let (preview, chance) = (self.preview.unwrap_or(preview), self.chance.unwrap_or(chance));
+        let [search, simulations, depth, beam] = ["search", "simulations", "chance", "beam"].map(Setting);
+        if self.search != Some(Search::Mcts) {
+            ensure!(self.simulations.is_none(), "{simulations} is for {search} mcts");
+            return Lookahead::new(preview, chance, self.beam.unwrap_or(Beam::AUTO));
+        }
+        let has_shape = self.beam.is_some() || self.chance.is_some_and(|chance| chance > 0);
+        ensure!(
+            !has_shape,
+            "MCTS chooses its own depth and width, so it takes {simulations}, not {depth} or {beam}"
+        );
+        Lookahead::mcts(preview, self.simulations.unwrap_or(32).try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Fills in the defaults, and reads the files.
+    pub(crate) fn setup(&self, control: &Control) -> Result<Setup> {
+        exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
+        exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
+        let (model, rules, seed) =
+            if self.is_java() { ("demo", "reference", 123) } else { (DEFAULT_MODEL, "classic", 0) };
+        let rules = self.game.rules_or(rules, None)?;
+        self.warn_of_mix_ups(control);
+        Ok(Setup {
+            rules,
+            lookahead: self.lookahead()?.check_for(rules)?,
+            model: Model::find(self.model.as_deref().unwrap_or(model))?,
+            randomizer: match (&self.pieces, self.randomizer) {
+                (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
+                (None, Some(name)) => name.into(),
+                (None, None) if self.is_java() => Randomizer::Java,
+                (None, None) => rules.usual_randomizer(),
+            },
+            seed: self.game.seed.unwrap_or(Seed(seed)),
+            backend: self.machine.backend.unwrap_or_default(),
+        })
+    }
+}

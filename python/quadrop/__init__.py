@@ -31,5 +31,12 @@ __all__ = [
     "train_2048",
 ]
 
-gymnasium.register("quadrop/Tetris-v0", "quadrop:TetrisEnv", vector_entry_point="quadrop:TetrisVectorEnv")
-gymnasium.register("quadrop/2048-v0", "quadrop:Twenty48Env", vector_entry_point="quadrop:Twenty48VectorEnv")
+# The environments check the order of calls themselves, and a wrapper would hide `action_masks`.
+for _name, _stem in [("Tetris", "Tetris"), ("2048", "Twenty48")]:
+    gymnasium.register(
+        f"quadrop/{_name}-v0",
+        f"quadrop:{_stem}Env",
+        vector_entry_point=f"quadrop:{_stem}VectorEnv",
+        order_enforce=False,
+        disable_env_checker=True,
+    )

@@ -42,6 +42,7 @@ class _Env(gymnasium.Env[Any, Any]):
         return self._last_mask().astype(np.bool_)
 
     def render(self) -> Any:
+        self._last_mask()
         return self._games.render()[0]
 
     def _last_mask(self) -> NDArray[np.int8]:

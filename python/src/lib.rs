@@ -1,7 +1,8 @@
 //! `quadrop._native`: the engine, for the Python package that wraps it.
 
 mod arrays;
-mod commands;
+mod call;
+mod jobs;
 mod networks;
 mod pool;
 
@@ -30,7 +31,7 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{afterstates, board_features, feature_names, parse_board};
     #[pymodule_export]
-    use super::commands::{call, main, run_job};
+    use super::jobs::{analyze, compare, estimate, main, models, play, play_2048, run_job, train, train_2048};
     #[pymodule_export]
     use super::networks::{gradient, pattern_count, patterns, read_network, write_network, write_patterns};
     #[pymodule_export]
@@ -39,9 +40,9 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const COLOURS: [[u8; 3]; 7] = quadrop::internals::tetris_env::COLOURS;
+    const COLOURS: [[u8; 3]; 7] = quadrop::arrays::TetrisEnvironment::COLOURS;
     #[pymodule_export]
-    const BACKGROUND: [[u8; 3]; 2] = quadrop::internals::tetris_env::BACKGROUND;
+    const BACKGROUND: [[u8; 3]; 2] = quadrop::arrays::TetrisEnvironment::BACKGROUND;
     #[pymodule_export]
-    const SKY: usize = quadrop::internals::tetris_env::SKY;
+    const SKY: usize = quadrop::arrays::TetrisEnvironment::SKY;
 }

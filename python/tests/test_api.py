@@ -1,4 +1,6 @@
+import inspect
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -22,6 +24,42 @@ def test_play_returns_what_the_command_prints():
     result = quadrop.play(height=np.int64(6), games=3, beam=(2, 1), max_pieces=1e3, record=None)
     assert result["games"] == json.loads(printed.stdout)["games"]
     assert command("play", "--height=3").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("function", "commands"),
+    [
+        (quadrop.play, ["play"]),
+        (quadrop.estimate, ["estimate"]),
+        (quadrop.compare, ["compare"]),
+        (quadrop.analyze, ["analyze"]),
+        (quadrop.train, [f"train {method}" for method in ["td", "ga", "ce", "reinforce", "imitate"]]),
+        (quadrop.play_2048, ["2048 play"]),
+        (quadrop.train_2048, ["2048 train dqn", "2048 train ntuple"]),
+    ],
+)
+def test_a_signature_has_a_keyword_for_each_flag(function, commands):
+    helps = "".join(command(*words.split(), "--help").stdout for words in commands)
+    flags = {flag.replace("-", "_") for flag in re.findall(r"^ {6}--([a-z-]+)", helps, re.MULTILINE)}
+    keywords = set(inspect.signature(function).parameters)
+    only_in_a_shell = {"json", "jsonl", "watch", "speed"}
+    assert keywords - {"progress", "client", "method", "board", "a", "b"} == flags - only_in_a_shell
+
+
+def test_a_warning_is_a_python_warning_at_the_callers_line(capfd):
+    with pytest.warns(UserWarning, match="has not converged") as caught:
+        assert not quadrop.estimate(**QUICK, steps=2)["converged"]
+    assert caught[0].filename == __file__
+    assert capfd.readouterr().err == ""
+
+
+def test_progress_is_reported_and_an_exception_from_it_stops_the_job():
+    shares = []
+    quadrop.estimate(**QUICK, steps=100, progress=lambda share, _: shares.append(share))
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    with pytest.raises(ZeroDivisionError):
+        quadrop.play(model="dt20", max_pieces=0, progress=lambda *_: 1 / 0)
 
 
 def test_an_empty_board_offers_17_i_placements():
@@ -75,7 +113,14 @@ def test_a_trained_2048_model_plays(tmp_path):
 @pytest.mark.parametrize(
     ("call", "kind", "cause"),
     [
-        (lambda: quadrop.play(hieght=6), ValueError, "--hieght"),
+        (lambda: quadrop.play(hieght=6), ValueError, "`hieght`; try `height`"),
+        (lambda: quadrop.play(rules="guideline", hold=False), ValueError, "no keyword `hold`"),
+        (lambda: quadrop.play(no_hold=True), ValueError, "`no_hold` and `no_tucks` are for guideline"),
+        (lambda: quadrop.play(games=True), ValueError, "`games` needs a value"),
+        (lambda: quadrop.play(game=1, games=2), ValueError, "`game` cannot be used with `games`"),
+        (lambda: quadrop.estimate(replicas=1), ValueError, "^`replicas` must be from 2"),
+        (lambda: quadrop.estimate(seconds=0), ValueError, "^`seconds` must be a number above 0"),
+        (lambda: quadrop.train("ce", "out", gamma=0.5), ValueError, "`gamma`"),
         (lambda: quadrop.play(height=99), ValueError, "from 4 to 24"),
         (lambda: quadrop.play(games=-1), ValueError, "not a count"),
         (lambda: quadrop.play(model="nobody"), ValueError, "neither a file nor a model"),

@@ -21,7 +21,7 @@ def random_game(env, seed=None, choices=0):
     observation, info = env.reset(seed=seed)
     random, terminated, seen = np.random.default_rng(choices), False, [observation]
     while not terminated:
-        assert (env.unwrapped.action_masks() == info["action_mask"]).all()
+        assert (env.action_masks() == info["action_mask"]).all()
         observation, _, terminated, _, info = env.step(random.choice(np.flatnonzero(info["action_mask"])))
         seen.append(observation)
     assert not info["action_mask"].any()

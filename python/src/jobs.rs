@@ -1,0 +1,69 @@
+//! The library's jobs. Each returns its result as JSON.
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+use quadrop::Error;
+use quadrop::settings::{self, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings, PlaySettings};
+
+use crate::OrRaise;
+use crate::call::Call;
+
+#[pyfunction]
+pub(crate) fn play(py: Python<'_>, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| PlaySettings::from_keywords(keywords)?.run(control))
+}
+
+#[pyfunction]
+pub(crate) fn estimate(py: Python<'_>, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| EstimateSettings::from_keywords(keywords)?.run(control))
+}
+
+#[pyfunction]
+pub(crate) fn compare(py: Python<'_>, a: &str, b: &str, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| CompareSettings::from_keywords(keywords)?.run(a, b, control))
+}
+
+#[pyfunction]
+pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| {
+        let mut analyses = AnalyzeSettings::from_keywords(keywords)?.run(text, control)?;
+        match analyses.len() {
+            1 => Ok(analyses.remove(0)),
+            count => Err(Error::Invalid(format!("this gives {count} results, and a call returns one"))),
+        }
+    })
+}
+
+#[pyfunction]
+pub(crate) fn train(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| settings::train(method, keywords, control))
+}
+
+#[pyfunction]
+pub(crate) fn play_2048(py: Python<'_>, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| Play2048Settings::from_keywords(keywords)?.run(control))
+}
+
+#[pyfunction]
+pub(crate) fn train_2048(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| settings::train_2048(method, keywords, control))
+}
+
+#[pyfunction]
+pub(crate) fn models(py: Python<'_>, name: Option<&str>) -> PyResult<String> {
+    let json = py.detach(|| name.map_or_else(|| Ok(settings::list_models()), settings::describe_model));
+    Ok(json.or_raise()?.to_string())
+}
+
+/// One job of a cluster.
+#[pyfunction]
+pub(crate) fn run_job(py: Python<'_>, job: &[u8]) -> PyResult<Vec<u8>> {
+    py.detach(|| quadrop::run_job(job)).or_raise()
+}
+
+/// The `quadrop` command, which the package installs.
+#[pyfunction]
+pub(crate) fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| quadrop::cli::run(arguments))
+}

@@ -68,18 +68,22 @@ impl Call<'_> {
         let mut keywords = Keywords::default();
         self.0.iter().for_each(|(name, words)| keywords.push(name, words.clone()));
         let (stop, (sender, requests)) = (Stop::default(), mpsc::channel());
-        let (threads, is_watched, flag) = (self.1.as_ref().map(|cluster| cluster.1), self.2.is_some(), stop.clone());
+        let (threads, is_watched, flag) =
+            (self.1.as_ref().map(|cluster| cluster.1), self.2.is_some(), stop.clone());
         let work = move || {
             let relay = Relay { requests: sender, threads: threads.unwrap_or(0) };
             let ask = |request| _ = relay.requests.send(request);
-            let mut control = Control::new().stop(flag).on_warning(|warning| ask(Request::Warn(warning.to_string())));
+            let mut control =
+                Control::new().stop(flag).on_warning(|warning| ask(Request::Warn(warning.to_string())));
             if is_watched {
-                control = control.on_progress(|now| ask(Request::Progress(now.share, now.status.to_string())));
+                control =
+                    control.on_progress(|now| ask(Request::Progress(now.share, now.status.to_string())));
             }
             if threads.is_some() {
                 control = control.cluster(&relay);
             }
-            job(keywords, &control).map(|result| serde_json::to_string(&result).expect("a result is plain data"))
+            job(keywords, &control)
+                .map(|result| serde_json::to_string(&result).expect("a result is plain data"))
         };
         std::thread::scope(|scope| {
             let worker = scope.spawn(work);
@@ -93,12 +97,15 @@ impl Call<'_> {
     fn serve(&self, py: Python<'_>, requests: Receiver<Request>, stop: &Stop) -> PyResult<()> {
         let requests = Mutex::new(requests);
         loop {
-            let request = match py.detach(|| requests.lock().expect("only this thread locks").recv_timeout(POLL)) {
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                request => request.ok(),
-            };
+            let request =
+                match py.detach(|| requests.lock().expect("only this thread locks").recv_timeout(POLL)) {
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                    request => request.ok(),
+                };
             // The flag must be up before a reply is dropped, or a stop would look like a failure.
-            let answered = py.check_signals().and_then(|()| request.iter().try_for_each(|request| self.answer(py, request)));
+            let answered = py
+                .check_signals()
+                .and_then(|()| request.iter().try_for_each(|request| self.answer(py, request)));
             answered.inspect_err(|_| stop.request())?;
         }
     }
@@ -109,7 +116,9 @@ impl Call<'_> {
                 let text = CString::new(text.replace('\0', "\\0"))?;
                 PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, USERS_FRAME)
             }
-            Request::Progress(share, status) => self.2.iter().try_for_each(|hear| hear.call1((share, status)).map(drop)),
+            Request::Progress(share, status) => {
+                self.2.iter().try_for_each(|hear| hear.call1((share, status)).map(drop))
+            }
             Request::Map(jobs, reply) => {
                 let (map, _) = self.1.as_ref().expect("only a cluster is sent jobs");
                 _ = reply.send(map.call1((jobs,))?.extract()?);

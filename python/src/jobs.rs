@@ -4,7 +4,9 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 use quadrop::Error;
-use quadrop::settings::{self, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings, PlaySettings};
+use quadrop::settings::{
+    self, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings, PlaySettings,
+};
 
 use crate::OrRaise;
 use crate::call::Call;

@@ -31,7 +31,9 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{afterstates, board_features, feature_names, parse_board};
     #[pymodule_export]
-    use super::jobs::{analyze, compare, estimate, main, models, play, play_2048, run_job, train, train_2048};
+    use super::jobs::{
+        analyze, compare, estimate, main, models, play, play_2048, run_job, train, train_2048,
+    };
     #[pymodule_export]
     use super::networks::{gradient, pattern_count, patterns, read_network, write_network, write_patterns};
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! An evaluator of your own, with the whole search: `cargo run --release --example evaluator`.
+//! An evaluator of your own, with the whole search: `cargo run --release --example 3_evaluator`.
 
 use quadrop::{Afterstates, Bot, Evaluate, Game, Limit, Lookahead, Rules, Seed};
 

@@ -1,4 +1,4 @@
-//! The library as a caller sees it.
+//! Games, pieces and bots.
 
 use quadrop::*;
 

@@ -1,0 +1,5 @@
+//! The library as a caller sees it.
+
+mod engine;
+mod jobs;
+mod released;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Place, Result, ensure, invalid, io_error};
-use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules};
+use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules, State};
 use crate::text;
 
 const MAGIC: &[u8] = b"quadrop recording\n";
@@ -99,10 +99,12 @@ impl Chunk {
     /// Plays the moves, handing `visit` each one with the position before it. An illegal move is an error.
     pub(crate) fn replay(&self, rules: Rules, mut visit: impl FnMut(&Outcome, Placement)) -> Result<Outcome> {
         rules.check_board(&self.start.board).at(format_args!("game {}", self.game))?;
-        let (mut outcome, mut columns) = (self.start, Columns::of(&self.start.board));
+        // A recording has only the pieces that were placed, so each counts as the current one.
+        let mut state = State { board: Columns::of(&self.start.board), held: None };
+        let mut outcome = self.start;
         for &placement in &self.moves {
             ensure!(
-                !rules.is_topped_out(&columns) && rules.allows(&columns, placement),
+                !rules.is_topped_out(&state.board) && rules.allows(&state.board, placement),
                 "game {}, move {}: {} cannot come to rest on {:?} under {rules}",
                 self.game,
                 outcome.pieces + 1,
@@ -110,7 +112,7 @@ impl Chunk {
                 placement.cells()
             );
             visit(&outcome, placement);
-            columns.place(placement);
+            state.apply(placement.piece, placement);
             outcome.place(placement);
         }
         Ok(Outcome { end: self.end, ..outcome })

@@ -13,6 +13,7 @@ mod reach;
 mod rules;
 mod shape;
 mod srs;
+mod state;
 mod supply;
 
 pub use board::Board;
@@ -34,4 +35,5 @@ pub(crate) use reach::{Reachable, Start, resting_places};
 pub use rules::Rules;
 pub(crate) use shape::Shape;
 pub(crate) use srs::Pose;
+pub(crate) use state::State;
 pub(crate) use supply::{Hand, Supply, fill_hold};

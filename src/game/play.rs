@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Board, Columns, Dealer, Hand, MAX_PREVIEW, Piece, Placement, Player, Randomizer, Rules, Sealed, Seed,
+    Board, Columns, Dealer, MAX_PREVIEW, Piece, Placement, Player, Randomizer, Rules, Sealed, Seed, State,
     Supply, Turn,
 };
 use crate::error::{Result, ensure};
@@ -94,9 +94,10 @@ impl Outcome {
 #[derive(Clone, Debug)]
 pub struct Game {
     rules: Rules,
+    state: State,
+    /// The counts, and a copy of the state in the form that callers see. Keeping that in step costs less than
+    /// turning the board on its side for each move.
     outcome: Outcome,
-    /// The board again, kept in step so that no move pays to turn it on its side.
-    columns: Columns,
     dealer: Dealer,
     /// Pieces dealt and not yet placed, and how many those are.
     queue: [Piece; MAX_PREVIEW + 1],
@@ -118,7 +119,7 @@ impl Game {
     pub fn with_board(mut self, board: Board) -> Result<Self> {
         let (rows, most) = (board.rows().len(), self.rules.lock_rows());
         ensure!(rows <= most, "the stack is {rows} rows high, and the limit is {most} under {}", self.rules);
-        (self.outcome.board, self.columns) = (board, Columns::of(&board));
+        (self.outcome.board, self.state.board) = (board, Columns::of(&board));
         self.judge_board();
         Ok(self)
     }
@@ -135,7 +136,8 @@ impl Game {
         if outcome.end == End::Cap {
             outcome.end = End::Unfinished;
         }
-        Self { rules, outcome, columns: Columns::of(&outcome.board), dealer, queue: [Piece::I; _], dealt: 0 }
+        let state = State { board: Columns::of(&outcome.board), held: outcome.held };
+        Self { rules, state, outcome, dealer, queue: [Piece::I; _], dealt: 0 }
     }
 
     /// Plays until the game is lost or reaches `limit`. A capped game can go on with a higher limit.
@@ -165,11 +167,8 @@ impl Game {
         if self.outcome.end.is_loss() {
             return None;
         }
-        // When a given sequence runs out, the held piece is the last.
         while self.dealt <= preview.min(MAX_PREVIEW)
-            && let Some(piece) = self.dealer.next().or_else(|| {
-                self.outcome.held.take_if(|_| self.dealt == 0 && self.outcome.pieces < limit.pieces)
-            })
+            && let Some(piece) = self.dealer.next().or_else(|| self.take_last_piece(limit))
         {
             self.queue[self.dealt] = piece;
             self.dealt += 1;
@@ -179,14 +178,22 @@ impl Game {
             return None;
         }
         let supply =
-            Supply { queue: &self.queue[..self.dealt], held: self.outcome.held, bag: self.dealer.bag() };
-        Some(Turn { rules: self.rules, board: &self.outcome.board, columns: &self.columns, supply })
+            Supply { queue: &self.queue[..self.dealt], held: self.state.held, bag: self.dealer.bag() };
+        Some(Turn { rules: self.rules, board: &self.outcome.board, columns: &self.state.board, supply })
+    }
+
+    /// When a given sequence has run out, the held piece is the last.
+    #[inline(always)]
+    fn take_last_piece(&mut self, limit: Limit) -> Option<Piece> {
+        let last = self.state.held.take_if(|_| self.dealt == 0 && self.outcome.pieces < limit.pieces);
+        self.outcome.held = self.state.held;
+        last
     }
 
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
-        self.outcome.held = Hand { piece: self.queue[0], held: self.outcome.held }.held_after(placement);
-        self.columns.place(placement);
+        self.state.apply(self.queue[0], placement);
+        self.outcome.held = self.state.held;
         self.outcome.place(placement);
         self.judge_board();
         self.dealt -= 1;
@@ -198,7 +205,7 @@ impl Game {
     #[inline(always)]
     fn judge_board(&mut self) {
         self.outcome.end =
-            if self.rules.is_topped_out(&self.columns) { End::TopOut } else { End::Unfinished };
+            if self.rules.is_topped_out(&self.state.board) { End::TopOut } else { End::Unfinished };
     }
 
     /// Where the game stands.
@@ -209,6 +216,6 @@ impl Game {
     /// The height of the tallest column.
     #[inline(always)]
     pub(crate) fn stack_height(&self) -> usize {
-        self.columns.top() as usize
+        self.state.board.top() as usize
     }
 }

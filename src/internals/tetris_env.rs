@@ -5,7 +5,7 @@ use super::environment::{Environment, Observations};
 use crate::error::{Result, ensure, invalid, quote};
 use crate::eval::FeatureCounter;
 use crate::formats::scene::{self, Scene, Tile};
-use crate::game::{Columns, Dealer, MAX_PREVIEW, Pose, WIDTH};
+use crate::game::{Dealer, MAX_PREVIEW, Pose, State, WIDTH};
 use crate::simd::LANES;
 use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
 
@@ -43,7 +43,7 @@ pub struct Tetris {
 #[derive(Clone, Debug)]
 pub struct TetrisGame {
     outcome: Outcome,
-    columns: Columns,
+    state: State,
     dealer: Dealer,
     queue: [Piece; MAX_PREVIEW + 1],
     scene: Scene,
@@ -90,7 +90,7 @@ impl Tetris {
 
     fn placement(&self, game: &TetrisGame, action: usize) -> Option<Placement> {
         let drop = Placement::checked(game.queue[0], action as u8 % 4, action as u8 / 4, 0)?;
-        Some(Placement { y: self.rules.landing(&game.columns, drop.shape(), drop.x())?, ..drop })
+        Some(Placement { y: self.rules.landing(&game.state.board, drop.shape(), drop.x())?, ..drop })
     }
 }
 
@@ -107,7 +107,7 @@ impl Environment for Tetris {
         let queue = std::array::from_fn(|_| deal(&mut dealer));
         TetrisGame {
             outcome: Outcome::default(),
-            columns: Columns::default(),
+            state: State::default(),
             dealer,
             queue,
             scene: Scene::default(),
@@ -122,15 +122,15 @@ impl Environment for Tetris {
         let (placement, score) =
             (self.placement(game, action).expect("the action is legal"), game.outcome.score);
         let lines = game.outcome.place(placement);
-        game.columns.place(placement);
+        game.state.apply(placement.piece, placement);
         if self.is_drawn {
             game.scene.lock(placement);
         }
         game.queue.copy_within(1.., 0);
         game.queue[MAX_PREVIEW] = deal(&mut game.dealer);
-        let is_high = game.columns.top() as usize + 4 > self.rules.height();
+        let is_high = game.state.board.top() as usize + 4 > self.rules.height();
         let is_over = is_high
-            && (self.rules.is_topped_out(&game.columns)
+            && (self.rules.is_topped_out(&game.state.board)
                 || !(0..Self::ACTIONS).any(|next| self.is_legal(game, next)));
         let reward = match self.reward {
             Reward::Lines => lines.into(),
@@ -153,7 +153,7 @@ impl Environment for Tetris {
         if !is_over {
             self.counter.placements(
                 self.rules,
-                &game.columns,
+                &game.state.board,
                 game.queue[0],
                 &mut |placement, sheet, lane| {
                     let action = action_of(placement);

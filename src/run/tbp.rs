@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Result, ensure, invalid};
 use crate::formats::tbp::{Request, Suggested};
-use crate::game::{Bag, Board, Piece, Pose, Rules, Supply, fill_hold};
+use crate::game::{Bag, Board, Piece, Pose, Rules, State, Supply, fill_hold};
 use crate::search::{Bot, Lookahead, RankedMove};
 
 /// How many moves a suggestion lists.
@@ -18,20 +18,21 @@ pub(crate) struct TbpBot {
     rules: Rules,
     lookahead: Lookahead,
     /// Absent between games.
-    state: Option<State>,
+    game: Option<TbpGame>,
 }
 
-struct State {
-    board: Board,
+/// A game as the front end has told it.
+struct TbpGame {
+    /// A front end may play a piece in any of 40 rows.
+    state: State<Board>,
     queue: Vec<Piece>,
-    held: Option<Piece>,
     /// What can follow the queue.
     bag: Bag,
 }
 
 impl TbpBot {
     pub(crate) fn new(setup: &super::Setup) -> Self {
-        Self { bot: setup.bot(), rules: setup.rules, lookahead: setup.lookahead, state: None }
+        Self { bot: setup.bot(), rules: setup.rules, lookahead: setup.lookahead, game: None }
     }
 
     /// What a bot says first.
@@ -47,24 +48,23 @@ impl TbpBot {
             Request::Rules => return Ok(Some(json!({"type": "ready"}))),
             Request::Suggest => return Ok(Some(self.suggest())),
             Request::Start(start) => {
-                self.state = None;
+                self.game = None;
                 ensure!(start.queue.len() <= MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
-                self.state = Some(State {
-                    board: start.board()?,
+                self.game = Some(TbpGame {
+                    state: State { board: start.board()?, held: start.hold },
                     bag: start.bag(),
-                    held: start.hold,
                     queue: start.queue,
                 });
             }
-            Request::Stop => self.state = None,
+            Request::Stop => self.game = None,
             Request::Play { played } => {
-                self.state.as_mut().ok_or_else(no_game)?.play(played.location.into())?
+                self.game.as_mut().ok_or_else(no_game)?.play(played.location.into())?
             }
             Request::NewPiece { piece } => {
-                let state = self.state.as_mut().ok_or_else(no_game)?;
-                ensure!(state.queue.len() < MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
-                state.queue.push(piece);
-                state.bag = state.bag.without(piece);
+                let game = self.game.as_mut().ok_or_else(no_game)?;
+                ensure!(game.queue.len() < MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
+                game.queue.push(piece);
+                game.bag = game.bag.without(piece);
             }
             Request::Quit | Request::Unknown => {}
         }
@@ -83,7 +83,7 @@ impl TbpBot {
     }
 
     fn moves(&mut self) -> Option<Vec<Suggested>> {
-        let State { board, queue, held, bag } = self.state.as_ref()?;
+        let TbpGame { state: State { board, held }, queue, bag } = self.game.as_ref()?;
         let (mut queue, mut held) = (queue.clone(), held.filter(|_| self.rules.has_hold()));
         if self.rules.has_hold() {
             fill_hold(&mut queue, &mut held);
@@ -101,29 +101,26 @@ impl TbpBot {
     }
 }
 
-impl State {
+impl TbpGame {
     /// The front end's rules may differ from ours, so any move onto empty cells is followed.
     fn play(&mut self, pose: Pose) -> Result<()> {
-        let placement =
-            pose.placement().filter(|m| pose.fits(&self.board) && m.cells().iter().all(|&[_, y]| y < 40));
+        let placement = pose
+            .placement()
+            .filter(|m| pose.fits(&self.state.board) && m.cells().iter().all(|&[_, y]| y < 40));
         let placement = placement.ok_or_else(|| {
             invalid!("the {} that was played is not on empty cells of the board", pose.piece)
         })?;
-        let current = self.queue.first().copied();
-        let (used, held) = match self.held {
-            held if current == Some(pose.piece) => (1, held),
-            Some(held) if held == pose.piece => (1, current),
-            None if self.queue.get(1) == Some(&pose.piece) => (2, current),
-            _ => {
-                return Err(invalid!(
-                    "the {} that was played is neither the current piece nor the held one",
-                    pose.piece
-                ));
-            }
-        };
-        self.queue.drain(..used.min(self.queue.len()));
-        self.held = held;
-        self.board.place(placement);
+        if self.queue.first() != Some(&pose.piece) {
+            ensure!(
+                self.state.held.or(self.queue.get(1).copied()) == Some(pose.piece),
+                "the {} that was played is neither the current piece nor the held one",
+                pose.piece
+            );
+            fill_hold(&mut self.queue, &mut self.state.held);
+        }
+        // Once the queue has run out, the held piece is the last.
+        let current = if self.queue.is_empty() { self.state.held.take() } else { Some(self.queue.remove(0)) };
+        self.state.apply(current.expect("the piece is in the queue or the hold"), placement);
         Ok(())
     }
 }

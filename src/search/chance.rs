@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Lookahead;
 use crate::eval::{Evaluate, Scored, Scorer, preference};
-use crate::game::{Bag, Columns, Hand, Piece};
+use crate::game::{Bag, Piece, State};
 
 /// Entries in the table of boards already scored.
 const MEMO_SIZE: usize = 1 << 14;
@@ -12,8 +12,8 @@ const MEMO_SIZE: usize = 1 << 14;
 /// The order in which pieces are tried. The first have the fewest moves and the most risk, so they end a sum soonest.
 const RISKIEST_FIRST: [Piece; 7] = [Piece::O, Piece::S, Piece::Z, Piece::I, Piece::T, Piece::J, Piece::L];
 
-/// A board, the held piece, what can come, the unknown pieces left, and the search that it belongs to.
-type Key = (Columns, Option<Piece>, Bag, u8, u64);
+/// A state, what can come, the unknown pieces left, and the search that it belongs to.
+type Key = (State, Bag, u8, u64);
 
 #[derive(Clone, Debug)]
 pub(super) struct Chance {
@@ -46,20 +46,20 @@ impl Chance {
     pub(super) fn score(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
-        (columns, held): (&Columns, Option<Piece>),
+        state: &State,
         bag: Bag,
         depth: usize,
         bar: Option<f64>,
     ) -> f64 {
         if self.memo.is_empty() || bar.is_some() {
-            return self.average(scorer, (columns, held), bag, depth, bar);
+            return self.average(scorer, state, bag, depth, bar);
         }
-        let key = (*columns, held, bag, depth as u8, self.search);
+        let key = (*state, bag, depth as u8, self.search);
         let slot = self.hasher.hash_one(key) as usize % MEMO_SIZE;
         if let Some((_, score)) = self.memo[slot].filter(|entry| entry.0 == key) {
             return score;
         }
-        let score = self.average(scorer, (columns, held), bag, depth, None);
+        let score = self.average(scorer, state, bag, depth, None);
         self.memo[slot] = Some((key, score));
         score
     }
@@ -67,12 +67,12 @@ impl Chance {
     fn average(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
-        node: (&Columns, Option<Piece>),
+        state: &State,
         bag: Bag,
         depth: usize,
         bar: Option<f64>,
     ) -> f64 {
-        match self.best_of_each(scorer, node, bag, depth, bar) {
+        match self.best_of_each(scorer, state, bag, depth, bar) {
             Some(scores) if bag.len() == 7 => scorer.average(&scores),
             Some(scores) => scorer
                 .average(&bag.pieces().map(|piece| scores[piece as usize]).collect::<SmallVec<[f64; 7]>>()),
@@ -85,12 +85,12 @@ impl Chance {
     pub(super) fn best_of_each(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
-        (columns, held): (&Columns, Option<Piece>),
+        state: &State,
         bag: Bag,
         depth: usize,
         bar: Option<f64>,
     ) -> Option<[f64; 7]> {
-        let rules = scorer.rules();
+        let (rules, columns, held) = (scorer.rules(), &state.board, state.held);
         let is_last_with_hold = depth == 1 && rules.offers_hold_and_tucks();
         if depth == 1 && bag.len() == 7 && !is_last_with_hold && bar.is_none() {
             return Some(scorer.best_of_each(columns));
@@ -102,7 +102,7 @@ impl Chance {
         let (mut allowance, mut scores) = (bag.len() as f64 * (1.0 + 1e-9), [0.0; 7]);
         for piece in RISKIEST_FIRST.into_iter().filter(|&piece| bag.holds(piece)) {
             let score = if !is_last_with_hold {
-                self.best(scorer, columns, Hand { piece, held }, bag.without(piece), depth - 1)
+                self.best(scorer, state, piece, bag.without(piece), depth - 1)
             } else if rules.spawn(columns, piece).is_none() {
                 scorer.loss()
             } else if held == Some(piece) {
@@ -123,11 +123,12 @@ impl Chance {
     fn best(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
-        columns: &Columns,
-        hand: Hand,
+        state: &State,
+        piece: Piece,
         bag: Bag,
         depth: usize,
     ) -> f64 {
+        let (columns, hand) = (&state.board, state.hand(piece));
         if depth == 0 {
             return scorer.best_score(columns, hand);
         }
@@ -135,7 +136,7 @@ impl Chance {
         match self.lookahead.beam().width(self.lookahead.preview() + self.lookahead.chance() - depth) {
             Some(width) => {
                 scorer.score_all(columns, hand);
-                moves.extend(scorer.last_scored(hand.piece));
+                moves.extend(scorer.last_scored(piece));
                 moves.sort_unstable_by(|a, b| preference(b, a));
                 moves.truncate(width);
             }
@@ -144,13 +145,12 @@ impl Chance {
             ),
         }
         let scores = moves.iter().map(|&Scored { placement, .. }| {
-            let mut child = *columns;
-            let clear = child.place(placement);
-            if scorer.rules().is_topped_out(&child) {
+            let mut child = *state;
+            let clear = child.apply(piece, placement);
+            if scorer.rules().is_topped_out(&child.board) {
                 return scorer.loss();
             }
-            scorer.gain(placement, clear)
-                + self.score(scorer, (&child, hand.held_after(placement)), bag, depth, None)
+            scorer.gain(placement, clear) + self.score(scorer, &child, bag, depth, None)
         });
         scores.reduce(f64::max).unwrap_or(scorer.loss())
     }

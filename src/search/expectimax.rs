@@ -9,7 +9,7 @@ use super::first_moves::{FirstMoves, Unknown};
 use super::leaves::Leaves;
 use super::width::Width;
 use crate::eval::{Evaluate, Scored, Scorer, preference};
-use crate::game::{Bag, Columns, Hand, Piece, Placement, Supply};
+use crate::game::{Bag, Columns, Piece, Placement, State, Supply};
 
 /// A narrow beam has so few boards that comparing them costs less than hashing one.
 const SEARCHED_IN_ORDER: usize = 3;
@@ -34,8 +34,7 @@ impl Goal {
 /// A board that some path reaches.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
-    pub columns: Columns,
-    pub held: Option<Piece>,
+    pub state: State,
     /// The gains of the moves on the path.
     pub gain: f64,
     /// The path's first move.
@@ -51,7 +50,7 @@ pub(super) struct Expectimax<E> {
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board past the first few is in `next`. It is only ever looked up, so its order reaches no result.
-    seen: HashMap<(Columns, Option<Piece>), usize, ahash::RandomState>,
+    seen: HashMap<State, usize, ahash::RandomState>,
     candidates: BinaryHeap<Candidate>,
     first_moves: FirstMoves,
     best: Option<Scored>,
@@ -92,7 +91,7 @@ impl<E: Evaluate> Expectimax<E> {
                 && self.scorer.allows_cuts()
                 && width.rung.is_none()
                 && !self.scorer.can_shortlist(width.last, root);
-            let known_score = self.place_known_pieces((root, held), inner, only, width, cuts);
+            let known_score = self.place_known_pieces(State { board: *root, held }, inner, only, width, cuts);
             // A search that ends on a known piece learns its danger only at the end.
             let wider = |score, scorer: &_| width.wider(score, scorer);
             if let Some(wider) = wider(known_score, &self.scorer).filter(|_| last.is_empty()) {
@@ -118,7 +117,7 @@ impl<E: Evaluate> Expectimax<E> {
     /// Fills the level with the boards that the `pieces` lead to. Returns the best score that the last ply saw.
     fn place_known_pieces(
         &mut self,
-        (root, held): (&Columns, Option<Piece>),
+        root: State,
         pieces: &[Piece],
         only: Option<Placement>,
         mut width: Width,
@@ -128,7 +127,7 @@ impl<E: Evaluate> Expectimax<E> {
         self.level.clear();
         // The root's first move is a stand-in, replaced at ply 0.
         let first = Placement { piece: pieces[0], rotation: 0, x: 0, y: 0 };
-        self.level.push(Node { columns: *root, held, gain: 0.0, first });
+        self.level.push(Node { state: root, gain: 0.0, first });
         self.scorer.narrow_to(width.known);
         let mut best_score = f64::MIN;
         for (ply, &piece) in pieces.iter().enumerate() {
@@ -185,9 +184,9 @@ impl<E: Evaluate> Expectimax<E> {
 
     fn keep_all(&mut self, piece: Piece, ply: usize) {
         for parent in 0..self.level.len() {
-            let Node { columns, held, .. } = self.level[parent];
+            let Node { state, .. } = self.level[parent];
             let mut has_move = false;
-            self.scorer.rules().moves(columns, Hand { piece, held }).for_each(|placement| {
+            self.scorer.rules().moves(state.board, state.hand(piece)).for_each(|placement| {
                 has_move = true;
                 self.extend(parent, piece, placement, ply);
             });
@@ -202,8 +201,8 @@ impl<E: Evaluate> Expectimax<E> {
         let mut candidates = std::mem::take(&mut self.candidates).into_vec();
         candidates.clear();
         for parent in 0..self.level.len() {
-            let Node { columns, held, gain, .. } = self.level[parent];
-            if self.scorer.score_all(&columns, Hand { piece, held }).is_none() {
+            let Node { state, gain, .. } = self.level[parent];
+            if self.scorer.score_all(&state.board, state.hand(piece)).is_none() {
                 self.dead_end(parent, ply);
             }
             self.scorer.last_scored(piece).for_each(|Scored { placement, score }| {
@@ -237,9 +236,8 @@ impl<E: Evaluate> Expectimax<E> {
         if ply == 0 {
             node.first = placement;
         }
-        node.held = Hand { piece, held: node.held }.held_after(placement);
-        let clear = node.columns.place(placement);
-        if self.scorer.rules().is_topped_out(&node.columns) {
+        let clear = node.state.apply(piece, placement);
+        if self.scorer.rules().is_topped_out(&node.state.board) {
             return self.finish(node.first, node.gain + self.scorer.loss());
         }
         node.gain += self.scorer.gain(placement, clear);
@@ -257,9 +255,8 @@ impl<E: Evaluate> Expectimax<E> {
     /// Where the next level already has this node's board. If it has not, the node must be pushed there.
     #[inline(always)]
     fn twin_of(&mut self, node: &Node) -> Option<usize> {
-        let (key, first_few) =
-            ((node.columns, node.held), &self.next[..self.next.len().min(SEARCHED_IN_ORDER)]);
-        let twin = first_few.iter().position(|other| (other.columns, other.held) == key);
+        let (key, first_few) = (node.state, &self.next[..self.next.len().min(SEARCHED_IN_ORDER)]);
+        let twin = first_few.iter().position(|other| other.state == key);
         if twin.is_some() || self.next.len() < SEARCHED_IN_ORDER {
             return twin;
         }

@@ -17,7 +17,7 @@ use super::chance::Chance;
 use super::expectimax::Node;
 use super::width::Width;
 use crate::eval::{Evaluate, Scored, Scorer, preference};
-use crate::game::{Bag, Columns, Hand, Piece};
+use crate::game::{Bag, Piece, State};
 
 /// A network's risk is that of a weaker player than the search. The search's is about this power of it, so the
 /// mean is taken of those powers.
@@ -78,26 +78,24 @@ pub(super) struct Unknown<'a, E> {
 
 impl<E: Evaluate> Unknown<'_, E> {
     #[inline(always)]
-    fn best_of_each(&mut self, board: &Columns, held: Option<Piece>, bag: Bag) -> [f64; 7] {
-        self.chance
-            .best_of_each(self.scorer, (board, held), bag, 1, None)
-            .expect("there is no bar to fall below")
+    fn best_of_each(&mut self, state: &State, bag: Bag) -> [f64; 7] {
+        self.chance.best_of_each(self.scorer, state, bag, 1, None).expect("there is no bar to fall below")
     }
 
     /// The score of placing `piece` on a node's board, with the piece after it in the preview.
     fn look_past(&mut self, node: &Node, piece: Piece) -> f64 {
-        let (hand, bag) = (Hand { piece, held: node.held }, self.bag.without(piece));
+        let bag = self.bag.without(piece);
         self.scorer.narrow_to(self.width.known);
-        self.scorer.score_all(&node.columns, hand);
+        self.scorer.score_all(&node.state.board, node.state.hand(piece));
         let mut moves: SmallVec<[Scored; 34]> =
             self.scorer.last_scored(piece).filter(|scored| scored.score > self.scorer.loss()).collect();
         moves.sort_unstable_by(|a, b| preference(b, a));
         self.scorer.narrow_to(self.width.last);
         let mut answers = Answers::NONE;
         for &Scored { placement, .. } in moves.iter().take(DEEPER_MOVES) {
-            let mut board = node.columns;
-            board.place(placement);
-            answers.add(0, self.best_of_each(&board, hand.held_after(placement), bag));
+            let mut child = node.state;
+            child.apply(piece, placement);
+            answers.add(0, self.best_of_each(&child, bag));
         }
         answers.average(bag)
     }
@@ -117,7 +115,7 @@ impl FirstMoves {
                     self.0.push((Scored { placement: node.first, score: 0.0 }, Answers::NONE));
                     self.0.len() - 1
                 });
-            self.0[place].1.add(index, unknown.best_of_each(&node.columns, node.held, unknown.bag));
+            self.0[place].1.add(index, unknown.best_of_each(&node.state, unknown.bag));
         }
         self.0.iter_mut().for_each(|(first, answers)| first.score = answers.average(unknown.bag));
         if unknown.width.settles_close_calls {

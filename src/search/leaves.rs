@@ -6,7 +6,7 @@ use super::Lookahead;
 use super::chance::Chance;
 use super::expectimax::Node;
 use crate::eval::{Evaluate, Scorer};
-use crate::game::{Bag, Hand, Piece};
+use crate::game::{Bag, Piece};
 
 /// With fewer evaluations than this, waking other threads costs more than it saves.
 const WIDE: f64 = 20_000.0;
@@ -40,11 +40,11 @@ impl<E: Evaluate> Leaves<E> {
     ) -> &[f64] {
         let depth = self.lookahead.chance();
         let work = |scorer: &mut Scorer<E>, chance: &mut Chance, node: &Node, bar: Option<f64>| {
-            let Node { columns, held, gain, .. } = node;
+            let Node { state, gain, .. } = node;
             chance.forget();
             match last {
-                Some(piece) => scorer.best_score(columns, Hand { piece, held: *held }),
-                None => chance.score(scorer, (columns, *held), bag, depth, bar.map(|bar| bar - gain)),
+                Some(piece) => scorer.best_score(&state.board, state.hand(piece)),
+                None => chance.score(scorer, state, bag, depth, bar.map(|bar| bar - gain)),
             }
         };
         self.scores.resize(nodes.len(), 0.0);

@@ -10,7 +10,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::eval::{Evaluate, Scored, Scorer, preference};
-use crate::game::{Bag, Columns, Hand, Piece, Placement, Random, Supply};
+use crate::game::{Bag, Columns, Piece, Placement, Random, State, Supply};
 
 /// The moves kept for each piece, by the model's own order.
 const KEPT: usize = 6;
@@ -24,7 +24,8 @@ const LOSS_SHARE: f64 = 2e-5;
 #[derive(Clone, Debug)]
 struct Node {
     placement: Placement,
-    held: Option<Piece>,
+    /// The piece at the front of the queue when the move is made.
+    current: Piece,
     value: f64,
     visits: u32,
     /// One for each piece that can come next. Empty until the node is expanded.
@@ -69,12 +70,14 @@ impl Mcts {
         self.nodes.clear();
         self.choices.clear();
         self.has_averaged = false;
-        let (mut child, Supply { queue, bag, .. }) = (*root, supply);
+        let Supply { queue, held, bag } = supply;
+        let state = State { board: *root, held };
+        let mut child = state;
         let Scored { placement: greedy, score } = scorer.score_all(root, supply.hand())?;
         self.floor = score + scorer.loss() * LOSS_SHARE;
-        self.usual_gain = scorer.gain(greedy, child.place(greedy));
+        self.usual_gain = scorer.gain(greedy, child.apply(queue[0], greedy));
         let allowed = |scored: &Scored| only.is_none_or(|only| only == scored.placement);
-        self.add_choice(supply.hand(), scorer.last_scored(queue[0]).filter(allowed), scorer.loss());
+        self.add_choice(queue[0], scorer.last_scored(queue[0]).filter(allowed), scorer.loss());
 
         // The position seeds the draws, so that a game does not depend on those played before it.
         let random = Random::new(root.seed(), queue[0] as u64);
@@ -87,7 +90,7 @@ impl Mcts {
             let rounds = rivals.len().next_power_of_two().ilog2().max(1) as usize;
             let each = (left / rounds / rivals.len()).max(1);
             for (node, random) in &mut rivals {
-                (0..each).for_each(|_| self.visit(scorer, random, *node, *root, &queue[1..], bag));
+                (0..each).for_each(|_| self.visit(scorer, random, *node, state, &queue[1..], bag));
             }
             left -= each * rivals.len();
             let scored =
@@ -100,7 +103,7 @@ impl Mcts {
         }
     }
 
-    fn add_choice(&mut self, hand: Hand, moves: impl Iterator<Item = Scored>, loss: f64) {
+    fn add_choice(&mut self, piece: Piece, moves: impl Iterator<Item = Scored>, loss: f64) {
         let mut kept = SmallVec::<[Scored; KEPT + 1]>::new();
         for scored in moves {
             if kept.len() < KEPT || scored.score > kept[KEPT - 1].score {
@@ -114,39 +117,39 @@ impl Mcts {
         let start = self.nodes.len() as u32;
         let node = |scored: Scored| Node {
             placement: scored.placement,
-            held: hand.held_after(scored.placement),
+            current: piece,
             value: scored.score,
             visits: 0,
             choices: 0..0,
         };
         self.nodes.extend(kept.into_iter().map(node));
-        self.choices.push(Choice { piece: hand.piece, moves: start..self.nodes.len() as u32, value, gap });
+        self.choices.push(Choice { piece, moves: start..self.nodes.len() as u32, value, gap });
     }
 
-    /// One simulation through `node`, which is a move on `board`.
+    /// One simulation through `node`, which is a move from `state`.
     fn visit(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
         random: &mut Random,
         node: usize,
-        mut board: Columns,
+        mut state: State,
         known: &[Piece],
         bag: Bag,
     ) {
-        let Node { placement, held, .. } = self.nodes[node];
-        let gain = scorer.gain(placement, board.place(placement));
+        let Node { placement, current, .. } = self.nodes[node];
+        let gain = scorer.gain(placement, state.apply(current, placement));
         self.nodes[node].visits += 1;
-        if scorer.rules().is_topped_out(&board) {
+        if scorer.rules().is_topped_out(&state.board) {
             return;
         }
         if self.nodes[node].choices.is_empty() {
-            self.nodes[node].choices = self.expand(scorer, &board, held, known.first().copied(), bag);
+            self.nodes[node].choices = self.expand(scorer, &state, known.first().copied(), bag);
         } else {
             let choices = indices(&self.nodes[node].choices);
             let choice = choices.start + random.below(choices.len());
             let bag = if known.is_empty() { bag.without(self.choices[choice].piece) } else { bag };
             if let Some(next) = self.select(choice) {
-                self.visit(scorer, random, next, board, known.get(1..).unwrap_or_default(), bag);
+                self.visit(scorer, random, next, state, known.get(1..).unwrap_or_default(), bag);
                 let moves = &self.nodes[indices(&self.choices[choice].moves)];
                 // A move that has not been tried keeps the model's first, hopeful guess, so it does not count.
                 self.choices[choice].value = moves
@@ -174,16 +177,15 @@ impl Mcts {
     fn expand(
         &mut self,
         scorer: &mut Scorer<impl Evaluate>,
-        board: &Columns,
-        held: Option<Piece>,
+        state: &State,
         known: Option<Piece>,
         bag: Bag,
     ) -> Range<u32> {
         let start = self.choices.len() as u32;
         self.has_averaged |= known.is_none();
         for piece in bag.pieces().filter(|_| known.is_none()).chain(known) {
-            scorer.score_all(board, Hand { piece, held });
-            self.add_choice(Hand { piece, held }, scorer.last_scored(piece), scorer.loss());
+            scorer.score_all(&state.board, state.hand(piece));
+            self.add_choice(piece, scorer.last_scored(piece), scorer.loss());
         }
         start..self.choices.len() as u32
     }

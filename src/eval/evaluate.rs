@@ -118,7 +118,7 @@ impl Objective {
 }
 
 /// Keeps a score from outside within what a search can add and compare.
-pub(super) fn tamed(score: f64) -> f64 {
+pub(super) fn clamp_score(score: f64) -> f64 {
     if score.is_nan() { Network::LOSS } else { score.clamp(Network::LOSS, -Network::LOSS) }
 }
 

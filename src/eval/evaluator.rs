@@ -1,12 +1,12 @@
 //! Runs a model: lays out the moves on a board, and has the model's kernel score them.
 
-use super::children::Parent;
-use super::counter::Frame;
-use super::drops::{self, ALL_GROUPS, Group, MOST_DROPS, PIECE_GROUPS};
+use super::features::{Frame, scalar};
 use super::kernel::Kernel;
-use super::patterns::PatternBatch;
-use super::sieve::Sieve;
-use super::{Afterstates, Evaluate, FeatureCounter, Objective, Shortlist, lone};
+use super::linear::Sieve;
+use super::moves::drops::{self, ALL_VECTORS, MOST_DROPS, PIECE_VECTORS};
+use super::moves::{DropVector, Parent};
+use super::networks::PatternBatch;
+use super::{Afterstates, Evaluate, FeatureCounter, Objective, Shortlist};
 use crate::game::{Clear, Columns, Hand, Piece, Placement, Rules, Sealed};
 use crate::model::{Feature, Model, Network, Output, View, java_bonus};
 use crate::simd::*;
@@ -52,7 +52,7 @@ pub struct ModelEvaluator {
     kernel: Kernel,
     view: Option<View>,
     loss: f64,
-    /// Whether a placement that ends the game scores as a loss. The Java program does not look.
+    /// Whether a placement that ends the game scores as a loss. The original Java program does not look.
     pub(crate) sees_top_outs: bool,
     /// The moves that a pattern network scores, if not all.
     pub(crate) shortlist: Option<Shortlist>,
@@ -62,10 +62,10 @@ pub struct ModelEvaluator {
     /// A shorter way to the best drop, for the models that have one.
     sieve: Option<Box<Sieve>>,
     /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
-    scores: Aligned<[[f64; LANES]; ALL_GROUPS]>,
-    rows: [[i16; LANES]; ALL_GROUPS],
+    scores: Aligned<[[f64; LANES]; ALL_VECTORS]>,
+    rows: [[i16; LANES]; ALL_VECTORS],
     /// The last batch under guideline rules.
-    groups: Vec<Group>,
+    vectors: Vec<DropVector>,
     listed: Vec<Scored>,
     /// Legal placements scored so far.
     pub(crate) evaluations: u64,
@@ -88,9 +88,9 @@ impl ModelEvaluator {
             rules: Rules::default(),
             frame: Frame { hidden: 0, ceiling: 0 },
             counter: FeatureCounter::new(backend, wanted),
-            scores: Aligned([[0.0; LANES]; ALL_GROUPS]),
-            rows: [[0; LANES]; ALL_GROUPS],
-            groups: Vec::new(),
+            scores: Aligned([[0.0; LANES]; ALL_VECTORS]),
+            rows: [[0; LANES]; ALL_VECTORS],
+            vectors: Vec::new(),
             listed: Vec::new(),
             evaluations: 0,
         };
@@ -149,23 +149,23 @@ impl ModelEvaluator {
             self.score_listed(columns, self.rules.moves(*columns, hand));
             return self.listed.iter().copied().max_by(preference);
         }
-        let groups = drops::of(hand.piece);
-        let lane = self.run(columns, groups, None);
-        self.scored(groups, lane)
+        let vectors = drops::of(hand.piece);
+        let lane = self.run(columns, vectors, None);
+        self.scored(vectors, lane)
     }
 
     /// Like [`Self::score_all`], for a caller that scores the close calls again: the last bits may vary with the back end.
     #[inline(always)]
-    pub(crate) fn score_all_roughly(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
-        self.kernel.let_fuse(true);
+    pub(super) fn score_all_roughly(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
+        self.kernel.allow_fusing(true);
         let best = self.score_all(columns, piece);
-        self.kernel.let_fuse(false);
+        self.kernel.allow_fusing(false);
         best
     }
 
     /// The drops of `piece` that the last call to [`Self::score_all_roughly`] gave at least this score.
     #[inline(always)]
-    pub(crate) fn last_at_least(&self, piece: Piece, least: f64) -> impl ExactSizeIterator<Item = Placement> {
+    pub(super) fn last_at_least(&self, piece: Piece, least: f64) -> impl ExactSizeIterator<Item = Placement> {
         let mut lanes = 0_u64;
         for (lane, &score) in self.scores.0.as_flattened()[..MOST_DROPS].iter().enumerate() {
             lanes |= u64::from(score >= least) << lane;
@@ -180,15 +180,15 @@ impl ModelEvaluator {
     /// Scores moves that were found some other way than by dropping.
     #[inline(never)]
     fn score_listed(&mut self, columns: &Columns, moves: impl Iterator<Item = Placement>) {
-        let (mut groups, mut listed) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.listed));
-        drops::listed(moves, &mut groups);
+        let (mut vectors, mut listed) = (std::mem::take(&mut self.vectors), std::mem::take(&mut self.listed));
+        drops::listed(moves, &mut vectors);
         listed.clear();
         let seen = columns.cut(self.rules.lock_rows() as u32);
-        for groups in groups.chunks(ALL_GROUPS) {
-            self.run(&seen, groups, None);
-            listed.extend((0..groups.len() * LANES).filter_map(|lane| self.scored(groups, lane)));
+        for vectors in vectors.chunks(ALL_VECTORS) {
+            self.run(&seen, vectors, None);
+            listed.extend((0..vectors.len() * LANES).filter_map(|lane| self.scored(vectors, lane)));
         }
-        (self.groups, self.listed) = (groups, listed);
+        (self.vectors, self.listed) = (vectors, listed);
     }
 
     /// The legal moves that the last call to [`Self::score_all`] scored, in the order of the rules.
@@ -250,21 +250,26 @@ impl ModelEvaluator {
     }
 
     #[inline(always)]
-    fn scored(&self, groups: &[Group], lane: usize) -> Option<Scored> {
-        let (group, lane) = (lane / LANES, lane % LANES);
-        let score = self.scores.0[group][lane];
+    fn scored(&self, vectors: &[DropVector], lane: usize) -> Option<Scored> {
+        let (vector, lane) = (lane / LANES, lane % LANES);
+        let score = self.scores.0[vector][lane];
         (score > f64::NEG_INFINITY).then(|| Scored {
-            placement: Placement { y: self.rows[group][lane] as u8, ..groups[group].drops[lane] },
+            placement: Placement { y: self.rows[vector][lane] as u8, ..vectors[vector].drops[lane] },
             score,
         })
     }
 
     /// Scores one piece's drops and returns the best lane, or scores all and fills `best_of_each`.
     #[inline(never)]
-    fn run(&mut self, columns: &Columns, groups: &[Group], best_of_each: Option<&mut [f64; 7]>) -> usize {
+    fn run(
+        &mut self,
+        columns: &Columns,
+        vectors: &[DropVector],
+        best_of_each: Option<&mut [f64; 7]>,
+    ) -> usize {
         with_simd!(self.backend(), simd => {
-            self.scores.0[1..PIECE_GROUPS].fill([f64::NEG_INFINITY; LANES]);
-            self.score_groups(simd, columns, groups);
+            self.scores.0[1..PIECE_VECTORS].fill([f64::NEG_INFINITY; LANES]);
+            self.score_vectors(simd, columns, vectors);
             let scores = self.scores.0.as_flattened();
             let Some(best_of_each) = best_of_each else {
                 return first_max::<_, { MOST_DROPS.next_multiple_of(8) }>(simd, scores.first_chunk().expect("it is longer"));
@@ -277,10 +282,10 @@ impl ModelEvaluator {
     }
 
     #[inline(always)]
-    fn score_groups<S: Simd>(&mut self, simd: S, columns: &Columns, groups: &[Group]) {
+    fn score_vectors<S: Simd>(&mut self, simd: S, columns: &Columns, vectors: &[DropVector]) {
         let parent = Parent::new(self.rules, columns);
-        for ((group, scores), rows) in groups.iter().zip(&mut self.scores.0).zip(&mut self.rows) {
-            let landings = parent.land(simd, group);
+        for ((vector, scores), rows) in vectors.iter().zip(&mut self.scores.0).zip(&mut self.rows) {
+            let landings = parent.land(simd, vector);
             if landings.legal == 0 {
                 *scores = [f64::NEG_INFINITY; LANES];
                 continue;
@@ -288,15 +293,15 @@ impl ModelEvaluator {
             self.evaluations += u64::from(landings.legal.count_ones());
             landings.y.store_array(rows);
             if let Kernel::Cnn(cnn) = &mut self.kernel {
-                *scores = cnn.score(self.counter.backend, columns, group, rows, landings.legal, self.frame);
+                *scores = cnn.score(self.counter.backend, columns, vector, rows, landings.legal, self.frame);
                 continue;
             }
             if let Kernel::Linear(linear) = &self.kernel
-                && self.counter.is_leftover(group)
+                && self.counter.is_leftover(vector)
             {
                 *scores = [f64::NEG_INFINITY; LANES];
-                for (lane, placement) in lone::drops(group, *rows, landings.legal) {
-                    let counts = lone::count(
+                for (lane, placement) in scalar::drops(vector, *rows, landings.legal) {
+                    let counts = scalar::count(
                         self.counter.wanted,
                         *columns,
                         Some(placement),
@@ -306,14 +311,14 @@ impl ModelEvaluator {
                 }
                 continue;
             }
-            self.counter.children(&parent, group, landings.y, self.frame);
+            self.counter.children(&parent, vector, landings.y, self.frame);
             store_f64(
-                self.kernel.score(simd, self.counter.backend, &self.counter.sheet, landings.legal),
+                self.kernel.score(simd, self.counter.backend, &self.counter.counts, landings.legal),
                 landings.legal,
                 scores,
             );
             if self.view.is_some() {
-                let above = self.counter.sheet.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
+                let above = self.counter.counts.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
                 let mut lanes = above as u16 & landings.legal;
                 while lanes != 0 {
                     scores[lanes.trailing_zeros() as usize] = Network::OUT_OF_VIEW;
@@ -322,14 +327,16 @@ impl ModelEvaluator {
             }
         }
         if self.sees_top_outs && self.rules.can_top_out(parent.top()) {
-            self.score_top_outs(columns, groups);
+            self.score_top_outs(columns, vectors);
         }
     }
 
     #[inline(never)]
-    fn score_top_outs(&mut self, columns: &Columns, groups: &[Group]) {
-        for lane in 0..groups.len() * LANES {
-            if self.scored(groups, lane).is_some_and(|scored| self.rules.ends_with(columns, scored.placement))
+    fn score_top_outs(&mut self, columns: &Columns, vectors: &[DropVector]) {
+        for lane in 0..vectors.len() * LANES {
+            if self
+                .scored(vectors, lane)
+                .is_some_and(|scored| self.rules.ends_with(columns, scored.placement))
             {
                 self.scores.0[lane / LANES][lane % LANES] = self.loss;
             }

@@ -1,12 +1,9 @@
 //! The arithmetic that each kind of model is run in.
 
 use super::FeatureCounts;
-use super::cnn::CnnKernel;
-use super::float_net::FloatNet;
-use super::int_net::IntNet;
+use super::java::sparsify;
 use super::linear::LinearKernel;
-use super::patterns::PatternBatch;
-use super::sparser::sparser;
+use super::networks::{CnnKernel, FloatNet, IntNet, PatternBatch};
 use crate::model::{Feature, Network, Output, Weights, java_bonus};
 use crate::simd::*;
 
@@ -32,7 +29,7 @@ impl Kernel {
                     |net| Self::Int(net, *output),
                 ),
                 Output::Value => Self::Float(FloatNet::new(network), *output),
-                Output::Java => Self::Float(FloatNet::new(&sparser(network)), *output),
+                Output::Java => Self::Float(FloatNet::new(&sparsify(network)), *output),
             },
         }
     }
@@ -46,7 +43,7 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub(super) fn let_fuse(&mut self, may_fuse: bool) {
+    pub(super) fn allow_fusing(&mut self, may_fuse: bool) {
         if let Self::Float(net, _) = self {
             net.may_fuse = may_fuse;
         }
@@ -57,14 +54,14 @@ impl Kernel {
         &mut self,
         simd: S,
         backend: Backend,
-        sheet: &FeatureCounts,
+        counts: &FeatureCounts,
         legal: u16,
     ) -> [f64x8<S>; 2] {
         let (outputs, meaning) = match self {
-            Self::Linear(linear) => return linear.score(simd, sheet),
+            Self::Linear(linear) => return linear.score(simd, counts),
             Self::Cnn(_) | Self::Patterns(_) => unreachable!("these score boards, not features"),
-            Self::Float(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
-            Self::Int(net, meaning) => (net.forward(backend, sheet, legal), *meaning),
+            Self::Float(net, meaning) => (net.forward(backend, counts, legal), *meaning),
+            Self::Int(net, meaning) => (net.forward(backend, counts, legal), *meaning),
         };
         let mut scores = [0.0; LANES];
         for lane in 0..LANES {
@@ -72,7 +69,7 @@ impl Kernel {
             scores[lane] = match meaning {
                 Output::Value => output,
                 Output::LogRisk => -output,
-                Output::Java => output + java_bonus(sheet.count(Feature::LINES_CLEARED, lane) as u32 % 8),
+                Output::Java => output + java_bonus(counts.count(Feature::LINES_CLEARED, lane) as u32 % 8),
             };
         }
         [f64x8::from_slice(simd, &scores[..8]), f64x8::from_slice(simd, &scores[8..])]

@@ -1,33 +1,28 @@
-//! The kernels: sixteen placements at a time are dropped, cleared, measured and scored.
+//! Scores placements: the [`Evaluate`] trait, and the kernels that run the built-in kinds of model.
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `moves` | Lays moves out in vector lanes, lands them and clears their lines |
+//! | `features` | Counts the features of the boards that they leave |
+//! | `linear` | Weighs those counts, or with the sieve only their changes |
+//! | `networks` | Forward passes |
+//! | `java` | Chooses moves exactly as the original Java program does |
 
-mod burial;
-mod children;
-mod cnn;
-mod counter;
-mod drops;
 mod evaluate;
 mod evaluator;
 mod features;
-mod float_net;
-mod int_net;
-mod java_exact;
+mod java;
 mod kernel;
 mod linear;
-mod lone;
-mod patterns;
+mod moves;
+mod networks;
 mod scorer;
-mod sheet;
-mod sieve;
-mod sparser;
-mod surface;
 
-pub(crate) use cnn::Window;
-pub(crate) use counter::FeatureCounter;
-pub(crate) use drops::{ALL_DROPS, MOST_DROPS};
 pub use evaluate::{Afterstate, Afterstates, Evaluate, IntoEvaluator, Objective};
 pub use evaluator::ModelEvaluator;
 pub(crate) use evaluator::{Scored, preference};
-pub(crate) use java_exact::JavaExact;
-pub(crate) use patterns::{Shortlist, patterns_of};
+pub(crate) use features::{FeatureCounter, FeatureCounts};
+pub(crate) use java::JavaExact;
+pub(crate) use moves::drops::{ALL_DROPS, MOST_DROPS};
+pub(crate) use networks::{Shortlist, Window, patterns_of};
 pub(crate) use scorer::Scorer;
-pub(crate) use sheet::FeatureCounts;

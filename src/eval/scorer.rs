@@ -3,7 +3,7 @@
 //! A built-in model lays out, scores and picks its own moves, in vectors. For any other evaluator the moves are
 //! listed here and handed over as one batch. Which of the two applies is known at compile time.
 
-use super::evaluate::tamed;
+use super::evaluate::clamp_score;
 use super::{Afterstates, Evaluate, Objective, Scored, Shortlist, preference};
 use crate::game::{Board, Clear, Columns, Hand, Piece, Placement, Rules, Sealed};
 use crate::model::Network;
@@ -148,7 +148,7 @@ impl<E: Evaluate> Scorer<E> {
         let batch = Afterstates { rules, root: &self.root, before, placements: &self.placements };
         self.evaluator.evaluate(&batch, &mut self.scores);
         for (&placement, score) in self.placements.iter().zip(&mut self.scores) {
-            *score = if rules.ends_with(columns, placement) { Network::LOSS } else { tamed(*score) };
+            *score = if rules.ends_with(columns, placement) { Network::LOSS } else { clamp_score(*score) };
         }
     }
 
@@ -157,7 +157,7 @@ impl<E: Evaluate> Scorer<E> {
     pub(crate) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
         match self.evaluator.as_model(Sealed) {
             Some(model) => model.gain(placement, clear),
-            None => tamed(self.evaluator.reward(placement, clear)),
+            None => clamp_score(self.evaluator.reward(placement, clear)),
         }
     }
 

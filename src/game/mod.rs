@@ -2,7 +2,7 @@
 
 mod board;
 mod columns;
-mod java_random;
+mod java;
 mod keys;
 mod piece;
 mod placement;
@@ -20,7 +20,7 @@ pub use board::Board;
 pub(crate) use board::{FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
 pub use columns::Clear;
 pub(crate) use columns::Columns;
-pub(crate) use java_random::JavaRandom;
+pub(crate) use java::JavaRandom;
 pub use keys::Key;
 pub(crate) use keys::{Route, Spin};
 pub(crate) use piece::Bag;

@@ -180,7 +180,7 @@ fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: us
     unknown & (arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x))
 }
 
-/// The rows of column `x` that kick number `N` aims at. A kick is tried only if none before it fits.
+/// The rows of column `x` that kick number `N` would move the piece to. A kick is tried only if none before it fits.
 #[inline(always)]
 fn kick<M: Mask, const N: usize>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize) -> M {
     let [right, up] = kicks[N];

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{
     Board, Columns, End, Hand, Key, MAX_HEIGHT, MAX_ROWS, Piece, Placement, Pose, Randomizer, Reachable,
-    Route, Shape, WIDTH,
+    Route, Shape, WIDTH, java,
 };
 use crate::error::{Result, ensure, invalid, quote};
 
@@ -33,8 +33,8 @@ enum Kind {
 }
 
 impl Rules {
-    /// The rules of the Java program: 20 rows, a piece's box falls from the top row, and any cell
-    /// left in the top row ends the game.
+    /// The rules of the original Java program, which quadrop replaces: 20 rows, a piece's box falls from the top
+    /// row, and any cell left in the top row ends the game.
     pub const REFERENCE: Self = Self { kind: Kind::Reference, height: 20, hold: false, tucks: false };
 
     /// The rules of modern games: 40 rows with 20 visible, SRS kicks, soft drops and hold.
@@ -262,8 +262,7 @@ impl Rules {
             let y = columns.landing(shape, x) as u8;
             return (y + shape.height <= self.height).then_some(y);
         }
-        let start = u32::from(self.height - shape.box_top - shape.height);
-        (0..=start).rev().take_while(|&y| !columns.collides(shape, x, y)).last().map(|y| y as u8)
+        java::box_landing(columns, shape, x, self.height)
     }
 
     /// Whether column heights alone decide every landing. A reference box is up to four rows tall,

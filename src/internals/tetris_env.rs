@@ -155,13 +155,13 @@ impl Environment for Tetris {
                 self.rules,
                 &game.state.board,
                 game.queue[0],
-                &mut |placement, sheet, lane| {
+                &mut |placement, counted, lane| {
                     let action = action_of(placement);
                     mask[action] = 1;
                     for (count, &feature) in
                         self.counts[action * width..].iter_mut().zip(&self.reader.features)
                     {
-                        *count = sheet.count(feature, lane % LANES);
+                        *count = counted.count(feature, lane % LANES);
                     }
                 },
             );

@@ -1,4 +1,4 @@
-//! The names and ranges of the features. docs/models.md defines them.
+//! One table of the features, with the name, the range and the sets of each. docs/models.md defines them.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -22,11 +22,32 @@ struct Family {
     members: u8,
     /// Bounds on the count, on any board.
     counts: RangeInclusive<i16>,
+    /// A bit for each [`Set`] that it is in.
+    sets: u8,
+}
+
+/// Features that are asked for together, or counted together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Set {
+    /// The ten of the research literature.
+    Classic,
+    /// The inputs of the shipped MLP.
+    Mlp,
+    /// Those that describe the move, where the others describe the board that it leaves.
+    Move,
+    /// Those that one pass over the column heights gives.
+    HeightSums,
+    /// Those about the rows that cover any hole.
+    Roof,
+    /// Those about the highest holes, and the rows that cover them.
+    Lid,
 }
 
 macro_rules! families {
-    ($($(#[$doc:meta])* $visibility:vis $constant:ident = $name:literal * $members:literal in $counts:expr;)*) => {
-        const FAMILIES: &[Family] = &[$(Family { name: $name, members: $members, counts: $counts }),*];
+    ($($(#[$doc:meta])* $visibility:vis $constant:ident = $name:literal * $members:literal in $counts:expr, [$($set:ident),*];)*) => {
+        const FAMILIES: &[Family] = &[$(
+            Family { name: $name, members: $members, counts: $counts, sets: 0 $(| 1 << Set::$set as u8)* }
+        ),*];
 
         impl Feature {
             $($(#[$doc])* $visibility const $constant: Self = Self::first_of($name);)*
@@ -34,62 +55,63 @@ macro_rules! families {
     };
 }
 
+// CONSTANT = "name" * members in the range of its count, [its sets];
 families! {
     /// The height of the middle of the piece, before lines clear.
-    pub LANDING_HEIGHT = "landing_height" * 1 in 0..=46;
+    pub LANDING_HEIGHT = "landing_height" * 1 in 0..=46, [Classic, Move];
     /// Lines cleared, times the piece's cells in them.
-    pub ERODED_CELLS = "eroded_cells" * 1 in 0..=16;
+    pub ERODED_CELLS = "eroded_cells" * 1 in 0..=16, [Classic, Move];
     /// Changes between filled and empty along the rows. The walls are filled.
-    pub ROW_TRANSITIONS = "row_transitions" * 1 in 0..=240;
+    pub ROW_TRANSITIONS = "row_transitions" * 1 in 0..=240, [Classic, Mlp];
     /// Changes between filled and empty up the columns. The floor is filled.
-    pub COLUMN_TRANSITIONS = "column_transitions" * 1 in 0..=250;
+    pub COLUMN_TRANSITIONS = "column_transitions" * 1 in 0..=250, [Classic, Mlp];
     /// Empty cells with a filled cell somewhere above.
-    pub HOLES = "holes" * 1 in 0..=230;
+    pub HOLES = "holes" * 1 in 0..=230, [Classic, Mlp];
     /// For each empty cell between two filled ones, 1 plus the unbroken empty cells below it.
-    pub WELLS = "wells" * 1 in 0..=1500;
+    pub WELLS = "wells" * 1 in 0..=1500, [Classic];
     /// For each vertical run of empty cells, d(d+1)/2, with d counted down from its highest well cell.
-    pub WELL_RUNS = "well_runs" * 1 in 0..=1500;
+    pub WELL_RUNS = "well_runs" * 1 in 0..=1500, [Classic, Mlp];
     /// Filled cells above their column's lowest hole.
-    pub HOLE_DEPTH = "hole_depth" * 1 in 0..=230;
+    pub HOLE_DEPTH = "hole_depth" * 1 in 0..=230, [Classic, Mlp];
     /// Rows that hold a hole.
-    pub ROWS_WITH_HOLES = "rows_with_holes" * 1 in 0..=23;
+    pub ROWS_WITH_HOLES = "rows_with_holes" * 1 in 0..=23, [Classic, Mlp];
     /// How many of the steps -2 to 2 occur between neighbouring columns.
-    pub DIVERSITY = "diversity" * 1 in 0..=5;
+    pub DIVERSITY = "diversity" * 1 in 0..=5, [Classic, Mlp];
     /// The sum of the column heights.
-    pub TOTAL_HEIGHT = "total_height" * 1 in 0..=240;
+    pub TOTAL_HEIGHT = "total_height" * 1 in 0..=240, [HeightSums];
     /// The sum of the height differences between neighbouring columns.
-    pub BUMPINESS = "bumpiness" * 1 in 0..=216;
+    pub BUMPINESS = "bumpiness" * 1 in 0..=216, [Mlp, HeightSums];
     /// The height of the tallest column.
-    pub MAX_HEIGHT = "max_height" * 1 in 0..=24;
-    /// Always 0, since lines clear first. The Java program's networks have an input for it.
-    pub FULL_ROWS = "full_rows" * 1 in 0..=0;
+    pub MAX_HEIGHT = "max_height" * 1 in 0..=24, [];
+    /// Always 0, since lines clear first. The original Java program's networks have an input for it.
+    pub FULL_ROWS = "full_rows" * 1 in 0..=0, [];
     /// The variance of the column heights.
-    pub HEIGHT_VARIANCE = "height_variance" * 1 in 0..=14400;
+    pub HEIGHT_VARIANCE = "height_variance" * 1 in 0..=14400, [HeightSums];
     /// The most empty cells in one column.
-    pub EMPTIEST_COLUMN = "emptiest_column" * 1 in 0..=24;
+    pub EMPTIEST_COLUMN = "emptiest_column" * 1 in 0..=24, [];
     /// The sum of how far each column lies below both of its neighbours.
-    pub WELL_DEPTHS = "well_depths" * 1 in 0..=120;
+    pub WELL_DEPTHS = "well_depths" * 1 in 0..=120, [Mlp, HeightSums];
     /// Lines that the move cleared.
-    pub LINES_CLEARED = "lines_cleared" * 1 in 0..=4;
+    pub LINES_CLEARED = "lines_cleared" * 1 in 0..=4, [Move];
     /// The height of the lowest column.
-    pub MIN_HEIGHT = "min_height" * 1 in 0..=24;
+    pub MIN_HEIGHT = "min_height" * 1 in 0..=24, [Mlp, HeightSums];
     /// The most rows from a column's top cell down to a hole in it.
-    pub DEEPEST_HOLE = "deepest_hole" * 1 in 0..=23;
-    pub(crate) HEADROOM = "headroom" * 1 in -20..=24;
-    pub(crate) ROOF_ROWS = "roof_rows" * 1 in 0..=23;
-    pub(crate) ROOF_HEIGHT = "roof_height" * 1 in 0..=24;
-    pub(crate) ROOF_GAPS = "roof_gaps" * 1 in 0..=207;
-    pub(crate) ROOF_ROWS_WITH_HOLES = "roof_rows_with_holes" * 1 in 0..=22;
-    pub(crate) HOLE_ROW_GAPS = "hole_row_gaps" * 1 in 0..=230;
-    pub(crate) HIGHEST_HOLE = "highest_hole" * 1 in 0..=23;
-    pub(crate) HIGHEST_HOLE_GAPS = "highest_hole_gaps" * 1 in 0..=10;
-    pub(crate) LID_ROWS = "lid_rows" * 1 in 0..=23;
-    pub(crate) LID_HEIGHT = "lid_height" * 1 in 0..=24;
-    pub(crate) LID_GAPS = "lid_gaps" * 1 in 0..=207;
-    pub(crate) READY_ROWS = "ready_rows" * 3 in 0..=24;
-    pub(crate) HEIGHT = "height" * 10 in 0..=24;
-    pub(crate) STEP = "step" * 9 in 0..=3;
-    pub(crate) PERCH = "perch" * 7 in 0..=24;
+    pub DEEPEST_HOLE = "deepest_hole" * 1 in 0..=23, [Mlp];
+    pub(crate) HEADROOM = "headroom" * 1 in -20..=24, [Mlp];
+    pub(crate) ROOF_ROWS = "roof_rows" * 1 in 0..=23, [Mlp, Roof];
+    pub(crate) ROOF_HEIGHT = "roof_height" * 1 in 0..=24, [Mlp, Roof];
+    pub(crate) ROOF_GAPS = "roof_gaps" * 1 in 0..=207, [Mlp, Roof];
+    pub(crate) ROOF_ROWS_WITH_HOLES = "roof_rows_with_holes" * 1 in 0..=22, [Mlp, Roof];
+    pub(crate) HOLE_ROW_GAPS = "hole_row_gaps" * 1 in 0..=230, [Mlp, Roof];
+    pub(crate) HIGHEST_HOLE = "highest_hole" * 1 in 0..=23, [Mlp, Lid];
+    pub(crate) HIGHEST_HOLE_GAPS = "highest_hole_gaps" * 1 in 0..=10, [Mlp, Lid];
+    pub(crate) LID_ROWS = "lid_rows" * 1 in 0..=23, [Mlp, Lid];
+    pub(crate) LID_HEIGHT = "lid_height" * 1 in 0..=24, [Mlp, Lid];
+    pub(crate) LID_GAPS = "lid_gaps" * 1 in 0..=207, [Mlp, Lid];
+    pub(crate) READY_ROWS = "ready_rows" * 3 in 0..=24, [Mlp];
+    pub(crate) HEIGHT = "height" * 10 in 0..=24, [Mlp];
+    pub(crate) STEP = "step" * 9 in 0..=3, [Mlp];
+    pub(crate) PERCH = "perch" * 7 in 0..=24, [Mlp];
 }
 
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -108,10 +130,10 @@ impl Feature {
 
     /// The ten features of the research literature, in the order of mdptetris traces.
     pub(crate) const CLASSIC: [Self; 10] = {
-        let mut features = [Self(0); 10];
-        let mut i = 0;
-        while i < 10 {
-            features[i] = Self::LANDING_HEIGHT.nth(i);
+        let (mut features, mut left, mut i) = ([Self(0); 10], FeatureSet::named(Set::Classic).0, 0);
+        while left != 0 {
+            features[i] = Self(left.trailing_zeros() as u8);
+            left &= left - 1;
             i += 1;
         }
         features
@@ -149,21 +171,18 @@ impl Feature {
 
     /// The first member of this feature's series, and this one's number in it.
     pub(crate) fn series(self) -> (Self, usize) {
+        let first = self.family().1;
+        (first, usize::from(self.0 - first.0))
+    }
+
+    /// This feature's row of the table, and the first feature of that row.
+    const fn family(self) -> (&'static Family, Self) {
         let (mut first, mut family) = (0, 0);
         while first + FAMILIES[family].members <= self.0 {
             first += FAMILIES[family].members;
             family += 1;
         }
-        (Self(first), usize::from(self.0 - first))
-    }
-
-    fn family(self) -> &'static Family {
-        let mut end = 0;
-        let holds = |family: &&Family| {
-            end += family.members;
-            self.0 < end
-        };
-        FAMILIES.iter().find(holds).expect("every feature has a family")
+        (&FAMILIES[family], Self(first))
     }
 
     /// The kernels count in whole numbers. The feature is its count divided by this.
@@ -177,12 +196,12 @@ impl Feature {
 
     /// The least and the greatest count on any board.
     pub(crate) fn counts(self) -> RangeInclusive<i16> {
-        self.family().counts.clone()
+        self.family().0.counts.clone()
     }
 
     /// Whether this describes the move, where the others describe the board that it leaves.
     pub(crate) fn is_about_the_move(self) -> bool {
-        matches!(self, Self::LANDING_HEIGHT | Self::ERODED_CELLS | Self::LINES_CLEARED)
+        const { FeatureSet::named(Set::Move) }.has(self)
     }
 
     /// Reads names separated by commas. A series' name, such as `height`, stands for all of it, and
@@ -190,11 +209,11 @@ impl Feature {
     pub(crate) fn parse_list(list: &str) -> Result<Vec<Self>> {
         let mut features = Vec::new();
         for name in list.split(',').map(plain_name) {
-            let series: Vec<_> = Self::all().filter(|feature| feature.family().name == name).collect();
+            let series: Vec<_> = Self::all().filter(|feature| feature.family().0.name == name).collect();
             features.extend(match &*name {
                 "classic" => Self::CLASSIC.to_vec(),
                 "reference" => super::JAVA_INPUTS.to_vec(),
-                "mlp" => Self::parse_list(MLP_INPUTS)?,
+                "mlp" => Self::all().filter(|&feature| FeatureSet::named(Set::Mlp).has(feature)).collect(),
                 _ if series.is_empty() => vec![name.parse()?],
                 _ => series,
             });
@@ -207,17 +226,11 @@ impl Feature {
         let mut seen = FeatureSet::default();
         for &feature in features {
             ensure!(!seen.has(feature), "the feature {feature} is given twice");
-            seen = seen.with(feature, 1);
+            seen = seen.with(feature);
         }
         Ok(())
     }
 }
-
-/// The inputs of the shipped network.
-const MLP_INPUTS: &str = "row_transitions,column_transitions,holes,well_runs,hole_depth,rows_with_holes,\
-    diversity,bumpiness,well_depths,min_height,deepest_hole,headroom,roof_rows,roof_height,roof_gaps,\
-    roof_rows_with_holes,hole_row_gaps,highest_hole,highest_hole_gaps,lid_rows,lid_height,lid_gaps,\
-    ready_rows,height,step,perch";
 
 fn plain_name(name: &str) -> String {
     name.trim().to_lowercase().replace([' ', '-'], "_")
@@ -229,9 +242,9 @@ impl FromStr for Feature {
 
     fn from_str(name: &str) -> Result<Self> {
         let plain = plain_name(name);
-        Self::all().find(|feature| feature.name() == plain).ok_or_else(|| {
-            invalid!("{} is not a feature; `quadrop models --features` lists them", quote(name.trim()))
-        })
+        Self::all()
+            .find(|feature| feature.name() == plain)
+            .ok_or_else(|| invalid!("{} is not a feature; docs/models.md lists them", quote(name.trim())))
     }
 }
 
@@ -255,26 +268,42 @@ impl FeatureSet {
     pub(crate) const fn of(features: &[Feature]) -> Self {
         let (mut set, mut i) = (Self(0), 0);
         while i < features.len() {
-            set = set.with(features[i], 1);
+            set = set.with(features[i]);
             i += 1;
         }
         set
     }
 
-    /// Adds `count` features in a row, starting at `first`.
-    pub(crate) const fn with(self, first: Feature, count: u32) -> Self {
-        Self(self.0 | ((1 << count) - 1) << first.0)
+    /// Every member of the series that starts with `first`.
+    pub(crate) const fn series(first: Feature) -> Self {
+        Self(((1 << first.family().0.members) - 1) << first.0)
+    }
+
+    /// The features that the table puts in `set`.
+    pub(crate) const fn named(set: Set) -> Self {
+        let (mut features, mut first, mut i) = (Self(0), Feature(0), 0);
+        while i < FAMILIES.len() {
+            if FAMILIES[i].sets >> set as u8 & 1 == 1 {
+                features = features.union(Self::series(first));
+            }
+            first = first.nth(FAMILIES[i].members as usize);
+            i += 1;
+        }
+        features
+    }
+
+    #[inline(always)]
+    pub(crate) const fn with(self, feature: Feature) -> Self {
+        Self(self.0 | 1 << feature.0)
+    }
+
+    pub(crate) const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     #[inline(always)]
     pub(crate) fn has(self, feature: Feature) -> bool {
-        self.has_any(feature, 1)
-    }
-
-    /// Whether the set holds any of `count` features in a row, starting at `first`.
-    #[inline(always)]
-    pub(crate) fn has_any(self, first: Feature, count: u32) -> bool {
-        self.meets(Self(0).with(first, count))
+        self.meets(Self(0).with(feature))
     }
 
     pub(crate) fn is_within(self, other: Self) -> bool {
@@ -289,6 +318,25 @@ impl FeatureSet {
 
 impl FromIterator<Feature> for FeatureSet {
     fn from_iter<I: IntoIterator<Item = Feature>>(features: I) -> Self {
-        features.into_iter().fold(Self(0), |set, feature| set.with(feature, 1))
+        features.into_iter().fold(Self(0), Self::with)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Model;
+
+    #[test]
+    fn the_mlp_set_is_the_shipped_networks_inputs() {
+        assert_eq!(Feature::parse_list("mlp").unwrap(), Model::builtin("mlp").unwrap().inputs());
+    }
+
+    #[test]
+    fn a_series_holds_its_members_and_no_others() {
+        let steps: FeatureSet =
+            Feature::all().filter(|feature| feature.name().starts_with("step_")).collect();
+        assert_eq!(FeatureSet::series(Feature::STEP), steps);
+        assert_eq!(Feature::STEP.nth(8).series(), (Feature::STEP, 8));
     }
 }

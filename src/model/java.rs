@@ -1,4 +1,4 @@
-//! Networks in the layout of the Java program that quadrop replaces.
+//! Networks in the layout of the original Java program, the player that quadrop replaces.
 
 use serde::Deserialize;
 
@@ -7,7 +7,7 @@ use crate::error::{Result, ensure};
 use crate::game::JavaRandom;
 use crate::text;
 
-/// The reference features, in the order that the Java feeds them.
+/// The reference features, in the order in which that program feeds them.
 pub(crate) const JAVA_INPUTS: [Feature; 8] = [
     Feature::TOTAL_HEIGHT,
     Feature::HOLES,
@@ -19,10 +19,10 @@ pub(crate) const JAVA_INPUTS: [Feature; 8] = [
     Feature::WELL_DEPTHS,
 ];
 
-/// What the Java divides each of them by.
+/// What the original Java program divides each of them by.
 pub(crate) const JAVA_DIVISORS: [f64; 8] = [20.0, 10.0, 20.0, 20.0, 4.0, 400.0, 20.0, 20.0];
 
-/// What the Java adds to the network's output for clearing `lines`.
+/// What the original Java program adds to the network's output for clearing `lines`.
 #[inline(always)]
 pub(crate) fn java_bonus(lines: u32) -> f64 {
     f64::from(10 * lines * lines)
@@ -92,7 +92,7 @@ fn network(layers: Vec<Layer>) -> Network {
     Network { inputs: JAVA_INPUTS.to_vec(), layers, output: Output::Java, view: None }
 }
 
-/// The Java's untrained network: Gaussian weights from seed 42, with the first unit's set by its author.
+/// The original Java program's untrained network: Gaussian weights from seed 42, with the first unit's set by its author.
 pub(super) fn demo() -> Network {
     let mut random = JavaRandom::new(42);
     let layers = [(8, 64), (64, 32), (32, 1)].map(|(inputs, units)| {

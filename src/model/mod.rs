@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, NAMES_2048, first_pass};
 pub(crate) use cnn::{Cnn, PATCH};
 pub use feature::Feature;
-pub(crate) use feature::FeatureSet;
+pub(crate) use feature::{FeatureSet, Set};
 pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
 pub(crate) use linear::Linear;
 pub(crate) use network::{Layer, Network, Output, View};

@@ -35,7 +35,7 @@ pub(crate) enum Output {
     Value,
     /// The logarithm of the discounted chance of losing. Lower is better.
     LogRisk,
-    /// Higher is better, inputs are scaled as the Java program scales them, and a clear earns a bonus.
+    /// Higher is better, inputs are scaled as the original Java program scales them, and a clear earns a bonus.
     #[serde(skip)]
     Java,
 }

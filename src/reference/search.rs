@@ -17,7 +17,7 @@ pub(crate) struct Search<'a> {
 impl Search<'_> {
     /// The value of a first move. `queue` starts with its piece, and holds the whole preview.
     pub(crate) fn value(&self, first: &Move, queue: &[Piece]) -> f64 {
-        // With no lookahead, the Java program does not notice that a move loses.
+        // With no lookahead, the original Java program does not notice that a move loses.
         if self.lookahead == Lookahead::GREEDY && self.judge.is_java() {
             return self.judge.value(first);
         }

@@ -20,7 +20,7 @@ pub struct Bot<E = ModelEvaluator> {
     lookahead: Lookahead,
     search: Expectimax<E>,
     mcts: Mcts,
-    /// Present when the bot must choose exactly as the Java program does.
+    /// Present when the bot must choose exactly as the original Java program does.
     java: Option<JavaExact>,
     chance_moves: u64,
 }
@@ -73,10 +73,8 @@ impl<E: Evaluate> Bot<E> {
 
     fn with(mut evaluator: E, lookahead: Lookahead) -> Self {
         let java = evaluator.as_model_mut(Sealed).and_then(|model| {
-            let java =
-                model.model().java_network().filter(|_| lookahead == Lookahead::GREEDY).map(JavaExact::new);
-            (model.sees_top_outs, model.evaluations) = (java.is_none(), 0);
-            java
+            model.evaluations = 0;
+            JavaExact::prepare(model, lookahead == Lookahead::GREEDY)
         });
         let mut scorer = Scorer::new(evaluator);
         scorer.narrow_to(None);
@@ -150,11 +148,11 @@ impl<E: Evaluate> Bot<E> {
         let mut ranked = Vec::new();
         let backend = self.search.scorer.evaluator.as_model(Sealed).map(ModelEvaluator::backend);
         let mut counter = FeatureCounter::new(backend.unwrap_or_default(), Feature::all().collect());
-        counter.placements(rules, &columns, supply.hand(), &mut |placement, sheet, lane| {
+        counter.placements(rules, &columns, supply.hand(), &mut |placement, counts, lane| {
             let score = self.score(&columns, supply, placement);
             let mut after = *board;
             let cleared = after.place(placement);
-            let features = Feature::all().map(|feature| sheet.value(feature, lane)).collect();
+            let features = Feature::all().map(|feature| counts.value(feature, lane)).collect();
             let value = self.search.scorer.value(score);
             ranked.push((
                 Scored { placement, score },
@@ -165,16 +163,16 @@ impl<E: Evaluate> Bot<E> {
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
     }
 
-    /// What the bot needs to choose exactly as the Java program does, which has no guideline rules to be true to.
+    /// What the bot needs to choose exactly as the original Java program does, if it must in this game.
     #[inline(always)]
     fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
         let (java, model) = (self.java.as_mut()?, self.search.scorer.evaluator.as_model_mut(Sealed)?);
-        (!model.rules().steers()).then_some((java, model))
+        JavaExact::applies_to(model.rules()).then_some((java, model))
     }
 
     fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
         if let Some((java, model)) = self.as_java() {
-            return java.score(model.backend(), *columns, model.rules().height() as u32, placement);
+            return java.score(model, *columns, placement);
         }
         self.look_ahead(columns, supply, Goal::ScoreOf(placement)).expect("a legal move has a score").score
     }
@@ -189,7 +187,7 @@ impl<E: Evaluate> Bot<E> {
     fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
         self.search.scorer.start(rules, columns);
         if let Some((java, model)) = self.as_java() {
-            return best_as_java(java, model, columns, supply.queue[0]);
+            return java.best(model, columns, supply.queue[0]);
         }
         match goal {
             Goal::Move if self.lookahead.is_greedy() => self.search.scorer.best_move(columns, supply.hand()),
@@ -217,24 +215,6 @@ impl<E: Evaluate> Bot<E> {
     pub(crate) fn value(&self, score: f64) -> f64 {
         self.search.scorer.value(score)
     }
-}
-
-/// Scores again, as the Java program does, every move that `f32` cannot tell from the best.
-fn best_as_java(
-    java: &mut JavaExact,
-    model: &mut ModelEvaluator,
-    columns: &Columns,
-    piece: Piece,
-) -> Option<Scored> {
-    let best = model.score_all_roughly(columns, piece)?;
-    let close = model.last_at_least(piece, best.score - java.margin);
-    if close.len() == 1 {
-        return Some(best);
-    }
-    let rows = model.rules().height() as u32;
-    let exact =
-        |placement| Scored { placement, score: java.score(model.backend(), *columns, rows, placement) };
-    close.map(exact).max_by(preference)
 }
 
 impl<E: Evaluate> Player for Bot<E> {

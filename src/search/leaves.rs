@@ -11,7 +11,7 @@ use crate::game::{Bag, Piece};
 /// With fewer evaluations than this, waking other threads costs more than it saves.
 const WIDE: f64 = 20_000.0;
 /// The boards that set the bar for a cut. The rest leave it alone, so the work is the same on any number of threads.
-const PACEMAKERS: usize = 8;
+const BAR_SETTERS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Leaves<E> {
@@ -48,9 +48,9 @@ impl<E: Evaluate> Leaves<E> {
             }
         };
         self.scores.resize(nodes.len(), 0.0);
-        let (pacemakers, nodes) = nodes.split_at(if cuts { nodes.len().min(PACEMAKERS) } else { 0 });
-        let ((first_scores, scores), mut bar) = (self.scores.split_at_mut(pacemakers.len()), None);
-        for (node, score) in pacemakers.iter().zip(first_scores) {
+        let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });
+        let ((first_scores, scores), mut bar) = (self.scores.split_at_mut(bar_setters.len()), None);
+        for (node, score) in bar_setters.iter().zip(first_scores) {
             *score = work(scorer, &mut self.chance, node, bar);
             bar = Some((node.gain + *score).max(bar.unwrap_or(f64::MIN)));
         }

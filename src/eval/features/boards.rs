@@ -2,21 +2,22 @@
 //!
 //! A column has its bottom row in the highest bit, so doubling it moves every cell down a row.
 
-use super::{FeatureCounts, burial, surface};
+use super::{FeatureCounts, holes, surface};
 use crate::game::WIDTH;
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
 
 const TOP: FeatureSet = FeatureSet::of(&[Feature::MAX_HEIGHT, Feature::HEADROOM]);
+const TRANSITIONS: FeatureSet = FeatureSet::of(&[Feature::ROW_TRANSITIONS, Feature::COLUMN_TRANSITIONS]);
 
-/// Writes each board feature in `wanted` to the sheet. The boards are `rows` high.
+/// Writes each board feature in `wanted` to `counts`. The boards are `rows` high.
 /// For a stack above that, only the maximum height and the headroom mean anything.
 #[inline(always)]
 pub(super) fn count<S: Simd, V: Bits<S>>(
     columns: [V; WIDTH],
     rows: Words<S>,
     wanted: FeatureSet,
-    sheet: &mut FeatureCounts,
+    counts: &mut FeatureCounts,
 ) {
     if wanted.meets(TOP) {
         let mut stack = columns[0];
@@ -24,42 +25,43 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
             stack |= column;
         }
         let top = stack.and_below().count();
-        sheet.store(Feature::MAX_HEIGHT, top);
-        sheet.store(Feature::HEADROOM, rows - top);
+        counts.store(Feature::MAX_HEIGHT, top);
+        counts.store(Feature::HEADROOM, rows - top);
     }
     if wanted.has(Feature::HOLES) {
-        sheet.store(Feature::HOLES, V::count_all(holes(columns)));
+        counts.store(Feature::HOLES, V::count_all(hole_masks(columns)));
     }
-    if wanted.has_any(Feature::ROW_TRANSITIONS, 2) {
-        transitions(columns, rows, sheet);
+    if wanted.meets(TRANSITIONS) {
+        transitions(columns, rows, counts);
     }
     if wanted.has(Feature::WELLS) {
-        sheet.store(Feature::WELLS, wells(columns, false));
+        counts.store(Feature::WELLS, wells(columns, false));
     }
     if wanted.has(Feature::WELL_RUNS) {
-        sheet.store(Feature::WELL_RUNS, wells(columns, true));
+        counts.store(Feature::WELL_RUNS, wells(columns, true));
     }
-    if wanted.meets(burial::FEATURES) {
-        burial::count(columns, wanted, sheet);
+    if wanted.meets(holes::FEATURES) {
+        holes::count(columns, wanted, counts);
     }
     if wanted.has(Feature::EMPTIEST_COLUMN) {
         let mut fewest = rows;
         for column in columns {
             fewest = fewest.min(column.count());
         }
-        sheet.store(Feature::EMPTIEST_COLUMN, rows - fewest);
+        counts.store(Feature::EMPTIEST_COLUMN, rows - fewest);
     }
     if wanted.meets(surface::FEATURES) {
         let mut heights = [rows; WIDTH];
         for x in 0..WIDTH {
             heights[x] = columns[x].and_below().count();
         }
-        surface::count(heights, rows, wanted, sheet);
+        surface::count(heights, rows, wanted, counts);
     }
 }
 
+/// The empty cells beneath the top of each column.
 #[inline(always)]
-pub(super) fn holes<S: Simd, V: Bits<S>>(mut columns: [V; WIDTH]) -> [V; WIDTH] {
+pub(super) fn hole_masks<S: Simd, V: Bits<S>>(mut columns: [V; WIDTH]) -> [V; WIDTH] {
     for column in &mut columns {
         *column = (V::zero(column.token()) - *column) & !*column;
     }
@@ -68,7 +70,7 @@ pub(super) fn holes<S: Simd, V: Bits<S>>(mut columns: [V; WIDTH]) -> [V; WIDTH] 
 
 /// A run of empty cells has a transition at each end, so it is enough to count where runs start.
 #[inline(always)]
-fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: &mut FeatureCounts) {
+fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, counts: &mut FeatureCounts) {
     // Runs cannot start in two adjacent cells, so one vector holds the starts of two columns.
     let mut starts = [columns[0]; WIDTH / 2 - 1];
     for i in 0..WIDTH / 2 - 1 {
@@ -77,7 +79,7 @@ fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: 
     }
     // A run starts in the first two columns of every row that does not have both filled.
     let runs = V::count_all(starts) + rows - (columns[0] & columns[1]).count();
-    sheet.store(Feature::ROW_TRANSITIONS, runs + runs);
+    counts.store(Feature::ROW_TRANSITIONS, runs + runs);
 
     let mut below_filled = columns;
     for column in &mut below_filled {
@@ -85,7 +87,7 @@ fn transitions<S: Simd, V: Bits<S>>(columns: [V; WIDTH], rows: Words<S>, sheet: 
     }
     // The run that is open to the sky has only its lower end.
     let runs = V::count_all(below_filled);
-    sheet.store(Feature::COLUMN_TRANSITIONS, runs + runs + WIDTH as i16);
+    counts.store(Feature::COLUMN_TRANSITIONS, runs + runs + WIDTH as i16);
 }
 
 /// Sums, over the well cells, the empty cells from each down to its floor. With `whole_runs`, every

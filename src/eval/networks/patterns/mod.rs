@@ -10,11 +10,10 @@ mod planes;
 use std::fmt;
 use std::sync::Arc;
 
-pub(super) use self::batch::PatternBatch;
-pub(crate) use self::batch::Shortlist;
+pub(crate) use self::batch::{PatternBatch, Shortlist};
 use self::head::{Head, Inputs};
 use self::planes::{Indexes, PLACES, Planes, USED_LANES};
-use super::counter::Frame;
+use crate::eval::features::Frame;
 use crate::game::{Columns, Piece, Placement};
 use crate::model::{Family, Network, PatternNet, Table};
 use crate::simd::*;
@@ -30,7 +29,7 @@ const MOST_CHANGES: u32 = 12;
 type Sums<S> = [i16x32<S>; 2];
 
 #[derive(Clone)]
-pub(super) struct PatternKernel {
+pub(crate) struct PatternKernel {
     backend: Backend,
     net: Arc<PatternNet>,
     head: Head,
@@ -52,7 +51,7 @@ impl PatternKernel {
 
     /// Writes minus the log risk of the board that each placement leaves.
     #[inline(never)]
-    pub(super) fn score(
+    pub(crate) fn score(
         &mut self,
         board: &Columns,
         frame: Frame,

@@ -1,15 +1,14 @@
-//! Fills a sheet with the features of placements, or of boards.
+//! Counts the features of placements, or of boards.
 
-use super::children::{self, Parent};
-use super::drops::{self, Group};
-use super::{FeatureCounts, features, lone};
+use super::{FeatureCounts, boards, scalar};
+use crate::eval::moves::{DropVector, Parent, drops, place_and_clear};
 use crate::game::{Columns, Hand, Placement, Rules, WIDTH};
 use crate::model::{FeatureSet, View};
 use crate::simd::*;
 
 /// The rows of a board that are measured.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     /// Rows cut off at the bottom.
     pub hidden: u32,
     /// The height of what is left.
@@ -19,7 +18,7 @@ pub(super) struct Frame {
 impl Frame {
     /// What a model is shown of the boards that follow `root`.
     #[inline(always)]
-    pub(super) fn new(rules: Rules, view: Option<View>, root: &Columns) -> Self {
+    pub(crate) fn new(rules: Rules, view: Option<View>, root: &Columns) -> Self {
         let Some(view) = view else { return Self { hidden: 0, ceiling: rules.lock_rows() as i16 } };
         // A guideline stack can stand above the visible rows. The ceiling then rises to its top.
         let top = root.top().min(rules.lock_rows() as u32);
@@ -31,49 +30,62 @@ impl Frame {
 /// Counts a chosen set of features.
 #[derive(Clone, Debug)]
 pub(crate) struct FeatureCounter {
-    pub(super) backend: Backend,
-    pub(super) wanted: FeatureSet,
-    pub(super) sheet: FeatureCounts,
+    pub backend: Backend,
+    pub wanted: FeatureSet,
+    pub counts: FeatureCounts,
     /// Applies to [`Self::placements`].
     pub view: Option<View>,
 }
 
 impl FeatureCounter {
     pub(crate) fn new(backend: Backend, wanted: FeatureSet) -> Self {
-        Self { backend, wanted, sheet: FeatureCounts::default(), view: None }
+        Self { backend, wanted, counts: FeatureCounts::default(), view: None }
     }
 
-    /// Whether a group has so few drops that they are best counted one at a time.
+    /// Whether a vector has so few drops that they are best counted one at a time.
     #[inline(always)]
-    pub(super) fn is_leftover(&self, group: &Group) -> bool {
-        self.wanted.is_within(lone::FEATURES) && group.is_spare(lone::MOST_LANES)
+    pub(crate) fn is_leftover(&self, vector: &DropVector) -> bool {
+        self.wanted.is_within(scalar::FEATURES) && vector.is_spare(scalar::MOST_LANES)
     }
 
     #[inline(always)]
-    fn leftovers(&mut self, parent: &Columns, group: &Group, y: [i16; LANES], legal: u16, frame: Frame) {
-        for (lane, placement) in lone::drops(group, y, legal) {
-            let counts = lone::count(self.wanted, *parent, Some(placement), frame.ceiling as u32);
-            for i in 0..counts.len() {
-                self.sheet.set(lone::feature(i), lane, counts[i] as i16);
+    fn leftovers(
+        &mut self,
+        parent: &Columns,
+        vector: &DropVector,
+        y: [i16; LANES],
+        legal: u16,
+        frame: Frame,
+    ) {
+        for (lane, placement) in scalar::drops(vector, y, legal) {
+            let counted = scalar::count(self.wanted, *parent, Some(placement), frame.ceiling as u32);
+            for i in 0..counted.len() {
+                self.counts.set(scalar::feature(i), lane, counted[i] as i16);
             }
         }
     }
 
-    /// Measures the boards that a group of drops leaves when they rest on rows `y`.
+    /// Measures the boards that a vector of drops leaves when they rest on rows `y`.
     #[inline(always)]
-    pub(super) fn children<S: Simd>(&mut self, parent: &Parent, group: &Group, y: Words<S>, frame: Frame) {
+    pub(crate) fn children<S: Simd>(
+        &mut self,
+        parent: &Parent,
+        vector: &DropVector,
+        y: Words<S>,
+        frame: Frame,
+    ) {
         if parent.fits::<S, Narrow<S>>() {
-            self.children_in::<S, Narrow<S>>(parent.columns, group, y, frame);
+            self.children_in::<S, Narrow<S>>(parent.columns, vector, y, frame);
         } else {
-            self.tall_children(parent.columns, group, y.to_array(), frame);
+            self.tall_children(parent.columns, vector, y.to_array(), frame);
         }
     }
 
     /// Out of line, so that the usual case keeps the registers and the cache to itself.
     #[inline(never)]
-    fn tall_children(&mut self, parent: &Columns, group: &Group, y: [i16; LANES], frame: Frame) {
+    fn tall_children(&mut self, parent: &Columns, vector: &DropVector, y: [i16; LANES], frame: Frame) {
         with_simd!(self.backend, simd => {
-            self.children_in::<_, Wide<_>>(parent, group, Words::load_array(simd, y), frame)
+            self.children_in::<_, Wide<_>>(parent, vector, Words::load_array(simd, y), frame)
         })
     }
 
@@ -81,21 +93,21 @@ impl FeatureCounter {
     fn children_in<S: Simd, V: Bits<S>>(
         &mut self,
         parent: &Columns,
-        group: &Group,
+        vector: &DropVector,
         y: Words<S>,
         frame: Frame,
     ) {
-        let mut columns = children::leave::<S, V>(parent, group, y, &mut self.sheet);
+        let mut columns = place_and_clear::<S, V>(parent, vector, y, &mut self.counts);
         if frame.hidden > 0 {
             for column in &mut columns {
                 // Rows can clear after the frame is set, so all that a lane holds may be hidden.
                 *column = if frame.hidden < V::ROWS { *column << frame.hidden } else { V::zero(y.simd) };
             }
         }
-        features::count(columns, Words::splat(y.simd, frame.ceiling), self.wanted, &mut self.sheet);
+        boards::count(columns, Words::splat(y.simd, frame.ceiling), self.wanted, &mut self.counts);
     }
 
-    /// Hands `visit` each legal placement, with the sheet and lane that hold its features.
+    /// Hands `visit` each legal placement, with the counts and lane that hold its features.
     pub(crate) fn placements(
         &mut self,
         rules: Rules,
@@ -107,30 +119,35 @@ impl FeatureCounter {
         if rules.steers() {
             drops::listed(rules.moves(*columns, hand), &mut listed);
         }
-        self.groups(rules, columns, if rules.steers() { &listed } else { drops::of(hand.piece) }, visit);
+        self.visit_vectors(
+            rules,
+            columns,
+            if rules.steers() { &listed } else { drops::of(hand.piece) },
+            visit,
+        );
     }
 
-    fn groups(
+    fn visit_vectors(
         &mut self,
         rules: Rules,
         columns: &Columns,
-        groups: &[Group],
+        vectors: &[DropVector],
         visit: &mut dyn FnMut(Placement, &FeatureCounts, usize),
     ) {
         let (frame, seen) = (Frame::new(rules, self.view, columns), columns.cut(rules.lock_rows() as u32));
         let parent = Parent::new(rules, &seen);
-        for group in groups {
+        for vector in vectors {
             let (rows, legal) = with_simd!(self.backend, simd => {
-                let landings = parent.land(simd, group);
-                if self.is_leftover(group) && self.view.is_none() {
-                    self.leftovers(&seen, group, landings.y.to_array(), landings.legal, frame);
+                let landings = parent.land(simd, vector);
+                if self.is_leftover(vector) && self.view.is_none() {
+                    self.leftovers(&seen, vector, landings.y.to_array(), landings.legal, frame);
                 } else if landings.legal != 0 {
-                    self.children(&parent, group, landings.y, frame);
+                    self.children(&parent, vector, landings.y, frame);
                 }
                 (landings.y.to_array(), landings.legal)
             });
             for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
-                visit(Placement { y: rows[lane] as u8, ..group.drops[lane] }, &self.sheet, lane);
+                visit(Placement { y: rows[lane] as u8, ..vector.drops[lane] }, &self.counts, lane);
             }
         }
     }
@@ -149,8 +166,8 @@ impl FeatureCounter {
             for x in 0..WIDTH {
                 vectors[x] = Wide::load_array(simd, columns[x]);
             }
-            features::count(vectors, Words::load_array(simd, ceilings), self.wanted, &mut self.sheet);
+            boards::count(vectors, Words::load_array(simd, ceilings), self.wanted, &mut self.counts);
         });
-        &self.sheet
+        &self.counts
     }
 }

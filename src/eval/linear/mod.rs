@@ -3,7 +3,10 @@
 //! Weights are scaled by a power of ten to integers of at most 30 bits, so the published ones are
 //! exact, ties are real ties, and every back end agrees.
 
-use super::{FeatureCounts, lone};
+mod sieve;
+
+pub(super) use self::sieve::Sieve;
+use super::features::{FeatureCounts, scalar};
 use crate::game::{Clear, Placement};
 use crate::model::{Feature, Linear};
 use crate::simd::*;
@@ -19,7 +22,7 @@ struct Pair {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct LinearKernel {
+pub(crate) struct LinearKernel {
     pairs: Vec<Pair>,
     /// Whether any weight has a high part.
     long_weights: bool,
@@ -27,12 +30,12 @@ pub(super) struct LinearKernel {
     move_weights: [f64; 3],
     /// A score is this many times the model's value.
     pub scale: f64,
-    /// The weights of [`lone::Counts`].
-    lone_weights: [i64; Feature::CLASSIC.len() + 1],
+    /// The weights of [`scalar::Counts`].
+    scalar_weights: [i64; Feature::CLASSIC.len() + 1],
 }
 
 impl LinearKernel {
-    pub(super) fn new(linear: &Linear) -> Self {
+    pub(crate) fn new(linear: &Linear) -> Self {
         let per_count = linear.terms().map(|(feature, weight)| (feature, weight / feature.denominator()));
         let finest = libm::floor(libm::log10(1e9 / linear.largest_weight()));
         let is_whole =
@@ -58,7 +61,7 @@ impl LinearKernel {
         Self {
             pairs: terms.chunks(2).map(pair).collect(),
             long_weights,
-            lone_weights: std::array::from_fn(|i| weight_of(lone::feature(i)) as i64),
+            scalar_weights: std::array::from_fn(|i| weight_of(scalar::feature(i)) as i64),
             move_weights: [Feature::LANDING_HEIGHT, Feature::ERODED_CELLS, Feature::LINES_CLEARED]
                 .map(weight_of),
             scale,
@@ -67,43 +70,43 @@ impl LinearKernel {
 
     /// No sum overflows: all the counts of one board add up to less than 2^16.
     #[inline(always)]
-    pub(super) fn score<S: Simd>(&self, simd: S, sheet: &FeatureCounts) -> [f64x8<S>; 2] {
-        let low = self.sum(simd, sheet, false);
+    pub(crate) fn score<S: Simd>(&self, simd: S, counts: &FeatureCounts) -> [f64x8<S>; 2] {
+        let low = self.sum(simd, counts, false);
         if !self.long_weights {
             return low;
         }
-        let (high, factor) = (self.sum(simd, sheet, true), f64::from(1 << LOW_BITS));
+        let (high, factor) = (self.sum(simd, counts, true), f64::from(1 << LOW_BITS));
         [low[0] + high[0] * factor, low[1] + high[1] * factor]
     }
 
     #[inline(always)]
-    fn sum<S: Simd>(&self, simd: S, sheet: &FeatureCounts, high: bool) -> [f64x8<S>; 2] {
+    fn sum<S: Simd>(&self, simd: S, counts: &FeatureCounts, high: bool) -> [f64x8<S>; 2] {
         let mut sum = i32x16::splat(simd, 0);
         for Pair { features: [a, b], low: low_weights, high: high_weights } in &self.pairs {
-            let counts = pair(sheet.load(simd, *a), sheet.load(simd, *b));
-            sum += weigh_pair(counts, if high { *high_weights } else { *low_weights });
+            let pairs = pair(counts.load(simd, *a), counts.load(simd, *b));
+            sum += weigh_pair(pairs, if high { *high_weights } else { *low_weights });
         }
         to_f64(sum)
     }
 
     /// The score of a placement, for a model that reads no other features.
     #[inline(always)]
-    pub(super) fn score_counts(&self, counts: lone::Counts) -> i64 {
+    pub(crate) fn score_counts(&self, counts: scalar::Counts) -> i64 {
         let mut score = 0;
         for i in 0..counts.len() {
-            score += self.lone_weights[i] * i64::from(counts[i]);
+            score += self.scalar_weights[i] * i64::from(counts[i]);
         }
         score
     }
 
-    /// The weight of one count of a feature in [`lone::FEATURES`].
-    pub(super) fn weight(&self, feature: Feature) -> i64 {
-        (0..).zip(self.lone_weights).find(|&(i, _)| lone::feature(i) == feature).map_or(0, |term| term.1)
+    /// The weight of one count of a feature in [`scalar::FEATURES`].
+    pub(crate) fn weight(&self, feature: Feature) -> i64 {
+        (0..).zip(self.scalar_weights).find(|&(i, _)| scalar::feature(i) == feature).map_or(0, |term| term.1)
     }
 
     /// The part of a placement's score that comes from the move and not from the board.
     #[inline(always)]
-    pub(super) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
+    pub(crate) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
         let [landing, eroded, lines] = self.move_weights;
         landing * f64::from(placement.landing_height())
             + eroded * f64::from(clear.lines * clear.piece_cells)

@@ -15,17 +15,17 @@ impl Default for FeatureCounts {
 
 impl FeatureCounts {
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S, feature: Feature) -> Words<S> {
+    pub(crate) fn load<S: Simd>(&self, simd: S, feature: Feature) -> Words<S> {
         Words::load_array_ref(simd, &self.0.0[feature.index()])
     }
 
     #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, feature: Feature, counts: Words<S>) {
+    pub(crate) fn store<S: Simd>(&mut self, feature: Feature, counts: Words<S>) {
         counts.store_array(&mut self.0.0[feature.index()]);
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, feature: Feature, lane: usize, count: i16) {
+    pub(crate) fn set(&mut self, feature: Feature, lane: usize, count: i16) {
         self.0.0[feature.index()][lane] = count;
     }
 

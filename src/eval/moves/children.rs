@@ -1,13 +1,13 @@
 //! Lands sixteen drops on one board and clears their lines. The boards stay in registers.
 
-use super::FeatureCounts;
-use super::drops::Group;
+use super::DropVector;
+use crate::eval::FeatureCounts;
 use crate::game::{Columns, Rules, WIDTH};
 use crate::model::Feature;
 use crate::simd::*;
 
 /// The board that pieces fall on.
-pub(super) struct Parent<'a> {
+pub(crate) struct Parent<'a> {
     rules: Rules,
     pub columns: &'a Columns,
     heights: [u8; 16],
@@ -15,7 +15,7 @@ pub(super) struct Parent<'a> {
 }
 
 /// Where sixteen drops come to rest.
-pub(super) struct Landings<S: Simd> {
+pub(crate) struct Landings<S: Simd> {
     pub y: Words<S>,
     /// A bit for each lane whose drop is a legal move.
     pub legal: u16,
@@ -23,7 +23,7 @@ pub(super) struct Landings<S: Simd> {
 
 impl<'a> Parent<'a> {
     #[inline(always)]
-    pub(super) fn new(rules: Rules, columns: &'a Columns) -> Self {
+    pub(crate) fn new(rules: Rules, columns: &'a Columns) -> Self {
         let mut heights = 0;
         for x in 0..WIDTH {
             heights |= u128::from(columns.height(x)) << (8 * x);
@@ -32,36 +32,36 @@ impl<'a> Parent<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn top(&self) -> u32 {
+    pub(crate) fn top(&self) -> u32 {
         self.top
     }
 
     /// Whether any piece on this board stays within the rows of `V`.
     #[inline(always)]
-    pub(super) fn fits<S: Simd, V: Bits<S>>(&self) -> bool {
+    pub(crate) fn fits<S: Simd, V: Bits<S>>(&self) -> bool {
         self.top + 4 <= V::ROWS
     }
 
     #[inline(always)]
-    pub(super) fn land<S: Simd>(&self, simd: S, group: &Group) -> Landings<S> {
+    pub(crate) fn land<S: Simd>(&self, simd: S, vector: &DropVector) -> Landings<S> {
         if !self.rules.lands_on_column_tops(self.top) {
-            let (y, legal) = land_one_by_one(self.rules, self.columns, group);
+            let (y, legal) = land_one_by_one(self.rules, self.columns, vector);
             return Landings { y: Words::load_array(simd, y), legal };
         }
         let mut y = Words::splat(simd, 0);
         for i in 0..4 {
-            let ground = lookup(self.heights, Words::load_array_ref(simd, &group.columns[i]));
-            y = y.max(ground - Words::load_array_ref(simd, &group.undersides[i]));
+            let column_top = lookup(self.heights, Words::load_array_ref(simd, &vector.columns[i]));
+            y = y.max(column_top - Words::load_array_ref(simd, &vector.undersides[i]));
         }
-        let reach = y + Words::load_array_ref(simd, &group.height);
+        let reach = y + Words::load_array_ref(simd, &vector.height);
         Landings { y, legal: reach.simd_le(self.rules.height() as i16).to_bitmask() as u16 }
     }
 }
 
 #[inline(never)]
-fn land_one_by_one(rules: Rules, columns: &Columns, group: &Group) -> ([i16; LANES], u16) {
+fn land_one_by_one(rules: Rules, columns: &Columns, vector: &DropVector) -> ([i16; LANES], u16) {
     let (mut rows, mut legal) = ([0; LANES], 0);
-    for (lane, drop) in group.drops.iter().enumerate().filter(|&(lane, _)| !group.is_spare(lane)) {
+    for (lane, drop) in vector.drops.iter().enumerate().filter(|&(lane, _)| !vector.is_spare(lane)) {
         if let Some(y) =
             if rules.steers() { Some(drop.y) } else { rules.landing(columns, drop.shape(), drop.x()) }
         {
@@ -74,33 +74,33 @@ fn land_one_by_one(rules: Rules, columns: &Columns, group: &Group) -> ([i16; LAN
 
 /// The boards that the drops leave when they rest on rows `y`. Writes the features of the moves.
 #[inline(always)]
-pub(super) fn leave<S: Simd, V: Bits<S>>(
+pub(crate) fn place_and_clear<S: Simd, V: Bits<S>>(
     parent: &Columns,
-    group: &Group,
+    vector: &DropVector,
     y: Words<S>,
-    sheet: &mut FeatureCounts,
+    counts: &mut FeatureCounts,
 ) -> [V; WIDTH] {
     let simd = y.simd;
     let (zero, lift) = (V::zero(simd), V::lift(y));
     let mut columns = [zero; WIDTH];
     let mut full = !zero;
     for x in 0..WIDTH {
-        columns[x] = V::column(simd, parent.0[x]) | (V::nibbles(simd, &group.cells[x]) * lift);
+        columns[x] = V::column(simd, parent.0[x]) | (V::nibbles(simd, &vector.cells[x]) * lift);
         full &= columns[x];
     }
 
-    sheet.store(Feature::LANDING_HEIGHT, y + y + Words::load_array_ref(simd, &group.height) - 1);
+    counts.store(Feature::LANDING_HEIGHT, y + y + Words::load_array_ref(simd, &vector.height) - 1);
     if !full.any() {
-        sheet.store(Feature::LINES_CLEARED, Words::splat(simd, 0));
-        sheet.store(Feature::ERODED_CELLS, Words::splat(simd, 0));
+        counts.store(Feature::LINES_CLEARED, Words::splat(simd, 0));
+        counts.store(Feature::ERODED_CELLS, Words::splat(simd, 0));
         return columns;
     }
 
     let rows = full.nibble_at(y);
     let lines = rows.count_ones();
-    let piece_cells = ((rows * 0x1111) & Words::load_array_ref(simd, &group.nibbles)).count_ones();
-    sheet.store(Feature::LINES_CLEARED, lines);
-    sheet.store(Feature::ERODED_CELLS, lines * piece_cells);
+    let piece_cells = ((rows * 0x1111) & Words::load_array_ref(simd, &vector.nibbles)).count_ones();
+    counts.store(Feature::LINES_CLEARED, lines);
+    counts.store(Feature::ERODED_CELLS, lines * piece_cells);
     // Each pass removes a lane's highest full row.
     loop {
         let below = full + !zero;

@@ -1,4 +1,4 @@
-//! Rewrites one of the Java program's networks so that most of its first layer is zero on most boards.
+//! Rewrites one of the original Java program's networks so that most of its first layer is zero on most boards.
 //!
 //! `relu(z)` is `z + relu(-z)`. So a unit that is usually on can be negated, which leaves it usually off, and a
 //! forward pass skips it. The `z` of all such units reaches the next layer as one linear map of the inputs.
@@ -9,7 +9,7 @@ use crate::model::{JAVA_DIVISORS, Layer, Network};
 const USUAL_BOARD: [f64; 8] = [40.0, 3.0, 8.0, 5.0, 0.0, 2.0, 18.0, 3.0];
 
 /// A network with the same outputs, but for rounding.
-pub(super) fn sparser(network: &Network) -> Network {
+pub(crate) fn sparsify(network: &Network) -> Network {
     let mut network = network.clone();
     let [first, second, ..] = &mut network.layers[..] else { return network };
     let (Layer { weights: units, biases }, width) = (first, USUAL_BOARD.len());

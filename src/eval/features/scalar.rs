@@ -3,7 +3,7 @@
 //! Most pieces have 17 or 34 drops, which leaves one or two over after the full vectors. Those cost less
 //! here than in a vector of their own.
 
-use super::drops::Group;
+use crate::eval::moves::DropVector;
 use crate::game::{Columns, Placement, WIDTH};
 use crate::model::{Feature, FeatureSet};
 use crate::simd::LANES;
@@ -12,31 +12,35 @@ const WORDS: usize = WIDTH / 2;
 /// The lowest bit of both halves of a word.
 const ONES: u64 = 1 << 32 | 1;
 
-/// The most drops of a group that are counted here.
-pub(super) const MOST_LANES: usize = 2;
+/// The most drops of a vector that are counted here.
+pub(crate) const MOST_LANES: usize = 2;
 
 /// The features that are counted here.
-pub(super) const FEATURES: FeatureSet = FeatureSet::of(&Feature::CLASSIC).with(Feature::LINES_CLEARED, 1);
+pub(crate) const FEATURES: FeatureSet = FeatureSet::of(&Feature::CLASSIC).with(Feature::LINES_CLEARED);
 
 /// The counts of [`Feature::CLASSIC`], in order, and then the lines cleared.
-pub(super) type Counts = [u32; Feature::CLASSIC.len() + 1];
+pub(crate) type Counts = [u32; Feature::CLASSIC.len() + 1];
 
 /// The feature that has place `i` among the counts.
 #[inline(always)]
-pub(super) fn feature(i: usize) -> Feature {
+pub(crate) fn feature(i: usize) -> Feature {
     Feature::CLASSIC.get(i).copied().unwrap_or(Feature::LINES_CLEARED)
 }
 
-/// Each legal drop of a group that rests on rows `y`, with its lane.
+/// Each legal drop of a vector that rests on rows `y`, with its lane.
 #[inline(always)]
-pub(super) fn drops(group: &Group, y: [i16; LANES], legal: u16) -> impl Iterator<Item = (usize, Placement)> {
+pub(crate) fn drops(
+    vector: &DropVector,
+    y: [i16; LANES],
+    legal: u16,
+) -> impl Iterator<Item = (usize, Placement)> {
     let lanes = (0..MOST_LANES).filter(move |lane| legal >> lane & 1 == 1);
-    lanes.map(move |lane| (lane, Placement { y: y[lane] as u8, ..group.drops[lane] }))
+    lanes.map(move |lane| (lane, Placement { y: y[lane] as u8, ..vector.drops[lane] }))
 }
 
 /// Counts at least the features in `wanted`, on a board of `rows` rows. With no placement, those of a move are zero.
 #[inline(always)]
-pub(super) fn count(
+pub(crate) fn count(
     wanted: FeatureSet,
     mut board: Columns,
     placement: Option<Placement>,
@@ -73,7 +77,7 @@ pub(super) fn count(
         }
         well_runs = depths(wells, &words);
     }
-    if wanted.has_any(Feature::HOLE_DEPTH, 2) && holes > 0 {
+    if wanted.meets(const { FeatureSet::of(&[Feature::HOLE_DEPTH, Feature::ROWS_WITH_HOLES]) }) && holes > 0 {
         for column in board.0 {
             let holes = column.wrapping_neg() & !column;
             hole_depth += (column & u32::MAX.unbounded_shr(holes.leading_zeros())).count_ones();

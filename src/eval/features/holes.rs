@@ -1,23 +1,32 @@
 //! The features about where the holes are, and what it would take to dig them out.
+//!
+//! A roof row has a filled cell above any hole, and a lid row has one above a hole of the highest row that has any.
+//! A gap is any empty cell of a row.
 
 use super::FeatureCounts;
 use crate::game::WIDTH;
-use crate::model::{Feature, FeatureSet};
+use crate::model::{Feature, FeatureSet, Set};
 use crate::simd::*;
 
-const ROOF: FeatureSet = FeatureSet::of(&[]).with(Feature::ROOF_ROWS, 5);
-const LID: FeatureSet = FeatureSet::of(&[]).with(Feature::HIGHEST_HOLE, 5);
+const ROOF: FeatureSet = FeatureSet::named(Set::Roof);
+const LID: FeatureSet = FeatureSet::named(Set::Lid);
+const READY: FeatureSet = FeatureSet::series(Feature::READY_ROWS);
+const NEEDING_GAPS: FeatureSet = ROOF.union(LID).union(READY);
 
 /// Everything that [`count`] can write.
 pub(super) const FEATURES: FeatureSet =
     FeatureSet::of(&[Feature::HOLE_DEPTH, Feature::ROWS_WITH_HOLES, Feature::DEEPEST_HOLE])
-        .with(Feature::ROOF_ROWS, 13);
+        .union(NEEDING_GAPS);
 
 /// Writes each of [`FEATURES`] that is in `wanted`.
 #[inline(always)]
-pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], wanted: FeatureSet, sheet: &mut FeatureCounts) {
+pub(super) fn count<S: Simd, V: Bits<S>>(
+    columns: [V; WIDTH],
+    wanted: FeatureSet,
+    counts: &mut FeatureCounts,
+) {
     let zero = V::zero(columns[0].token());
-    let holes = super::features::holes(columns);
+    let holes = super::boards::hole_masks(columns);
     let (mut hole_rows, mut roof_rows) = (zero, zero);
     let mut roofs = columns;
     for x in 0..WIDTH {
@@ -25,25 +34,25 @@ pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], wanted: FeatureSet
         hole_rows |= holes[x];
         roof_rows |= roofs[x];
     }
-    sheet.store(Feature::HOLE_DEPTH, V::count_all(roofs));
-    sheet.store(Feature::ROWS_WITH_HOLES, hole_rows.count());
+    counts.store(Feature::HOLE_DEPTH, V::count_all(roofs));
+    counts.store(Feature::ROWS_WITH_HOLES, hole_rows.count());
     if wanted.has(Feature::DEEPEST_HOLE) {
         let mut deepest = Words::splat(zero.token(), 1);
         for x in 0..WIDTH {
             deepest = deepest.max((roofs[x] | holes[x]).count());
         }
-        sheet.store(Feature::DEEPEST_HOLE, deepest - 1);
+        counts.store(Feature::DEEPEST_HOLE, deepest - 1);
     }
-    if !wanted.has_any(Feature::ROOF_ROWS, 13) {
+    if !wanted.meets(NEEDING_GAPS) {
         return;
     }
     let gaps = Gaps::of(columns);
     if wanted.meets(ROOF) {
-        sheet.store(Feature::ROOF_ROWS, roof_rows.count());
-        sheet.store(Feature::ROOF_HEIGHT, roof_rows.and_below().count());
-        sheet.store(Feature::ROOF_GAPS, gaps.in_rows(roof_rows));
-        sheet.store(Feature::ROOF_ROWS_WITH_HOLES, (roof_rows & hole_rows).count());
-        sheet.store(Feature::HOLE_ROW_GAPS, gaps.in_rows(hole_rows));
+        counts.store(Feature::ROOF_ROWS, roof_rows.count());
+        counts.store(Feature::ROOF_HEIGHT, roof_rows.and_below().count());
+        counts.store(Feature::ROOF_GAPS, gaps.in_rows(roof_rows));
+        counts.store(Feature::ROOF_ROWS_WITH_HOLES, (roof_rows & hole_rows).count());
+        counts.store(Feature::HOLE_ROW_GAPS, gaps.in_rows(hole_rows));
     }
     if wanted.meets(LID) {
         let highest = hole_rows & (zero - hole_rows);
@@ -52,18 +61,18 @@ pub(super) fn count<S: Simd, V: Bits<S>>(columns: [V; WIDTH], wanted: FeatureSet
             lid |= (holes[x] & highest).simd_eq(zero).select(zero, columns[x]);
         }
         lid &= !highest.and_below();
-        sheet.store(Feature::HIGHEST_HOLE, highest.and_below().count());
-        sheet.store(Feature::HIGHEST_HOLE_GAPS, gaps.in_rows(highest));
-        sheet.store(Feature::LID_ROWS, lid.count());
-        sheet.store(Feature::LID_HEIGHT, lid.and_below().count());
-        sheet.store(Feature::LID_GAPS, gaps.in_rows(lid));
+        counts.store(Feature::HIGHEST_HOLE, highest.and_below().count());
+        counts.store(Feature::HIGHEST_HOLE_GAPS, gaps.in_rows(highest));
+        counts.store(Feature::LID_ROWS, lid.count());
+        counts.store(Feature::LID_HEIGHT, lid.and_below().count());
+        counts.store(Feature::LID_GAPS, gaps.in_rows(lid));
     }
-    if wanted.has_any(Feature::READY_ROWS, 3) {
+    if wanted.meets(READY) {
         let [ones, twos, fours, eights] = gaps.0;
         let under_eight = !(hole_rows | eights);
-        sheet.store(Feature::READY_ROWS, (under_eight & !(fours | twos)).count());
-        sheet.store(Feature::READY_ROWS.nth(1), (under_eight & !(fours | (twos & ones))).count());
-        sheet.store(Feature::READY_ROWS.nth(2), (under_eight & !(fours & (twos | ones))).count());
+        counts.store(Feature::READY_ROWS, (under_eight & !(fours | twos)).count());
+        counts.store(Feature::READY_ROWS.nth(1), (under_eight & !(fours | (twos & ones))).count());
+        counts.store(Feature::READY_ROWS.nth(2), (under_eight & !(fours & (twos | ones))).count());
     }
 }
 

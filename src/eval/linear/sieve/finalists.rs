@@ -2,10 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use super::changes::{BCTS, DELLACHERIE, DT, FOLLOWED};
+use super::changes::{BCTS, DELLACHERIE, DT, TRACKED};
 use super::{LowBoard, Sieve, features_of};
-use crate::eval::drops::{self, DROPS, MOST_DROPS};
-use crate::eval::{Scored, Shortlist, lone};
+use crate::eval::features::scalar;
+use crate::eval::moves::drops::{self, DROPS, MOST_DROPS};
+use crate::eval::{Scored, Shortlist};
 use crate::game::{Piece, Placement};
 use crate::simd::*;
 
@@ -87,12 +88,7 @@ impl LaneSet {
 impl Sieve {
     /// The first of the best drops of `piece`. Unless `needs_score`, its score may be left as NaN.
     #[inline(never)]
-    pub(in crate::eval) fn best(
-        &mut self,
-        board: &mut LowBoard,
-        piece: Piece,
-        needs_score: bool,
-    ) -> Option<Scored> {
+    pub(crate) fn best(&mut self, board: &mut LowBoard, piece: Piece, needs_score: bool) -> Option<Scored> {
         self.sift(board, Some(piece));
         with_simd!(self.backend, simd => {
             let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
@@ -117,11 +113,11 @@ impl Sieve {
 
     /// Each piece's best score, or `loss` if it has no move.
     #[inline(never)]
-    pub(in crate::eval) fn best_of_each(&mut self, board: &mut LowBoard, loss: f64) -> [f64; 7] {
+    pub(crate) fn best_of_each(&mut self, board: &mut LowBoard, loss: f64) -> [f64; 7] {
         self.sift(board, None);
         with_simd!(self.backend, simd => {
             let (base, mut best) = (self.score_whole(board, None), [i64::MIN; 7]);
-            // Where nothing was rounded, a rough score is exact, and only an unsure drop can beat the leader.
+            // Where nothing was rounded, a rough score is exact, and only a drop that needs a recount can beat the leader.
             let is_exact = self.divisor == 1.0;
             let (margin, mut finalists) = (if is_exact { -1 } else { self.margin }, LaneSet::default());
             for_each_piece!(piece, lanes => {
@@ -129,13 +125,13 @@ impl Sieve {
                 best[piece as usize] = select_unpredictable(is_exact & (leader != i16::MIN), base + i64::from(leader), i64::MIN);
                 finalists.add(lanes, self.within(simd, lanes, leader, margin));
             });
-            let mut unsure = if is_exact { std::mem::take(&mut finalists) } else { LaneSet::default() };
+            let mut to_recount = if is_exact { std::mem::take(&mut finalists) } else { LaneSet::default() };
             while let Some(lane) = finalists.pop() {
-                let (is_sure, best) = (self.lower.0[lane] != i16::MIN, &mut best[DROPS[lane].piece as usize]);
-                *best = select_unpredictable(is_sure, (base + self.change(lane)).max(*best), *best);
-                unsure.0[lane / 64] |= u64::from(!is_sure) << (lane % 64);
+                let (has_true_deltas, best) = (self.lower.0[lane] != i16::MIN, &mut best[DROPS[lane].piece as usize]);
+                *best = select_unpredictable(has_true_deltas, (base + self.change(lane)).max(*best), *best);
+                to_recount.0[lane / 64] |= u64::from(!has_true_deltas) << (lane % 64);
             }
-            while let Some(lane) = unsure.pop() {
+            while let Some(lane) = to_recount.pop() {
                 let score = self.score_whole(board, Some(Placement { y: self.rows.0[lane], ..DROPS[lane] }));
                 let best = &mut best[DROPS[lane].piece as usize];
                 *best = score.max(*best);
@@ -151,7 +147,7 @@ impl Sieve {
     /// Appends the drops of `piece` that may come within the slack of its best, and the next best until there
     /// are the fewest asked for.
     #[inline(never)]
-    pub(in crate::eval) fn shortlist(
+    pub(crate) fn shortlist(
         &mut self,
         board: &mut LowBoard,
         piece: Piece,
@@ -177,12 +173,7 @@ impl Sieve {
 
     /// Appends the drops of each piece that may come within `slack` of the piece's best.
     #[inline(never)]
-    pub(in crate::eval) fn shortlist_each(
-        &mut self,
-        board: &mut LowBoard,
-        slack: f64,
-        list: &mut Vec<Placement>,
-    ) {
+    pub(crate) fn shortlist_each(&mut self, board: &mut LowBoard, slack: f64, list: &mut Vec<Placement>) {
         self.sift(board, None);
         with_simd!(self.backend, simd => {
             let (slack, mut close) = (self.to_rough(slack), LaneSet::default());
@@ -224,15 +215,15 @@ impl Sieve {
         close & ((1 << lanes.count) - 1)
     }
 
-    /// What a drop whose steps are right adds to the board's score.
+    /// What a drop whose deltas are right adds to the board's score.
     #[inline(always)]
     fn change(&self, lane: usize) -> i64 {
         let mut change = 0;
-        for i in 0..FOLLOWED.len() {
+        for i in 0..TRACKED.len() {
             if i == DELLACHERIE.count_ones() as usize && self.set == DELLACHERIE {
                 break;
             }
-            change += self.weights[i] * i64::from(self.steps[i].0[lane] as i8);
+            change += self.weights[i] * i64::from(self.deltas[i].0[lane] as i8);
         }
         change
     }
@@ -242,9 +233,9 @@ impl Sieve {
     fn score_whole(&self, board: &LowBoard, placement: Option<Placement>) -> i64 {
         let (columns, height) = (*board.columns, board.height);
         self.linear.score_counts(match self.set {
-            DELLACHERIE => lone::count(const { features_of(DELLACHERIE) }, columns, placement, height),
-            BCTS => lone::count(const { features_of(BCTS) }, columns, placement, height),
-            _ => lone::count(const { features_of(DT) }, columns, placement, height),
+            DELLACHERIE => scalar::count(const { features_of(DELLACHERIE) }, columns, placement, height),
+            BCTS => scalar::count(const { features_of(BCTS) }, columns, placement, height),
+            _ => scalar::count(const { features_of(DT) }, columns, placement, height),
         })
     }
 }

@@ -1,32 +1,38 @@
 //! What a vector of drops each change in a board's features, from the cells that the piece touches.
 
-use super::layout::{DropVector, End};
-use super::tables::{LINE, STEP_BITS, Tables, UNSETTLING, WELL_COSTS};
+use super::layout::{DropBytes, RunEnd};
+use super::tables::{JOINS_GAPS, LINE, STEP_BITS, Tables, WELL_COSTS};
 use crate::model::Feature;
 use crate::simd::*;
 
-/// The features that are followed. For each: the counts in one step of its change, and the
-/// most steps, up or down, that one drop makes.
-pub(super) const FOLLOWED: [(Feature, i64, i64); 11] = [
+/// The features whose changes are counted. For each: the counts in a delta of 1, and the largest delta, up or down,
+/// that one drop makes. The stack is at most 12 high, and a drop with true deltas clears at most one line.
+pub(super) const TRACKED: [(Feature, i64, i64); 11] = [
+    // An upright I on row 12, in half rows.
     (Feature::LANDING_HEIGHT, 1, 27),
     (Feature::ERODED_CELLS, 1, 4),
     (Feature::LINES_CLEARED, 1, 1),
+    // Each of the piece's rows gains or loses at most one empty run.
     (Feature::ROW_TRANSITIONS, 2, 4),
+    // A piece rests on one of its columns, so it leaves at most three caves, each at most 12 deep.
     (Feature::COLUMN_TRANSITIONS, 2, 3),
     (Feature::HOLES, 1, 36),
+    // A well cell on both sides of each of rows 12 to 15, open to the floor: 2 × (13 + 14 + 15 + 16).
     (Feature::WELLS, 1, 116),
     (Feature::WELL_RUNS, 1, MOST_WELL_COST as i64),
+    // A clear takes at most one cell from above the holes of each column.
     (Feature::HOLE_DEPTH, 1, 10),
+    // A piece's underside is at most two rows above its bottom, so caves lie in rows 0 to 13.
     (Feature::ROWS_WITH_HOLES, 1, 14),
     (Feature::DIVERSITY, 1, 5),
 ];
 
-/// The sets of features that have a kernel, each a bit for a place in [`FOLLOWED`]. A kernel counts no others.
+/// The sets of features that have a kernel, each a bit for a place in [`TRACKED`]. A kernel counts no others.
 pub(super) const DELLACHERIE: u16 = 0b000_0111_1111;
 pub(super) const BCTS: u16 = 0b011_0111_1011;
 pub(super) const DT: u16 = 0b111_1011_1011;
 
-/// The tallest stack on which every drop stays within the tables' 16 rows. Following well runs takes one row
+/// The tallest stack on which every drop stays within the tables' 16 rows. Tracking well runs takes one row
 /// less, since a well's depth is looked up too.
 pub(super) const fn tallest_stack(set: u16) -> u32 {
     if set == DT { 11 } else { 12 }
@@ -38,11 +44,11 @@ const MOST_WELL_COST: u8 = WELL_COSTS[tallest_stack(DT) as usize];
 /// The masks are all ones where they hold.
 pub(super) struct Changes<V> {
     pub y: V,
-    /// The signed steps of [`FOLLOWED`].
-    pub steps: [V; FOLLOWED.len()],
-    /// The wells or the well runs may be too few. The other steps are right.
+    /// The signed deltas of [`TRACKED`].
+    pub deltas: [V; TRACKED.len()],
+    /// The wells or the well runs may be too few. The other deltas are right.
     pub lacks_wells: V,
-    /// The drop reaches further than the cells that it touches, and its steps mean nothing.
+    /// The drop reaches further than the cells that it touches, and its deltas mean nothing.
     pub is_unknown: V,
 }
 
@@ -53,7 +59,7 @@ fn table<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, entries: [u8; 16]
 
 /// Whether the nearer cell is filled, and whether the run makes a well of it.
 #[inline(always)]
-fn beyond<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, end: &End<N>, rows: [V; 2]) -> (V, V) {
+fn beyond<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, end: &RunEnd<N>, rows: [V; 2]) -> (V, V) {
     let empty = !(rows[0] ^ ((rows[0] ^ rows[1]) & V::load_array_ref(simd, &end.is_right)));
     let near = V::ones_where(simd, (empty & V::load_array_ref(simd, &end.near)).simd_eq(0));
     (near, V::ones_where(simd, (empty & V::load_array_ref(simd, &end.far)).simd_eq(0)) & !near)
@@ -64,7 +70,7 @@ fn beyond<S: Simd, V: ByteLanes<S, N>, const N: usize>(simd: S, end: &End<N>, ro
 pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
     simd: S,
     board: &Tables<V>,
-    drops: &DropVector<N>,
+    drops: &DropBytes<N>,
     set: u16,
 ) -> Changes<V> {
     macro_rules! load {
@@ -73,10 +79,10 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
         };
     }
     let (zero, well_costs) = (V::splat(simd, 0), table::<S, V, N>(simd, WELL_COSTS));
-    let (mut y, mut grounds) = (zero, [zero; 4]);
+    let (mut y, mut column_tops) = (zero, [zero; 4]);
     for i in 0..4 {
-        grounds[i] = board.heights.at(load!(drops.columns[i]));
-        y = y.max(grounds[i].saturating_sub(load!(drops.undersides[i])));
+        column_tops[i] = board.heights.at(load!(drops.columns[i]));
+        y = y.max(column_tops[i].saturating_sub(load!(drops.undersides[i])));
     }
 
     // A cave is the gap that the piece leaves beneath it in one column.
@@ -86,13 +92,13 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
     for i in 0..4 {
         let (column, is_own, underside) =
             (load!(drops.columns[i]), load!(drops.is_own[i]), y + load!(drops.undersides[i]));
-        let gap = (underside - grounds[i]) & is_own;
+        let gap = (underside - column_tops[i]) & is_own;
         let (is_cave, has_hole) = (V::ones_where(simd, gap.simd_ne(0)), board.has_hole.at(column));
         holes += gap;
         caves -= is_cave;
         hole_depth += load!(drops.cells[i]) & (is_cave | has_hole);
         first_holes -= is_cave & !has_hole;
-        cave_floor = cave_floor.min(grounds[i] | !is_cave);
+        cave_floor = cave_floor.min(column_tops[i] | !is_cave);
         cave_roof = cave_roof.max(underside & is_cave);
         // A piece that enters a well takes its highest cell. Whatever is left of it in a cave goes uncounted.
         let depth = board.well_depths.at(column) & is_own;
@@ -147,7 +153,7 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
     let lines = tally.min(1);
     // A clear can open a cave by taking its roof. Row 0 is no roof, and it has no hole beneath it.
     let mut is_unknown =
-        V::ones_where(simd, tally.simd_ge(UNSETTLING) | cleared_row.simd_eq(cave_roof) & caves.simd_ne(0));
+        V::ones_where(simd, tally.simd_ge(JOINS_GAPS) | cleared_row.simd_eq(cave_roof) & caves.simd_ne(0));
     let uncovered = board.over_holes.at(cleared_row)
         + (first_holes & V::ones_where(simd, cleared_row.simd_gt(cave_roof)));
     if drops.tallest == 4 {
@@ -157,7 +163,7 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
             board.heights.at(load!(left.column)).min(board.heights.at(load!(right.column))).simd_gt(row);
         is_unknown |= V::ones_where(simd, is_sunk & height.simd_eq(4));
     }
-    let steps = [
+    let deltas = [
         y + y + height - 1,
         tally & (LINE - 1),
         lines,
@@ -169,8 +175,8 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
         new_wells.min(MOST_WELL_COST) - well_costs.at(lost_wells),
         hole_depth - uncovered,
         // The caves of one piece share rows or touch, so together they span one range of rows.
-        board.sound_rows.at(cave_roof).saturating_sub(board.sound_rows.at(cave_floor)),
+        board.holeless_rows.at(cave_roof).saturating_sub(board.holeless_rows.at(cave_floor)),
         steps.count_ones() - board.diversity,
     ];
-    Changes { y, steps, lacks_wells, is_unknown }
+    Changes { y, deltas, lacks_wells, is_unknown }
 }

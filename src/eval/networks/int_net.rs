@@ -4,7 +4,7 @@
 //! Each unit has its own scale, the finest at which no board can overflow it. So nothing saturates,
 //! and every back end agrees.
 
-use super::FeatureCounts;
+use crate::eval::FeatureCounts;
 use crate::model::{Feature, Layer, Network};
 use crate::simd::*;
 
@@ -31,7 +31,7 @@ struct Signal {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct IntNet {
+pub(crate) struct IntNet {
     inputs: Vec<[Feature; 2]>,
     /// Each tile, with the right shifts that bring its sums back to 16 bits.
     first: Vec<(Tile, PerUnit<i32>)>,
@@ -39,14 +39,14 @@ pub(super) struct IntNet {
     second: Vec<(Tile, PerUnit<f32>)>,
     last_bias: f32,
     /// Pairs of inputs, with a board in each lane.
-    counts: Vec<Aligned<[i32; LANES]>>,
+    input_pairs: Vec<Aligned<[i32; LANES]>>,
     /// For each of two boards, pairs of the first layer's units: one from each half of a tile.
     activations: [Vec<[i32; LANES]>; 2],
 }
 
 impl IntNet {
     /// Returns `None` unless the network has two hidden layers.
-    pub(super) fn new(network: &Network) -> Option<Self> {
+    pub(crate) fn new(network: &Network) -> Option<Self> {
         let [first, second, last] = &network.layers[..] else { return None };
         let counts = network.inputs.iter().enumerate().map(|(i, input)| Signal {
             scale: network.input_divisor(i),
@@ -66,7 +66,7 @@ impl IntNet {
             sums.iter().zip(&last.weights[0]).map(|(sum, w)| (w / sum.scale) as f32).collect();
         Some(Self {
             inputs: network.inputs.chunks(2).map(|pair| [pair[0], pair[pair.len() - 1]]).collect(),
-            counts: vec![Aligned([0; LANES]); network.inputs.len().div_ceil(2)],
+            input_pairs: vec![Aligned([0; LANES]); network.inputs.len().div_ceil(2)],
             activations: [(); 2].map(|()| vec![[0; LANES]; first.len()]),
             first: first.into_iter().zip(shifts.chunks(TILE).map(per_unit)).collect(),
             second: second.into_iter().zip(outputs.chunks(TILE).map(per_unit)).collect(),
@@ -76,14 +76,14 @@ impl IntNet {
 
     /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(&mut self, backend: Backend, sheet: &FeatureCounts, lanes: u16) -> [f32; LANES] {
-        with_simd!(backend, simd => self.forward_with(simd, sheet, lanes))
+    pub(crate) fn forward(&mut self, backend: Backend, counts: &FeatureCounts, lanes: u16) -> [f32; LANES] {
+        with_simd!(backend, simd => self.forward_with(simd, counts, lanes))
     }
 
     #[inline(always)]
-    fn forward_with<S: Simd>(&mut self, simd: S, sheet: &FeatureCounts, mut lanes: u16) -> [f32; LANES] {
-        for (&[a, b], counts) in self.inputs.iter().zip(&mut self.counts) {
-            pair(sheet.load(simd, a), sheet.load(simd, b)).store_array(&mut counts.0);
+    fn forward_with<S: Simd>(&mut self, simd: S, counts: &FeatureCounts, mut lanes: u16) -> [f32; LANES] {
+        for (&[a, b], pairs) in self.inputs.iter().zip(&mut self.input_pairs) {
+            pair(counts.load(simd, a), counts.load(simd, b)).store_array(&mut pairs.0);
         }
         let mut outputs = [0.0; LANES];
         while lanes != 0 {
@@ -103,8 +103,8 @@ impl IntNet {
     fn first_layer<S: Simd>(&mut self, simd: S, boards: [usize; 2]) {
         for (i, (tile, shifts)) in self.first.iter().enumerate() {
             let mut sums = [load(simd, &tile.biases); 2];
-            for (weights, counts) in tile.weights.iter().zip(&self.counts) {
-                accumulate(&mut sums, weights, [counts.0[boards[0]], counts.0[boards[1]]]);
+            for (weights, pairs) in tile.weights.iter().zip(&self.input_pairs) {
+                accumulate(&mut sums, weights, [pairs.0[boards[0]], pairs.0[boards[1]]]);
             }
             let shifts = load(simd, shifts);
             for board in 0..2 {

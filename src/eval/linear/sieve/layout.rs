@@ -1,6 +1,6 @@
 //! The hard drops, one in each byte of a vector, with the cells that each one touches. Built at compile time.
 
-use crate::eval::drops::{self, ALL_DROPS, DROPS};
+use crate::eval::moves::drops::{self, ALL_DROPS, DROPS};
 use crate::game::{Piece, Placement, WIDTH};
 
 /// The column that stands for either wall.
@@ -9,7 +9,7 @@ const WALL: u8 = 15;
 /// The two cells beyond one end of a row of a piece. Every field has a byte for each of `N` drops.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub(super) struct End<const N: usize> {
+pub(super) struct RunEnd<const N: usize> {
     /// All ones if the cells are in the board's right-hand table of rows.
     pub is_right: [u8; N],
     /// The bits of the nearer cell and of the farther. A wall has none, so it always tests as filled.
@@ -26,7 +26,7 @@ pub(super) struct End<const N: usize> {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct Run<const N: usize> {
-    pub ends: [End<N>; 2],
+    pub ends: [RunEnd<N>; 2],
     pub length: [u8; N],
     /// The column of a run of one cell. A longer run has a wall's, which no well is deep in.
     pub only_column: [u8; N],
@@ -46,7 +46,7 @@ pub(super) struct Side<const N: usize> {
 /// `N` drops.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub(super) struct DropVector<const N: usize> {
+pub(super) struct DropBytes<const N: usize> {
     /// The board's columns under the piece, how far the piece's lowest cell in each is above its bottom row, and
     /// how many cells it has there. A narrow piece repeats its last column, and has zero in `is_own` there.
     pub columns: [[u8; N]; 4],
@@ -65,8 +65,8 @@ pub(super) struct DropVector<const N: usize> {
 
 /// The drops of each piece, and of all seven packed end to end.
 pub(super) struct Layout<const N: usize, const EACH: usize, const ALL: usize> {
-    each: [[DropVector<N>; EACH]; 7],
-    all: [DropVector<N>; ALL],
+    each: [[DropBytes<N>; EACH]; 7],
+    all: [DropBytes<N>; ALL],
 }
 
 pub(super) static NARROW: Layout<32, 2, { ALL_DROPS.div_ceil(32) }> = Layout::new();
@@ -74,7 +74,7 @@ pub(super) static WIDE: Layout<64, 1, { ALL_DROPS.div_ceil(64) }> = Layout::new(
 
 impl<const N: usize, const EACH: usize, const ALL: usize> Layout<N, EACH, ALL> {
     const fn new() -> Self {
-        let (mut each, mut piece) = ([[DropVector::SPARE; EACH]; 7], 0);
+        let (mut each, mut piece) = ([[DropBytes::SPARE; EACH]; 7], 0);
         while piece < 7 {
             each[piece] = vectors(drops::list(Piece::ALL[piece]));
             piece += 1;
@@ -84,7 +84,7 @@ impl<const N: usize, const EACH: usize, const ALL: usize> Layout<N, EACH, ALL> {
 
     /// The drops of one piece, or of all.
     #[inline(always)]
-    pub(super) fn of(&self, piece: Option<Piece>) -> &[DropVector<N>] {
+    pub(super) fn of(&self, piece: Option<Piece>) -> &[DropBytes<N>] {
         match piece {
             Some(piece) => &self.each[piece as usize][..drops::list(piece).len().div_ceil(N)],
             None => &self.all,
@@ -92,8 +92,8 @@ impl<const N: usize, const EACH: usize, const ALL: usize> Layout<N, EACH, ALL> {
     }
 }
 
-const fn vectors<const N: usize, const COUNT: usize>(drops: &[Placement]) -> [DropVector<N>; COUNT] {
-    let (mut vectors, mut lane) = ([DropVector::SPARE; COUNT], 0);
+const fn vectors<const N: usize, const COUNT: usize>(drops: &[Placement]) -> [DropBytes<N>; COUNT] {
+    let (mut vectors, mut lane) = ([DropBytes::SPARE; COUNT], 0);
     while lane < drops.len() {
         vectors[lane / N].put(lane % N, drops[lane]);
         lane += 1;
@@ -119,12 +119,12 @@ const fn top(drop: Placement, column: u8) -> u8 {
     4 - drop.shape().columns[column as usize].trailing_zeros() as u8
 }
 
-impl<const N: usize> DropVector<N> {
+impl<const N: usize> DropBytes<N> {
     const SPARE: Self = {
         let (zeros, walls) = ([0; N], [WALL; N]);
         let clearance = [u8::MAX; N];
         let end =
-            End { is_right: zeros, near: zeros, far: zeros, column: walls, clearance, continues: zeros };
+            RunEnd { is_right: zeros, near: zeros, far: zeros, column: walls, clearance, continues: zeros };
         Self {
             columns: [zeros; 4],
             undersides: [zeros; 4],
@@ -184,7 +184,7 @@ impl<const N: usize> Side<N> {
     }
 }
 
-impl<const N: usize> End<N> {
+impl<const N: usize> RunEnd<N> {
     const fn put(&mut self, lane: usize, drop: Placement, row: usize, near: i32, far: i32) {
         if !is_inside(near) {
             return;

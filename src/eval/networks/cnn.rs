@@ -3,8 +3,8 @@
 //! A row's features depend on three row masks alone. The boards of one search share most of those,
 //! so they are cached.
 
-use super::counter::Frame;
-use super::drops::Group;
+use crate::eval::features::Frame;
+use crate::eval::moves::DropVector;
 use crate::game::{Columns, FULL_ROW, MAX_HEIGHT, Placement, WIDTH};
 use crate::model::{Cnn, Layer, Network, PATCH};
 use crate::simd::*;
@@ -76,7 +76,7 @@ impl Dense {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct CnnKernel {
+pub(crate) struct CnnKernel {
     height: usize,
     layers: [Dense; 4],
     /// The first layer's output for every patch.
@@ -88,7 +88,7 @@ pub(super) struct CnnKernel {
 }
 
 impl CnnKernel {
-    pub(super) fn new(cnn: &Cnn) -> Self {
+    pub(crate) fn new(cnn: &Cnn) -> Self {
         let (layers, [cell, row, dense]) = (cnn.layers.each_ref().map(Dense::new), cnn.sizes());
         let mut by_patch = vec![0.0; cell << PATCH];
         for (patch, outputs) in by_patch.chunks_mut(cell).enumerate() {
@@ -105,13 +105,13 @@ impl CnnKernel {
         }
     }
 
-    /// Scores the `legal` drops of a group, which rest on `rows`.
+    /// Scores the `legal` drops of a vector, which rest on `rows`.
     #[inline(never)]
-    pub(super) fn score(
+    pub(crate) fn score(
         &mut self,
         backend: Backend,
         parent: &Columns,
-        group: &Group,
+        vector: &DropVector,
         rows: &[i16; LANES],
         legal: u16,
         frame: Frame,
@@ -121,7 +121,7 @@ impl CnnKernel {
                 return f64::NEG_INFINITY;
             }
             let mut child = *parent;
-            child.place(Placement { y: rows[lane] as u8, ..group.drops[lane] });
+            child.place(Placement { y: rows[lane] as u8, ..vector.drops[lane] });
             self.value(backend, child, frame)
         })
     }

@@ -1,6 +1,6 @@
 //! Finds the patterns of one board, with a column or a row in each vector lane.
 
-use crate::eval::counter::Frame;
+use crate::eval::features::Frame;
 use crate::game::{Columns, Piece, Placement, WIDTH};
 use crate::model::{Family, PatternNet};
 use crate::simd::*;

@@ -6,7 +6,7 @@ use crate::simd::*;
 
 /// What [`Tables::clears`] adds for a line, and for a line whose clear moves other features.
 pub(super) const LINE: u8 = 8;
-pub(super) const UNSETTLING: u8 = 2 * LINE;
+pub(super) const JOINS_GAPS: u8 = 2 * LINE;
 
 /// The cost of a well of each depth: 1 + 2 + … + depth.
 pub(super) const WELL_COSTS: [u8; 16] = [0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55, 66, 78, 91, 105, 120];
@@ -29,7 +29,7 @@ pub(super) struct Tables<V> {
     pub rows: [V; 2],
     /// By row: its empty cells.
     pub gaps: V,
-    /// By row: what filling it adds to a drop's tally. That is its gaps, [`LINE`], and perhaps [`UNSETTLING`].
+    /// By row: what filling it adds to a drop's tally. That is its gaps, [`LINE`], and perhaps [`JOINS_GAPS`].
     pub clears: V,
 
     /// By column: all ones if it has a hole.
@@ -39,7 +39,7 @@ pub(super) struct Tables<V> {
     /// By row: the columns that have a hole beneath it.
     pub over_holes: V,
     /// By row: the rows beneath it that have no hole.
-    pub sound_rows: V,
+    pub holeless_rows: V,
     /// By column: the [`step_bit`]s among it and all to its left, and among it and all to its right.
     pub steps: [V; 2],
     /// In every entry: how many different steps the board has.
@@ -101,12 +101,12 @@ impl<V> Tables<V> {
         // A clear that joins two empty cells of a column changes its holes and wells.
         let (empty, floor) = (Octets::splat(simd, 0), Octets::splat(simd, u8::MAX));
         let joins = rows & !(floor.slide_within_blocks::<15>(rows) | rows.slide_within_blocks::<1>(empty));
-        let clears = gaps + LINE + ((ByteTable::splat(simd, 0) - any_cell(joins)) & UNSETTLING);
+        let clears = gaps + LINE + ((ByteTable::splat(simd, 0) - any_cell(joins)) & JOINS_GAPS);
 
         let (zero, wall) = (ByteTable::splat(simd, 0), Narrow::splat(simd, u16::MAX));
         let wells = wall.slide::<15>(columns) & columns.slide::<1>(wall) & !solid;
         let holes = scan!(rows, later, |) ^ rows;
-        let is_sound = zero.slide::<15>(any_cell(holes) ^ 1);
+        let is_holeless = zero.slide::<15>(any_cell(holes) ^ 1);
         // Entry x is the step from column x to the next.
         let mut pairs = [0; 16];
         pairs[..WIDTH - 1].fill(u8::MAX);
@@ -123,7 +123,7 @@ impl<V> Tables<V> {
             has_hole: V::block_splat(zero - narrow((solid ^ columns).min(1).bitcast())),
             well_depths: V::block_splat(narrow(wells.and_below().count()).saturating_sub(heights)),
             over_holes: V::block_splat(zero.slide::<15>(count_cells(scan!(holes, earlier, |)))),
-            sound_rows: V::block_splat(scan!(is_sound, earlier, +)),
+            holeless_rows: V::block_splat(scan!(is_holeless, earlier, +)),
             // The wall's entry must be empty, and the last column's holds every step.
             steps: [
                 V::block_splat(

@@ -2,20 +2,15 @@
 
 use super::FeatureCounts;
 use crate::game::WIDTH;
-use crate::model::{Feature, FeatureSet};
+use crate::model::{Feature, FeatureSet, Set};
 use crate::simd::*;
 
-const SUMS: FeatureSet = FeatureSet::of(&[
-    Feature::TOTAL_HEIGHT,
-    Feature::BUMPINESS,
-    Feature::HEIGHT_VARIANCE,
-    Feature::WELL_DEPTHS,
-    Feature::MIN_HEIGHT,
-]);
+const SUMS: FeatureSet = FeatureSet::named(Set::HeightSums);
+const BY_COLUMN: FeatureSet = FeatureSet::series(Feature::HEIGHT).union(FeatureSet::series(Feature::STEP));
+const PERCHES: FeatureSet = FeatureSet::series(Feature::PERCH);
 
 /// Everything that [`count`] can write.
-pub(super) const FEATURES: FeatureSet =
-    SUMS.with(Feature::DIVERSITY, 1).with(Feature::HEIGHT, 19).with(Feature::PERCH, 7);
+pub(super) const FEATURES: FeatureSet = SUMS.union(BY_COLUMN).union(PERCHES).with(Feature::DIVERSITY);
 
 /// Writes each of [`FEATURES`] that is in `wanted`. The walls are `rows` high.
 #[inline(always)]
@@ -23,7 +18,7 @@ pub(super) fn count<S: Simd>(
     heights: [Words<S>; WIDTH],
     rows: Words<S>,
     wanted: FeatureSet,
-    sheet: &mut FeatureCounts,
+    counts: &mut FeatureCounts,
 ) {
     let zero = Words::splat(rows.simd, 0);
     let mut rises = [zero; WIDTH - 1];
@@ -35,7 +30,7 @@ pub(super) fn count<S: Simd>(
         for rise in rises {
             seen |= lookup([0, 1, 2, 4, 8, 16, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], rise.max(-3).min(3) + 3);
         }
-        sheet.store(Feature::DIVERSITY, seen.count_ones());
+        counts.store(Feature::DIVERSITY, seen.count_ones());
     }
     if wanted.meets(SUMS) {
         let (mut total, mut squares, mut bumpiness, mut wells, mut lowest) = (zero, zero, zero, zero, rows);
@@ -50,23 +45,23 @@ pub(super) fn count<S: Simd>(
         for rise in rises {
             bumpiness += rise.abs();
         }
-        sheet.store(Feature::TOTAL_HEIGHT, total);
-        sheet.store(Feature::BUMPINESS, bumpiness);
+        counts.store(Feature::TOTAL_HEIGHT, total);
+        counts.store(Feature::BUMPINESS, bumpiness);
         // A hundred times the variance. Both products can wrap, and their difference is still right.
-        sheet.store(Feature::HEIGHT_VARIANCE, squares * 10 - total * total);
-        sheet.store(Feature::WELL_DEPTHS, wells);
-        sheet.store(Feature::MIN_HEIGHT, lowest);
+        counts.store(Feature::HEIGHT_VARIANCE, squares * 10 - total * total);
+        counts.store(Feature::WELL_DEPTHS, wells);
+        counts.store(Feature::MIN_HEIGHT, lowest);
     }
-    if wanted.has_any(Feature::HEIGHT, 19) {
+    if wanted.meets(BY_COLUMN) {
         for (x, height) in heights.into_iter().enumerate() {
-            sheet.store(Feature::HEIGHT.nth(x), height);
+            counts.store(Feature::HEIGHT.nth(x), height);
         }
         for (x, rise) in rises.into_iter().enumerate() {
-            sheet.store(Feature::STEP.nth(x), rise.abs().min(3));
+            counts.store(Feature::STEP.nth(x), rise.abs().min(3));
         }
     }
-    if wanted.has_any(Feature::PERCH, 7) {
-        perches(&heights, &rises, rows, sheet);
+    if wanted.meets(PERCHES) {
+        perches(&heights, &rises, rows, counts);
     }
 }
 
@@ -76,11 +71,11 @@ fn perches<S: Simd>(
     heights: &[Words<S>; WIDTH],
     rises: &[Words<S>; WIDTH - 1],
     rows: Words<S>,
-    sheet: &mut FeatureCounts,
+    counts: &mut FeatureCounts,
 ) {
     let (level, flat) = (lowest(heights, rises, [0]), lowest(heights, rises, [0, 0]));
     let (up, down) = (lowest(heights, rises, [1]), lowest(heights, rises, [-1]));
-    // Each term is an underside, and the rows from the ground of its left column up to the piece's top row.
+    // Each term is an underside, and the rows from the top of its left column up to the piece's top row.
     let tops = [
         lowest(heights, rises, [0, 0, 0]).min(lowest(heights, rises, []) + 3),
         level + 1,
@@ -91,7 +86,7 @@ fn perches<S: Simd>(
         (flat + 1).min(lowest(heights, rises, [-2])).min(lowest(heights, rises, [1, 0]) + 1).min(level + 2),
     ];
     for piece in 0..7 {
-        sheet.store(Feature::PERCH.nth(piece), (rows - tops[piece]).max(0));
+        counts.store(Feature::PERCH.nth(piece), (rows - tops[piece]).max(0));
     }
 }
 

@@ -3,7 +3,7 @@
 //! Products and sums are rounded apart and added in a fixed order, so every back end agrees. A caller
 //! that scores its close calls again may let them fuse.
 
-use super::FeatureCounts;
+use crate::eval::FeatureCounts;
 use crate::model::{Feature, Network};
 use crate::simd::*;
 
@@ -32,12 +32,12 @@ struct Activation {
 }
 
 /// The activations of a layer, less those that are zero in every lane. About half are.
-struct Live<'a> {
+struct ActiveUnits<'a> {
     slots: &'a mut [Activation],
     count: usize,
 }
 
-impl Live<'_> {
+impl ActiveUnits<'_> {
     #[inline(always)]
     fn push<S: Simd>(&mut self, unit: usize, value: f32x16<S>) {
         self.slots[self.count] = Activation { values: value.to_array(), unit };
@@ -51,20 +51,20 @@ impl Live<'_> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct FloatNet {
+pub(crate) struct FloatNet {
     inputs: Vec<Feature>,
     hidden: Vec<Vec<Tile>>,
     last: Vec<f32>,
     last_bias: f32,
-    live: [Vec<Activation>; 2],
+    active: [Vec<Activation>; 2],
     /// Lets the last bits of the outputs differ from one back end to another, for speed.
     pub may_fuse: bool,
-    /// The live units of one board, and their values.
-    lone: [Vec<(usize, f32)>; 2],
+    /// The active units of one board, and their values.
+    one_board: [Vec<(usize, f32)>; 2],
 }
 
 impl FloatNet {
-    pub(super) fn new(network: &Network) -> Self {
+    pub(crate) fn new(network: &Network) -> Self {
         let mut layers = network.layers.clone();
         for row in &mut layers[0].weights {
             row.iter_mut().enumerate().for_each(|(i, weight)| *weight /= network.input_divisor(i));
@@ -82,7 +82,7 @@ impl FloatNet {
         };
         let widest =
             layers.iter().map(|layer| layer.biases.len()).fold(network.inputs.len(), usize::max) + TILE;
-        let live = vec![Activation { values: [0.0; LANES], unit: 0 }; widest];
+        let active = vec![Activation { values: [0.0; LANES], unit: 0 }; widest];
         Self {
             inputs: network.inputs.clone(),
             hidden: (layers.iter())
@@ -90,30 +90,30 @@ impl FloatNet {
                 .collect(),
             last: last.weights[0].iter().map(|&weight| weight as f32).collect(),
             last_bias: last.biases[0] as f32,
-            live: [live.clone(), live],
+            active: [active.clone(), active],
             may_fuse: false,
-            lone: [(); 2].map(|()| vec![(0, 0.0); widest]),
+            one_board: [(); 2].map(|()| vec![(0, 0.0); widest]),
         }
     }
 
     /// The outputs for the boards whose bits are set in `lanes`.
     #[inline(never)]
-    pub(super) fn forward(
+    pub(crate) fn forward(
         &mut self,
         backend: Backend,
-        sheet: &FeatureCounts,
+        counts: &FeatureCounts,
         mut lanes: u16,
     ) -> [f32; LANES] {
         if lanes.count_ones() > FEW_BOARDS {
             return match self.may_fuse {
-                true => with_simd!(backend, simd => self.forward_with::<_, true>(simd, sheet)),
-                false => with_simd!(backend, simd => self.forward_with::<_, false>(simd, sheet)),
+                true => with_simd!(backend, simd => self.forward_with::<_, true>(simd, counts)),
+                false => with_simd!(backend, simd => self.forward_with::<_, false>(simd, counts)),
             };
         }
         let mut outputs = [0.0; LANES];
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize;
-            outputs[lane] = with_simd!(backend, simd => self.forward_one(simd, sheet, lane));
+            outputs[lane] = with_simd!(backend, simd => self.forward_one(simd, counts, lane));
             lanes &= lanes - 1;
         }
         outputs
@@ -121,14 +121,14 @@ impl FloatNet {
 
     /// One board, with its units in the lanes. Each sum has the same terms in the same order, less some zeros.
     #[inline(always)]
-    fn forward_one<S: Simd>(&mut self, simd: S, sheet: &FeatureCounts, lane: usize) -> f32 {
-        let [first, second] = &mut self.lone;
+    fn forward_one<S: Simd>(&mut self, simd: S, counts: &FeatureCounts, lane: usize) -> f32 {
+        let [first, second] = &mut self.one_board;
         let (mut from, mut to, mut count) = (&mut first[..], &mut second[..], self.inputs.len());
         for (i, &input) in self.inputs.iter().enumerate() {
-            from[i] = (i, f32::from(sheet.count(input, lane)));
+            from[i] = (i, f32::from(counts.count(input, lane)));
         }
         for layer in &self.hidden {
-            let (live, mut unit) = (&from[..count], 0);
+            let (active, mut unit) = (&from[..count], 0);
             count = 0;
             for tiles in layer.chunks(4) {
                 let (mut sums, mut weights) = ([f32x8::splat(simd, 0.0); 4], [&[][..]; 4]);
@@ -137,7 +137,7 @@ impl FloatNet {
                     (sums[i], weights[i]) =
                         (f32x8::load_array_ref(simd, &tile.biases), &tile.weights[..tiles[0].weights.len()]);
                 }
-                for &(input, value) in live {
+                for &(input, value) in active {
                     for i in 0..4 {
                         sums[i] += f32x8::load_array_ref(simd, &weights[i][input]) * value;
                     }
@@ -162,12 +162,13 @@ impl FloatNet {
     fn forward_with<S: Simd, const MAY_FUSE: bool>(
         &mut self,
         simd: S,
-        sheet: &FeatureCounts,
+        counts: &FeatureCounts,
     ) -> [f32; LANES] {
-        let [first, second] = &mut self.live;
-        let (mut from, mut to) = (Live { slots: first, count: 0 }, Live { slots: second, count: 0 });
+        let [first, second] = &mut self.active;
+        let (mut from, mut to) =
+            (ActiveUnits { slots: first, count: 0 }, ActiveUnits { slots: second, count: 0 });
         for (i, &input) in self.inputs.iter().enumerate() {
-            let (low, high) = sheet.load(simd, input).widen();
+            let (low, high) = counts.load(simd, input).widen();
             from.push(i, low.combine(high).to_float::<f32x16<S>>());
         }
         for layer in &self.hidden {
@@ -197,8 +198,8 @@ impl Tile {
         &self,
         simd: S,
         first: usize,
-        from: &Live,
-        to: &mut Live,
+        from: &ActiveUnits,
+        to: &mut ActiveUnits,
         base: usize,
     ) {
         let mut sums = [f32x16::splat(simd, 0.0); N];

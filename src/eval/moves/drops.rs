@@ -8,7 +8,7 @@ use crate::simd::LANES;
 /// Sixteen drops. Each field holds one number for each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub(super) struct Group {
+pub(crate) struct DropVector {
     /// The piece's cells in each column of the board, with its bottom row in bit 3.
     pub cells: [[u16; LANES]; WIDTH],
     /// The board columns under the piece. A narrow piece repeats its last.
@@ -19,20 +19,20 @@ pub(super) struct Group {
     pub nibbles: [i16; LANES],
     /// The piece's height. A spare lane's is more than any board's, which makes it illegal.
     pub height: [i16; LANES],
-    /// The drop itself. Its row is 0, except in a group of [`listed`] moves.
+    /// The drop itself. Its row is 0, except in a vector of [`listed`] moves.
     pub drops: [Placement; LANES],
 }
 
-/// The most drops of one piece, and the groups that hold them.
+/// The most drops of one piece, and the vectors that hold them.
 pub(crate) const MOST_DROPS: usize = 34;
-pub(super) const PIECE_GROUPS: usize = MOST_DROPS.div_ceil(LANES);
-/// The drops of all seven pieces, and the groups that hold them, packed end to end.
+pub(crate) const PIECE_VECTORS: usize = MOST_DROPS.div_ceil(LANES);
+/// The drops of all seven pieces, and the vectors that hold them, packed end to end.
 pub(crate) const ALL_DROPS: usize = STARTS[7];
-pub(super) const ALL_GROUPS: usize = ALL_DROPS.div_ceil(LANES);
+pub(crate) const ALL_VECTORS: usize = ALL_DROPS.div_ceil(LANES);
 
-static ALL: [Group; ALL_GROUPS] = layout(&DROPS);
-static EACH: [[Group; PIECE_GROUPS]; 7] = {
-    let (mut each, mut piece) = ([[Group::SPARE; PIECE_GROUPS]; 7], 0);
+static ALL: [DropVector; ALL_VECTORS] = layout(&DROPS);
+static EACH: [[DropVector; PIECE_VECTORS]; 7] = {
+    let (mut each, mut piece) = ([[DropVector::SPARE; PIECE_VECTORS]; 7], 0);
     while piece < 7 {
         each[piece] = layout(list(Piece::ALL[piece]));
         piece += 1;
@@ -41,8 +41,8 @@ static EACH: [[Group; PIECE_GROUPS]; 7] = {
 };
 
 /// Every drop, on row 0: by piece, then by rotation, then from left to right.
-pub(super) static DROPS: [Placement; ALL_DROPS] = {
-    let (mut drops, mut lane, mut piece) = ([Group::SPARE.drops[0]; _], 0, 0);
+pub(crate) static DROPS: [Placement; ALL_DROPS] = {
+    let (mut drops, mut lane, mut piece) = ([DropVector::SPARE.drops[0]; _], 0, 0);
     while piece < 7 {
         let (shapes, mut rotation) = (Piece::ALL[piece].shapes(), 0);
         while rotation < shapes.len() {
@@ -77,48 +77,48 @@ const STARTS: [usize; 8] = {
 
 /// One piece's part of [`DROPS`].
 #[inline(always)]
-pub(super) const fn list(piece: Piece) -> &'static [Placement] {
+pub(crate) const fn list(piece: Piece) -> &'static [Placement] {
     DROPS.split_at(STARTS[piece as usize + 1]).0.split_at(STARTS[piece as usize]).1
 }
 
 /// The same drops in vectors.
 #[inline(always)]
-pub(super) fn of(piece: Piece) -> &'static [Group] {
+pub(crate) fn of(piece: Piece) -> &'static [DropVector] {
     &EACH[piece as usize][..lanes_in_all(piece).len().div_ceil(LANES)]
 }
 
 #[inline(always)]
-pub(super) fn all() -> &'static [Group] {
+pub(crate) fn all() -> &'static [DropVector] {
     &ALL
 }
 
 /// Where a piece's drops are in [`all`].
 #[inline(always)]
-pub(super) const fn lanes_in_all(piece: Piece) -> Range<usize> {
+pub(crate) const fn lanes_in_all(piece: Piece) -> Range<usize> {
     STARTS[piece as usize]..STARTS[piece as usize + 1]
 }
 
 /// Lays out moves that were found some other way than by dropping.
-pub(super) fn listed(moves: impl Iterator<Item = Placement>, groups: &mut Vec<Group>) {
-    groups.clear();
+pub(crate) fn listed(moves: impl Iterator<Item = Placement>, vectors: &mut Vec<DropVector>) {
+    vectors.clear();
     for (lane, placement) in moves.enumerate() {
         if lane % LANES == 0 {
-            groups.push(Group::SPARE);
+            vectors.push(DropVector::SPARE);
         }
-        groups[lane / LANES].put(lane % LANES, placement);
+        vectors[lane / LANES].put(lane % LANES, placement);
     }
 }
 
-const fn layout<const N: usize>(drops: &[Placement]) -> [Group; N] {
-    let (mut groups, mut lane) = ([Group::SPARE; N], 0);
+const fn layout<const N: usize>(drops: &[Placement]) -> [DropVector; N] {
+    let (mut vectors, mut lane) = ([DropVector::SPARE; N], 0);
     while lane < drops.len() {
-        groups[lane / LANES].put(lane % LANES, drops[lane]);
+        vectors[lane / LANES].put(lane % LANES, drops[lane]);
         lane += 1;
     }
-    groups
+    vectors
 }
 
-impl Group {
+impl DropVector {
     const SPARE: Self = Self {
         cells: [[0; LANES]; WIDTH],
         columns: [[0; LANES]; 4],
@@ -144,7 +144,7 @@ impl Group {
     }
 
     #[inline(always)]
-    pub(super) fn is_spare(&self, lane: usize) -> bool {
+    pub(crate) fn is_spare(&self, lane: usize) -> bool {
         self.height[lane] == Self::SPARE.height[0]
     }
 }

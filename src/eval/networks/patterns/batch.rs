@@ -1,17 +1,16 @@
 //! Lists the placements that a pattern network is to score: all that are legal, or a shortlist of them.
 
 use super::PatternKernel;
-use crate::eval::children::Parent;
-use crate::eval::counter::Frame;
-use crate::eval::linear::LinearKernel;
-use crate::eval::sieve::Sieve;
-use crate::eval::{Scored, drops};
+use crate::eval::Scored;
+use crate::eval::features::Frame;
+use crate::eval::linear::{LinearKernel, Sieve};
+use crate::eval::moves::{Parent, drops};
 use crate::game::{Columns, Hand, Piece, Placement, Rules};
 use crate::model::{Network, PatternNet, first_pass};
 use crate::simd::*;
 
 /// The head start of a drop that the first pass cannot weigh in full, such as one that clears two lines.
-const DOUBT: f64 = 2.0;
+const HEAD_START: f64 = 2.0;
 
 /// Which moves pass from the linear first pass to the network.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +22,7 @@ pub(crate) struct Shortlist {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::eval) struct PatternBatch {
+pub(crate) struct PatternBatch {
     backend: Backend,
     pub kernel: PatternKernel,
     pub first_pass: Sieve,
@@ -50,12 +49,12 @@ struct Recent {
 }
 
 impl PatternBatch {
-    pub(in crate::eval) fn new(net: &PatternNet, backend: Backend) -> Self {
+    pub(crate) fn new(net: &PatternNet, backend: Backend) -> Self {
         let (mut kernel, weights) = (PatternKernel::new(net, backend), first_pass());
         let wanted = weights.terms().map(|term| term.0).collect();
         let first_pass = Sieve::new(backend, &LinearKernel::new(weights), wanted)
             .expect("the first pass suits the sieve")
-            .guessing(DOUBT);
+            .guessing(HEAD_START);
         let empty_score = kernel.score_empty_board(net.view.height);
         Self {
             backend,
@@ -71,7 +70,7 @@ impl PatternBatch {
 
     /// Scores the moves of a hand, or with none the drops of all seven pieces. Returns how many were legal.
     #[inline(never)]
-    pub(in crate::eval) fn score(
+    pub(crate) fn score(
         &mut self,
         (rules, frame): (Rules, Frame),
         columns: &Columns,
@@ -135,8 +134,8 @@ impl PatternBatch {
     #[inline(never)]
     fn list_drops(&mut self, rules: Rules, columns: &Columns, piece: Option<Piece>) {
         let parent = Parent::new(rules, columns);
-        with_simd!(self.backend, simd => for group in piece.map_or(drops::all(), drops::of) {
-            let (landings, mut drops) = (parent.land(simd, group), group.drops);
+        with_simd!(self.backend, simd => for vector in piece.map_or(drops::all(), drops::of) {
+            let (landings, mut drops) = (parent.land(simd, vector), vector.drops);
             let (mut legal, rows) = (landings.legal, landings.y.to_array());
             (0..LANES).for_each(|lane| drops[lane].y = rows[lane] as u8);
             if legal == u16::MAX {
@@ -152,13 +151,13 @@ impl PatternBatch {
 
     /// The last batch, in the order of the rules.
     #[inline(always)]
-    pub(in crate::eval) fn last_scored(&self) -> impl Iterator<Item = Scored> {
+    pub(crate) fn last_scored(&self) -> impl Iterator<Item = Scored> {
         self.placements.iter().zip(&self.scores).map(|(&placement, &score)| Scored { placement, score })
     }
 
     /// The first of the best moves in the last batch.
     #[inline(always)]
-    pub(in crate::eval) fn best(&self) -> Option<Scored> {
+    pub(crate) fn best(&self) -> Option<Scored> {
         let mut moves = self.last_scored();
         let first = moves.next()?;
         Some(moves.fold(first, |best, other| {
@@ -169,7 +168,7 @@ impl PatternBatch {
 
     /// Each piece's best score in the last batch.
     #[inline(always)]
-    pub(in crate::eval) fn best_of_each(&self) -> [f64; 7] {
+    pub(crate) fn best_of_each(&self) -> [f64; 7] {
         let mut best = [Network::LOSS; 7];
         for Scored { placement, score } in self.last_scored() {
             let best = &mut best[placement.piece as usize];

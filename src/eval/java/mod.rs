@@ -1,29 +1,49 @@
-//! The Java program's own arithmetic, for the close calls that `f32` cannot settle.
+//! Chooses moves exactly as the original Java program does, which is the player that quadrop replaces.
+//!
+//! That program is greedy, adds in `f64` in an order of its own, and does not notice that a move ends the game.
+//! Here its networks run in `f32`, and only the close calls are scored again in its own arithmetic.
 
-use super::sparser::sparser;
-use crate::game::{Columns, Placement, WIDTH};
+mod sparsify;
+
+pub(super) use self::sparsify::sparsify;
+use super::{ModelEvaluator, Scored, preference};
+use crate::game::{Columns, Piece, Placement, Rules, WIDTH};
 use crate::model::{JAVA_DIVISORS, Network, java_bonus};
-use crate::simd::{Backend, with_simd};
+use crate::simd::with_simd;
 
-/// Scores a placement in `f64`, with every sum in the Java's order.
+/// Scores a placement in `f64`, with every sum in the original Java program's order.
 #[derive(Clone, Debug)]
 pub(crate) struct JavaExact {
     /// Each layer's biases, and its weights by input.
     layers: Vec<(Vec<f64>, Vec<f64>)>,
     buffers: [Vec<f64>; 2],
     /// Two `f32` scores further apart than this are in the right order.
-    pub margin: f64,
+    margin: f64,
 }
 
 impl JavaExact {
-    pub(crate) fn new(network: &Network) -> Self {
+    /// Sets `model` up for a search, and returns what that search needs if it is the original Java program's:
+    /// a greedy one, with a network in that program's layout.
+    pub(crate) fn prepare(model: &mut ModelEvaluator, is_greedy: bool) -> Option<Self> {
+        let exact = model.model().java_network().filter(|_| is_greedy).map(Self::new);
+        model.sees_top_outs = exact.is_none();
+        exact
+    }
+
+    /// Whether the original Java program has a choice to match. It knows no guideline rules.
+    #[inline(always)]
+    pub(crate) fn applies_to(rules: Rules) -> bool {
+        !rules.steers()
+    }
+
+    fn new(network: &Network) -> Self {
         let layers = network.layers.iter().map(|layer| {
             let inputs = 0..layer.weights[0].len();
             (layer.biases.clone(), inputs.flat_map(|i| layer.weights.iter().map(move |row| row[i])).collect())
         });
         // A sum of n rounded products is off by at most n + 2 half-epsilons of the sum of their
         // sizes. The layers' errors add, and either score may err.
-        let rough = sparser(network);
+        let rough = sparsify(network);
         let roundings: usize = rough.layers.iter().map(|layer| layer.weights[0].len() + 2).sum();
         let reach = rough.magnitudes().pop().unwrap_or_default();
         let widest = network.layers.iter().map(|layer| layer.biases.len()).fold(8, usize::max);
@@ -34,7 +54,7 @@ impl JavaExact {
         }
     }
 
-    /// The Java's inputs for a board of `rows` rows, bit for bit.
+    /// The original Java program's inputs for a board of `rows` rows, bit for bit.
     pub(crate) fn inputs(columns: &Columns, rows: u32) -> [f64; 8] {
         let heights: [u32; WIDTH] = std::array::from_fn(|x| columns.height(x));
         let cells = columns.0.map(u32::count_ones);
@@ -57,15 +77,32 @@ impl JavaExact {
         inputs
     }
 
+    /// The best drop. Every move that `f32` cannot tell from the best is scored again.
+    pub(crate) fn best(
+        &mut self,
+        model: &mut ModelEvaluator,
+        columns: &Columns,
+        piece: Piece,
+    ) -> Option<Scored> {
+        let best = model.score_all_roughly(columns, piece)?;
+        let close = model.last_at_least(piece, best.score - self.margin);
+        if close.len() == 1 {
+            return Some(best);
+        }
+        close
+            .map(|placement| Scored { placement, score: self.score(model, *columns, placement) })
+            .max_by(preference)
+    }
+
     /// The network's output for the board that `placement` leaves, plus the bonus for its lines.
     pub(crate) fn score(
         &mut self,
-        backend: Backend,
+        model: &ModelEvaluator,
         mut columns: Columns,
-        rows: u32,
         placement: Placement,
     ) -> f64 {
-        with_simd!(backend, simd => {
+        let rows = model.rules().height() as u32;
+        with_simd!(model.backend(), simd => {
             let lines = columns.place(placement).lines;
             self.forward(&Self::inputs(&columns, rows)) + java_bonus(lines)
         })

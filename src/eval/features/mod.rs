@@ -1,0 +1,12 @@
+//! Counts features, as whole numbers. [`Feature`](crate::Feature) names them, and docs/models.md defines them.
+
+mod boards;
+mod counter;
+mod counts;
+mod holes;
+pub(super) mod scalar;
+mod surface;
+
+pub(crate) use counter::FeatureCounter;
+pub(super) use counter::Frame;
+pub(crate) use counts::FeatureCounts;

@@ -1,0 +1,13 @@
+//! Forward passes: of MLPs over feature counts, and of the CNN and the pattern network over boards.
+
+mod cnn;
+mod float_net;
+mod int_net;
+mod patterns;
+
+pub(super) use cnn::CnnKernel;
+pub(crate) use cnn::Window;
+pub(super) use float_net::FloatNet;
+pub(super) use int_net::IntNet;
+pub(super) use patterns::PatternBatch;
+pub(crate) use patterns::{Shortlist, patterns_of};

@@ -1,5 +1,6 @@
 //! Text as people save it: any line ending, a byte-order mark, UTF-16, comments.
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result, ensure, invalid};
@@ -9,22 +10,22 @@ use crate::error::{Error, Result, ensure, invalid};
 /// Bytes of any other encoding become U+FFFD, which is harmless in a comment or a title and is
 /// refused anywhere else.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
+    // A byte-order mark overrides this. Without one, UTF-16 shows by the zero bytes of its first two characters.
+    let unmarked = match bytes {
+        [1..=255, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, _, ..] => UTF_16BE,
+        _ => UTF_8,
     };
+    let (text, encoding, _) = unmarked.decode(bytes);
+    // A shell that appends a line ending to UTF-16 leaves half a character.
+    let has_odd_byte = encoding != UTF_8 && bytes.len() % 2 == 1;
+    let text = text.strip_suffix('\u{fffd}').filter(|_| has_odd_byte).unwrap_or(&text);
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1a}');
     ensure!(!text.contains('\0'), "this is a binary file, and text is needed here");
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
     // What is copied from a chat or a web page comes between Markdown fences.
     Ok(text.split_inclusive('\n').map(|line| if line.starts_with("```") { "\n" } else { line }).collect())
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units)
 }
 
 /// The lines that are not blank, trimmed, each with its number counted from 1.
@@ -163,6 +164,13 @@ mod tests {
         for bytes in [b"a\nb", b"a\rb", "\u{feff}a\r\nb".as_bytes(), &little, &big, &little[2..], &big[2..]] {
             assert_eq!(decode(bytes).unwrap(), "a\nb");
         }
+    }
+
+    #[test]
+    fn an_odd_byte_after_utf16_is_dropped() {
+        assert_eq!(decode(b"\xff\xfea\0\n").unwrap(), "a");
+        assert_eq!(decode(b"\0a\0b\n").unwrap(), "ab");
+        assert_eq!(decode(b"ab\xff").unwrap(), "ab\u{fffd}");
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand::distr::{Distribution, Open01};
+use rand::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +58,10 @@ impl Randomizer {
 }
 
 /// A stream of random numbers that is the same on every machine.
+///
+/// A seed must keep its pieces, so `rand` serves only where it draws exactly the same. Its ranges and weighted
+/// choices sometimes draw again, its shuffle runs the other way and takes several indexes from one draw, and
+/// `rand_distr`'s normal is a ziggurat.
 #[derive(Clone, Debug)]
 pub(crate) struct Random(Xoshiro256PlusPlus);
 
@@ -82,7 +87,7 @@ impl Random {
 
     /// A number strictly between 0 and 1.
     pub(crate) fn unit(&mut self) -> f64 {
-        ((self.bits() >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+        Open01.sample(&mut self.0)
     }
 
     /// A draw from the standard normal distribution.
@@ -159,6 +164,19 @@ impl Iterator for Dealer {
                 *dealt += 1;
                 pieces.get(*dealt - 1).copied()
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unit_is_the_middle_of_the_interval_that_the_top_52_bits_pick() {
+        let (mut units, mut bits) = (Random::new(Seed(3), 0), Random::new(Seed(3), 0));
+        for _ in 0..1000 {
+            assert_eq!(units.unit(), ((bits.bits() >> 12) as f64 + 0.5) / (1_u64 << 52) as f64);
         }
     }
 }

@@ -34,6 +34,11 @@ pub mod cli;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+// A plain `cargo test` replays the fuzz corpus too.
+#[cfg(all(test, not(feature = "internals")))]
+mod internals {
+    mod fuzz;
+}
 
 pub use error::{Error, Message, Result};
 pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};

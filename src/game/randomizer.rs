@@ -18,6 +18,13 @@ impl Seed {
     pub(crate) fn branch(self, purpose: u64) -> Self {
         Self(Random::new(self, !purpose).bits())
     }
+
+    /// The seed of every property test: the environment's `QUADROP_TEST_SEED`, or else 1.
+    #[cfg(test)]
+    pub(crate) fn for_tests() -> Self {
+        let given = std::env::var("QUADROP_TEST_SEED").ok().filter(|seed| !seed.is_empty());
+        Self(given.map_or(1, |seed| seed.parse().expect("QUADROP_TEST_SEED must be a whole number")))
+    }
 }
 
 /// How pieces are drawn.

@@ -1,4 +1,4 @@
-//! What each fuzz target asserts.
+//! What each fuzz target asserts. The tests replay tests/corpus/, which has a folder for each.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -131,4 +131,33 @@ pub fn twenty48(bytes: &[u8]) {
             Player::new(model, None, Backend::default()).unwrap().values(Game::new(Seed(0), 0).board);
         assert!(values.iter().flatten().filter(|value| value.is_finite()).count() >= 2);
     }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    /// Runs a target on each file of its corpus, whole and cut off in the middle.
+    fn replay(name: &str, target: fn(&[u8])) {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus").join(name);
+        for file in std::fs::read_dir(folder).unwrap() {
+            let path = file.unwrap().path();
+            // A failed test shows its output, whose last line then names the file.
+            println!("{}", path.display());
+            let bytes = std::fs::read(path).unwrap();
+            target(&bytes);
+            target(&bytes[..bytes.len() / 2]);
+        }
+    }
+
+    macro_rules! corpus_tests {
+        ($($target:ident)*) => {$(
+            #[test]
+            fn $target() {
+                replay(stringify!($target), super::$target);
+            }
+        )*};
+    }
+
+    corpus_tests!(engine positions queue model fumen tbp trace recording checkpoint twenty48);
 }

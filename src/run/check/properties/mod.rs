@@ -1,6 +1,7 @@
 //! Every fast path against the reference simulator, on every back end, with cases that shrink.
 
 mod evaluators;
+mod mcts;
 mod patterns;
 
 use proptest::prelude::*;
@@ -18,7 +19,7 @@ use crate::simd::Backend;
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
-        rng_seed: RngSeed::Fixed(1),
+        rng_seed: RngSeed::Fixed(Seed::for_tests().0),
         failure_persistence: None,
         ..ProptestConfig::default()
     }
@@ -150,7 +151,7 @@ proptest! {
     }
 
     #[test]
-    fn any_network_in_the_javas_layout_matches(case in case(prop_oneof![rules(4..=24), guideline()]), seed: u64, sizes in [1..40_usize, 1..20]) {
+    fn any_network_in_the_original_layout_matches(case in case(prop_oneof![rules(4..=24), guideline()]), seed: u64, sizes in [1..40_usize, 1..20]) {
         let shapes = [(JAVA_INPUTS.len(), sizes[0]), (sizes[0], sizes[1]), (sizes[1], 1)];
         let layers = random_layers(shapes.into_iter(), &mut Random::new(Seed(seed), 0));
         let network = Network { inputs: JAVA_INPUTS.to_vec(), layers, output: Output::Java, view: None };
@@ -158,7 +159,7 @@ proptest! {
     }
 
     #[test]
-    fn the_javas_networks_match(case in case(Just(Rules::REFERENCE))) {
+    fn the_original_programs_networks_match(case in case(Just(Rules::REFERENCE))) {
         agrees(&case, Model::builtin("steady")?, Lookahead::GREEDY)?;
     }
 }
@@ -234,7 +235,7 @@ fn every_pattern_of_full_rows_clears() {
 
 #[test]
 fn a_check_finds_the_same_on_any_split_of_its_positions() {
-    let check = CrossCheck::new(Seed(5));
+    let check = CrossCheck::new(Seed::for_tests());
     let (whole, parts) = (check.run(0..100), check.run(0..37).merge(check.run(37..100)));
     assert_eq!((whole.positions, whole.placements, whole.differences), (100, parts.placements, 0));
 }

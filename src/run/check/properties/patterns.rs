@@ -87,7 +87,7 @@ proptest! {
 /// On boards too large for the reference's search: every path is scored, with nothing cut, merged or sorted.
 #[test]
 fn cuts_save_most_of_an_exact_search_and_change_no_bit_of_it() {
-    let (rules, random) = (Rules::classic(10).unwrap(), &mut Random::new(Seed(1), 0));
+    let (rules, random) = (Rules::classic(10).unwrap(), &mut Random::new(Seed::for_tests(), 0));
     let mut bot = Bot::new(MODELS[0].clone()).lookahead(Lookahead::new(1, 1, Beam::FULL).unwrap());
     let (mut uncut, mut board) =
         (Scorer::new(ModelEvaluator::new(&MODELS[0], Backend::default())), Columns::default());

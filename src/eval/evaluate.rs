@@ -61,6 +61,18 @@ pub trait Evaluate: Clone + Send {
 }
 
 /// Whatever a [`Bot`](crate::Bot) can be made from: a [`Model`], or anything that implements [`Evaluate`].
+///
+/// ```
+/// use quadrop::{Bot, Game, IntoEvaluator, Limit, Model, Rules, Seed};
+///
+/// fn lines_in_100_pieces(evaluator: impl IntoEvaluator) -> u64 {
+///     Game::new(Rules::default(), Seed(1)).play(&mut Bot::new(evaluator), Limit::pieces(100)).lines
+/// }
+///
+/// let model = Model::builtin("dt20")?;
+/// assert_eq!(lines_in_100_pieces(model.clone()), lines_in_100_pieces(model.into_evaluator()));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 pub trait IntoEvaluator {
     /// What it turns into.
     type Evaluator: Evaluate;
@@ -123,6 +135,26 @@ pub(super) fn clamp_score(score: f64) -> f64 {
 }
 
 /// The batch that [`Evaluate::evaluate`] is given: a board, and legal placements on it of one piece or of several.
+///
+/// ```
+/// use quadrop::{Afterstates, Board, Bot, Evaluate, Piece, Rules};
+///
+/// /// Prefers low placements. It needs no board, so it makes none.
+/// #[derive(Clone)]
+/// struct Low;
+///
+/// impl Evaluate for Low {
+///     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+///         for (placement, score) in batch.placements().iter().zip(scores) {
+///             *score = -(placement.y() as f64);
+///         }
+///     }
+/// }
+///
+/// let moves = Bot::new(Low).rank(Rules::classic(20)?, &Board::from_rows(&[0b00_1111_1111])?, &[Piece::O])?;
+/// assert_eq!(moves[0].placement.x(), 8);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Afterstates<'a> {
     pub(super) rules: Rules,
@@ -132,6 +164,25 @@ pub struct Afterstates<'a> {
 }
 
 /// A placement, and what it leaves.
+///
+/// ```
+/// use quadrop::{Afterstate, Afterstates, Board, Bot, Evaluate, Piece, Rules};
+///
+/// #[derive(Clone)]
+/// struct Clean;
+///
+/// impl Evaluate for Clean {
+///     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+///         for (Afterstate { cleared, board, .. }, score) in batch.iter().zip(scores) {
+///             *score = f64::from(cleared) - f64::from(board.holes());
+///         }
+///     }
+/// }
+///
+/// let moves = Bot::new(Clean).rank(Rules::classic(20)?, &Board::from_rows(&[0b11_1111_0000])?, &[Piece::I])?;
+/// assert_eq!(moves[0].value, 1.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Afterstate {

@@ -12,6 +12,29 @@ use super::{Board, Placement, Seed, Shape, WIDTH};
 pub(crate) struct Columns(pub [u32; WIDTH]);
 
 /// What a placement cleared.
+///
+/// ```
+/// use quadrop::{Afterstates, Board, Bot, Clear, Evaluate, Lookahead, Piece, Placement, Rules};
+///
+/// /// Counts the lines of every move on a path.
+/// #[derive(Clone)]
+/// struct Lines;
+///
+/// impl Evaluate for Lines {
+///     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+///         batch.iter().zip(scores).for_each(|(after, score)| *score = after.cleared.into());
+///     }
+///
+///     fn reward(&self, _: Placement, clear: Clear) -> f64 {
+///         clear.lines.into()
+///     }
+/// }
+///
+/// let board = Board::from_rows(&[0b11_1111_0000; 2])?;
+/// let mut bot = Bot::new(Lines).lookahead(Lookahead::TWO_PIECE);
+/// assert_eq!(bot.rank(Rules::classic(20)?, &board, &[Piece::I, Piece::I])?[0].value, 2.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Clear {

@@ -7,6 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::{Board, Piece, Placement, Pose};
 
 /// A key press.
+///
+/// ```
+/// use quadrop::{Board, Key, Piece, Rules};
+///
+/// let (rules, board) = (Rules::GUIDELINE, Board::default());
+/// let placement = rules.placements(&board, Piece::O).find(|placement| placement.x() == 2).unwrap();
+/// assert_eq!(rules.keys(&board, placement), Some(vec![Key::Left, Key::Left, Key::Drop]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

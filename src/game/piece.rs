@@ -7,6 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, invalid, quote};
 
 /// A tetromino.
+///
+/// ```
+/// use quadrop::Piece;
+///
+/// assert_eq!(Piece::try_from('t')?, Piece::T);
+/// assert_eq!(String::from_iter(Piece::ALL.map(Piece::letter)), "IOTSZJL");
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "char", into = "char")]
 #[allow(missing_docs, reason = "each letter draws its piece")]

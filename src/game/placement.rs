@@ -3,6 +3,15 @@
 use super::{Piece, Shape, WIDTH};
 
 /// A piece at rest. [`Rules::placements`](super::Rules::placements) lists the legal ones.
+///
+/// ```
+/// use quadrop::{Board, Piece, Rules};
+///
+/// let rightmost = Rules::classic(20)?.placements(&Board::default(), Piece::O).last().unwrap();
+/// assert_eq!((rightmost.x(), rightmost.y()), (8, 0));
+/// assert_eq!(rightmost.cells(), [[8, 0], [8, 1], [9, 0], [9, 1]]);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(align(4))]
 pub struct Placement {

@@ -11,6 +11,16 @@ use super::{
 use crate::error::{Result, ensure};
 
 /// When to stop a game that has not been lost.
+///
+/// ```
+/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
+///
+/// let (mut game, mut bot) = (Game::new(Rules::classic(20)?, Seed(1)), Bot::new(Model::builtin("dt20")?));
+/// assert_eq!(game.play(&mut bot, Limit::pieces(10)).pieces, 10);
+/// // A limit counts from the start of the game.
+/// assert_eq!(game.play(&mut bot, Limit::pieces(25)).pieces, 25);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
     pub(crate) pieces: u64,
@@ -27,6 +37,16 @@ impl Limit {
 }
 
 /// Why a game stopped.
+///
+/// ```
+/// use quadrop::{Bot, End, Game, Limit, Model, Rules, Seed};
+///
+/// let mut bot = Bot::new(Model::builtin("dt20")?);
+/// let end = Game::new(Rules::classic(4)?, Seed(1)).play(&mut bot, Limit::NONE).end;
+/// assert_eq!(end, End::TopOut);
+/// assert!(end.is_loss() && !End::Cap.is_loss());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -56,6 +76,16 @@ impl fmt::Display for End {
 }
 
 /// Where a game stands.
+///
+/// ```
+/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
+///
+/// let mut bot = Bot::new(Model::builtin("dt20")?);
+/// let outcome = Game::new(Rules::classic(20)?, Seed(1)).play(&mut bot, Limit::pieces(100));
+/// // Each cell that was placed has either cleared or stayed.
+/// assert_eq!(4 * outcome.pieces, 10 * outcome.lines + u64::from(outcome.board.cell_count()));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -91,6 +121,17 @@ impl Outcome {
 }
 
 /// A game in progress.
+///
+/// ```
+/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
+///
+/// let (mut game, mut bot) = (Game::new(Rules::GUIDELINE, Seed(1)), Bot::new(Model::builtin("dt20")?));
+/// while let Some(placement) = game.step(&mut bot, Limit::pieces(3)) {
+///     println!("{} on {:?}\n{}", placement.piece(), placement.cells(), game.outcome().board);
+/// }
+/// assert_eq!(game.outcome().pieces, 3);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Game {
     rules: Rules,

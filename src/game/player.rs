@@ -8,6 +8,24 @@ use super::{Board, Columns, Key, Piece, Placement, Rules, Supply};
 pub(crate) const MAX_PREVIEW: usize = 7;
 
 /// What a player sees when it must move.
+///
+/// ```
+/// use quadrop::{Game, Limit, Placement, Player, Rules, Seed, Turn};
+///
+/// /// Makes the move that leaves the fewest holes.
+/// struct Tidy;
+///
+/// impl Player for Tidy {
+///     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+///         turn.placements().min_by_key(|&placement| {
+///             let (after, _lines) = turn.rules().apply(turn.board(), placement).unwrap();
+///             (after.holes(), placement.y())
+///         })
+///     }
+/// }
+///
+/// assert_eq!(Game::new(Rules::GUIDELINE, Seed(1)).play(&mut Tidy, Limit::pieces(10)).pieces, 10);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Turn<'a> {
     pub(crate) rules: Rules,

@@ -10,6 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::{Bag, JavaRandom, Piece};
 
 /// Fixes the pieces of a whole batch of games.
+///
+/// ```
+/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
+///
+/// let mut bot = Bot::new(Model::builtin("dt20")?);
+/// let mut play = |seed| Game::new(Rules::default(), seed).play(&mut bot, Limit::pieces(50));
+/// assert_eq!(play(Seed(7)), play(Seed(7)));
+/// assert_ne!(play(Seed(7)), play(Seed(8)));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Seed(pub u64);
 
@@ -28,6 +38,16 @@ impl Seed {
 }
 
 /// How pieces are drawn.
+///
+/// ```
+/// use quadrop::{Bot, Game, Limit, Model, Piece, Randomizer, Rules, Seed};
+///
+/// let five_squares = Randomizer::Sequence([Piece::O; 5].into());
+/// let mut game = Game::numbered(Rules::classic(20)?, &five_squares, Seed(0), 0);
+/// let outcome = game.play(&mut Bot::new(Model::builtin("dt20")?), Limit::NONE);
+/// assert_eq!((outcome.pieces, outcome.lines), (5, 2));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Randomizer {

@@ -15,6 +15,15 @@ use crate::simd::Backend;
 /// [`Lookahead`].
 ///
 /// A search of more than about 20,000 placements a move is shared among the threads of the current rayon pool.
+///
+/// ```
+/// use quadrop::{Bot, End, Game, Limit, Lookahead, Model, Rules, Seed};
+///
+/// let mut bot = Bot::new(Model::builtin("dt20")?).lookahead(Lookahead::TWO_PIECE);
+/// assert_eq!(Game::new(Rules::classic(20)?, Seed(1)).play(&mut bot, Limit::pieces(100)).end, End::Cap);
+/// println!("{} placements scored", bot.evaluations());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Bot<E = ModelEvaluator> {
     lookahead: Lookahead,
@@ -26,6 +35,16 @@ pub struct Bot<E = ModelEvaluator> {
 }
 
 /// A legal placement, as [`Bot::rank`] reports it.
+///
+/// ```
+/// use quadrop::{Board, Bot, Feature, Model, Piece, Rules};
+///
+/// let board = Board::from_rows(&[0b11_1111_1100; 2])?;
+/// let moves = Bot::new(Model::builtin("dt20")?).rank(Rules::classic(20)?, &board, &[Piece::O])?;
+/// assert_eq!((moves[0].cleared, moves[0].after), (2, Board::default()));
+/// assert_eq!(moves[0].feature(Feature::ERODED_CELLS), 8.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RankedMove {

@@ -96,6 +96,16 @@ impl fmt::Display for Beam {
 }
 
 /// The pieces that a search considers after the current one, and its beam.
+///
+/// ```
+/// use quadrop::{Beam, Lookahead};
+///
+/// assert_eq!(Lookahead::new(1, 1, Beam::AUTO)?, Lookahead::EXPECTIMAX);
+/// // Three known pieces after the current one need a beam if an unknown one is to follow.
+/// assert!(Lookahead::new(3, 1, Beam::FULL).is_err());
+/// assert_eq!(Lookahead::new(3, 1, Beam::new(&[8, 4])?)?.to_string(), "preview 3, chance 1, beam 8,4");
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lookahead {
     preview: u8,

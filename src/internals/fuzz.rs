@@ -120,7 +120,8 @@ pub fn checkpoint(bytes: &[u8]) {
     if let Ok(standing) = checkpoint::parse(bytes, &settings, setup.rules) {
         assert!(standing.games.iter().all(Outcome::conserves_cells));
     }
-    assert!(crate::learn::checkpoint::parse::<Vec<f32>>(bytes, "no run has these settings").is_err());
+    use crate::learn::checkpoint::{Format, Identity, parse};
+    assert!(parse::<Vec<f32>>(bytes, Format::first(None), &Identity::new("no such method")).is_err());
 }
 
 /// Any 2048 model that is read must give every legal move a finite value.

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Student;
+use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
@@ -41,16 +42,12 @@ pub(crate) struct State {
 impl Learner for CrossEntropy<'_> {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(v1::CE));
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
     const STEP_FLAG: &'static str = "--noise";
 
-    fn settings(&self) -> String {
-        format!(
-            "the method ce\n{}\n--population {}\n--noise {}",
-            self.student.settings(),
-            self.population,
-            self.noise
-        )
+    fn identity(&self) -> Identity {
+        self.student.identity("ce").with("population", self.population).with("noise", self.noise)
     }
 
     fn start(&self) -> State {

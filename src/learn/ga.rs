@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Student;
+use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
@@ -49,12 +50,12 @@ impl Genetic<'_> {
 impl Learner for Genetic<'_> {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(v1::GA));
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
     const STEP_FLAG: &'static str = "--mutation";
 
-    fn settings(&self) -> String {
-        let Self { student, population, mutation, .. } = self;
-        format!("the method ga\n{}\n--population {population}\n--mutation {mutation}", student.settings())
+    fn identity(&self) -> Identity {
+        self.student.identity("ga").with("population", self.population).with("mutation", self.mutation)
     }
 
     fn start(&self) -> State {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::Student;
 use super::adam::Adam;
+use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::grade::Grade;
 use super::lessons::{Example, Lessons, Source, teach};
@@ -96,15 +97,11 @@ impl Imitate {
 impl Learner for Imitate {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(v1::IMITATE));
     const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
 
-    fn settings(&self) -> String {
-        format!(
-            "the method imitate\n{}\n{}\n--rate {}",
-            self.student.settings(),
-            self.lessons.describe(),
-            self.rate
-        )
+    fn identity(&self) -> Identity {
+        self.lessons.identify(self.student.identity("imitate")).with("rate", self.rate)
     }
 
     fn start(&self) -> State {

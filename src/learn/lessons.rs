@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::checkpoint::Identity;
 use crate::error::{Place, Result, ensure, invalid};
 use crate::formats::fumen;
 use crate::formats::recording::Recording;
@@ -108,16 +109,18 @@ impl Lessons {
         Ok((Self { source: Source::Recorded(examples), held_out }, rules))
     }
 
-    /// What a checkpoint must agree on.
-    pub(super) fn describe(&self) -> String {
+    /// Adds what a checkpoint must agree on.
+    pub(super) fn identify(&self, identity: Identity) -> Identity {
         match &self.source {
-            Source::Teacher(model) => format!("a teacher whose checksum is {}", model.fingerprint()),
+            Source::Teacher(model) => identity.with("teacher_checksum", model.fingerprint()),
             Source::Recorded(examples) => {
                 let mut crc = crc32fast::Hasher::new();
                 examples
                     .iter()
                     .for_each(|Example { choice: m, .. }| crc.update(&[m.piece as u8, m.rotation, m.x, m.y]));
-                format!("{} recorded moves whose checksum is {:08x}", examples.len(), crc.finalize())
+                identity
+                    .with("data_checksum", format!("{:08x}", crc.finalize()))
+                    .with("data_moves", examples.len())
             }
         }
     }

@@ -1,5 +1,7 @@
 //! An MLP over features while it trains: its inputs are centred and scaled, and its weights are a flat list.
 
+use super::checkpoint::Identity;
+use super::comma_separated;
 use super::net::Net;
 use crate::error::{Result, ensure, invalid};
 use crate::eval::{FeatureCounter, FeatureCounts};
@@ -117,9 +119,10 @@ impl Mlp {
         Ok(Net::flatten(&layers))
     }
 
-    /// What a checkpoint must agree on.
-    pub(super) fn describe(&self) -> String {
-        format!("inputs {:?}, layers {:?}", self.inputs, self.hidden)
+    /// Adds what a checkpoint must agree on.
+    pub(super) fn identify(&self, identity: Identity) -> Identity {
+        let net = if self.hidden.is_empty() { "linear" } else { "mlp" };
+        identity.with("net", net).with("features", comma_separated(&self.inputs)).with_layers(&self.hidden)
     }
 }
 

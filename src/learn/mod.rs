@@ -34,3 +34,8 @@ pub(crate) use self_play::SelfPlay;
 pub(crate) use session::{Ending, Learner, Report, Session, Work};
 pub(crate) use student::{Shape, Student};
 pub(crate) use td::Td;
+
+/// A list as a setting takes it.
+pub(crate) fn comma_separated(items: &[impl ToString]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
+}

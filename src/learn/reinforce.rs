@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Student;
 use super::adam::Adam;
+use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::grade::Grade;
 use super::net::Tape;
@@ -141,10 +142,11 @@ impl Reinforce {
 impl Learner for Reinforce {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(v1::REINFORCE));
     const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
 
-    fn settings(&self) -> String {
-        format!("the method reinforce\n{}\n--rate {}", self.student.settings(), self.rate)
+    fn identity(&self) -> Identity {
+        self.student.identity("reinforce").with("rate", self.rate)
     }
 
     fn start(&self) -> State {

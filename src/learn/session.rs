@@ -9,7 +9,8 @@ use std::time::Instant;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint;
+use super::checkpoint::{self, Format, Identity};
+use super::comma_separated;
 use super::curve::{self, Measures, Point};
 use super::grade::Grade;
 use crate::error::{Error, Result, ensure};
@@ -24,12 +25,13 @@ const SAVE_EVERY: f64 = 5.0;
 pub(crate) trait Learner {
     type State: Serialize + DeserializeOwned;
     type Weights: Serialize + DeserializeOwned;
+    const FORMAT: Format;
     const MEASURES: Measures;
     /// The flag that sets how far a step moves the weights.
     const STEP_FLAG: &'static str = "--rate";
 
-    /// Whatever decides the run, one setting a line.
-    fn settings(&self) -> String;
+    /// Whatever decides the run, less its budget.
+    fn identity(&self) -> Identity;
 
     fn start(&self) -> Self::State;
 
@@ -92,7 +94,7 @@ pub(crate) struct Report {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
+struct History {
     steps: u64,
     samples: u64,
     seconds: f64,
@@ -103,6 +105,21 @@ struct Record {
     /// The steps of each stage that is over. The clock can pass over a stage while one step runs.
     stages: Vec<u64>,
     curve: Vec<Point>,
+}
+
+/// The model that is kept, and where it comes from.
+#[derive(Serialize, Deserialize)]
+struct Best<Weights> {
+    point: Point,
+    weights: Weights,
+}
+
+/// All that a checkpoint holds of a run.
+#[derive(Serialize, Deserialize)]
+struct Saved<History, Best, State> {
+    history: History,
+    best: Option<Best>,
+    state: State,
 }
 
 impl Session {
@@ -135,18 +152,33 @@ impl Session {
             (Budget::Seconds(seconds), _) => format!("--seconds {seconds}"),
             (_, plan) => steps_flags(plan.as_deref().unwrap_or_default()),
         };
-        let settings = format!("{}\n{budget}", learner.settings());
-        let saved =
-            self.checkpoint.as_ref().map(|path| checkpoint::load(path, &settings)).transpose()?.flatten();
-        let (record, best, state) = saved.unwrap_or_else(|| (Record::default(), None, learner.start()));
+        let settings = match (self.budget, &plan) {
+            (Budget::Seconds(seconds), _) => learner.identity().with("seconds", seconds),
+            (_, plan) => {
+                let stages = plan.as_deref().unwrap_or_default();
+                learner
+                    .identity()
+                    .with("steps", stages.iter().sum::<u64>())
+                    .with_some("stages", uneven(stages))
+            }
+        };
+        let saved = self.checkpoint.as_ref().map(|path| checkpoint::load(path, L::FORMAT, &settings));
+        let saved = saved.transpose()?.flatten();
+        let is_saved = saved.is_some();
+        let Saved { history, best, state } = saved.unwrap_or_else(|| Saved {
+            history: History::default(),
+            best: None,
+            state: learner.start(),
+        });
+        let last_tick = Instant::now();
         let mut run =
-            Run { session: self, learner, plan, settings, record, best, state, last_tick: Instant::now() };
+            Run { session: self, learner, plan, settings, history, best, state, last_tick, is_saved };
         let ending = run.train(watch)?;
         let finished = ending == Ending::Finished;
         let command =
-            format!("{} {}", self.command, if finished { steps_flags(&run.record.stages) } else { budget });
+            format!("{} {}", self.command, if finished { steps_flags(&run.history.stages) } else { budget });
         run.write_outputs(&command)?;
-        Ok(Report { ending, curve: run.record.curve, best: run.best.map(|best| best.0), command })
+        Ok(Report { ending, curve: run.history.curve, best: run.best.map(|best| best.point), command })
     }
 }
 
@@ -155,16 +187,17 @@ fn even_stages(steps: u64) -> Vec<u64> {
     (0..count).map(|stage| steps / count + u64::from(stage < steps % count)).collect()
 }
 
-fn steps_flags(stages: &[u64]) -> String {
-    let steps = stages.iter().sum();
-    if stages == even_stages(steps) {
-        return format!("--steps {steps}");
-    }
-    let stages: Vec<_> = stages.iter().map(u64::to_string).collect();
-    format!("--steps {steps} --stages {}", stages.join(","))
+/// The steps of each stage as a list, unless their sum alone gives them.
+fn uneven(stages: &[u64]) -> Option<String> {
+    (stages != even_stages(stages.iter().sum())).then(|| comma_separated(stages))
 }
 
-impl Record {
+fn steps_flags(stages: &[u64]) -> String {
+    let steps: u64 = stages.iter().sum();
+    format!("--steps {steps}{}", uneven(stages).map(|list| format!(" --stages {list}")).unwrap_or_default())
+}
+
+impl History {
     /// The steps and the samples of the stage under way.
     fn this_stage(&self) -> (u64, u64) {
         let (steps, samples) = self.curve.last().map_or((0, 0), |point| (point.steps, point.samples));
@@ -176,22 +209,24 @@ struct Run<'a, L: Learner> {
     session: &'a Session,
     learner: &'a L,
     plan: Option<Vec<u64>>,
-    settings: String,
-    record: Record,
-    best: Option<(Point, L::Weights)>,
+    settings: Identity,
+    history: History,
+    best: Option<Best<L::Weights>>,
     state: L::State,
     last_tick: Instant,
+    /// Whether the run is as its checkpoint has it.
+    is_saved: bool,
 }
 
 impl<L: Learner> Run<'_, L> {
     fn train(&mut self, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Ending> {
         let stages = self.plan.as_ref().map_or(STAGES, Vec::len);
-        let mut next_save = self.record.seconds + SAVE_EVERY / 5.0;
-        while self.record.stages.len() < stages {
-            let (stage, points) = (self.record.stages.len(), self.record.curve.len());
+        let mut next_save = self.history.seconds + SAVE_EVERY / 5.0;
+        while self.history.stages.len() < stages {
+            let (stage, points) = (self.history.stages.len(), self.history.curve.len());
             let share = self.share_of_stage();
-            if share >= 1.0 && self.record.this_stage().0 == 0 {
-                self.record.stages.push(0);
+            if share >= 1.0 && self.history.this_stage().0 == 0 {
+                self.history.stages.push(0);
                 continue;
             }
             if self.session.stop.is_requested() {
@@ -207,14 +242,15 @@ impl<L: Learner> Run<'_, L> {
                 Err(Error::Invalid(cause)) => return Ok(Ending::Diverged(cause)),
                 Err(error) => return Err(error),
             }
+            self.is_saved = false;
             self.tick();
-            watch((stage as f64 + share.min(1.0)) / stages as f64, self.record.curve.get(points));
+            watch((stage as f64 + share.min(1.0)) / stages as f64, self.history.curve.get(points));
             if share >= 1.0 {
                 self.write_outputs(&format!("{} (unfinished)", self.session.command))?;
             }
-            if self.record.seconds >= next_save {
+            if self.history.seconds >= next_save {
                 self.save()?;
-                next_save = self.record.seconds + SAVE_EVERY.max(50.0 * self.tick());
+                next_save = self.history.seconds + SAVE_EVERY.max(50.0 * self.tick());
             }
         }
         self.save()?;
@@ -224,63 +260,66 @@ impl<L: Learner> Run<'_, L> {
     /// Adds the time since the last tick to the run's, and returns it.
     fn tick(&mut self) -> f64 {
         let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
-        self.record.seconds += seconds;
+        self.history.seconds += seconds;
         seconds
     }
 
     fn share_of_stage(&self) -> f64 {
-        let (stage, (steps, _)) = (self.record.stages.len(), self.record.this_stage());
+        let (stage, (steps, _)) = (self.history.stages.len(), self.history.this_stage());
         match (&self.plan, self.session.budget) {
             (Some(plan), _) if steps < plan[stage] => steps as f64 / plan[stage] as f64,
-            (None, _) if self.record.steps == 0 => 0.0,
+            (None, _) if self.history.steps == 0 => 0.0,
             (None, Budget::Seconds(limit)) => {
-                (self.record.seconds + self.record.grading_seconds) / limit * STAGES as f64 - stage as f64
+                (self.history.seconds + self.history.grading_seconds) / limit * STAGES as f64 - stage as f64
             }
             _ => 1.0,
         }
     }
 
     fn step(&mut self, progress: f64) -> Result<()> {
-        let work = self.learner.step(&mut self.state, self.record.steps, progress)?;
+        let work = self.learner.step(&mut self.state, self.history.steps, progress)?;
         ensure!(work.training.is_finite(), "the {} is {}", L::MEASURES.training, work.training);
-        self.record.steps += 1;
-        self.record.samples += work.samples;
-        self.record.training += work.training;
+        self.history.steps += 1;
+        self.history.samples += work.samples;
+        self.history.training += work.training;
         Ok(())
     }
 
     fn grade(&mut self) -> Result<()> {
         let (weights, (stage_steps, stage_samples)) =
-            (self.learner.weights(&self.state), self.record.this_stage());
+            (self.learner.weights(&self.state), self.history.this_stage());
         let grade = self.learner.grade(&weights, stage_samples)?;
-        self.record.grading_seconds = self.tick();
-        let Record { steps, samples, seconds, .. } = self.record;
-        let training = std::mem::take(&mut self.record.training) / stage_steps as f64;
+        self.history.grading_seconds = self.tick();
+        let History { steps, samples, seconds, .. } = self.history;
+        let training = std::mem::take(&mut self.history.training) / stage_steps as f64;
         let point = Point { steps, samples, seconds, training, grade };
         // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
-        let is_worse = self.record.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade));
+        let is_worse = self.history.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade));
         if !(is_worse && self.learner.aims_at_its_grade()) {
-            self.best = Some((point, weights));
+            self.best = Some(Best { point, weights });
         }
-        self.record.curve.push(point);
-        self.record.stages.push(stage_steps);
+        self.history.curve.push(point);
+        self.history.stages.push(stage_steps);
         Ok(())
     }
 
-    fn save(&self) -> Result<()> {
+    fn save(&mut self) -> Result<()> {
+        let Some(path) = self.session.checkpoint.as_ref().filter(|_| !self.is_saved) else { return Ok(()) };
         // A state whose weights make no model must not replace a good one.
-        let is_sound = || self.learner.file(&self.learner.weights(&self.state), "").is_ok();
-        match &self.session.checkpoint {
-            Some(path) if is_sound() => {
-                checkpoint::save(path, &self.settings, &(&self.record, &self.best, &self.state))
-            }
-            _ => Ok(()),
+        if self.learner.file(&self.learner.weights(&self.state), "").is_ok() {
+            let run = Saved { history: &self.history, best: self.best.as_ref(), state: &self.state };
+            checkpoint::save(path, L::FORMAT, &self.settings, &run)?;
+            self.is_saved = true;
         }
+        Ok(())
     }
 
     fn write_outputs(&self, command: &str) -> Result<()> {
-        let Some((_, weights)) = &self.best else { return Ok(()) };
+        let Some(Best { weights, .. }) = &self.best else { return Ok(()) };
         files::write(&self.session.out, &self.learner.file(weights, command)?)?;
-        self.session.curve.as_ref().map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.record.curve))
+        self.session
+            .curve
+            .as_ref()
+            .map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.history.curve))
     }
 }

@@ -1,6 +1,7 @@
 //! What a Tetris method trains: a linear model, an MLP or a CNN, behind one flat list of weights.
 
 use super::Mlp;
+use super::checkpoint::Identity;
 use super::grade::Grade;
 use super::net::Net;
 use crate::error::{Result, invalid};
@@ -83,17 +84,18 @@ impl Student {
         Grade::of_tetris(self.model(weights)?, self.rules, self.seed, pieces)
     }
 
-    /// What a checkpoint must agree on, a setting a line.
-    pub(super) fn settings(&self) -> String {
-        let shape = match &self.shape {
-            Shape::Mlp(mlp) => mlp.describe(),
-            Shape::Cnn { sizes, .. } => format!("a CNN with layers {sizes:?}"),
+    /// What a checkpoint must agree on.
+    pub(super) fn identity(&self, method: &str) -> Identity {
+        let identity = Identity::new(method).with_rules(self.rules);
+        let identity = match &self.shape {
+            Shape::Mlp(mlp) => mlp.identify(identity),
+            Shape::Cnn { sizes, .. } => identity.with("net", "cnn").with_layers(sizes),
         };
-        let start = self.init.as_ref().map_or("random first weights".to_owned(), |weights| {
+        let checksum = self.init.as_ref().map(|weights| {
             let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
-            format!("first weights whose checksum is {:08x}", crc32fast::hash(&bytes))
+            format!("{:08x}", crc32fast::hash(&bytes))
         });
-        format!("{}\n{shape}\n{start}\n--seed {}", self.rules, self.seed.0)
+        identity.with_some("init_checksum", checksum).with("seed", self.seed.0)
     }
 
     /// Appends the network's inputs for each legal placement that `wanted` accepts, in order.

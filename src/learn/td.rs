@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::adam::Adam;
+use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::grade::Grade;
 use super::net::huber;
@@ -85,14 +86,15 @@ impl Td {
 impl Learner for Td {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(v1::TD));
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
-    fn settings(&self) -> String {
-        let Self { student, games: SelfPlay { shortest, .. }, gamma, rate } = self;
-        format!(
-            "the method td\n{}\n--shortest {shortest}\n--gamma {gamma}\n--rate {rate}",
-            student.settings()
-        )
+    fn identity(&self) -> Identity {
+        self.student
+            .identity("td")
+            .with("shortest", self.games.shortest)
+            .with("gamma", self.gamma)
+            .with("rate", self.rate)
     }
 
     fn start(&self) -> State {

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::model::{self, Model, Weights};
 use super::player::{any_legal, best_of, legal_values};
 use super::q_network::{self, QNetwork, canonical, forward, ones};
-use super::{Board, Rewards};
+use super::{Board, Rewards, checkpoint_v1};
 use crate::error::{Result, ensure};
 use crate::game::{Random, Seed};
+use crate::learn::checkpoint::{Format, Identity};
 use crate::learn::{Adam, Grade, Learner, Measures, Tape, Work, huber};
 use crate::simd::Backend;
 
@@ -22,6 +23,8 @@ const AVERAGING: f32 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct DqnSettings {
+    /// The name of the preset that these started from.
+    pub preset: &'static str,
     pub gamma: f64,
     pub rate: f64,
     pub batch: usize,
@@ -51,6 +54,7 @@ pub(crate) struct DqnSettings {
 impl DqnSettings {
     /// The published configuration.
     pub(crate) const CLASSIC: Self = Self {
+        preset: "classic",
         gamma: 0.99,
         rate: 0.001,
         batch: 64,
@@ -69,6 +73,7 @@ impl DqnSettings {
 
     /// What measured best.
     pub(crate) const TUNED: Self = Self {
+        preset: "tuned",
         rate: 0.002,
         batch: 256,
         gamma: 0.96,
@@ -225,22 +230,26 @@ impl Dqn {
 impl Learner for Dqn {
     type State = State;
     type Weights = Vec<f32>;
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::DQN));
     const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
 
-    fn settings(&self) -> String {
-        let DqnSettings { gamma, rate, batch, replay, target_every, epsilon_decay, least_epsilon, .. } =
-            self.settings;
-        let DqnSettings { rewards, games, .. } = self.settings;
-        let rewards =
-            rewards.map_or("no rewards".to_owned(), |Rewards { merge, win, corner, survival, scale }| {
-                format!("the rewards {merge}, {win}, {corner} and {survival}, times {scale}")
-            });
-        format!(
-            "the method dqn\n{games} games at once\n--gamma {gamma}\n--rate {rate}\n--batch {batch}\n--replay {replay}\n\
-             --target-every {target_every}\n--epsilon-decay {epsilon_decay}\n--least-epsilon {least_epsilon}\n\
-             {rewards}\n--seed {}",
-            self.seed.0
-        )
+    fn identity(&self) -> Identity {
+        let (settings, rewards) = (&self.settings, self.settings.rewards);
+        Identity::new("dqn")
+            .with("preset", settings.preset)
+            .with("gamma", settings.gamma)
+            .with("rate", settings.rate)
+            .with("batch", settings.batch)
+            .with("replay", settings.replay)
+            .with("target_every", settings.target_every)
+            .with("epsilon_decay", settings.epsilon_decay)
+            .with("least_epsilon", settings.least_epsilon)
+            .with_some("merge_reward", rewards.map(|rewards| rewards.merge))
+            .with_some("win_reward", rewards.map(|rewards| rewards.win))
+            .with_some("corner_reward", rewards.map(|rewards| rewards.corner))
+            .with_some("survival_reward", rewards.map(|rewards| rewards.survival))
+            .with_some("reward_scale", rewards.map(|rewards| rewards.scale))
+            .with("seed", self.seed.0)
     }
 
     fn start(&self) -> State {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod board;
+mod checkpoint_v1;
 mod dqn;
 mod game;
 mod heuristic;

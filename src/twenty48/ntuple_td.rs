@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::model::{self, Model, Weights};
 use super::ntuple::{NTuple, add_weights};
 use super::table::{Sparse, Table};
-use super::{Board, Tuple};
+use super::{Board, Tuple, checkpoint_v1};
 use crate::error::{Result, ensure};
 use crate::game::{Random, Seed};
+use crate::learn::checkpoint::{Format, Identity};
 use crate::learn::{Grade, Learner, Measures, Work};
 use crate::simd::{Backend, prefetch, with_simd};
 
@@ -47,7 +48,7 @@ pub(crate) struct NTupleTd {
 pub(crate) struct State {
     parts: Vec<Part>,
     games: Vec<Episode>,
-    lessons: Vec<Lesson>,
+    feedback: Vec<Feedback>,
     /// The scores of the games that have ended and that no step has counted yet.
     ended: VecDeque<u32>,
     rounds: u64,
@@ -74,13 +75,20 @@ struct Episode {
     score: u32,
     /// What the last afterstate was thought to be worth.
     last: Option<f32>,
-    /// The board and the score just after the largest merge so far, and the tile that it made.
-    milestone: (Board, u32, u32),
+    milestone: Milestone,
+}
+
+/// A game just after its largest merge so far, and the tile that this made.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Milestone {
+    board: Board,
+    score: u32,
+    tile: u32,
 }
 
 /// What a round found out about one game, for the next round to learn from.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Lesson {
+struct Feedback {
     /// The error in the value of the afterstate before, or 0 if there was none.
     error: f32,
     /// The afterstate that was chosen, if there was one.
@@ -100,12 +108,12 @@ struct Scratch {
 impl Episode {
     fn new(random: &mut Random) -> Self {
         let board = Board::start(random);
-        Self { board, score: 0, last: None, milestone: (board, 0, 0) }
+        Self { board, score: 0, last: None, milestone: Milestone { board, score: 0, tile: 0 } }
     }
 
     fn next(self, restarts: f64, random: &mut Random) -> Self {
         match restarts > 0.0 && random.unit() < restarts {
-            true => Self { board: self.milestone.0, score: self.milestone.1, last: None, ..self },
+            true => Self { board: self.milestone.board, score: self.milestone.score, last: None, ..self },
             false => Self::new(random),
         }
     }
@@ -114,10 +122,10 @@ impl Episode {
 impl Part {
     /// Learns from the last round, and then sums this round's weights.
     #[inline(always)]
-    fn work(&mut self, tuple: Tuple, rate: f32, lessons: &[Lesson], scratch: &Scratch) {
+    fn work(&mut self, tuple: Tuple, rate: f32, feedback: &[Feedback], scratch: &Scratch) {
         let weights = &mut *self.weights;
         let coherence = self.coherence.as_deref_mut().unwrap_or_default().as_chunks_mut::<2>().0;
-        for (game, &Lesson { error, choice }) in lessons.iter().enumerate() {
+        for (game, &Feedback { error, choice }) in feedback.iter().enumerate() {
             for index in self.chosen[(game + AHEAD) % GAMES] {
                 prefetch(&weights[index as usize]);
                 coherence.get(index as usize).into_iter().for_each(prefetch);
@@ -166,7 +174,7 @@ impl State {
         for part in &self.parts[1..] {
             values.iter_mut().zip(&part.sums).for_each(|(value, sum)| *value += sum);
         }
-        self.lessons.clear();
+        self.feedback.clear();
         let (mut start, mut moves) = (0, 0);
         for (game, &end) in self.games.iter_mut().zip(&*ends) {
             let worth = |i: usize| scores[i] as f32 + values[i];
@@ -176,13 +184,13 @@ impl State {
             }
             let best = (start < end).then_some(best);
             let error = game.last.map_or(0.0, |value| best.map_or(0.0, worth) - value);
-            self.lessons.push(Lesson { error, choice: best.unwrap_or(0) });
+            self.feedback.push(Feedback { error, choice: best.unwrap_or(0) });
             if let Some(best) = best {
                 let after = afterstates[best][0];
                 let (board, score) = (after.with_new_tile(random), game.score + scores[best]);
                 (game.board, game.score, game.last) = (board, score, Some(values[best]));
-                if scores[best] >= 2 * game.milestone.2 {
-                    game.milestone = (board, score, 1 << scores[best].max(1).ilog2());
+                if scores[best] >= 2 * game.milestone.tile {
+                    game.milestone = Milestone { board, score, tile: 1 << scores[best].max(1).ilog2() };
                 }
                 moves += 1;
             } else {
@@ -203,7 +211,7 @@ impl NTupleTd {
         with_simd!(self.backend, simd => state.scratch.fill(&state.games));
         let rate = self.rate as f32 / (8 * self.tuples.len()) as f32;
         state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
-            with_simd!(self.backend, simd => part.work(tuple, rate, &state.lessons, &state.scratch))
+            with_simd!(self.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch))
         });
         with_simd!(self.backend, simd => state.advance(self.restarts, random))
     }
@@ -212,15 +220,16 @@ impl NTupleTd {
 impl Learner for NTupleTd {
     type State = State;
     type Weights = Vec<Sparse>;
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::NTUPLE));
     const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
 
-    fn settings(&self) -> String {
-        let Self { tuples, rule, rate, restarts, seed, .. } = self;
-        let tuples = Tuple::list(tuples);
-        format!(
-            "the method ntuple\n--tuples {tuples}\nthe rule {rule:?}\n--rate {rate}\n--restarts {restarts}\n--seed {}",
-            seed.0
-        )
+    fn identity(&self) -> Identity {
+        Identity::new("ntuple")
+            .with("tuples", Tuple::list(&self.tuples))
+            .with("update", if self.rule == UpdateRule::Coherence { "tc" } else { "td" })
+            .with("rate", self.rate)
+            .with("restarts", self.restarts)
+            .with("seed", self.seed.0)
     }
 
     fn start(&self) -> State {
@@ -234,7 +243,7 @@ impl Learner for NTupleTd {
         State {
             parts: self.tuples.iter().map(part).collect(),
             games: Vec::new(),
-            lessons: Vec::new(),
+            feedback: Vec::new(),
             ended: VecDeque::new(),
             rounds: 0,
             scratch: Scratch::default(),
@@ -246,10 +255,7 @@ impl Learner for NTupleTd {
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
-                ensure!(
-                    state.lessons.iter().all(|lesson| lesson.error.abs() < 1e12),
-                    "the errors passed 1e12"
-                );
+                ensure!(state.feedback.iter().all(|game| game.error.abs() < 1e12), "the errors passed 1e12");
                 return Ok(Work { samples, training: score.into() });
             }
             samples += self.round(state, &mut random);

@@ -6,6 +6,7 @@ use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
+use crate::learn::checkpoint::packed;
 use crate::simd::zeroed_pages;
 
 /// The most entries: two for each setting of six cells.
@@ -20,7 +21,9 @@ pub(super) struct Table(MmapMut);
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Sparse {
     pub length: usize,
+    #[serde(with = "packed")]
     pub indices: Vec<u32>,
+    #[serde(with = "packed")]
     pub values: Vec<f32>,
 }
 

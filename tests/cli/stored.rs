@@ -36,7 +36,7 @@ fn a_stored_checkpoint_keeps_its_chance_share_and_an_older_one_starts_counting()
 #[test]
 fn a_stored_pattern_checkpoint_gives_the_stored_network() {
     let desk = Desk::new();
-    desk.text("train td --net patterns --layers 2,2 --height 4 --steps 1 --out model --checkpoint training-patterns-v1.ckpt");
+    desk.text("train td --net patterns --layers 2,2 --height 4 --steps 1 --out model --checkpoint training-patterns-v2.ckpt");
     assert!(desk.read("model") == desk.read("patterns-v2.safetensors"));
 }
 

@@ -98,6 +98,31 @@ fn a_timed_run_of_each_method_repeats_exactly_on_other_threads() {
 }
 
 #[test]
+fn a_stored_version_2_checkpoint_resumes_only_its_own_run() {
+    let desk = Desk::new();
+    let line = "train ce --population 4 --features holes,max_height --height 4 --steps 3";
+    let saved = desk.read("training-ce-v2.ckpt");
+    let resumable = format!("{line} --out resumed --checkpoint training-ce-v2.ckpt");
+    desk.refuses(&format!("{resumable} --noise 0.3"), "made with --noise 0.2, and this run has --noise 0.3");
+    desk.text(&resumable);
+    desk.text(&format!("{line} --out whole"));
+    assert!(desk.read("resumed") == desk.read("whole") && desk.read("training-ce-v2.ckpt") == saved);
+}
+
+#[test]
+fn a_version_1_checkpoint_refuses_other_settings_and_is_saved_again_as_version_2() {
+    let desk = Desk::new();
+    desk.copy_in("tests/release");
+    let line = "train ga --population 8 --height 5 --steps 30 --out model --checkpoint train-ga.ckpt";
+    desk.refuses(&format!("{line} --seed 1"), "made with --seed 0, and this run has --seed 1");
+    desk.text(line);
+    let model = desk.read("model");
+    assert!(desk.read("train-ga.ckpt").starts_with(b"quadrop training\n\x02"));
+    desk.text(line);
+    assert!(desk.read("model") == model);
+}
+
+#[test]
 fn the_curve_is_written_as_csv_and_svg() {
     let desk = Desk::new();
     desk.text("train ce --height 5 --population 10 --steps 6 --out model --curve curve.csv");

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::table::{Census, Strip, Units, ZEROS};
+use super::checkpoint::{Format, Identity};
 use super::self_play::{Sample, SelfPlay};
 use super::{Adam, Grade, Learner, Measures, Net, Work, huber};
 use crate::error::{Result, ensure, invalid};
@@ -220,25 +221,20 @@ impl PatternTd {
 impl Learner for PatternTd {
     type State = State;
     type Weights = Floats;
+    const FORMAT: Format = Format::first(None);
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
-    fn settings(&self) -> String {
-        let Self {
-            games: SelfPlay { rules, shortest, foresight, .. },
-            sizes,
-            init,
-            seed: Seed(seed),
-            gamma,
-            rate,
-            ..
-        } = self;
-        let start = init.as_ref().map_or("random first weights".to_owned(), |model| {
-            format!("first weights whose checksum is {}", model.fingerprint())
-        });
-        format!(
-            "the method td\n{rules}\na pattern network with layers {sizes:?}\n{start}\n--seed {seed}\n\
-             --shortest {shortest}\n--gamma {gamma}\n--rate {rate}"
-        ) + &if *foresight > 0.0 { format!("\n--foresight {foresight}") } else { String::new() }
+    fn identity(&self) -> Identity {
+        Identity::new("td")
+            .with_rules(self.games.rules)
+            .with("net", "patterns")
+            .with_layers(&self.sizes)
+            .with_some("init_checksum", self.init.as_ref().map(Model::fingerprint))
+            .with("seed", self.seed.0)
+            .with("shortest", self.games.shortest)
+            .with("gamma", self.gamma)
+            .with("rate", self.rate)
+            .with("foresight", self.games.foresight)
     }
 
     fn start(&self) -> State {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::parts::PARTS;
 use crate::game::Random;
+use crate::learn::checkpoint::packed;
 use crate::model::Family;
 use crate::simd::*;
 
@@ -153,19 +154,36 @@ impl Strip {
     }
 }
 
-/// Saves only the parts that are not all zero. Many patterns are never seen.
+/// The parts of a strip that are not all zero. Many patterns are never seen.
+#[derive(Default, Serialize, Deserialize)]
+struct SparseStrip {
+    #[serde(with = "packed")]
+    parts: Vec<u32>,
+    /// Sixteen for each part.
+    #[serde(with = "packed")]
+    units: Vec<f32>,
+}
+
 impl Serialize for Strip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rows = self.0.iter().map(|row| &row.0).enumerate();
-        rows.filter(|(_, row)| **row != ZEROS.0).collect::<Vec<_>>().serialize(serializer)
+        let mut sparse = SparseStrip::default();
+        for (part, row) in (0..).zip(&self.0).filter(|(_, row)| row.0 != ZEROS.0) {
+            sparse.parts.push(part);
+            sparse.units.extend(row.0);
+        }
+        sparse.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Strip {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut strip = Self::zeros();
-        for (part, row) in Vec::<(usize, [f32; LANES])>::deserialize(deserializer)? {
-            strip.0.get_mut(part).ok_or_else(|| de::Error::custom("there is no such part"))?.0 = row;
+        let (SparseStrip { parts, units }, mut strip) =
+            (SparseStrip::deserialize(deserializer)?, Self::zeros());
+        if units.len() != LANES * parts.len() {
+            return Err(de::Error::custom("the parts and their units differ in number"));
+        }
+        for (part, &row) in parts.into_iter().zip(units.as_chunks().0) {
+            strip.0.get_mut(part as usize).ok_or_else(|| de::Error::custom("there is no such part"))?.0 = row;
         }
         Ok(strip)
     }

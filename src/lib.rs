@@ -18,14 +18,14 @@ mod text;
 mod eval;
 mod formats;
 mod game;
-mod learn;
+pub mod learn;
 mod model;
 mod reference;
 mod run;
 mod search;
 pub mod settings;
 mod simd;
-mod twenty48;
+pub mod twenty48;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -46,6 +46,7 @@ pub use formats::positions::Position;
 pub use game::{
     Board, Clear, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
 };
+pub use learn::Trainer;
 pub use model::{Feature, Model};
 pub use run::{
     Analysis, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference, Estimate,

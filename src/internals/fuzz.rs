@@ -126,10 +126,9 @@ pub fn checkpoint(bytes: &[u8]) {
 
 /// Any 2048 model that is read must give every legal move a finite value.
 pub fn twenty48(bytes: &[u8]) {
-    use crate::twenty48::{Game, Model, Player};
+    use crate::twenty48::{Bot, Game, Model};
     if let Ok(model) = Model::from_bytes(bytes) {
-        let values =
-            Player::new(model, None, Backend::default()).unwrap().values(Game::new(Seed(0), 0).board);
+        let values = Bot::new(model).values(Game::new(Seed(0)).board());
         assert!(values.iter().flatten().filter(|value| value.is_finite()).count() >= 2);
     }
 }

@@ -17,24 +17,24 @@ impl Environment for Twenty48 {
     const ACTIONS: usize = 4;
 
     fn start(&self, seed: Seed, number: u64) -> Twenty48Game {
-        Twenty48Game(Game::new(seed, number))
+        Twenty48Game(Game::numbered(seed, number))
     }
 
     fn is_legal(&self, game: &Twenty48Game, action: usize) -> bool {
-        game.0.board.slides()[action].is_some()
+        game.0.board().slides()[action].is_some()
     }
 
     fn play(&self, Twenty48Game(game): &mut Twenty48Game, action: usize) -> (f64, bool) {
-        (game.play(Direction::ALL[action]).expect("the action is legal").into(), game.board.is_over())
+        (game.play(Direction::ALL[action]).expect("the action is legal").into(), game.board().is_over())
     }
 
     fn observe(&mut self, Twenty48Game(game): &Twenty48Game, is_over: bool, seen: &mut Observations) {
-        seen.cells.extend(game.board.exponents());
-        seen.masks.extend(game.board.slides().map(|slide| i8::from(slide.is_some() && !is_over)));
-        seen.counts.extend([game.moves as i64, game.score as i64, 1 << game.board.highest()]);
+        seen.cells.extend(game.board().exponents());
+        seen.masks.extend(game.board().slides().map(|slide| i8::from(slide.is_some() && !is_over)));
+        seen.counts.extend([game.moves() as i64, game.score() as i64, game.board().max_tile().into()]);
     }
 
     fn picture(&self, game: &Twenty48Game) -> Vec<u8> {
-        game.0.board.exponents().into()
+        game.0.board().exponents().into()
     }
 }

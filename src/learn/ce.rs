@@ -5,12 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Student;
+use super::Trainable;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
-use super::session::{Learner, Work};
+use super::session::{Learner, StepResult};
 use crate::error::Result;
 use crate::game::Random;
 use crate::run::Cluster;
@@ -20,17 +20,17 @@ const MEMORY: usize = 3;
 /// The share of the added noise that is left at the end of a run.
 const LAST_NOISE: f64 = 0.01;
 
-pub(crate) struct CrossEntropy<'a> {
+pub(super) struct CrossEntropyLearner<'a> {
     /// Where the candidates are judged, unless that is here.
     pub cluster: Option<&'a dyn Cluster>,
-    pub student: Student,
+    pub trainable: Trainable,
     pub population: usize,
     /// The noise added to each weight at the start, as a share of their size. It falls over the run.
     pub noise: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+pub(super) struct State {
     mean: Vec<f32>,
     /// How far the best candidates were from their mean, oldest first. They stand for a covariance.
     steps: Vec<Vec<f32>>,
@@ -39,26 +39,27 @@ pub(crate) struct State {
     is_long: bool,
 }
 
-impl Learner for CrossEntropy<'_> {
+impl Learner for CrossEntropyLearner<'_> {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(v1::CE));
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
-    const STEP_FLAG: &'static str = "--noise";
+    const STEP_SETTING: &'static str = "noise";
 
     fn identity(&self) -> Identity {
-        self.student.identity("ce").with("population", self.population).with("noise", self.noise)
+        self.trainable.identity("ce").with("population", self.population).with("noise", self.noise)
     }
 
     fn start(&self) -> State {
-        let mut first: Vec<_> = (0..self.population as u64).map(|i| self.student.first_weights(i)).collect();
-        first.iter_mut().for_each(|weights| rescale(weights, self.student.net().usual_size()));
+        let mut first: Vec<_> =
+            (0..self.population as u64).map(|i| self.trainable.first_weights(i)).collect();
+        first.iter_mut().for_each(|weights| rescale(weights, self.trainable.net().usual_size()));
         let mean = centroid(&first);
         State { steps: steps_from(&mean, &first), average: mean.clone(), mean, is_long: false }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let (seed, size) = (self.student.seed.branch(step), self.student.net().usual_size());
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+        let (seed, size) = (self.trainable.seed.branch(step), self.trainable.net().usual_size());
         let mut random = Random::new(seed.branch(0), 0);
         let noise = size * (self.noise * libm::pow(LAST_NOISE, progress)) as f32;
         // A random mix of the steps has their covariance.
@@ -74,7 +75,7 @@ impl Learner for CrossEntropy<'_> {
         };
         let candidates = (0..self.population).map(draw).collect();
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.student, self.cluster, candidates, seed, state.is_long, progress)?;
+            fitness::rank(&self.trainable, self.cluster, candidates, seed, state.is_long, progress)?;
         let elite = &candidates[..self.population.div_ceil(5)];
         state.steps.extend(steps_from(&state.mean, elite));
         state.steps.drain(..state.steps.len().saturating_sub(MEMORY * elite.len()));
@@ -93,11 +94,11 @@ impl Learner for CrossEntropy<'_> {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.student.grade(weights, samples / 30)
+        self.trainable.grade(weights, samples / 30)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        self.student.file(weights, command)
+        self.trainable.file(weights, command)
     }
 }
 

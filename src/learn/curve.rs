@@ -12,7 +12,7 @@ use crate::formats::plot;
 
 /// Where a run stood at the end of a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Point {
+pub(super) struct Point {
     pub steps: u64,
     /// Boards, moves or pieces learned from so far.
     pub samples: u64,
@@ -23,14 +23,14 @@ pub(crate) struct Point {
 }
 
 /// The names of a method's two measures, as CSV headings.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Measures {
     pub training: &'static str,
     pub score: &'static str,
 }
 
-/// The CSV and the SVG that a `--curve` path stands for.
-pub(crate) fn paths(path: &Path) -> [PathBuf; 2] {
+/// The CSV and the SVG that a curve's path stands for.
+pub(super) fn paths(path: &Path) -> [PathBuf; 2] {
     let named = path
         .extension()
         .is_some_and(|end| end.eq_ignore_ascii_case("csv") || end.eq_ignore_ascii_case("svg"));

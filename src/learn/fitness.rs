@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Student;
-use super::session::Work;
+use super::Trainable;
+use super::session::StepResult;
 use crate::error::Result;
 use crate::game::{Rules, Seed};
 use crate::run::{Cluster, Setup, Task, game_length, spread};
@@ -16,21 +16,21 @@ pub(super) struct Ranking {
     pub candidates: Vec<Vec<f32>>,
     /// Whether the next generation's games will be long.
     pub is_long: bool,
-    pub work: Work,
+    pub work: StepResult,
 }
 
 /// Every candidate draws its pieces from `seed`. No candidate can take more than a fixed amount of work.
 pub(super) fn rank(
-    student: &Student,
+    trainable: &Trainable,
     cluster: Option<&dyn Cluster>,
     candidates: Vec<Vec<f32>>,
     seed: Seed,
     is_long: bool,
     progress: f64,
 ) -> Result<Ranking> {
-    let rules = trial_rules(student, progress);
+    let rules = trial_rules(trainable, progress);
     let setup = |weights: &Vec<f32>| {
-        Ok(Setup { backend: student.backend, ..Setup::greedy(student.model(weights)?, rules, seed) })
+        Ok(Setup { backend: trainable.backend, ..Setup::greedy(trainable.model(weights)?, rules, seed) })
     };
     let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
     let lengths: Vec<(f64, u64)> = match cluster {
@@ -43,18 +43,21 @@ pub(super) fn rank(
         .map(|((length, pieces), weights)| (length, pieces, weights))
         .collect();
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let work = Work { samples: judged.iter().map(|one| one.1).sum(), training: judged[judged.len() / 2].0 };
+    let work =
+        StepResult { samples: judged.iter().map(|one| one.1).sum(), training: judged[judged.len() / 2].0 };
     let is_long = judged[judged.len() / 4].0 >= LONG;
     Ok(Ranking { candidates: judged.into_iter().map(|one| one.2).collect(), is_long, work })
 }
 
 /// A generation on 10 rows takes a seventh of the time of one on 20, and weights that are good there are
 /// nearly right for any height. So a tall board grows to its full height over the first part of a run.
-fn trial_rules(student: &Student, progress: f64) -> Rules {
-    let extra = student.rules.height().saturating_sub(10) as f64 * (1.0 - progress / 0.4).max(0.0);
-    let is_classic = Rules::classic(student.rules.height()).is_ok_and(|classic| classic == student.rules);
-    let shorter = Rules::classic(student.rules.height() - extra.round() as usize).ok();
-    shorter.filter(|_| is_classic && student.is_linear() && student.init.is_none()).unwrap_or(student.rules)
+fn trial_rules(trainable: &Trainable, progress: f64) -> Rules {
+    let extra = trainable.rules.height().saturating_sub(10) as f64 * (1.0 - progress / 0.4).max(0.0);
+    let is_classic = Rules::classic(trainable.rules.height()).is_ok_and(|classic| classic == trainable.rules);
+    let shorter = Rules::classic(trainable.rules.height() - extra.round() as usize).ok();
+    shorter
+        .filter(|_| is_classic && trainable.is_linear() && trainable.init.is_none())
+        .unwrap_or(trainable.rules)
 }
 
 pub(super) fn centroid(candidates: &[Vec<f32>]) -> Vec<f32> {

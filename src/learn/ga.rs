@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Student;
+use super::Trainable;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
-use super::session::{Learner, Work};
+use super::session::{Learner, StepResult};
 use crate::error::Result;
 use crate::game::Random;
 use crate::run::Cluster;
@@ -17,26 +17,26 @@ const TOURNAMENT: usize = 4;
 /// The best few pass on unchanged, to be judged again.
 const SURVIVORS: usize = 2;
 
-pub(crate) struct Genetic<'a> {
+pub(super) struct GeneticLearner<'a> {
     /// Where the candidates are judged, unless that is here.
     pub cluster: Option<&'a dyn Cluster>,
-    pub student: Student,
+    pub trainable: Trainable,
     pub population: usize,
     /// The size of a mutation at the start, as a share of the weights' size. It falls over the run.
     pub mutation: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+pub(super) struct State {
     /// Best first, once it has been judged.
     population: Vec<Vec<f32>>,
     is_long: bool,
 }
 
-impl Genetic<'_> {
+impl GeneticLearner<'_> {
     fn breed(&self, ranked: &[Vec<f32>], progress: f64, random: &mut Random) -> Vec<f32> {
         let mut winner = || &ranked[(0..TOURNAMENT).map(|_| random.below(ranked.len())).min().unwrap_or(0)];
-        let (mother, father, size) = (winner(), winner(), self.student.net().usual_size());
+        let (mother, father, size) = (winner(), winner(), self.trainable.net().usual_size());
         // The child lies on the line through its parents, and may be beyond either.
         let blend = (2.0 * random.unit() - 0.5) as f32;
         let mutation = size * (self.mutation * (1.0 - 0.8 * progress)) as f32;
@@ -47,26 +47,26 @@ impl Genetic<'_> {
     }
 }
 
-impl Learner for Genetic<'_> {
+impl Learner for GeneticLearner<'_> {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(v1::GA));
     const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
-    const STEP_FLAG: &'static str = "--mutation";
+    const STEP_SETTING: &'static str = "mutation";
 
     fn identity(&self) -> Identity {
-        self.student.identity("ga").with("population", self.population).with("mutation", self.mutation)
+        self.trainable.identity("ga").with("population", self.population).with("mutation", self.mutation)
     }
 
     fn start(&self) -> State {
         State {
-            population: (0..self.population as u64).map(|i| self.student.first_weights(i)).collect(),
+            population: (0..self.population as u64).map(|i| self.trainable.first_weights(i)).collect(),
             is_long: false,
         }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let seed = self.student.seed.branch(step);
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+        let seed = self.trainable.seed.branch(step);
         let mut random = Random::new(seed.branch(0), 0);
         let member = |(i, parent): (usize, &Vec<f32>)| match step == 0 || i < SURVIVORS {
             true => parent.clone(),
@@ -74,7 +74,7 @@ impl Learner for Genetic<'_> {
         };
         let generation = state.population.iter().enumerate().map(member).collect();
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.student, self.cluster, generation, seed, state.is_long, progress)?;
+            fitness::rank(&self.trainable, self.cluster, generation, seed, state.is_long, progress)?;
         *state = State { population: candidates, is_long };
         Ok(work)
     }
@@ -85,10 +85,10 @@ impl Learner for Genetic<'_> {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.student.grade(weights, samples / 30)
+        self.trainable.grade(weights, samples / 30)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        self.student.file(weights, command)
+        self.trainable.file(weights, command)
     }
 }

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::game::{Rules, Seed};
+use crate::game::{Randomizer, Rules, Seed};
 use crate::model::Model;
-use crate::run::{Budget, Estimator, Setup, Stop};
+use crate::run::{Control, Estimator};
+use crate::search::{Bot, Lookahead};
 
 /// A model's score with its 95% interval. Higher is better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,17 +19,15 @@ pub(crate) struct Grade {
 impl Grade {
     /// Estimates the mean lines of greedy play, from roughly `pieces` pieces.
     pub(super) fn of_tetris(model: Model, rules: Rules, seed: Seed, pieces: u64) -> Result<Self> {
-        // Grading has its own pieces, which training never sees.
-        let setup = Setup::greedy(model, rules, seed.branch(u64::MAX));
-        let estimator = Estimator { replicas: 4, copies: 7, ..Estimator::new(setup) };
         // A board has about two bins for each row, and a taller one takes longer to settle.
         let height = rules.height() as u64;
         let steps = (pieces / (2 * height * 4 * 7)).clamp(15 * height, 100_000);
-        let estimate = estimator.run(Budget::Steps(steps), &Stop::default(), &mut |_| ())?;
-        Ok(match estimate.lines {
-            Some(lines) => Self { score: lines.value, low: lines.ci95()[0], high: lines.ci95()[1] },
-            None => Self { score: estimate.lower_bound, low: estimate.lower_bound, high: f64::INFINITY },
-        })
+        // Grading has its own pieces, which training never sees.
+        let estimator = Estimator::new(rules).randomizer(Randomizer::Uniform).seed(seed.branch(u64::MAX));
+        let bot = Bot::new(model).lookahead(Lookahead::GREEDY);
+        let estimate = estimator.replicas(4).copies(7).steps(steps).run_with(&bot, &Control::new())?;
+        let score = if estimate.mean_lines.is_finite() { estimate.mean_lines } else { estimate.lower_bound };
+        Ok(Self { score, low: estimate.ci95[0], high: estimate.ci95[1] })
     }
 
     /// Whether this is worse than `other` by more than chance explains.

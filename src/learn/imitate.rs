@@ -3,15 +3,15 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Student;
+use super::Trainable;
 use super::adam::Adam;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::dataset::{Dataset, Example, Source, teach};
 use super::grade::Grade;
-use super::lessons::{Example, Lessons, Source, teach};
 use super::net::Tape;
-use super::session::{Learner, Work};
-use super::student::softmax;
+use super::session::{Learner, StepResult};
+use super::trainable::softmax;
 use crate::error::Result;
 use crate::eval::ModelEvaluator;
 use crate::game::{Columns, Random};
@@ -24,30 +24,30 @@ const MOVES: usize = 16;
 const NEGLIGIBLE: f64 = 0.01;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Imitate {
-    pub student: Student,
-    pub lessons: Lessons,
+pub(super) struct ImitationLearner {
+    pub trainable: Trainable,
+    pub dataset: Dataset,
     pub rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+pub(super) struct State {
     adam: Adam,
     /// The teacher's games.
     boards: Vec<Columns>,
 }
 
-impl Imitate {
+impl ImitationLearner {
     fn batch(&self, boards: &mut [Columns], random: &mut Random) -> Vec<Example> {
-        match &self.lessons.source {
+        match &self.dataset.source {
             Source::Recorded(examples) => {
                 boards.iter().map(|_| examples[random.below(examples.len())]).collect()
             }
             Source::Teacher(model) => {
-                let mut teacher = Bot::build(model, Lookahead::GREEDY, self.student.backend);
+                let mut teacher = Bot::build(model, Lookahead::GREEDY, self.trainable.backend);
                 boards
                     .iter_mut()
-                    .map(|board| teach(&mut teacher, self.student.rules, board, random, true))
+                    .map(|board| teach(&mut teacher, self.trainable.rules, board, random, true))
                     .collect()
             }
         }
@@ -68,7 +68,7 @@ impl Imitate {
         let (mut loss, mut slopes) = (0.0, Vec::new());
         tape.inputs.clear();
         for Example { board, choice } in examples {
-            evaluator.start(self.student.rules, board);
+            evaluator.start(self.trainable.rules, board);
             evaluator.score_all(board, choice.piece);
             let mut chances: SmallVec<[f64; 34]> =
                 evaluator.last_scored(choice.piece).map(|s| evaluator.value(s.score)).collect();
@@ -84,39 +84,39 @@ impl Imitate {
                 slopes.extend(matters.then_some(chance as f32));
                 matters
             };
-            self.student.push_inputs(board, choice.piece, matters, &mut tape.inputs);
+            self.trainable.push_inputs(board, choice.piece, matters, &mut tape.inputs);
             slopes[chosen] -= slopes[first..].iter().sum::<f32>();
         }
-        self.student.net().forward(weights, tape);
+        self.trainable.net().forward(weights, tape);
         tape.slopes.copy_from_slice(&slopes);
-        self.student.net().backward(weights, tape, gradient);
+        self.trainable.net().backward(weights, tape, gradient);
         loss
     }
 }
 
-impl Learner for Imitate {
+impl Learner for ImitationLearner {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(v1::IMITATE));
     const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
 
     fn identity(&self) -> Identity {
-        self.lessons.identify(self.student.identity("imitate")).with("rate", self.rate)
+        self.dataset.identify(self.trainable.identity("imitate")).with("rate", self.rate)
     }
 
     fn start(&self) -> State {
         State {
-            adam: Adam::new(self.student.first_weights(0)),
+            adam: Adam::new(self.trainable.first_weights(0)),
             boards: vec![Columns::default(); SHARDS * MOVES],
         }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let examples = self.batch(&mut state.boards, &mut Random::new(self.student.seed.branch(step), 0));
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+        let examples = self.batch(&mut state.boards, &mut Random::new(self.trainable.seed.branch(step), 0));
         let mut evaluator =
-            ModelEvaluator::new(&self.student.model(&state.adam.parameters)?, self.student.backend);
+            ModelEvaluator::new(&self.trainable.model(&state.adam.parameters)?, self.trainable.backend);
         evaluator.sees_top_outs = false;
-        let (losses, gradient) = self.student.net().sum_shards(SHARDS, |shard, tape, gradient| {
+        let (losses, gradient) = self.trainable.net().sum_shards(SHARDS, |shard, tape, gradient| {
             self.learn(
                 evaluator.clone(),
                 &examples[shard * MOVES..][..MOVES],
@@ -126,7 +126,7 @@ impl Learner for Imitate {
             )
         });
         state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
-        Ok(Work {
+        Ok(StepResult {
             samples: examples.len() as u64,
             training: losses.iter().sum::<f64>() / examples.len() as f64,
         })
@@ -138,19 +138,19 @@ impl Learner for Imitate {
 
     /// The share of held-out moves that the model would play too, with its Wilson interval.
     fn grade(&self, weights: &Self::Weights, _: u64) -> Result<Grade> {
-        let mut evaluator = ModelEvaluator::new(&self.student.model(weights)?, self.student.backend);
+        let mut evaluator = ModelEvaluator::new(&self.trainable.model(weights)?, self.trainable.backend);
         let agrees = |Example { board, choice }: &&Example| {
-            evaluator.start(self.student.rules, board);
+            evaluator.start(self.trainable.rules, board);
             evaluator.best(board, choice.piece.into(), false).is_some_and(|best| best.placement == *choice)
         };
         let (hits, n) =
-            (self.lessons.held_out.iter().filter(agrees).count() as f64, self.lessons.held_out.len() as f64);
+            (self.dataset.held_out.iter().filter(agrees).count() as f64, self.dataset.held_out.len() as f64);
         let (middle, reach) = (hits + 1.92, 1.96 * (hits * (n - hits) / n + 0.96).sqrt());
         let percent = |count: f64| 100.0 * count / (n + 3.84);
         Ok(Grade { score: 100.0 * hits / n, low: percent(middle - reach), high: percent(middle + reach) })
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        self.student.file(weights, command)
+        self.trainable.file(weights, command)
     }
 }

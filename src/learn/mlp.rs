@@ -3,7 +3,7 @@
 use super::checkpoint::Identity;
 use super::comma_separated;
 use super::net::Net;
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Result, Setting, ensure, invalid};
 use crate::eval::{FeatureCounter, FeatureCounts};
 use crate::game::{Bag, Columns, Random, Rules, Seed};
 use crate::model::{Feature, Layer, Linear, Model, Network, Output, View, Weights};
@@ -85,7 +85,9 @@ impl Mlp {
     pub(super) fn parameters_of(&self, model: &Model) -> Result<Vec<f32>> {
         ensure!(
             model.hidden_sizes() == self.hidden,
-            "this model has other layers; leave out --layers and --net to use its own"
+            "this model has other layers; leave out {} and {} to use its own",
+            Setting("layers"),
+            Setting("net")
         );
         let (mut layers, output) = match model.weights() {
             // A feature that the model lacks starts at zero.
@@ -102,7 +104,12 @@ impl Mlp {
             Weights::Network(network) if network.inputs == self.inputs => {
                 (network.layers.clone(), network.output)
             }
-            _ => return Err(invalid!("this model has other inputs; leave out --features to use its own")),
+            _ => {
+                return Err(invalid!(
+                    "this model has other inputs; leave out {} to use its own",
+                    Setting("features")
+                ));
+            }
         };
         ensure!(output != Output::Java, "a network in the Java program's layout cannot be trained further");
         // A risk is a value upside down.

@@ -1,39 +1,60 @@
-//! Ways to learn a player: one file a method, over one network trainer and one run loop.
+//! Trains Tetris models. A [`Trainer`] takes a [`Method`], and says what kind of model it trains and for how long.
+//!
+//! ```
+//! use quadrop::learn::{CrossEntropy, Trainer};
+//! use quadrop::{Bot, Game, Limit, Rules, Seed};
+//!
+//! let rules = Rules::classic(5)?;
+//! let report = Trainer::new(CrossEntropy::new().population(10)).rules(rules).steps(2).run()?;
+//! let outcome = Game::new(rules, Seed(1)).play(&mut Bot::new(report.model()?), Limit::pieces(100));
+//! println!("{} lines, by {}", outcome.lines, report.command);
+//! # Ok::<(), quadrop::Error>(())
+//! ```
+//!
+//! docs/training.md says how each method learns, and what it reaches.
 
 mod adam;
 mod ce;
 pub(crate) mod checkpoint;
+mod command;
 mod curve;
+mod dataset;
 mod fitness;
 mod foresight;
 mod ga;
 mod grade;
 mod imitate;
-mod lessons;
+mod method;
 mod mlp;
+mod model_options;
 mod net;
+mod options;
 mod patterns;
 mod reinforce;
+mod report;
 mod self_play;
 mod session;
-mod student;
 mod td;
+mod trainable;
+mod trainer;
+
+pub use method::{CrossEntropy, Genetic, Imitation, Method, Reinforce, Td};
+pub use model_options::NetKind;
+pub use report::{Report, Stage};
+pub use trainer::Trainer;
 
 pub(crate) use adam::Adam;
-pub(crate) use ce::CrossEntropy;
-pub(crate) use curve::{Measures, Point, paths as curve_paths};
-pub(crate) use ga::Genetic;
+pub(crate) use command::Command;
+pub(crate) use curve::Measures;
+pub(crate) use dataset::Recorded;
 pub(crate) use grade::Grade;
-pub(crate) use imitate::Imitate;
-pub(crate) use lessons::Lessons;
-pub(crate) use mlp::Mlp;
+use mlp::Mlp;
+pub(crate) use model_options::ModelOptions;
 pub(crate) use net::{Net, Tape, huber};
-pub(crate) use patterns::PatternTd;
-pub(crate) use reinforce::Reinforce;
-pub(crate) use self_play::SelfPlay;
-pub(crate) use session::{Ending, Learner, Report, Session, Work};
-pub(crate) use student::{Shape, Student};
-pub(crate) use td::Td;
+pub(crate) use options::{Named, RunOptions, options, run_builders};
+pub(crate) use session::{Learner, OnStage, Session, StepResult};
+use trainable::{Architecture, Trainable};
+pub(crate) use trainer::DEFAULT_HEIGHT;
 
 /// A list as a setting takes it.
 pub(crate) fn comma_separated(items: &[impl ToString]) -> String {

@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Student;
+use super::Trainable;
 use super::adam::Adam;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
 use super::grade::Grade;
 use super::net::Tape;
-use super::session::{Learner, Work};
-use super::student::softmax;
+use super::session::{Learner, StepResult};
+use super::trainable::softmax;
 use crate::error::Result;
 use crate::eval::{ModelEvaluator, Scored};
 use crate::game::{Bag, Columns, Piece, Random};
@@ -32,13 +32,13 @@ const LOST: f64 = 2.0;
 const NEGLIGIBLE: f64 = 1e-3;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Reinforce {
-    pub student: Student,
+pub(super) struct ReinforceLearner {
+    pub trainable: Trainable,
     pub rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+pub(super) struct State {
     adam: Adam,
     boards: Vec<Columns>,
 }
@@ -53,12 +53,13 @@ struct Rollout {
     pieces: u64,
 }
 
-impl Reinforce {
+impl ReinforceLearner {
     /// Good players seldom lose, so every piece also costs more as the stack gains height and holes.
     fn reward(&self, board: &Columns) -> f64 {
         let filled = f64::from((0..10).map(|x| board.height(x)).sum::<u32>()) / 10.0;
         let holes = filled * 10.0 - f64::from(board.cell_count());
-        -((f64::from(board.top()).midpoint(filled) + HOLE_COST * holes) / self.student.rules.height() as f64)
+        -((f64::from(board.top()).midpoint(filled) + HOLE_COST * holes)
+            / self.trainable.rules.height() as f64)
             .min(1.1)
             .powi(3)
     }
@@ -71,7 +72,7 @@ impl Reinforce {
         random: &mut Random,
         inputs: &mut Vec<f32>,
     ) -> Rollout {
-        let rules = self.student.rules;
+        let rules = self.trainable.rules;
         let mut rollout =
             Rollout { returns: [-LOST; HORIZON], rows: Vec::new(), end: Columns::default(), pieces: 0 };
         for (time, &piece) in pieces.iter().enumerate() {
@@ -93,7 +94,7 @@ impl Reinforce {
                 rollout.rows.extend(slope);
                 slope.is_some()
             };
-            self.student.push_inputs(&board, piece, matters, inputs);
+            self.trainable.push_inputs(&board, piece, matters, inputs);
             board.place(placements[choice]);
             rollout.pieces += 1;
             if rules.is_topped_out(&board) {
@@ -128,7 +129,7 @@ impl Reinforce {
             let total: f64 = rollouts.iter().map(|rollout| rollout.returns[time]).sum();
             own.returns[time] - (total - own.returns[time]) / (ROLLOUTS - 1) as f64
         };
-        let net = self.student.net();
+        let net = self.trainable.net();
         net.forward(&state.adam.parameters, tape);
         let slopes = rollouts.iter().flat_map(|own| {
             own.rows.iter().map(|&(time, slope, spread)| -slope * advantage(own, time) - CURIOSITY * spread)
@@ -139,25 +140,25 @@ impl Reinforce {
     }
 }
 
-impl Learner for Reinforce {
+impl Learner for ReinforceLearner {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(v1::REINFORCE));
     const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
 
     fn identity(&self) -> Identity {
-        self.student.identity("reinforce").with("rate", self.rate)
+        self.trainable.identity("reinforce").with("rate", self.rate)
     }
 
     fn start(&self) -> State {
-        State { adam: Adam::new(self.student.first_weights(0)), boards: vec![Columns::default(); BOARDS] }
+        State { adam: Adam::new(self.trainable.first_weights(0)), boards: vec![Columns::default(); BOARDS] }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
         let evaluator =
-            ModelEvaluator::new(&self.student.model(&state.adam.parameters)?, self.student.backend);
-        let seed = self.student.seed.branch(step);
-        let (groups, gradient) = self.student.net().sum_shards(BOARDS, |slot, tape, gradient| {
+            ModelEvaluator::new(&self.trainable.model(&state.adam.parameters)?, self.trainable.backend);
+        let seed = self.trainable.seed.branch(step);
+        let (groups, gradient) = self.trainable.net().sum_shards(BOARDS, |slot, tape, gradient| {
             self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient)
         });
         state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
@@ -170,7 +171,7 @@ impl Learner for Reinforce {
         let rollouts = groups.iter().flatten();
         let training =
             rollouts.clone().map(|rollout| rollout.returns[0]).sum::<f64>() / (BOARDS * ROLLOUTS) as f64;
-        Ok(Work { samples: rollouts.map(|rollout| rollout.pieces).sum(), training })
+        Ok(StepResult { samples: rollouts.map(|rollout| rollout.pieces).sum(), training })
     }
 
     fn weights(&self, state: &State) -> Vec<f32> {
@@ -178,10 +179,10 @@ impl Learner for Reinforce {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.student.grade(weights, samples / 10)
+        self.trainable.grade(weights, samples / 10)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        self.student.file(weights, command)
+        self.trainable.file(weights, command)
     }
 }

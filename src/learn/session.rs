@@ -3,23 +3,23 @@
 //! A run has a fixed number of stages. Schedules move on only between stages, so the steps that each
 //! stage took are all that it takes to repeat a run that went by the clock.
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::{self, Format, Identity};
-use super::comma_separated;
 use super::curve::{self, Measures, Point};
-use super::grade::Grade;
-use crate::error::{Error, Result, ensure};
+use super::{Command, Grade, Report, RunOptions, Stage, comma_separated};
+use crate::error::{Error, Result, Setting, check_positive, ensure, invalid};
 use crate::files;
-use crate::run::{Budget, Stop};
+use crate::run::{Budget, Control};
 
 const STAGES: usize = 20;
 /// Seconds between checkpoints, unless saving takes more than a fiftieth of that.
 const SAVE_EVERY: f64 = 5.0;
+/// The least time between reports of progress within a stage.
+const REPORT_EVERY: Duration = Duration::from_millis(50);
 
 /// A training method. All that changes during a run is in its `State`.
 pub(crate) trait Learner {
@@ -27,8 +27,8 @@ pub(crate) trait Learner {
     type Weights: Serialize + DeserializeOwned;
     const FORMAT: Format;
     const MEASURES: Measures;
-    /// The flag that sets how far a step moves the weights.
-    const STEP_FLAG: &'static str = "--rate";
+    /// The setting that sets how far a step moves the weights.
+    const STEP_SETTING: &'static str = "rate";
 
     /// Whatever decides the run, less its budget.
     fn identity(&self) -> Identity;
@@ -36,7 +36,7 @@ pub(crate) trait Learner {
     fn start(&self) -> Self::State;
 
     /// Does step number `step`. `progress` rises from 0 to 1 over the run. An [`Error::Invalid`] means that it diverged.
-    fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<Work>;
+    fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<StepResult>;
 
     /// The weights of the model as it stands.
     fn weights(&self, state: &Self::State) -> Self::Weights;
@@ -55,42 +55,30 @@ pub(crate) trait Learner {
 
 /// What a step did.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Work {
+pub(crate) struct StepResult {
     pub samples: u64,
     /// The method's own measure of the step.
     pub training: f64,
 }
 
-/// The budget and the files of a run.
-#[derive(Clone, Debug)]
-pub(crate) struct Session {
-    pub budget: Budget,
-    /// The steps of each stage, where a budget of steps is not to be split evenly.
-    pub stages: Option<Vec<u64>>,
-    pub out: PathBuf,
-    pub curve: Option<PathBuf>,
-    pub checkpoint: Option<PathBuf>,
-    /// The command that starts this run, less its budget and its files.
-    pub command: String,
-    pub stop: Stop,
+/// Is told of each stage as it is graded.
+pub(crate) type OnStage<'a> = &'a mut (dyn FnMut(&Stage) + Send);
+
+/// All of a run but its method. `M` is the game's model.
+pub(crate) struct Session<'a, M> {
+    pub options: &'a RunOptions,
+    pub control: &'a Control<'a>,
+    pub on_stage: OnStage<'a>,
+    /// Reads what [`Learner::file`] writes.
+    pub read: fn(&[u8]) -> Result<M>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Ending {
+enum Ending {
     Finished,
     Interrupted,
     /// With the cause.
     Diverged(String),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Report {
-    pub ending: Ending,
-    pub curve: Vec<Point>,
-    /// Where the model that was kept comes from.
-    pub best: Option<Point>,
-    /// The command that repeats the run exactly.
-    pub command: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -122,47 +110,27 @@ struct Saved<History, Best, State> {
     state: State,
 }
 
-impl Session {
-    /// The steps in each stage, unless the clock decides.
-    fn plan(&self) -> Result<Option<Vec<u64>>> {
-        let Budget::Steps(steps) = self.budget else { return Ok(None) };
-        ensure!(steps > 0, "--steps must be at least 1");
-        let Some(stages) = &self.stages else { return Ok(Some(even_stages(steps))) };
-        let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
-        ensure!(sum == Some(steps), "--stages must add up to --steps");
-        Ok(Some(stages.clone()))
+impl<M> Session<'_, M> {
+    /// Trains. `command` starts this run, less its budget and its files.
+    pub(crate) fn run(
+        self,
+        learner: &(impl Learner + Sync),
+        command: Command,
+        default: Budget,
+    ) -> Result<Report<M>> {
+        let control = self.control;
+        control.install(move || self.run_here(learner, command, default))
     }
 
-    fn check_files(&self) -> Result<()> {
-        let curves = self.curve.iter().flat_map(|path| curve::paths(path));
-        files::check_outputs(
-            &curves.chain([self.out.clone()]).chain(self.checkpoint.clone()).collect::<Vec<_>>(),
-        )
-    }
-
-    /// Trains. `watch` is told the share of the run that is done, and each new point of the curve.
-    pub(crate) fn run<L: Learner>(
-        &self,
-        learner: &L,
-        watch: &mut dyn FnMut(f64, Option<&Point>),
-    ) -> Result<Report> {
-        let plan = self.plan()?;
-        self.check_files()?;
-        let budget = match (self.budget, &plan) {
-            (Budget::Seconds(seconds), _) => format!("--seconds {seconds}"),
-            (_, plan) => steps_flags(plan.as_deref().unwrap_or_default()),
-        };
-        let settings = match (self.budget, &plan) {
-            (Budget::Seconds(seconds), _) => learner.identity().with("seconds", seconds),
-            (_, plan) => {
-                let stages = plan.as_deref().unwrap_or_default();
-                learner
-                    .identity()
-                    .with("steps", stages.iter().sum::<u64>())
-                    .with_some("stages", uneven(stages))
-            }
-        };
-        let saved = self.checkpoint.as_ref().map(|path| checkpoint::load(path, L::FORMAT, &settings));
+    fn run_here<L: Learner>(self, learner: &L, command: Command, default: Budget) -> Result<Report<M>> {
+        let Self { options, control, on_stage, read } = self;
+        let budget = options.budget.unwrap_or(default);
+        let plan = plan(budget, options.stages.as_deref())?;
+        files::check_outputs(&options.outputs())?;
+        let planned = budget_settings(budget, plan.as_deref());
+        let settings =
+            planned.iter().fold(learner.identity(), |settings, (name, value)| settings.with(name, value));
+        let saved = options.checkpoint.as_ref().map(|path| checkpoint::load(path, L::FORMAT, &settings));
         let saved = saved.transpose()?.flatten();
         let is_saved = saved.is_some();
         let Saved { history, best, state } = saved.unwrap_or_else(|| Saved {
@@ -171,15 +139,60 @@ impl Session {
             state: learner.start(),
         });
         let last_tick = Instant::now();
-        let mut run =
-            Run { session: self, learner, plan, settings, history, best, state, last_tick, is_saved };
-        let ending = run.train(watch)?;
+        let mut run = Run {
+            options,
+            control,
+            command,
+            budget,
+            learner,
+            plan,
+            settings,
+            history,
+            best,
+            state,
+            last_tick,
+            is_saved,
+        };
+
+        let ending = run.train(on_stage)?;
         let finished = ending == Ending::Finished;
+        let spent = if finished { budget_settings(budget, Some(&run.history.stages)) } else { planned };
         let command =
-            format!("{} {}", self.command, if finished { steps_flags(&run.history.stages) } else { budget });
-        run.write_outputs(&command)?;
-        Ok(Report { ending, curve: run.history.curve, best: run.best.map(|best| best.point), command })
+            spent.iter().fold(run.command.clone(), |command, (name, value)| command.with(name, value));
+        let file = run.write_outputs(&command.to_string())?;
+        if let Ending::Diverged(cause) = ending {
+            let kept = match options.out.is_some() && file.is_some() {
+                true => "the last good model and checkpoint are kept",
+                false => "no model was written",
+            };
+            let step = Setting(L::STEP_SETTING);
+            return Err(invalid!("training diverged and stopped: {cause}; {kept}. Try a lower {step}"));
+        }
+        let stage = |point| Stage::new(point, L::MEASURES);
+        Ok(Report {
+            finished,
+            curve: run.history.curve.into_iter().map(stage).collect(),
+            best: run.best.map(|best| stage(best.point)),
+            out: options.out.clone().filter(|_| file.is_some()),
+            command: command.with_text("out", options.out.as_ref().map(|path| path.display())).to_string(),
+            measures: L::MEASURES,
+            file,
+            read,
+        })
     }
+}
+
+/// Checks a budget, and returns the steps in each stage, unless the clock decides.
+fn plan(budget: Budget, stages: Option<&[u64]>) -> Result<Option<Vec<u64>>> {
+    let steps = match budget {
+        Budget::Seconds(seconds) => return check_positive("seconds", seconds).map(|()| None),
+        Budget::Steps(steps) => steps,
+    };
+    ensure!(steps > 0, "{} must be at least 1", Setting("steps"));
+    let Some(stages) = stages else { return Ok(Some(even_stages(steps))) };
+    let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
+    ensure!(sum == Some(steps), "{} must add up to {}", Setting("stages"), Setting("steps"));
+    Ok(Some(stages.to_vec()))
 }
 
 fn even_stages(steps: u64) -> Vec<u64> {
@@ -187,14 +200,15 @@ fn even_stages(steps: u64) -> Vec<u64> {
     (0..count).map(|stage| steps / count + u64::from(stage < steps % count)).collect()
 }
 
-/// The steps of each stage as a list, unless their sum alone gives them.
-fn uneven(stages: &[u64]) -> Option<String> {
-    (stages != even_stages(stages.iter().sum())).then(|| comma_separated(stages))
-}
-
-fn steps_flags(stages: &[u64]) -> String {
+/// The fewest settings that give these stages, or with none, this budget.
+fn budget_settings(budget: Budget, stages: Option<&[u64]>) -> Vec<(&'static str, String)> {
+    if let (Budget::Seconds(seconds), None) = (budget, stages) {
+        return vec![("seconds", seconds.to_string())];
+    }
+    let stages = stages.unwrap_or_default();
     let steps: u64 = stages.iter().sum();
-    format!("--steps {steps}{}", uneven(stages).map(|list| format!(" --stages {list}")).unwrap_or_default())
+    let uneven = (stages != even_stages(steps)).then(|| ("stages", comma_separated(stages)));
+    [("steps", steps.to_string())].into_iter().chain(uneven).collect()
 }
 
 impl History {
@@ -206,8 +220,13 @@ impl History {
 }
 
 struct Run<'a, L: Learner> {
-    session: &'a Session,
+    options: &'a RunOptions,
+    control: &'a Control<'a>,
+    /// The command that starts this run, less its budget and its files.
+    command: Command,
+    budget: Budget,
     learner: &'a L,
+    /// The steps in each stage, unless the clock decides.
     plan: Option<Vec<u64>>,
     settings: Identity,
     history: History,
@@ -219,17 +238,18 @@ struct Run<'a, L: Learner> {
 }
 
 impl<L: Learner> Run<'_, L> {
-    fn train(&mut self, watch: &mut dyn FnMut(f64, Option<&Point>)) -> Result<Ending> {
+    fn train(&mut self, on_stage: OnStage) -> Result<Ending> {
         let stages = self.plan.as_ref().map_or(STAGES, Vec::len);
         let mut next_save = self.history.seconds + SAVE_EVERY / 5.0;
+        let mut next_report = Instant::now();
         while self.history.stages.len() < stages {
-            let (stage, points) = (self.history.stages.len(), self.history.curve.len());
+            let stage = self.history.stages.len();
             let share = self.share_of_stage();
             if share >= 1.0 && self.history.this_stage().0 == 0 {
                 self.history.stages.push(0);
                 continue;
             }
-            if self.session.stop.is_requested() {
+            if self.control.is_stopped() {
                 self.save()?;
                 return Ok(Ending::Interrupted);
             }
@@ -238,15 +258,19 @@ impl<L: Learner> Run<'_, L> {
             match outcome {
                 Ok(()) => {}
                 // A step on a cluster that is stopped leaves the state as it was.
-                Err(Error::Io { .. }) if self.session.stop.is_requested() => continue,
+                Err(Error::Io { .. }) if self.control.is_stopped() => continue,
                 Err(Error::Invalid(cause)) => return Ok(Ending::Diverged(cause)),
                 Err(error) => return Err(error),
             }
             self.is_saved = false;
             self.tick();
-            watch((stage as f64 + share.min(1.0)) / stages as f64, self.history.curve.get(points));
-            if share >= 1.0 {
-                self.write_outputs(&format!("{} (unfinished)", self.session.command))?;
+            if let Some(&point) = self.history.curve.last().filter(|_| share >= 1.0) {
+                on_stage(&Stage::new(point, L::MEASURES));
+                self.write_outputs(&format!("{} (unfinished)", self.command))?;
+            }
+            if share >= 1.0 || self.last_tick >= next_report {
+                self.report_progress((stage as f64 + share.min(1.0)) / stages as f64);
+                next_report = self.last_tick + REPORT_EVERY;
             }
             if self.history.seconds >= next_save {
                 self.save()?;
@@ -255,6 +279,13 @@ impl<L: Learner> Run<'_, L> {
         }
         self.save()?;
         Ok(Ending::Finished)
+    }
+
+    fn report_progress(&self, share: f64) {
+        match self.history.curve.last() {
+            Some(&point) => self.control.progress(share, Stage::new(point, L::MEASURES)),
+            None => self.control.progress(share, ""),
+        }
     }
 
     /// Adds the time since the last tick to the run's, and returns it.
@@ -266,7 +297,7 @@ impl<L: Learner> Run<'_, L> {
 
     fn share_of_stage(&self) -> f64 {
         let (stage, (steps, _)) = (self.history.stages.len(), self.history.this_stage());
-        match (&self.plan, self.session.budget) {
+        match (&self.plan, self.budget) {
             (Some(plan), _) if steps < plan[stage] => steps as f64 / plan[stage] as f64,
             (None, _) if self.history.steps == 0 => 0.0,
             (None, Budget::Seconds(limit)) => {
@@ -304,7 +335,7 @@ impl<L: Learner> Run<'_, L> {
     }
 
     fn save(&mut self) -> Result<()> {
-        let Some(path) = self.session.checkpoint.as_ref().filter(|_| !self.is_saved) else { return Ok(()) };
+        let Some(path) = self.options.checkpoint.as_ref().filter(|_| !self.is_saved) else { return Ok(()) };
         // A state whose weights make no model must not replace a good one.
         if self.learner.file(&self.learner.weights(&self.state), "").is_ok() {
             let run = Saved { history: &self.history, best: self.best.as_ref(), state: &self.state };
@@ -314,12 +345,16 @@ impl<L: Learner> Run<'_, L> {
         Ok(())
     }
 
-    fn write_outputs(&self, command: &str) -> Result<()> {
-        let Some(Best { weights, .. }) = &self.best else { return Ok(()) };
-        files::write(&self.session.out, &self.learner.file(weights, command)?)?;
-        self.session
-            .curve
-            .as_ref()
-            .map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.history.curve))
+    /// Writes the model that is kept and the curve, where they are wanted, and returns the model's file.
+    fn write_outputs(&self, command: &str) -> Result<Option<Vec<u8>>> {
+        let Some(Best { weights, .. }) = &self.best else { return Ok(None) };
+        let file = self.learner.file(weights, command)?;
+        if let Some(path) = &self.options.out {
+            files::write(path, &file)?;
+        }
+        if let Some(path) = &self.options.curve {
+            curve::write(path, L::MEASURES, &self.history.curve)?;
+        }
+        Ok(Some(file))
     }
 }

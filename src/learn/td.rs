@@ -8,8 +8,8 @@ use super::curve::Measures;
 use super::grade::Grade;
 use super::net::huber;
 use super::self_play::{Sample, SelfPlay};
-use super::session::{Learner, Work};
-use super::{Shape, Student};
+use super::session::{Learner, StepResult};
+use super::{Architecture, Trainable};
 use crate::error::Result;
 use crate::game::{Columns, Random, Seed};
 use crate::simd::LANES;
@@ -27,16 +27,16 @@ const REPLAY_STEPS: u64 = 16;
 const AVERAGING: f32 = 0.1;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Td {
+pub(super) struct TdLearner {
     /// Its output is a log risk, so it is an MLP.
-    pub student: Student,
+    pub trainable: Trainable,
     pub games: SelfPlay,
     pub gamma: f64,
     pub rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+pub(super) struct State {
     adam: Adam,
     /// A running average of the weights. It plays, gives the targets, and is the model that is kept.
     average: Vec<f32>,
@@ -44,23 +44,25 @@ pub(crate) struct State {
     replay: Vec<Sample>,
 }
 
-impl Td {
+impl TdLearner {
     /// A short horizon learns fast, and a long one plays better.
     fn discount(&self, progress: f64) -> f64 {
-        let first = if self.student.init.is_some() { self.gamma } else { self.gamma.min(0.8) };
+        let first = if self.trainable.init.is_some() { self.gamma } else { self.gamma.min(0.8) };
         first + (self.gamma - first) * ((progress - 0.05) / 0.3).clamp(0.0, 1.0)
     }
 
     /// Each shard's part of the mean loss of a random batch from the replay, and its gradient.
     fn gradient(&self, state: &State, seed: Seed) -> (Vec<f64>, Vec<f32>) {
-        let Shape::Mlp(mlp) = &self.student.shape else { unreachable!("only an MLP has a log risk") };
+        let Architecture::Mlp(mlp) = &self.trainable.architecture else {
+            unreachable!("only an MLP has a log risk")
+        };
         let (net, parameters) = (&mlp.net, &state.adam.parameters);
         let weight = 1.0 / (SHARD * SHARDS) as f32;
         net.sum_shards(SHARDS, |shard, tape, gradient| {
             let mut random = Random::new(seed, shard as u64);
             let batch: [Sample; SHARD] =
                 std::array::from_fn(|_| state.replay[random.below(state.replay.len())]);
-            let mut counter = mlp.counter(self.student.backend);
+            let mut counter = mlp.counter(self.trainable.backend);
             tape.inputs.clear();
             for (i, samples) in batch.chunks(LANES).enumerate() {
                 // A board and its mirror image are equally risky.
@@ -83,14 +85,14 @@ impl Td {
     }
 }
 
-impl Learner for Td {
+impl Learner for TdLearner {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(v1::TD));
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
     fn identity(&self) -> Identity {
-        self.student
+        self.trainable
             .identity("td")
             .with("shortest", self.games.shortest)
             .with("gamma", self.gamma)
@@ -98,18 +100,18 @@ impl Learner for Td {
     }
 
     fn start(&self) -> State {
-        let mut parameters = self.student.first_weights(0);
+        let mut parameters = self.trainable.first_weights(0);
         // Risks are capped at 1, and a network that starts there sees no difference between moves.
-        if let (None, Some(bias)) = (&self.student.init, parameters.last_mut()) {
+        if let (None, Some(bias)) = (&self.trainable.init, parameters.last_mut()) {
             *bias = -3.0;
         }
         let boards = SelfPlay::first_boards();
         State { average: parameters.clone(), adam: Adam::new(parameters), boards, replay: Vec::new() }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let seed = self.student.seed.branch(step);
-        let (model, discount) = (self.student.model(&state.average)?, libm::log(self.discount(progress)));
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+        let seed = self.trainable.seed.branch(step);
+        let (model, discount) = (self.trainable.model(&state.average)?, libm::log(self.discount(progress)));
         let samples = self.games.play(&model, &mut state.boards, PIECES, seed, &|_, risk| discount + risk);
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
 
@@ -122,7 +124,7 @@ impl Learner for Td {
                 *average += AVERAGING * (weight - *average);
             }
         }
-        Ok(Work { samples: samples.len() as u64, training: loss })
+        Ok(StepResult { samples: samples.len() as u64, training: loss })
     }
 
     fn weights(&self, state: &State) -> Vec<f32> {
@@ -130,10 +132,10 @@ impl Learner for Td {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.student.grade(weights, samples / 3)
+        self.trainable.grade(weights, samples / 3)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        self.student.file(weights, command)
+        self.trainable.file(weights, command)
     }
 }

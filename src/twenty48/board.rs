@@ -1,29 +1,57 @@
 //! The board as one `u64`, and slides by table.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result, ensure, invalid, quote};
 use crate::game::Random;
 
 /// The exponent of the largest tile, 32768. Two of them do not merge.
 pub(super) const LARGEST: u8 = 15;
 
-/// Four bits a cell, row by row from the top left: 0 if it is empty, or else its tile's exponent.
+/// Four rows of four cells. It parses from sixteen tiles, row by row from the top, with `.` or 0 for an empty cell.
+///
+/// ```
+/// use quadrop::twenty48::{Board, Direction};
+///
+/// let board: Board = "2 2 4 .\n. . . .\n. . . .\n. . . 8".parse()?;
+/// let (after, score) = board.slide(Direction::Left).unwrap();
+/// assert_eq!((after.tiles()[0], score), ([4, 4, 0, 0], 4));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Board(pub u64);
+pub struct Board(
+    /// Four bits a cell, row by row from the top left: 0 if it is empty, or else its tile's exponent.
+    pub(super) u64,
+);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
+/// The way that the tiles slide.
+///
+/// ```
+/// use quadrop::twenty48::{Board, Direction};
+///
+/// let board = Board::from_tiles([[2, 0, 0, 0], [0; 4], [0; 4], [0; 4]])?;
+/// assert_eq!(Direction::ALL.map(|way| board.slide(way).is_some()), [false, true, true, false]);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// Toward the first row.
     Up,
+    /// Toward the end of each row.
     Right,
+    /// Toward the last row.
     Down,
+    /// Toward the start of each row.
     Left,
 }
 
 impl Direction {
-    pub(crate) const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+    /// Clockwise from up.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
     /// The same move on image number `symmetry` of [`Board::images`].
     pub(super) fn in_image(self, symmetry: usize) -> Self {
@@ -42,17 +70,17 @@ pub(crate) struct Slide {
 
 /// A row slid each way. Both ways score the same.
 #[derive(Clone, Copy)]
-struct Slid {
+struct SlidRow {
     left: u16,
     right: u16,
     score: u32,
 }
 
-static ROWS: LazyLock<Box<[Slid; 1 << 16]>> = LazyLock::new(|| {
+static ROWS: LazyLock<Box<[SlidRow; 1 << 16]>> = LazyLock::new(|| {
     let reversed = |row: u16| Board(row.into()).mirrored().0 as u16;
     per_row(|row| {
         let (left, score) = slide_left(row);
-        Slid { left, right: reversed(slide_left(reversed(row)).0), score }
+        SlidRow { left, right: reversed(slide_left(reversed(row)).0), score }
     })
 });
 
@@ -75,6 +103,15 @@ fn slide_left(row: u16) -> (u16, u32) {
 }
 
 impl Board {
+    /// The board with these rows, from the top. A tile is a power of two from 2 to 32768, or 0 for an empty cell.
+    pub fn from_tiles(rows: [[u32; 4]; 4]) -> Result<Self> {
+        rows.as_flattened().iter().rev().try_fold(Self(0), |board, &tile| {
+            let is_tile = tile.is_power_of_two() && (2..=1 << LARGEST).contains(&tile);
+            ensure!(tile == 0 || is_tile, "a tile is a power of two from 2 to 32768, not {tile}");
+            Ok(Self(board.0 << 4 | u64::from(tile.max(1).ilog2())))
+        })
+    }
+
     /// Two tiles on an empty board.
     pub(crate) fn start(random: &mut Random) -> Self {
         Self(0).with_new_tile(random).with_new_tile(random)
@@ -86,13 +123,18 @@ impl Board {
     }
 
     /// The tiles as they are written, row by row, with 0 for an empty cell.
-    pub(crate) fn tiles(self) -> [[u32; 4]; 4] {
+    pub fn tiles(self) -> [[u32; 4]; 4] {
         let exponents = self.exponents();
         std::array::from_fn(|y| std::array::from_fn(|x| 1 << exponents[4 * y + x] & !1))
     }
 
+    /// The largest tile, or 0 on an empty board.
+    pub fn max_tile(self) -> u32 {
+        1 << self.highest() & !1
+    }
+
     /// The exponent of the largest tile.
-    pub(crate) fn highest(self) -> u8 {
+    pub(super) fn highest(self) -> u8 {
         self.exponents().into_iter().fold(0, u8::max)
     }
 
@@ -127,7 +169,7 @@ impl Board {
     }
 
     #[inline(always)]
-    fn sideways(self, table: &[Slid; 1 << 16]) -> [Slide; 2] {
+    fn sideways(self, table: &[SlidRow; 1 << 16]) -> [Slide; 2] {
         let (mut left, mut right, mut score) = (0, 0, 0);
         for y in 0..4 {
             let slid = table[self.row(y)];
@@ -144,7 +186,14 @@ impl Board {
         self.all_slides().map(|slide| (slide.after != self).then_some(slide))
     }
 
-    pub(crate) fn is_over(self) -> bool {
+    /// The board after a slide and before its new tile, and what the slide scores. `None` if no tile would move.
+    #[inline]
+    pub fn slide(self, direction: Direction) -> Option<(Self, u32)> {
+        self.slides()[direction as usize].map(|slide| (slide.after, slide.score))
+    }
+
+    /// Whether the board is full, and no slide is legal.
+    pub fn is_over(self) -> bool {
         self.empty_cells() == 0 && self.slides() == [None; 4]
     }
 
@@ -172,6 +221,22 @@ impl Board {
         let (a, c) = (self, self.transposed());
         let (b, d) = (a.mirrored(), c.mirrored());
         [a, b, half_turn(b), half_turn(a), c, d, half_turn(d), half_turn(c)]
+    }
+}
+
+impl FromStr for Board {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let tile = |word: &str| match word {
+            "." => Ok(0),
+            _ => word.parse().map_err(|_| invalid!("{} is not a tile", quote(word))),
+        };
+        let words =
+            text.split(|c: char| c.is_whitespace() || ",|[]".contains(c)).filter(|word| !word.is_empty());
+        let tiles: Vec<u32> = words.map(tile).collect::<Result<_>>()?;
+        ensure!(tiles.len() == 16, "this board has {} cells, and a board needs 16", tiles.len());
+        Self::from_tiles(std::array::from_fn(|y| std::array::from_fn(|x| tiles[4 * y + x])))
     }
 }
 

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::model::{self, Model, Weights};
 use super::player::{any_legal, best_of, legal_values};
 use super::q_network::{self, QNetwork, canonical, forward, ones};
-use super::{Board, Rewards, checkpoint_v1};
+use super::{Board, DqnPreset, Rewards, checkpoint_v1};
 use crate::error::{Result, ensure};
 use crate::game::{Random, Seed};
 use crate::learn::checkpoint::{Format, Identity};
-use crate::learn::{Adam, Grade, Learner, Measures, Tape, Work, huber};
+use crate::learn::{Adam, Grade, Learner, Measures, StepResult, Tape, huber};
 use crate::simd::Backend;
 
 /// Boards in a shard of a batch.
@@ -22,9 +22,9 @@ const DECAY: f32 = 0.5;
 const AVERAGING: f32 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct DqnSettings {
-    /// The name of the preset that these started from.
-    pub preset: &'static str,
+pub(crate) struct Hyperparameters {
+    /// The preset that these started from.
+    pub preset: DqnPreset,
     pub gamma: f64,
     pub rate: f64,
     pub batch: usize,
@@ -51,10 +51,10 @@ pub(crate) struct DqnSettings {
     pub is_damped: bool,
 }
 
-impl DqnSettings {
+impl Hyperparameters {
     /// The published configuration.
     pub(crate) const CLASSIC: Self = Self {
-        preset: "classic",
+        preset: DqnPreset::Classic,
         gamma: 0.99,
         rate: 0.001,
         batch: 64,
@@ -73,7 +73,7 @@ impl DqnSettings {
 
     /// What measured best.
     pub(crate) const TUNED: Self = Self {
-        preset: "tuned",
+        preset: DqnPreset::Tuned,
         rate: 0.002,
         batch: 256,
         gamma: 0.96,
@@ -91,8 +91,8 @@ impl DqnSettings {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Dqn {
-    pub settings: DqnSettings,
+pub(crate) struct DqnLearner {
+    pub settings: Hyperparameters,
     pub seed: Seed,
     pub backend: Backend,
 }
@@ -136,7 +136,7 @@ fn risk_loss(log_ratio: f32) -> (f32, f32) {
     ((excess - log_ratio).abs(), excess / STEEPEST)
 }
 
-impl Dqn {
+impl DqnLearner {
     /// A board as the network is shown it. An image of a board plays just like the board.
     fn seen(&self, board: Board) -> Board {
         if self.settings.is_symmetric { canonical(board).0 } else { board }
@@ -152,7 +152,7 @@ impl Dqn {
     }
 
     fn act(&self, parameters: &[f32], game: &mut Episode, epsilon: f64, mut random: Random) -> Experience {
-        let (board, DqnSettings { rewards, tries_all_moves, .. }) = (game.board, self.settings);
+        let (board, Hyperparameters { rewards, tries_all_moves, .. }) = (game.board, self.settings);
         let choice = match random.unit() < epsilon {
             true => any_legal(board, &mut random),
             false => self.greedy(parameters, board).map(|best| best.0),
@@ -227,7 +227,7 @@ impl Dqn {
     }
 }
 
-impl Learner for Dqn {
+impl Learner for DqnLearner {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(checkpoint_v1::DQN));
@@ -266,8 +266,8 @@ impl Learner for Dqn {
     }
 
     /// Plays and learns until one more game has ended.
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
-        let DqnSettings { rate, anneals, epsilon_decay, least_epsilon, target_every, games, .. } =
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+        let Hyperparameters { rate, anneals, epsilon_decay, least_epsilon, target_every, games, .. } =
             self.settings;
         let epsilon = libm::pow(epsilon_decay, step as f64).max(least_epsilon);
         let rate = if anneals { rate * (1.0 - progress) } else { rate };
@@ -277,7 +277,7 @@ impl Learner for Dqn {
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
-                return Ok(Work { samples, training: score.into() });
+                return Ok(StepResult { samples, training: score.into() });
             }
             self.round(state, &mut random, epsilon, rate)?;
             samples += games as u64;

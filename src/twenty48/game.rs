@@ -3,27 +3,59 @@
 use super::{Board, Direction};
 use crate::game::{Random, Seed};
 
+/// A board, a score, and the random numbers that place new tiles.
+///
+/// ```
+/// use quadrop::Seed;
+/// use quadrop::twenty48::{Direction, Game};
+///
+/// let mut game = Game::new(Seed(7));
+/// while Direction::ALL.into_iter().any(|direction| game.play(direction).is_some()) {}
+/// assert!(game.board().is_over());
+/// println!("{}{} points in {} moves", game.board(), game.score(), game.moves());
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Game {
-    pub board: Board,
-    pub score: u64,
-    pub moves: u64,
+pub struct Game {
+    board: Board,
+    score: u64,
+    moves: u64,
     random: Random,
 }
 
 impl Game {
-    pub(crate) fn new(seed: Seed, number: u64) -> Self {
+    /// The first game of a seed, with its two tiles.
+    pub fn new(seed: Seed) -> Self {
+        Self::numbered(seed, 0)
+    }
+
+    /// The game that has this number in a [`Batch`](super::Batch).
+    pub fn numbered(seed: Seed, number: u64) -> Self {
         let mut random = Random::new(seed, number);
         Self { board: Board::start(&mut random), score: 0, moves: 0, random }
     }
 
+    /// The tiles as they stand.
+    pub fn board(&self) -> Board {
+        self.board
+    }
+
+    /// The sum of every tile that a merge has made.
+    pub fn score(&self) -> u64 {
+        self.score
+    }
+
+    /// The moves so far.
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
     /// Slides, adds a tile, and returns what the slide scored. An illegal slide changes nothing.
-    pub(crate) fn play(&mut self, direction: Direction) -> Option<u32> {
-        let slide = self.board.slides()[direction as usize]?;
-        self.board = slide.after.with_new_tile(&mut self.random);
-        self.score += u64::from(slide.score);
+    pub fn play(&mut self, direction: Direction) -> Option<u32> {
+        let (after, score) = self.board.slide(direction)?;
+        self.board = after.with_new_tile(&mut self.random);
+        self.score += u64::from(score);
         self.moves += 1;
-        Some(slide.score)
+        Some(score)
     }
 
     /// Random numbers for a player's choice of this move. Using them changes no tile.

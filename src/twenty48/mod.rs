@@ -1,4 +1,13 @@
-//! 2048: its own board and players, over the network trainer, run loop and model files of Tetris.
+//! The game 2048, with its own board, players and training. docs/2048.md gives the rules and the results.
+//!
+//! ```
+//! use quadrop::twenty48::{Batch, Bot, Model};
+//!
+//! let bot = Bot::new(Model::builtin("heuristic")?).depth(0)?;
+//! let report = Batch::new().games(10).run(&bot)?;
+//! println!("{:?} points, and 256 in {:.0}% of games", report.mean_score, 100.0 * report.reached[&256]);
+//! # Ok::<(), quadrop::Error>(())
+//! ```
 
 mod batch;
 mod board;
@@ -6,6 +15,7 @@ mod checkpoint_v1;
 mod dqn;
 mod game;
 mod heuristic;
+mod method;
 mod model;
 mod ntuple;
 mod ntuple_td;
@@ -16,13 +26,15 @@ mod reference;
 mod rewards;
 mod search;
 mod table;
+mod trainer;
 
-pub(crate) use batch::{Batch, Summary};
-pub(crate) use board::{Board, Direction};
-pub(crate) use dqn::{Dqn, DqnSettings};
-pub(crate) use game::Game;
-pub(crate) use model::Model;
-pub(crate) use ntuple::Tuple;
-pub(crate) use ntuple_td::{NTupleTd, UpdateRule};
-pub(crate) use player::Player;
-pub(crate) use rewards::Rewards;
+pub use batch::{Batch, BatchReport, Outcome};
+pub use board::{Board, Direction};
+pub use game::Game;
+pub use method::{Dqn, DqnPreset, Method, NTupleTd, UpdateRule};
+pub use model::Model;
+pub use player::{Bot, Player};
+pub use trainer::Trainer;
+
+use ntuple::Tuple;
+use rewards::Rewards;

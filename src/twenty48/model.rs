@@ -18,12 +18,17 @@ use crate::model::{Layer, NAMES_2048};
 
 const LIMIT_MB: u64 = 2048;
 
-/// Cloning one is cheap.
+/// A way to value moves: a heuristic, a deep Q-network or an n-tuple network. Cloning one is cheap.
+///
+/// ```
+/// let model = quadrop::twenty48::Model::builtin("dqn")?;
+/// assert!(model.source().contains("quadrop 2048 train dqn"));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Model {
-    pub name: String,
-    /// Where it came from.
-    pub source: String,
+pub struct Model {
+    pub(crate) name: String,
+    pub(crate) source: String,
     pub(super) weights: Arc<Weights>,
 }
 
@@ -52,34 +57,51 @@ impl Model {
         Self { name: String::new(), source: String::new(), weights: Arc::new(weights) }
     }
 
-    /// The built-in model with this name, or else the file at this path.
-    pub(crate) fn find(name: &str) -> Result<Self> {
+    /// A model that ships with quadrop: `dqn`, `heuristic` or `random`.
+    pub fn builtin(name: &str) -> Result<Self> {
         let (source, model) = match &*name.to_lowercase() {
             "dqn" => ("Trained by: ", Self::from_bytes(include_bytes!("../../models/dqn.safetensors"))?),
             "heuristic" => {
                 ("Room, pairs and order, after nneonneo/2048-ai", Self::unnamed(Weights::Heuristic))
             }
             "random" => ("Any legal move", Self::unnamed(Weights::Random)),
-            _ => return Self::load(name),
+            _ => return Err(invalid!("no model is called {}; {}", quote(name), builtin_names())),
         };
         Ok(Self { name: name.to_lowercase(), source: format!("{source}{}", model.source), ..model })
     }
 
-    fn load(name: &str) -> Result<Self> {
-        let path = Path::new(name);
-        if !path.exists() && crate::Model::builtin(name).is_ok() {
-            return Err(Title::Tetris.misplaced()).at(quote(name));
-        }
-        let names = NAMES_2048.join(", ");
-        ensure!(
-            path.exists(),
-            "{} is neither a file nor a model; the built-in ones are {names}",
-            quote(name)
-        );
-        Ok(Self { name: name.to_owned(), ..Self::from_bytes(&files::read(path, LIMIT_MB)?).in_file(path)? })
+    /// Reads a file that a [`Trainer`](super::Trainer) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let model = Self::from_bytes(&files::read(path, LIMIT_MB)?).in_file(path)?;
+        Ok(Self { name: path.display().to_string(), ..model })
     }
 
-    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// The built-in model with this name, or else the file at this path.
+    pub fn find(name: &str) -> Result<Self> {
+        if NAMES_2048.contains(&&*name.to_lowercase()) {
+            return Self::builtin(name);
+        }
+        let exists = Path::new(name).exists();
+        if !exists && crate::Model::builtin(name).is_ok() {
+            return Err(Title::Tetris.misplaced()).at(quote(name));
+        }
+        ensure!(exists, "{} is neither a file nor a model; {}", quote(name), builtin_names());
+        Self::load(name)
+    }
+
+    /// The built-in name, or the path that the model was read from.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where the model came from, such as the command that trained it.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Reads the contents of any file that [`Model::load`] takes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if !container::recognises(bytes) {
             return Err(match crate::Model::from_bytes(bytes).is_ok() {
                 true => Title::Tetris.misplaced(),
@@ -107,7 +129,7 @@ impl Model {
                 Weights::NTuple(NTuple::new(&tuples, &tables)?)
             }
         };
-        Ok(Self { source: file.command, ..Self::unnamed(weights) })
+        Ok(Self { name: "network".to_owned(), source: file.command, ..Self::unnamed(weights) })
     }
 
     pub(crate) fn shape(&self) -> String {
@@ -117,6 +139,10 @@ impl Model {
             Weights::NTuple(network) => format!("tuples {}", Tuple::list(&network.tuples)),
         }
     }
+}
+
+fn builtin_names() -> String {
+    format!("the built-in ones are {}", NAMES_2048.join(", "))
 }
 
 pub(super) fn dqn_file(layers: &[Layer], symmetric: bool, command: &str, seed: Seed) -> Vec<u8> {

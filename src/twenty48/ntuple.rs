@@ -9,6 +9,7 @@ use std::str::FromStr;
 use super::Board;
 use super::table::{Sparse, Table};
 use crate::error::{Error, Place, Result, ensure, invalid, quote};
+use crate::learn::comma_separated;
 use crate::simd::{Backend, prefetch, with_simd};
 
 /// A tuple of six cells takes 64 MB.
@@ -37,7 +38,7 @@ impl Tuple {
     }
 
     pub(crate) fn list(tuples: &[Self]) -> String {
-        tuples.iter().map(Self::to_string).collect::<Vec<_>>().join(",")
+        comma_separated(tuples)
     }
 
     /// Entries in its table.

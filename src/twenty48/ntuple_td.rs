@@ -1,4 +1,4 @@
-//! Afterstate TD(0) on an n-tuple network (Szubert and Jaśkowski, 2014).
+//! Afterstate TD(0) on an n-tuple network (Szubert and Jaśkowski, 2014), with temporal coherence (Jaśkowski, 2018).
 //!
 //! Many games move in step, so that their lookups overlap. Threads share out the tuples, not the games:
 //! each table has one writer, and the number of threads changes nothing.
@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::model::{self, Model, Weights};
 use super::ntuple::{NTuple, add_weights};
 use super::table::{Sparse, Table};
-use super::{Board, Tuple, checkpoint_v1};
+use super::{Board, Tuple, UpdateRule, checkpoint_v1};
 use crate::error::{Result, ensure};
 use crate::game::{Random, Seed};
 use crate::learn::checkpoint::{Format, Identity};
-use crate::learn::{Grade, Learner, Measures, Work};
+use crate::learn::{Grade, Learner, Measures, StepResult};
 use crate::simd::{Backend, prefetch, with_simd};
 
 /// Games under way. They join one at a time, since games at the same stage would all move the same weights.
@@ -24,17 +24,8 @@ const ROUNDS_BETWEEN_JOINS: u64 = 500;
 /// How many games ahead of the updates their weights are asked for.
 const AHEAD: usize = 6;
 
-/// How an error moves a weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum UpdateRule {
-    /// By the same share of it for every weight.
-    Plain,
-    /// Temporal coherence (Jaśkowski, 2018): less, as the weight's errors come to cancel out.
-    Coherence,
-}
-
 #[derive(Clone, Debug)]
-pub(crate) struct NTupleTd {
+pub(crate) struct NTupleLearner {
     pub tuples: Vec<Tuple>,
     pub rule: UpdateRule,
     pub rate: f64,
@@ -202,7 +193,7 @@ impl State {
     }
 }
 
-impl NTupleTd {
+impl NTupleLearner {
     fn round(&self, state: &mut State, random: &mut Random) -> u64 {
         if state.games.len() < GAMES && state.rounds.is_multiple_of(ROUNDS_BETWEEN_JOINS) {
             state.games.push(Episode::new(random));
@@ -217,7 +208,7 @@ impl NTupleTd {
     }
 }
 
-impl Learner for NTupleTd {
+impl Learner for NTupleLearner {
     type State = State;
     type Weights = Vec<Sparse>;
     const FORMAT: Format = Format::first(Some(checkpoint_v1::NTUPLE));
@@ -226,7 +217,7 @@ impl Learner for NTupleTd {
     fn identity(&self) -> Identity {
         Identity::new("ntuple")
             .with("tuples", Tuple::list(&self.tuples))
-            .with("update", if self.rule == UpdateRule::Coherence { "tc" } else { "td" })
+            .with("update", self.rule)
             .with("rate", self.rate)
             .with("restarts", self.restarts)
             .with("seed", self.seed.0)
@@ -235,7 +226,7 @@ impl Learner for NTupleTd {
     fn start(&self) -> State {
         let part = |tuple: &Tuple| Part {
             weights: Table::new(tuple.entries()),
-            coherence: (self.rule == UpdateRule::Coherence).then(|| Table::new(2 * tuple.entries())),
+            coherence: (self.rule == UpdateRule::Tc).then(|| Table::new(2 * tuple.entries())),
             indices: Vec::new(),
             chosen: vec![[0; 8]; GAMES],
             sums: Vec::new(),
@@ -251,12 +242,12 @@ impl Learner for NTupleTd {
     }
 
     /// Plays until one more game has ended.
-    fn step(&self, state: &mut State, step: u64, _: f64) -> Result<Work> {
+    fn step(&self, state: &mut State, step: u64, _: f64) -> Result<StepResult> {
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
                 ensure!(state.feedback.iter().all(|game| game.error.abs() < 1e12), "the errors passed 1e12");
-                return Ok(Work { samples, training: score.into() });
+                return Ok(StepResult { samples, training: score.into() });
             }
             samples += self.round(state, &mut random);
         }

@@ -1,23 +1,59 @@
-//! A model and a depth of search, put together as a player.
+//! What chooses moves: any [`Player`], or a model with a search.
 
 use smallvec::SmallVec;
 
 use super::model::{Model, Weights};
 use super::search::Search;
 use super::{Board, Direction, Game};
-use crate::error::{Result, ensure};
+use crate::error::{Result, Setting, check_range, ensure};
 use crate::game::Random;
 use crate::simd::Backend;
 
 /// Each level of search takes about ten times as long as the one before.
-const MAX_DEPTH: u64 = 4;
-const HEURISTIC_DEPTH: u64 = 3;
+const MAX_DEPTH: usize = 4;
+const HEURISTIC_DEPTH: u8 = 3;
 
+/// Anything that chooses moves.
+///
+/// ```
+/// use quadrop::twenty48::{Batch, Direction, Game, Player};
+///
+/// #[derive(Clone)]
+/// struct Corner;
+///
+/// impl Player for Corner {
+///     fn choose(&mut self, game: &Game) -> Option<Direction> {
+///         let order = [Direction::Down, Direction::Left, Direction::Right, Direction::Up];
+///         order.into_iter().find(|&direction| game.board().slide(direction).is_some())
+///     }
+/// }
+///
+/// assert!(Batch::new().games(20).run(&Corner)?.mean_score > Some(1000.0));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub trait Player {
+    /// A legal slide, or `None` if the game is over.
+    fn choose(&mut self, game: &Game) -> Option<Direction>;
+}
+
+/// A model and an expectimax search, put together as a [`Player`].
+///
+/// ```
+/// use quadrop::Seed;
+/// use quadrop::twenty48::{Bot, Game, Model, Player};
+///
+/// let (mut bot, mut game) = (Bot::new(Model::builtin("heuristic")?).depth(0)?, Game::new(Seed(1)));
+/// while let Some(direction) = bot.choose(&game) {
+///     game.play(direction);
+/// }
+/// assert_eq!(bot.values(game.board()), [None; 4]);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Debug)]
-pub(crate) struct Player {
-    pub model: Model,
-    pub depth: u8,
-    backend: Backend,
+pub struct Bot {
+    pub(crate) model: Model,
+    pub(crate) depth: u8,
+    pub(crate) backend: Backend,
     search: Search,
 }
 
@@ -39,26 +75,36 @@ pub(super) fn any_legal(board: Board, random: &mut Random) -> Option<usize> {
     legal.get(random.below(legal.len())).copied()
 }
 
-impl Player {
-    /// With no depth given, only the heuristic searches.
-    pub(crate) fn new(model: Model, depth: Option<u64>, backend: Backend) -> Result<Self> {
-        let depth =
-            depth.unwrap_or(if matches!(*model.weights, Weights::Heuristic) { HEURISTIC_DEPTH } else { 0 });
-        ensure!(depth <= MAX_DEPTH, "--depth must be from 0 to {MAX_DEPTH}, not {depth}");
+impl Bot {
+    /// The heuristic searches to depth 3, and other models do not search.
+    pub fn new(model: Model) -> Self {
+        let depth = if matches!(*model.weights, Weights::Heuristic) { HEURISTIC_DEPTH } else { 0 };
+        Self::build(model, depth, Backend::default())
+    }
+
+    fn build(model: Model, depth: u8, backend: Backend) -> Self {
+        Self { model, depth, backend, search: Search::new(backend, depth) }
+    }
+
+    /// Looks past this many new tiles, up to 4. Only the heuristic and n-tuple models can go beyond 0.
+    pub fn depth(self, depth: usize) -> Result<Self> {
+        check_range("depth", depth, 0..=MAX_DEPTH)?;
         ensure!(
-            depth == 0 || matches!(*model.weights, Weights::Heuristic | Weights::NTuple(_)),
-            "this model cannot search; --depth is for `heuristic` and n-tuple models"
+            depth == 0 || matches!(*self.model.weights, Weights::Heuristic | Weights::NTuple(_)),
+            "this model cannot search; {} is for `heuristic` and n-tuple models",
+            Setting("depth")
         );
-        Ok(Self { model, depth: depth as u8, backend, search: Search::new(backend, depth as u8) })
+        Ok(Self::build(self.model, depth as u8, self.backend))
     }
 
-    /// The same player with buffers of its own.
-    pub(super) fn twin(&self) -> Self {
-        Self { model: self.model.clone(), search: Search::new(self.backend, self.depth), ..*self }
+    /// The instruction set. It never changes a move.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self::build(self.model, self.depth, backend)
     }
 
-    /// The value of each legal move.
-    pub(crate) fn values(&mut self, board: Board) -> [Option<f32>; 4] {
+    /// The value of each legal move, in the order of [`Direction::ALL`]. Higher is better.
+    pub fn values(&mut self, board: Board) -> [Option<f32>; 4] {
         match &*self.model.weights {
             Weights::Random => legal_values(board, [0.0; 4]),
             Weights::Dqn(network) => legal_values(board, network.values(self.backend, board)),
@@ -66,13 +112,21 @@ impl Player {
             Weights::NTuple(network) => self.search.moves(Some(network), board, self.depth),
         }
     }
+}
 
-    /// Makes a move, unless the game is over.
-    pub(crate) fn step(&mut self, game: &mut Game) -> bool {
+/// A clone has buffers of its own.
+impl Clone for Bot {
+    fn clone(&self) -> Self {
+        Self::build(self.model.clone(), self.depth, self.backend)
+    }
+}
+
+impl Player for Bot {
+    fn choose(&mut self, game: &Game) -> Option<Direction> {
         let choice = match *self.model.weights {
-            Weights::Random => any_legal(game.board, &mut game.dice()),
-            _ => best_of(self.values(game.board)).map(|best| best.0),
+            Weights::Random => any_legal(game.board(), &mut game.dice()),
+            _ => best_of(self.values(game.board())).map(|best| best.0),
         };
-        choice.and_then(|direction| game.play(Direction::ALL[direction])).is_some()
+        choice.map(|direction| Direction::ALL[direction])
     }
 }

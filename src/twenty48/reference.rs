@@ -7,14 +7,14 @@ use super::model::Weights;
 use super::ntuple::NTuple;
 use super::q_network::{self, QNetwork};
 use super::table::Sparse;
-use super::{Board, Direction, Model, Player, Tuple, heuristic};
+use super::{Board, Bot, Direction, Model, Tuple, heuristic};
 use crate::game::{Random, Seed};
 use crate::simd::Backend;
 
 type Grid = [[u32; 4]; 4];
 
 fn board_of(grid: Grid) -> Board {
-    Board(grid.as_flattened().iter().rev().fold(0, |bits, tile| bits << 4 | u64::from(tile.max(&1).ilog2())))
+    Board::from_tiles(grid).unwrap()
 }
 
 /// Moves each tile a cell at a time, nearest the wall first.
@@ -78,7 +78,8 @@ fn assert_slides_match(board: Board) {
 
 /// Every back end gives the same values, which are close to `theirs`.
 fn assert_values_match(model: &Model, board: Board, depth: u8, theirs: [Option<f64>; 4]) {
-    let values = |backend| Player::new(model.clone(), Some(depth.into()), backend).unwrap().values(board);
+    let values =
+        |backend| Bot::new(model.clone()).backend(backend).depth(depth.into()).unwrap().values(board);
     let ours = values(Backend::default());
     assert!(Backend::available().into_iter().all(|backend| values(backend) == ours));
     for (ours, theirs) in ours.into_iter().zip(theirs) {
@@ -140,6 +141,7 @@ proptest! {
     fn whole_boards_and_their_images_slide_alike(boards in prop::collection::vec(boards(), 50)) {
         for board in boards {
             assert_slides_match(board);
+            prop_assert_eq!(board.to_string().parse::<Board>()?, board);
             for (symmetry, image) in board.images().into_iter().enumerate() {
                 let seen = Direction::ALL.map(|direction| image.all_slides()[direction.in_image(symmetry) as usize].after);
                 prop_assert_eq!(seen, board.all_slides().map(|slide| slide.after.images()[symmetry]));
@@ -150,7 +152,7 @@ proptest! {
     #[test]
     fn the_heuristics_search_matches(board in boards(), depth in 0..3_u8) {
         let theirs = expectimax(board.tiles(), depth, 0.0, &|grid| heuristic::value(board_of(grid)).into());
-        assert_values_match(&Model::find("heuristic")?, board, depth, theirs);
+        assert_values_match(&Model::builtin("heuristic")?, board, depth, theirs);
     }
 
     #[test]

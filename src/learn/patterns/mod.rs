@@ -6,11 +6,11 @@ mod table;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::table::{Census, Strip, Units, ZEROS};
+use self::table::{BatchPatterns, Strip, Units, ZEROS};
 use super::checkpoint::{Format, Identity};
 use super::self_play::{Sample, SelfPlay};
-use super::{Adam, Grade, Learner, Measures, Net, Work, huber};
-use crate::error::{Result, ensure, invalid};
+use super::{Adam, Grade, Learner, Measures, Net, StepResult, huber};
+use crate::error::{Result, Setting, ensure, invalid};
 use crate::eval::{ModelEvaluator, Objective, patterns_of};
 use crate::game::{Columns, Random, Rules, Seed};
 use crate::model::{Model, PatternNet, View, Weights};
@@ -41,7 +41,7 @@ const FIRST_GAMMA: f64 = 0.95;
 const BASELINE: f64 = 0.2;
 
 #[derive(Clone, Debug)]
-pub(crate) struct PatternTd {
+pub(crate) struct PatternLearner {
     games: SelfPlay,
     /// The units of the table, and of the hidden layer.
     sizes: [usize; 2],
@@ -70,7 +70,7 @@ pub(crate) struct State {
     replay: Vec<Sample>,
 }
 
-impl PatternTd {
+impl PatternLearner {
     /// `sizes` defaults to those of `init`, which is the network to start from.
     pub(crate) fn new(
         games: SelfPlay,
@@ -97,7 +97,8 @@ impl PatternTd {
         PatternNet::check_sizes(&sizes)?;
         ensure!(
             own_sizes.is_none_or(|own| own == sizes),
-            "the network to start from has other layers; leave out --layers to use its own"
+            "the network to start from has other layers; leave out {} to use its own",
+            Setting("layers")
         );
         let (head, sizes) = (Net::dense(&[sizes[0], sizes[1], 1]), [sizes[0], sizes[1]]);
         Ok(Self { games, sizes, head, init, seed, gamma, rate })
@@ -166,7 +167,7 @@ impl PatternTd {
     }
 
     /// The patterns and the targets of random boards from the replay.
-    fn batch(&self, replay: &[Sample], mut random: Random) -> (Census, Vec<f32>) {
+    fn batch(&self, replay: &[Sample], mut random: Random) -> (BatchPatterns, Vec<f32>) {
         let draw = |i: usize| {
             let Sample { board, height, target } = replay[random.below(replay.len())];
             // A board and its mirror image are equally risky.
@@ -174,13 +175,13 @@ impl PatternTd {
             (patterns_of(self.games.backend, &board, height.into()), target)
         };
         let (boards, targets) = (0..SHARD * SHARDS).map(draw).unzip();
-        (Census::new(boards), targets)
+        (BatchPatterns::new(boards), targets)
     }
 
     /// Learns from one batch, and returns its mean loss.
-    fn learn(&self, state: &mut State, census: &Census, targets: &[f32], rate: f32) -> f64 {
+    fn learn(&self, state: &mut State, batch: &BatchPatterns, targets: &[f32], rate: f32) -> f64 {
         let (backend, width, weight) = (self.games.backend, self.sizes[0], 1.0 / targets.len() as f32);
-        let sums: Vec<_> = state.table.par_iter().map(|[strip, _]| strip.forward(backend, census)).collect();
+        let sums: Vec<_> = state.table.par_iter().map(|[strip, _]| strip.forward(backend, batch)).collect();
         let parameters = &state.head.parameters;
         let (shards, gradient) = self.head.sum_shards(SHARDS, |shard, tape, gradient| {
             tape.inputs.clear();
@@ -212,13 +213,13 @@ impl PatternTd {
             };
             let slopes: Vec<Units> =
                 shards.iter().flat_map(|shard| shard.1.chunks(width)).map(units).collect();
-            strip.descend(backend, squares, census, &slopes, rate * TABLE_RATE);
+            strip.descend(backend, squares, batch, &slopes, rate * TABLE_RATE);
         });
         shards.iter().map(|shard| shard.0).sum()
     }
 }
 
-impl Learner for PatternTd {
+impl Learner for PatternLearner {
     type State = State;
     type Weights = Floats;
     const FORMAT: Format = Format::first(None);
@@ -244,7 +245,7 @@ impl Learner for PatternTd {
         State { table, head, average, boards, replay: Vec::new() }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<Work> {
+    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
         let (seed, rate) = (
             self.seed.branch(step),
             (self.rate * (1.0 - progress) * ((step + 1) as f64 / WARM_UP).min(1.0)) as f32,
@@ -253,8 +254,7 @@ impl Learner for PatternTd {
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
         let batch = |update: usize| self.batch(&state.replay, Random::new(seed.branch(update as u64), 0));
         let batches: Vec<_> = (0..UPDATES).into_par_iter().map(batch).collect();
-        let loss: f64 =
-            batches.iter().map(|(census, targets)| self.learn(state, census, targets, rate)).sum();
+        let loss: f64 = batches.iter().map(|(batch, targets)| self.learn(state, batch, targets, rate)).sum();
 
         let Floats { table, head } = &mut state.average;
         table
@@ -264,7 +264,7 @@ impl Learner for PatternTd {
         head.iter_mut()
             .zip(&state.head.parameters)
             .for_each(|(average, weight)| *average += AVERAGING * (weight - *average));
-        Ok(Work { samples: samples.len() as u64, training: loss / UPDATES as f64 })
+        Ok(StepResult { samples: samples.len() as u64, training: loss / UPDATES as f64 })
     }
 
     fn weights(&self, state: &State) -> Floats {

@@ -20,7 +20,7 @@ pub(super) const ZEROS: Units = Aligned([0.0; LANES]);
 pub(super) struct Strip(pub Vec<Units>);
 
 /// The patterns of a batch of boards, each listed once, so that the work on a common one is done once.
-pub(super) struct Census {
+pub(super) struct BatchPatterns {
     /// For each board, the places of its patterns in `patterns`.
     boards: Vec<[u16; Family::ON_A_BOARD]>,
     /// For each pattern, the places of its parts in `parts`.
@@ -28,7 +28,7 @@ pub(super) struct Census {
     parts: Vec<u16>,
 }
 
-impl Census {
+impl BatchPatterns {
     pub(super) fn new(mut boards: Vec<[u16; Family::ON_A_BOARD]>) -> Self {
         let patterns = renumber(boards.as_flattened_mut());
         let mut patterns: Vec<_> =
@@ -111,13 +111,13 @@ impl Strip {
     }
 
     /// Each board's sum.
-    pub(super) fn forward(&self, backend: Backend, census: &Census) -> Vec<Units> {
-        let (mut rows, mut sums) = (vec![ZEROS; census.patterns.len()], vec![ZEROS; census.boards.len()]);
+    pub(super) fn forward(&self, backend: Backend, batch: &BatchPatterns) -> Vec<Units> {
+        let (mut rows, mut sums) = (vec![ZEROS; batch.patterns.len()], vec![ZEROS; batch.boards.len()]);
         with_simd!(backend, simd => {
-            for (row, places) in rows.iter_mut().zip(&census.patterns) {
-                *row = gather(simd, &self.0, &places.map(|place| census.parts[usize::from(place)]));
+            for (row, places) in rows.iter_mut().zip(&batch.patterns) {
+                *row = gather(simd, &self.0, &places.map(|place| batch.parts[usize::from(place)]));
             }
-            for (sum, patterns) in sums.iter_mut().zip(&census.boards) {
+            for (sum, patterns) in sums.iter_mut().zip(&batch.boards) {
                 *sum = gather(simd, &rows, patterns);
             }
         });
@@ -129,14 +129,14 @@ impl Strip {
         &mut self,
         backend: Backend,
         squares: &mut Self,
-        census: &Census,
+        batch: &BatchPatterns,
         slopes: &[Units],
         rate: f32,
     ) {
         with_simd!(backend, simd => {
-            let by_pattern = scatter(simd, slopes, &census.boards, census.patterns.len());
-            let by_part = scatter(simd, &by_pattern, &census.patterns, census.parts.len());
-            for (slope, &part) in by_part.iter().zip(&census.parts) {
+            let by_pattern = scatter(simd, slopes, &batch.boards, batch.patterns.len());
+            let by_part = scatter(simd, &by_pattern, &batch.patterns, batch.parts.len());
+            for (slope, &part) in by_part.iter().zip(&batch.parts) {
                 let slope = f32x16::load_array_ref(simd, &slope.0);
                 // The small term keeps a dead unit out of the slow subnormal range.
                 let square = load(simd, &squares.0, part) * SQUARE_DECAY + slope * slope * (1.0 - SQUARE_DECAY) + 1e-30;

@@ -8,7 +8,7 @@ use crate::formats::fumen;
 use crate::formats::recording::Recording;
 use crate::game::{Bag, Columns, Placement, Random, Rules, Supply};
 use crate::model::Model;
-use crate::run::Setup;
+use crate::run::{Control, Setup};
 use crate::search::Bot;
 use crate::{files, text};
 
@@ -16,7 +16,7 @@ use crate::{files, text};
 const MAX_MOVES: u64 = 50_000_000;
 /// Held-out moves that agreement is measured on.
 const TEST_MOVES: usize = 2000;
-/// One move in this many of a teacher's game is random, so that the student sees how to recover.
+/// One move in this many of a teacher's game is random, so that the model sees how to recover.
 const SLIP_ODDS: usize = 8;
 
 /// A board, and the move that was chosen on it.
@@ -33,13 +33,13 @@ pub(crate) enum Source {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Lessons {
+pub(crate) struct Dataset {
     pub source: Source,
     /// Moves that training never sees.
     pub held_out: Vec<Example>,
 }
 
-impl Lessons {
+impl Dataset {
     /// A greedy teacher. The held-out moves are from its own games, with no slips.
     pub(crate) fn from_teacher(setup: &Setup) -> Self {
         let (mut bot, mut random, mut board) =
@@ -49,13 +49,32 @@ impl Lessons {
         Self { source: Source::Teacher(setup.model.clone()), held_out }
     }
 
-    /// Reads recordings, which must share their rules, and returns those too. A fumen names no rules, so it
-    /// is taken to have `fumen_rules`. `warn` is told of any flaw.
-    pub(crate) fn from_recordings(
-        paths: &[PathBuf],
-        fumen_rules: Rules,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<(Self, Rules)> {
+    /// Adds what a checkpoint must agree on.
+    pub(super) fn identify(&self, identity: Identity) -> Identity {
+        match &self.source {
+            Source::Teacher(model) => identity.with("teacher_checksum", model.fingerprint()),
+            Source::Recorded(examples) => {
+                let mut crc = crc32fast::Hasher::new();
+                examples
+                    .iter()
+                    .for_each(|Example { choice: m, .. }| crc.update(&[m.piece as u8, m.rotation, m.x, m.y]));
+                identity
+                    .with("data_checksum", format!("{:08x}", crc.finalize()))
+                    .with("data_moves", examples.len())
+            }
+        }
+    }
+}
+
+/// Recorded moves, and the rules that they were played under.
+pub(crate) struct Recorded {
+    pub(super) dataset: Dataset,
+    pub rules: Rules,
+}
+
+impl Recorded {
+    /// Reads recordings, which must share their rules. A fumen names no rules, so it is taken to have `fumen_rules`.
+    pub(crate) fn load(paths: &[PathBuf], fumen_rules: Rules, control: &Control) -> Result<Self> {
         let (mut games, mut rules, mut moves) = (Vec::new(), None, 0);
         for path in paths {
             if let Some(codes) = fumen_text(path)? {
@@ -73,7 +92,7 @@ impl Lessons {
                 "{name}: this was played under {own}, and the recordings before it under {first}"
             );
             if recording.is_cut {
-                warn(format!("{name} is cut off; reading it up to the cut"));
+                control.warn(format_args!("{name} is cut off; reading it up to the cut"));
             }
             for last in recording.games() {
                 moves += last.reach();
@@ -94,9 +113,8 @@ impl Lessons {
         // The last tenth of the games, unless they hold most of the moves.
         let mut tail: usize = games[games.len() - games.len().div_ceil(10)..].iter().map(Vec::len).sum();
         if 2 * tail as u64 > moves {
-            warn(
-                "there are too few games to hold whole ones out, so the last tenth of the moves is held out"
-                    .to_owned(),
+            control.warn(
+                "there are too few games to hold whole ones out, so the last tenth of the moves is held out",
             );
             tail = moves.div_ceil(10) as usize;
         }
@@ -106,23 +124,7 @@ impl Lessons {
             .into_iter()
             .step_by(tail.div_ceil(TEST_MOVES))
             .collect();
-        Ok((Self { source: Source::Recorded(examples), held_out }, rules))
-    }
-
-    /// Adds what a checkpoint must agree on.
-    pub(super) fn identify(&self, identity: Identity) -> Identity {
-        match &self.source {
-            Source::Teacher(model) => identity.with("teacher_checksum", model.fingerprint()),
-            Source::Recorded(examples) => {
-                let mut crc = crc32fast::Hasher::new();
-                examples
-                    .iter()
-                    .for_each(|Example { choice: m, .. }| crc.update(&[m.piece as u8, m.rotation, m.x, m.y]));
-                identity
-                    .with("data_checksum", format!("{:08x}", crc.finalize()))
-                    .with("data_moves", examples.len())
-            }
-        }
+        Ok(Self { dataset: Dataset { source: Source::Recorded(examples), held_out }, rules })
     }
 }
 

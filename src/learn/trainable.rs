@@ -10,16 +10,17 @@ use crate::game::{Columns, Piece, Placement, Random, Rules, Seed};
 use crate::model::{Cnn, Model, Network, PATCH, Weights};
 use crate::simd::Backend;
 
+/// The inputs and layers of a model, without its weights.
 #[derive(Clone, Debug)]
-pub(crate) enum Shape {
+pub(crate) enum Architecture {
     Mlp(Mlp),
     Cnn { net: Net, height: usize, sizes: [usize; 3] },
 }
 
-/// A shape of model, with the game that it is trained for.
+/// An architecture, with the game that it is trained for.
 #[derive(Clone, Debug)]
-pub(crate) struct Student {
-    pub shape: Shape,
+pub(crate) struct Trainable {
+    pub architecture: Architecture,
     pub rules: Rules,
     pub seed: Seed,
     /// The weights to start from, unless they are to be random.
@@ -27,7 +28,7 @@ pub(crate) struct Student {
     pub backend: Backend,
 }
 
-impl Shape {
+impl Architecture {
     pub(crate) fn cnn(height: usize, sizes: &[usize]) -> Result<Self> {
         Network::check_hidden_sizes(sizes)?;
         let sizes = sizes
@@ -50,15 +51,15 @@ impl Shape {
     }
 }
 
-impl Student {
+impl Trainable {
     pub(crate) fn is_linear(&self) -> bool {
-        matches!(&self.shape, Shape::Mlp(mlp) if mlp.is_linear())
+        matches!(&self.architecture, Architecture::Mlp(mlp) if mlp.is_linear())
     }
 
     pub(super) fn net(&self) -> &Net {
-        match &self.shape {
-            Shape::Mlp(mlp) => &mlp.net,
-            Shape::Cnn { net, .. } => net,
+        match &self.architecture {
+            Architecture::Mlp(mlp) => &mlp.net,
+            Architecture::Cnn { net, .. } => net,
         }
     }
 
@@ -69,9 +70,9 @@ impl Student {
 
     /// The model that some weights make. Weights that have blown up are an error.
     pub(super) fn model(&self, weights: &[f32]) -> Result<Model> {
-        let weights = match &self.shape {
-            Shape::Mlp(mlp) => mlp.weights(weights)?,
-            Shape::Cnn { net, height, .. } => Weights::Cnn(Cnn::new(*height, net.layers(weights))?),
+        let weights = match &self.architecture {
+            Architecture::Mlp(mlp) => mlp.weights(weights)?,
+            Architecture::Cnn { net, height, .. } => Weights::Cnn(Cnn::new(*height, net.layers(weights))?),
         };
         Ok(Model::new("", "", weights))
     }
@@ -87,9 +88,9 @@ impl Student {
     /// What a checkpoint must agree on.
     pub(super) fn identity(&self, method: &str) -> Identity {
         let identity = Identity::new(method).with_rules(self.rules);
-        let identity = match &self.shape {
-            Shape::Mlp(mlp) => mlp.identify(identity),
-            Shape::Cnn { sizes, .. } => identity.with("net", "cnn").with_layers(sizes),
+        let identity = match &self.architecture {
+            Architecture::Mlp(mlp) => mlp.identify(identity),
+            Architecture::Cnn { sizes, .. } => identity.with("net", "cnn").with_layers(sizes),
         };
         let checksum = self.init.as_ref().map(|weights| {
             let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
@@ -106,8 +107,8 @@ impl Student {
         mut wanted: impl FnMut(Placement) -> bool,
         inputs: &mut Vec<f32>,
     ) {
-        match &self.shape {
-            Shape::Mlp(mlp) => mlp.counter(self.backend).placements(
+        match &self.architecture {
+            Architecture::Mlp(mlp) => mlp.counter(self.backend).placements(
                 self.rules,
                 board,
                 piece,
@@ -117,7 +118,7 @@ impl Student {
                     }
                 },
             ),
-            &Shape::Cnn { height, .. } => {
+            &Architecture::Cnn { height, .. } => {
                 for placement in
                     self.rules.placements_on(*board, piece).filter(|&placement| wanted(placement))
                 {

@@ -24,6 +24,10 @@ mod models;
 mod play;
 mod player;
 mod shared;
+mod train;
+mod training;
+mod twenty48_play;
+mod twenty48_train;
 
 pub use analyze::AnalyzeSettings;
 pub use compare::CompareSettings;
@@ -32,5 +36,9 @@ pub use models::{describe_model, list_models};
 pub use play::PlaySettings;
 pub use player::{PlayerSettings, Preset, RandomizerName, Search};
 pub use shared::{BudgetSettings, GameSettings, MachineSettings};
+pub use train::{CeSettings, GaSettings, ImitateSettings, NetSettings, ReinforceSettings, TdSettings, train};
+pub use training::TrainingSettings;
+pub use twenty48_play::{Play2048Report, Play2048Settings};
+pub use twenty48_train::{DqnSettings, NTupleSettings, Training2048Settings, train_2048};
 
 pub use crate::keywords::Keywords;

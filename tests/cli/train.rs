@@ -145,6 +145,17 @@ fn training_can_start_from_a_model() {
 }
 
 #[test]
+fn td_takes_the_classic_features_of_the_board_and_names_those_left_out() {
+    let desk = Desk::new();
+    let output = desk.run("train td --features classic --layers 2 --height 4 --steps 1 --out model");
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("landing_height and eroded_cells"),
+        "{output:?}"
+    );
+    assert_eq!(desk.json("models model")["shape"], "MLP 8-2-1");
+}
+
+#[test]
 fn a_run_that_diverges_says_so_and_keeps_the_model_it_had() {
     let desk = Desk::new();
     desk.write("model", "holes -1");
@@ -190,7 +201,8 @@ fn bad_settings_are_refused_before_any_work() {
     let desk = Desk::new();
     for (flags, cause) in [
         ("td --features holez", "`holez` is not a feature"),
-        ("td --features classic", "use --features mlp"),
+        ("td --features holes,landing_height", "use --features mlp"),
+        ("ga --population 3", "--population must be from 4 to 2000"),
         ("td --layers 9999", "from 1 to 512"),
         ("td --net cnn", "trains no CNN"),
         ("td --net patterns --layers 65,16", "at most 64 and 16 units"),

@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::player::{Defaults, ModelFlags, NetKind};
+use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
-use crate::cli::console::{Console, note};
-use crate::error::{Place, Result};
+use crate::cli::console::Console;
+use crate::error::Result;
 use crate::keywords::numbers::positive;
-use crate::learn::{Imitate, Lessons};
-use crate::model::{Model, Output};
-use crate::run::{Budget, Setup};
-use crate::text::{printable, shell_word};
+use crate::settings::ImitateSettings;
 
 /// Learn to play the moves of recordings, or of a teacher
 ///
@@ -40,30 +37,9 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
-        let teacher = self.teacher.as_deref().unwrap_or("mlp");
-        self.session
-            .refuse_to_overwrite(self.data.iter().cloned().chain(self.teacher.iter().map(Into::into)))?;
-        let (student, command, lessons) = if self.data.is_empty() {
-            let (student, command) = self.model.student("imitate", &self.session, defaults, None)?;
-            let setup = Setup::greedy(Model::find(teacher).at("--teacher")?, student.rules, student.seed);
-            (student, format!("{command} --teacher {}", shell_word(teacher)), Lessons::from_teacher(&setup))
-        } else {
-            let warn = &mut |warning: String| note(format_args!("warning: {}", printable(&warning)));
-            let (lessons, rules) = Lessons::from_recordings(&self.data, self.model.fumen_rules()?, warn)?;
-            let (student, command) = self.model.student("imitate", &self.session, defaults, Some(rules))?;
-            let files: Vec<_> =
-                self.data.iter().map(|path| shell_word(&path.display().to_string())).collect();
-            (student, format!("{command} --data {}", files.join(" ")), lessons)
-        };
-        let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.005 });
-        let command = format!("{command} --rate {rate}");
-        self.session.train(
-            console,
-            &self.model.machine,
-            &Imitate { student, lessons, rate },
-            command,
-            Budget::Seconds(120.0),
-        )
+        let Self { session, data, teacher, rate, model } = self;
+        let (training, model) = model.settings(&session);
+        let settings = ImitateSettings { training, model, data, teacher, rate };
+        session.run(console, |control, on_stage| settings.train(control, on_stage))
     }
 }

@@ -2,7 +2,7 @@
 
 mod evolve;
 mod imitate;
-mod player;
+mod model;
 mod reinforce;
 mod session;
 mod td;

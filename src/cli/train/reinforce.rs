@@ -1,14 +1,12 @@
 //! `quadrop train reinforce`.
 
-use super::player::{Defaults, ModelFlags, NetKind};
+use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::error::Result;
 use crate::keywords::numbers::positive;
-use crate::learn::Reinforce;
-use crate::model::Output;
-use crate::run::Budget;
+use crate::settings::ReinforceSettings;
 
 /// Learn a policy by REINFORCE with a baseline
 ///
@@ -27,16 +25,9 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
-        let (student, command) = self.model.student("reinforce", &self.session, defaults, None)?;
-        let rate = self.rate.unwrap_or(if student.is_linear() { 0.1 } else { 0.003 });
-        let command = format!("{command} --rate {rate}");
-        self.session.train(
-            console,
-            &self.model.machine,
-            &Reinforce { student, rate },
-            command,
-            Budget::Seconds(300.0),
-        )
+        let Self { session, rate, model } = self;
+        let (training, model) = model.settings(&session);
+        let settings = ReinforceSettings { training, model, rate };
+        session.run(console, |control, on_stage| settings.train(control, on_stage))
     }
 }

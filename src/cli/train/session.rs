@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use crate::cli::Status;
-use crate::cli::console::{Console, Progress, note};
+use crate::cli::console::{Console, note};
 use crate::cli::flags::{BudgetFlags, MachineFlags};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::keywords::numbers::count;
-use crate::learn::{Ending, Learner, Point, Report, Session, curve_paths};
-use crate::run::Budget;
-use crate::text::{grouped, printable, rounded};
+use crate::learn::{OnStage, Report};
+use crate::run::Control;
+use crate::settings::TrainingSettings;
+use crate::text::printable;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct SessionFlags {
@@ -35,91 +34,40 @@ pub(in crate::cli) struct SessionFlags {
 }
 
 impl SessionFlags {
-    pub(super) fn refuse_to_overwrite(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        let curves: Vec<_> = self.curve.iter().flat_map(|path| curve_paths(path)).collect();
-        crate::files::check_not_inputs([&self.out].into_iter().chain(&self.checkpoint).chain(&curves), inputs)
-    }
-
-    /// Trains and reports. `command` starts this run, less its budget and its files.
-    pub(in crate::cli) fn train<L: Learner + Sync>(
-        &self,
-        console: &Console,
-        machine: &MachineFlags,
-        learner: &L,
-        command: String,
-        default: Budget,
-    ) -> Result<Status> {
-        let session = Session {
-            budget: self.budget.or(default),
+    pub(in crate::cli) fn settings(&self, machine: MachineFlags) -> TrainingSettings {
+        TrainingSettings {
+            out: Some(self.out.clone()),
+            budget: self.budget.clone().into(),
             stages: self.stages.clone(),
-            out: self.out.clone(),
             curve: self.curve.clone(),
             checkpoint: self.checkpoint.clone(),
-            command,
-            stop: console.catch_signals(),
-        };
-        let report = machine.install(|| {
-            let progress = Progress::new();
-            session.run(learner, &mut |share, point| {
-                progress.set(share);
-                if let Some(point) = point {
-                    progress
-                        .aside(|| note(format_args!("{:>7.1} s  {}", point.seconds, describe::<L>(point))));
-                }
-            })
-        })?;
-        if let Ending::Diverged(cause) = &report.ending {
-            let kept = match report.best {
-                Some(_) => "the last good model and checkpoint are kept",
-                None => "no model was written",
-            };
-            return Err(invalid!(
-                "training diverged and stopped: {cause}; {kept}. Try a lower {}",
-                L::STEP_FLAG
-            ));
+            machine: machine.into(),
         }
-        self.report::<L>(console, &report)?;
+    }
+
+    /// Trains, with a line for each stage, and prints the report.
+    pub(in crate::cli) fn run<M>(
+        &self,
+        console: &Console,
+        train: impl FnOnce(&Control, OnStage) -> Result<Report<M>>,
+    ) -> Result<Status> {
+        let report = train(&console.control(), &mut |stage| {
+            console.aside(|| note(format_args!("{:>7.1} s  {stage}", stage.seconds)))
+        })?;
+        if self.json { console.print_serialized(&report) } else { self.describe(console, &report) }?;
         Ok(console.status())
     }
 
-    fn report<L: Learner>(&self, console: &Console, report: &Report) -> Result<()> {
-        let (best, last) = (report.best, report.curve.last());
-        let out = self.out.display().to_string();
-        let command = format!("{} --out {}", report.command, crate::text::shell_word(&out));
-        if self.json {
-            return console.print_json([json!({
-                "out": best.map(|_| &out),
-                "finished": report.ending == Ending::Finished,
-                "steps": last.map_or(0, |point| point.steps),
-                "samples": last.map_or(0, |point| point.samples),
-                "seconds": last.map_or(0.0, |point| point.seconds),
-                L::MEASURES.score: best.map(|point| point.grade.score),
-                "ci95": best.map(|point| [point.grade.low, point.grade.high]),
-                L::MEASURES.training: best.map(|point| point.training),
-                "command": command,
-            })]);
-        }
-        match best {
-            Some(best) => {
-                console.print(format_args!("Wrote {}: {}", printable(&out), describe::<L>(&best)))?
-            }
+    fn describe<M>(&self, console: &Console, report: &Report<M>) -> Result<()> {
+        let out = printable(&self.out.display().to_string());
+        match report.best {
+            Some(best) => console.print(format_args!("Wrote {out}: {best}"))?,
             None => console.print("Stopped before the first model was graded, so none was written")?,
         }
-        match report.ending {
-            Ending::Finished => console.print(format_args!("Repeat with: {command}")),
-            _ if self.checkpoint.is_some() => console.print("Interrupted. Run the same command to resume"),
-            _ => console.print("Interrupted. A run with --checkpoint can resume"),
+        match (report.finished, &self.checkpoint) {
+            (true, _) => console.print(format_args!("Repeat with: {}", report.command)),
+            (false, Some(_)) => console.print("Interrupted. Run the same command to resume"),
+            (false, None) => console.print("Interrupted. A run with --checkpoint can resume"),
         }
     }
-}
-
-fn describe<L: Learner>(point: &Point) -> String {
-    let [score, low, high] = [point.grade.score, point.grade.low, point.grade.high].map(rounded);
-    let [score_name, training_name] =
-        [L::MEASURES.score, L::MEASURES.training].map(|name| name.replace('_', " "));
-    let samples = grouped(point.samples);
-    format!(
-        "{samples} samples, {training_name} {:.4}, {score_name} {score} ({low} to {high})",
-        point.training
-    )
 }

@@ -1,17 +1,15 @@
 //! `quadrop 2048 play`.
 
-use std::time::Instant;
-
-use serde_json::{Map, Value, json};
-
 use crate::cli::Status;
-use crate::cli::console::{Console, Progress, note};
+use crate::cli::console::{Console, note};
 use crate::cli::flags::MachineFlags;
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::game::Seed;
-use crate::keywords::numbers::{count, positive, seed};
+use crate::keywords::Word;
+use crate::keywords::numbers::{count, positive, size};
+use crate::settings::{Play2048Report, Play2048Settings};
 use crate::text::{grouped, printable, rounded};
-use crate::twenty48::{Batch, Game, Model, Player, Summary};
+use crate::twenty48::{BatchReport, Board, Game};
 
 /// Play games of 2048 and summarise them, or watch one
 #[derive(clap::Args)]
@@ -19,21 +17,21 @@ use crate::twenty48::{Batch, Game, Model, Player, Summary};
     after_help = "Examples:\n  quadrop 2048 play --games 1000\n  quadrop 2048 play --model heuristic --watch"
 )]
 pub(in crate::cli) struct Args {
-    /// dqn, heuristic, random, or a file from `quadrop 2048 train`
-    #[arg(long, value_name = "NAME|FILE", default_value = "dqn")]
-    model: String,
+    /// dqn, heuristic, random, or a file from `quadrop 2048 train` [default: dqn]
+    #[arg(long, value_name = "NAME|FILE")]
+    model: Option<String>,
     /// New tiles that expectimax looks past, up to 4; 0 is no search [default: 3 for heuristic, or else 0]
+    #[arg(long, value_name = "N", value_parser = size)]
+    depth: Option<usize>,
+    /// How many games [default: 1]
     #[arg(long, value_name = "N", value_parser = count)]
-    depth: Option<u64>,
-    /// How many games
-    #[arg(long, value_name = "N", default_value = "1", value_parser = count)]
-    games: u64,
+    games: Option<u64>,
     /// Play only this game of the seed, counting from 0
     #[arg(long, value_name = "K", value_parser = count, conflicts_with = "games")]
     game: Option<u64>,
-    /// Fixes every random choice
-    #[arg(long, value_name = "N", default_value = "0", value_parser = seed, allow_negative_numbers = true)]
-    seed: u64,
+    /// Fixes every random choice [default: 0]
+    #[arg(long, value_name = "N", value_parser = Seed::parse, allow_negative_numbers = true)]
+    seed: Option<Seed>,
     /// Show one game in the terminal
     #[arg(long, conflicts_with_all = ["games", "json"])]
     watch: bool,
@@ -49,73 +47,51 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let (backend, first) = (self.machine.backend.unwrap_or_default(), self.game.unwrap_or(0));
-        let player = Player::new(Model::find(&self.model)?, self.depth, backend)?;
-        let title = format!("{} (depth {}), seed {}", printable(&player.model.name), player.depth, self.seed);
-        if self.watch {
-            let game = Game::new(Seed(self.seed), first);
-            return super::watch::run(console, title, player, game, self.speed.unwrap_or(8.0));
+        let Self { model, depth, games, game, seed, watch, speed, json, machine } = self;
+        let settings = Play2048Settings { model, depth, games, game, seed, machine: machine.into() };
+        if watch {
+            let (bot, seed) = (settings.bot()?, seed.unwrap_or_default());
+            let title = title(bot.model.name(), bot.depth.into(), seed);
+            let game = Game::numbered(seed, game.unwrap_or(0));
+            return super::watch::run(console, title, bot, game, speed.unwrap_or(8.0));
         }
-        let end =
-            first.checked_add(self.games).ok_or_else(|| invalid!("--game must be below {}", u64::MAX))?;
-        let (batch, stop, start) =
-            (Batch { player, seed: Seed(self.seed) }, console.catch_signals(), Instant::now());
-        let games = self.machine.install(|| {
-            let progress = Progress::new();
-            batch.run(first..end, &stop, &|share| progress.set(share))
-        })?;
-        let (summary, seconds) = (Summary::of(&games), start.elapsed().as_secs_f64());
-        if self.json {
-            let Player { model, depth, .. } = &batch.player;
-            let settings =
-                json!({"model": model.name, "depth": depth, "seed": self.seed, "backend": backend.name()});
-            console.print_json([to_json(&games, &summary, seconds), settings])?;
+        let report = settings.run(&console.control())?;
+        if json {
+            console.print_serialized(&report)?;
         } else {
-            console.print(format_args!("{title}\n{}", describe(&games, &summary, seconds)))?;
+            let Play2048Report { batch, model, depth, seed, .. } = report;
+            console.print(format_args!("{}\n{}", title(&model, depth, seed), describe(&batch)))?;
         }
-        if stop.is_requested() {
+        if console.status() == Status::Interrupted {
             note("interrupted; only the games that ended are counted, and they tend to be the shorter ones");
         }
         Ok(console.status())
     }
 }
 
-fn to_json(games: &[(u64, Game)], summary: &Summary, seconds: f64) -> Value {
-    let each = |(number, Game { board, score, moves, .. }): &(u64, Game)| json!({"game": number, "score": score, "moves": moves, "max_tile": 1 << board.highest(), "board": board.tiles()});
-    let mean = |mean: f64| Some(mean).filter(|_| !games.is_empty());
-    let reached: Map<_, _> =
-        summary.reached.iter().map(|&(tile, share)| (tile.to_string(), share.into())).collect();
-    json!({
-        "games": games.iter().map(each).collect::<Vec<_>>(),
-        "mean_score": mean(summary.mean_score),
-        "ci95": summary.ci95,
-        "moves": summary.moves,
-        "mean_moves": mean(summary.moves as f64 / games.len() as f64),
-        "reached": reached,
-        "seconds": seconds,
-        "moves_per_second": summary.moves as f64 / seconds,
-    })
+fn title(model: &str, depth: usize, seed: Seed) -> String {
+    format!("{} (depth {depth}), seed {}", printable(model), seed.0)
 }
 
-pub(super) fn describe_game(game: &Game) -> String {
-    format!("{}Score {} after {} moves", game.board, grouped(game.score), grouped(game.moves))
+pub(super) fn describe_game(board: Board, score: u64, moves: u64) -> String {
+    format!("{board}Score {} after {} moves", grouped(score), grouped(moves))
 }
 
-fn describe(games: &[(u64, Game)], summary: &Summary, seconds: f64) -> String {
-    let speed = format!("{seconds:.2} s: {} moves/s", rounded(summary.moves as f64 / seconds));
-    let Some([low, high]) = summary.ci95.map(|interval| interval.map(rounded)) else {
-        return games
-            .first()
-            .map_or("No game ended".to_owned(), |game| format!("{}\n{speed}", describe_game(&game.1)));
+fn describe(report: &BatchReport) -> String {
+    let speed = format!("{:.2} s: {} moves/s", report.seconds, rounded(report.moves_per_second));
+    let (Some(score), Some(moves), Some(ci95)) = (report.mean_score, report.mean_moves, report.ci95) else {
+        return report.games.first().map_or("No game ended".to_owned(), |game| {
+            format!("{}\n{speed}", describe_game(game.board, game.score, game.moves))
+        });
     };
-    let certain = summary.reached.iter().rposition(|tile| tile.1 == 1.0).unwrap_or(0);
-    let tiles = summary.reached[certain..].iter().take_while(|tile| tile.1 > 0.0);
+    let certain = report.games.iter().map(|game| game.max_tile).min().unwrap_or(0);
+    let tiles = report.reached.range(certain..).take_while(|tile| *tile.1 > 0.0);
     let tiles: String =
         tiles.map(|(tile, share)| format!("{tile:>6} in {:>5.1}% of games\n", 100.0 * share)).collect();
+    let ([low, high], games) = (ci95.map(rounded), grouped(report.games.len() as u64));
     format!(
-        "{} games, {} moves each\nMean score: {} (95% interval {low} to {high})\n{tiles}{speed}",
-        grouped(games.len() as u64),
-        rounded(summary.moves as f64 / games.len() as f64),
-        rounded(summary.mean_score),
+        "{games} games, {} moves each\nMean score: {} (95% interval {low} to {high})\n{tiles}{speed}",
+        rounded(moves),
+        rounded(score),
     )
 }

@@ -14,7 +14,7 @@ use crate::cli::console::Console;
 use crate::cli::tui::{self, App, Draw, Pace};
 use crate::error::Result;
 use crate::text::grouped;
-use crate::twenty48::{Board, Direction, Game, Player};
+use crate::twenty48::{Board, Bot, Direction, Game, Player};
 
 const TILE_WIDTH: u16 = 8;
 const TILE_HEIGHT: u16 = 3;
@@ -24,7 +24,7 @@ const COLOURS: [u8; 16] = [238, 252, 229, 215, 209, 203, 197, 228, 220, 148, 77,
 
 struct Watch {
     title: String,
-    player: Player,
+    bot: Bot,
     game: Game,
     pace: Pace,
     /// The values of the moves on this board.
@@ -36,27 +36,28 @@ struct Screen {
     panel: Vec<Line<'static>>,
 }
 
-pub(super) fn run(
-    console: &Console,
-    title: String,
-    player: Player,
-    game: Game,
-    speed: f64,
-) -> Result<Status> {
+pub(super) fn run(console: &Console, title: String, bot: Bot, game: Game, speed: f64) -> Result<Status> {
     tui::require("--watch")?;
-    let mut watch = Watch { title, player, game, pace: Pace::new(speed, false), values: None };
+    let mut watch = Watch { title, bot, game, pace: Pace::new(speed, false), values: None };
     let status = tui::run(&mut watch, console)?;
-    console.print(format_args!("{}\n{}", watch.title, super::play::describe_game(&watch.game)))?;
+    let Watch { title, game, .. } = watch;
+    let end = super::play::describe_game(game.board(), game.score(), game.moves());
+    console.print(format_args!("{title}\n{end}"))?;
     Ok(status)
+}
+
+/// Makes a move, unless the game is over.
+fn step(bot: &mut Bot, game: &mut Game) -> bool {
+    bot.choose(game).and_then(|direction| game.play(direction)).is_some()
 }
 
 impl App for Watch {
     type Screen = Screen;
 
     fn screen(&mut self) -> Result<Screen> {
-        let Game { board, score, moves, .. } = self.game;
+        let (board, score, moves) = (self.game.board(), self.game.score(), self.game.moves());
         let known = self.values.filter(|known| known.0 == board);
-        let (_, values) = *self.values.insert(known.unwrap_or_else(|| (board, self.player.values(board))));
+        let (_, values) = *self.values.insert(known.unwrap_or_else(|| (board, self.bot.values(board))));
         let mut panel: Vec<Line> = vec![
             self.title.clone().bold().into(),
             self.pace.describe(board.is_over(), "moves").into(),
@@ -73,12 +74,12 @@ impl App for Watch {
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {
-        self.pace.press(key, || self.player.step(&mut self.game));
+        self.pace.press(key, || step(&mut self.bot, &mut self.game));
         Ok(())
     }
 
     fn tick(&mut self) -> Result<Option<Duration>> {
-        Ok(Some(self.pace.tick(|| self.player.step(&mut self.game))))
+        Ok(Some(self.pace.tick(|| step(&mut self.bot, &mut self.game))))
     }
 }
 

@@ -1,0 +1,35 @@
+//! The flags that say what kind of Tetris model to train.
+
+use super::SessionFlags;
+use crate::cli::flags::{GameFlags, MachineFlags, choice};
+use crate::learn::NetKind;
+use crate::settings::{NetSettings, TrainingSettings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Model")]
+#[command(mut_arg("height", |arg| arg.help("Rows on the board, from 4 to 24 [default: 10]")))]
+pub(super) struct ModelFlags {
+    /// The kind of model
+    #[arg(long, ignore_case = true, value_parser = choice::<NetKind>())]
+    net: Option<NetKind>,
+    /// The inputs: a set (mlp, classic or reference), or names from `quadrop models --features`
+    #[arg(long, value_name = "LIST")]
+    features: Option<String>,
+    /// The sizes of the hidden layers, or `none` [default: 64,32 for an MLP, 16,16,32 for a CNN, 64,16 for patterns]
+    #[arg(long, value_name = "N,N...")]
+    layers: Option<String>,
+    /// Start from this model, and not from random weights
+    #[arg(long, value_name = "NAME|FILE")]
+    init: Option<String>,
+    #[command(flatten)]
+    game: GameFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl ModelFlags {
+    pub(super) fn settings(self, session: &SessionFlags) -> (TrainingSettings, NetSettings) {
+        let Self { net, features, layers, init, game, machine } = self;
+        (session.settings(machine), NetSettings { net, features, layers, init, game: game.into() })
+    }
+}

@@ -25,16 +25,7 @@ pub(crate) fn start(path: &Path) -> Vec<u8> {
     bytes
 }
 
-/// Like [`read`], with `-` standing for standard input. Returns the name that errors should use too.
-pub(crate) fn read_or_stdin(path: &Path, limit_mb: u64) -> Result<(&Path, Vec<u8>)> {
-    if path != "-" {
-        return Ok((path, read(path, limit_mb)?));
-    }
-    let name = Path::new("standard input");
-    Ok((name, read_stream(std::io::stdin().lock(), name, limit_mb)?))
-}
-
-fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+pub(crate) fn read_stream(stream: impl Read, name: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take((limit_mb << 20) + 1).read_to_end(&mut bytes).map_err(io_error(name))?;
     check_size(bytes.len() as u64, limit_mb).in_file(name)?;

@@ -1,20 +1,59 @@
 //! A very fast Tetris engine, checked against a naive reference simulator.
 //!
-//! ```
-//! use quadrop::{Bot, End, Game, Limit, Lookahead, Model, Rules, Seed};
+//! A [`Bot`] searches with a [`Model`] or with an [`Evaluate`] of your own, and any other [`Player`] can stand in for
+//! it. This writes an evaluator, estimates its life, compares it with `dt20`, and records a game:
 //!
-//! let mut bot = Bot::new(Model::builtin("dt20")?).lookahead(Lookahead::EXPECTIMAX);
-//! let outcome = Game::new(Rules::classic(20)?, Seed(7)).play(&mut bot, Limit::pieces(1_000));
-//! assert_eq!(outcome.end, End::Cap);
-//! println!("{} lines", outcome.lines);
+//! ```
+//! use quadrop::{Afterstates, Batch, Bot, Comparison, Estimator, Evaluate, Limit, Model, Rules};
+//!
+//! #[derive(Clone)]
+//! struct Solid;
+//!
+//! impl Evaluate for Solid {
+//!     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+//!         for (after, score) in batch.iter().zip(scores) {
+//!             *score = -4.0 * f64::from(after.board.holes()) - after.placement.y() as f64;
+//!         }
+//!     }
+//! }
+//!
+//! let (rules, mine) = (Rules::classic(6)?, Bot::new(Solid));
+//! let estimate = Estimator::new(rules).replicas(4).steps(80).run(&mine)?;
+//! println!("{} lines, 95% in {:?}", estimate.mean_lines, estimate.ci95);
+//!
+//! let verdict = Comparison::new(rules).steps(2).run(&mine, &Bot::new(Model::builtin("dt20")?))?;
+//! assert!(verdict.ratio.is_some_and(|(ratio, _)| ratio < 1.0));
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("game.rec");
+//! Batch::new(rules).limit(Limit::pieces(1000)).record(path).run(&mine)?;
 //! # Ok::<(), quadrop::Error>(())
 //! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | Play one game, or many on every core | [`Game`], [`Batch`] |
+//! | Search further ahead | [`Lookahead`] |
+//! | Measure a player whose games are too long to play out | [`Estimator`], [`Comparison`] |
+//! | Time a player | [`Workload`] |
+//! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] |
+//! | Read, verify or export recorded games | [`Recording`] |
+//! | Check this engine, or another against it | [`CrossCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
+//! | Train a model | [`Trainer`], and its methods in [`learn`] |
+//! | Play in a real game | [`serve_tbp`] |
+//! | Play and learn 2048 | [`twenty48`] |
+//! | Watch a job, stop it, or choose its threads | [`Control`] |
+//! | Write a front end or a binding | [`settings`], [`arrays`] |
+//!
+//! The examples/ folder goes from simple to advanced. The default `cli` feature builds the `quadrop` command, and a
+//! program needs none of it.
 
 mod error;
 mod files;
 mod keywords;
 mod text;
 
+pub mod arrays;
 mod eval;
 mod formats;
 mod game;

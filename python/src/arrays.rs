@@ -2,8 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use quadrop::Feature;
-use quadrop::internals::arrays;
+use quadrop::{Board, Feature, arrays};
 
 use crate::OrRaise;
 
@@ -18,7 +17,7 @@ pub(crate) fn feature_names(list: Option<&str>) -> PyResult<Vec<&'static str>> {
 /// Returns the row masks, from the bottom up.
 #[pyfunction]
 pub(crate) fn parse_board(text: &str) -> PyResult<Vec<u16>> {
-    Ok(arrays::parse_board(text.as_bytes()).or_raise()?.rows().to_vec())
+    Ok(text.parse::<Board>().or_raise()?.rows().to_vec())
 }
 
 /// Returns each placement's action, lines and cells; the boards; and the features.
@@ -32,8 +31,8 @@ pub(crate) fn afterstates<'py>(
 ) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f32>)> {
     let (rules, board) =
         (arrays::dropping_rules(rules, cells.len() / 10).or_raise()?, arrays::board_of(cells).or_raise()?);
-    let all = arrays::afterstates(rules, &board, piece, &arrays::features_named(features).or_raise()?)
-        .or_raise()?;
+    let all =
+        arrays::drops(rules, &board, piece, &arrays::features_named(features).or_raise()?).or_raise()?;
     let numbers = all.placements.iter().flat_map(|&(placement, lines)| {
         [arrays::action_of(placement), lines as usize]
             .into_iter()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
-use quadrop::internals::networks::{self, Layers, Parts};
+use quadrop::arrays::networks::{self, Layers, Parts};
 
 use crate::OrRaise;
 use crate::arrays::Array;

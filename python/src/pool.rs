@@ -2,17 +2,15 @@
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
-use quadrop::internals::tetris_env::Tetris;
-use quadrop::internals::twenty48_env::Twenty48;
-use quadrop::internals::{arrays, environment};
+use quadrop::arrays::{self, TetrisEnvironment, Twenty48Environment};
 
 use crate::OrRaise;
 use crate::arrays::Array;
 
 #[derive(Clone)]
 enum Games {
-    Tetris(Box<environment::Pool<Tetris>>),
-    Twenty48(environment::Pool<Twenty48>),
+    Tetris(Box<arrays::Pool<TetrisEnvironment>>),
+    Twenty48(arrays::Pool<Twenty48Environment>),
 }
 
 /// Runs the same code on either kind of pool.
@@ -53,10 +51,11 @@ impl Pool {
         let features =
             features.as_deref().map(arrays::features_named).transpose().or_raise()?.unwrap_or_default();
         let rules = arrays::dropping_rules(&rules, height).or_raise()?;
-        let tetris = Tetris::new(rules, &randomizer, &reward, preview, &features, is_drawn).or_raise()?;
+        let tetris =
+            TetrisEnvironment::new(rules, &randomizer, &reward, preview, &features, is_drawn).or_raise()?;
         let bounds = tetris.bounds();
         Ok(Self {
-            games: Games::Tetris(environment::Pool::new(tetris, count, illegal).or_raise()?.into()),
+            games: Games::Tetris(arrays::Pool::new(tetris, count, illegal).or_raise()?.into()),
             bounds,
         })
     }
@@ -64,7 +63,7 @@ impl Pool {
     #[staticmethod]
     fn twenty48(count: usize, illegal: &str) -> PyResult<Self> {
         Ok(Self {
-            games: Games::Twenty48(environment::Pool::new(Twenty48, count, illegal).or_raise()?),
+            games: Games::Twenty48(arrays::Pool::new(Twenty48Environment, count, illegal).or_raise()?),
             bounds: Vec::new(),
         })
     }

@@ -5,11 +5,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::console::Console;
+use super::console::{Console, read_or_stdin};
 use super::flags::PlayerFlags;
 use super::picture::{Picture, side_by_side};
 use crate::error::Result;
-use crate::files;
 use crate::formats::{fumen, queue};
 use crate::game::{Key, Piece, Spin};
 use crate::keywords::Word;
@@ -73,7 +72,7 @@ fn read(file: Option<&Path>) -> Result<(&Path, Vec<u8>)> {
         None if file.is_none() && std::io::stdin().is_terminal() => {
             Ok((Path::new("an empty board"), Vec::new()))
         }
-        None => files::read_or_stdin(file.unwrap_or(Path::new("-")), LIMIT_MB),
+        None => read_or_stdin(file.unwrap_or(Path::new("-")), LIMIT_MB),
     }
 }
 

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Status;
-use super::console::Console;
+use super::console::{Console, read_or_stdin};
 use super::flags::PlayerFlags;
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result, ensure};
-use crate::files;
 use crate::keywords::numbers::count;
 use crate::run::{Control, CrossCheck, Difference, Findings, Setup, TraceCheck, TraceWriter};
 use crate::settings::PlayerSettings;
@@ -119,7 +118,7 @@ impl Args {
         setup: Setup,
         console: &Console,
     ) -> Result<Findings> {
-        let (name, bytes) = files::read_or_stdin(path, TRACE_LIMIT_MB)?;
+        let (name, bytes) = read_or_stdin(path, TRACE_LIMIT_MB)?;
         let mut check = TraceCheck::new(setup.rules).backend(setup.backend);
         if player.model.is_some() {
             check = check.model(setup.model);

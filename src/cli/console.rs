@@ -11,6 +11,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Status;
 use crate::error::{Message, Result, io_error};
+use crate::files;
 use crate::keywords::Keywords;
 use crate::run::{Control, Progress, Stop};
 use crate::text::printable;
@@ -109,6 +110,15 @@ impl Console {
     pub(super) fn print_json(&self, parts: impl IntoIterator<Item = Value>) -> Result<()> {
         self.print(crate::text::joined(parts))
     }
+}
+
+/// Reads a file, with `-` standing for standard input. Returns the name that errors should use too.
+pub(super) fn read_or_stdin(path: &Path, limit_mb: u64) -> Result<(&Path, Vec<u8>)> {
+    if path != "-" {
+        return Ok((path, files::read(path, limit_mb)?));
+    }
+    let name = Path::new("standard input");
+    Ok((name, files::read_stream(std::io::stdin().lock(), name, limit_mb)?))
 }
 
 /// Prints progress or a warning. A closed standard error is no reason to stop.

@@ -5,14 +5,21 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use crate::error::{Result, invalid, quote};
 use crate::game::Seed;
-use crate::keywords::numbers::{count, positive};
+use crate::keywords::numbers::count;
 use crate::keywords::{Choice, Word};
 use crate::search::Beam;
 use crate::settings::{
     BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, RandomizerName, Search,
 };
 use crate::simd::Backend;
+
+/// Reads a finite number above zero.
+pub(super) fn positive(text: &str) -> Result<f64> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or_else(|| invalid!("{} is not a number above 0", quote(text)))
+}
 
 /// Parses one of the library's choices, and lists them in the help.
 pub(super) fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {

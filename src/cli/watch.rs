@@ -8,12 +8,12 @@ use ratatui::text::Line;
 
 use super::Status;
 use super::console::Console;
-use super::flags::PlayerFlags;
+use super::flags::{PlayerFlags, positive};
 use super::tui::{self, App, Pace, Screen};
 use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Board, Columns, Game, Limit, Piece, Player, Supply};
-use crate::keywords::numbers::{count, positive};
+use crate::keywords::numbers::count;
 use crate::run::Setup;
 use crate::search::{Bot, Lookahead, RankedMove};
 use crate::settings::PlayerSettings;
@@ -100,7 +100,7 @@ impl Args {
         let outcome = watch.game.outcome();
         console.print(format_args!(
             "{}\n{} pieces, {} lines",
-            watch.setup,
+            watch.setup.conditions(),
             grouped(outcome.pieces),
             grouped(outcome.lines)
         ))?;

@@ -10,8 +10,10 @@ pub(crate) enum Tile {
     Grey,
     Of(Piece),
     /// Where a piece would land.
+    #[cfg(feature = "cli")]
     Ghost(Piece),
     /// Where the bot would put it.
+    #[cfg(feature = "cli")]
     Hint,
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Position {
     pub height: Option<usize>,
     pub board: Board,
     pub piece: Piece,
-    /// The move that the Java program chose, or null if it had none.
+    /// The move that the original Java program chose, or null if it had none.
     #[serde(default, deserialize_with = "present")]
     pub best: Option<Option<[i32; 2]>>,
     pub moves: Vec<Logged>,
@@ -69,12 +69,12 @@ pub(crate) struct Logged {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "`features` must be a list of numbers, or an object of names and numbers")]
 pub(crate) enum Features {
-    /// The 10 classic features, or the 8 reference ones as the Java scales them.
+    /// The 10 classic features, or the 8 reference ones as the original Java program scales them.
     Listed(Vec<f64>),
     Named(BTreeMap<String, f64>),
 }
 
-/// A whole game of the Java program.
+/// A whole game of the original Java program.
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct JavaGame {
     pub net: String,

@@ -47,10 +47,6 @@ impl Keywords {
         self
     }
 
-    pub(crate) fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|(own, _)| own == name)
-    }
-
     fn take(&mut self, name: &str) -> Option<Vec<OsString>> {
         let place = self.0.iter().position(|(own, _)| own == name)?;
         Some(self.0.remove(place).1)
@@ -74,7 +70,10 @@ impl Keywords {
         let mut command = start.to_owned();
         for (name, words) in &self.0 {
             command += &format!(" {}", Self::flag(name));
-            command.extend(words.iter().map(|word| format!(" {}", shell_word(&word.to_string_lossy()))));
+            for word in words.iter().map(|word| word.to_string_lossy()) {
+                let is_numbers = !word.is_empty() && word.chars().all(|c| c.is_ascii_digit() || c == ',');
+                command += &format!(" {}", if is_numbers { word.into_owned() } else { shell_word(&word) });
+            }
         }
         command
     }

@@ -38,12 +38,6 @@ pub(crate) fn seed(text: &str) -> Result<u64> {
     text.trim().parse().map(i64::cast_unsigned).or_else(|_| count(text))
 }
 
-/// Reads a finite number above zero.
-pub(crate) fn positive(text: &str) -> Result<f64> {
-    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
-    number.ok_or_else(|| invalid!("{} is not a number above 0", quote(text)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

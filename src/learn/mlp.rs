@@ -43,11 +43,11 @@ impl Mlp {
         counter
     }
 
-    /// Appends the row of inputs for one lane of a sheet.
-    pub(super) fn push_row(&self, sheet: &FeatureCounts, lane: usize, rows: &mut Vec<f32>) {
+    /// Appends the row of inputs for one lane of a counts.
+    pub(super) fn push_row(&self, counts: &FeatureCounts, lane: usize, rows: &mut Vec<f32>) {
         let inputs = self.inputs.iter().zip(&self.scales);
         rows.extend(
-            inputs.map(|(&input, (centre, factor))| (f32::from(sheet.count(input, lane)) - centre) * factor),
+            inputs.map(|(&input, (centre, factor))| (f32::from(counts.count(input, lane)) - centre) * factor),
         );
     }
 
@@ -141,10 +141,10 @@ fn standard_scales(features: &[Feature], rules: Rules) -> Vec<(f32, f32)> {
     for _ in 0..2000 {
         let piece = random.piece(Bag::ENDLESS);
         let lowest = rules.placements_on(board, piece).min_by_key(|drop| 2 * drop.y + drop.shape().height);
-        counter.placements(rules, &board, piece, &mut |_, sheet, lane| {
+        counter.placements(rules, &board, piece, &mut |_, counts, lane| {
             count += 1.0;
             for (&feature, (sum, squares)) in features.iter().zip(&mut sums) {
-                let value = f64::from(sheet.count(feature, lane));
+                let value = f64::from(counts.count(feature, lane));
                 *sum += value;
                 *squares += value * value;
             }

@@ -255,7 +255,7 @@ mod tests {
     use crate::game::Seed;
 
     fn assert_matches_finite_differences(net: &Net, inputs: usize) {
-        let mut random = Random::new(Seed(1), 0);
+        let mut random = Random::new(Seed::for_tests(), 0);
         let mut parameters = net.random_parameters(&mut random);
         parameters.iter_mut().for_each(|parameter| *parameter += 0.2 * random.normal() as f32);
         let mut tape = Tape {

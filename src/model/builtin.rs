@@ -9,9 +9,6 @@ pub(crate) const DEFAULT_MODEL: &str = "patterns";
 /// The default of earlier releases. A run that was started with it resumes with it.
 pub(crate) const FORMER_DEFAULT_MODEL: &str = "mlp";
 
-/// The built-in players of the other game.
-pub(crate) const NAMES_2048: [&str; 3] = ["dqn", "heuristic", "random"];
-
 pub(crate) struct Builtin {
     pub name: &'static str,
     /// Who made the weights. A trained network's file adds the command.

@@ -14,7 +14,7 @@ mod tensor_file;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, NAMES_2048, first_pass};
+pub(crate) use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
 pub(crate) use cnn::{Cnn, PATCH};
 pub use feature::Feature;
 pub(crate) use feature::{FeatureSet, Set};
@@ -97,7 +97,7 @@ impl Model {
         Ok(Self::new("linear", "", Weights::Linear(Linear::new(weights)?)))
     }
 
-    /// Reads a weights file, a safetensors network, or a network in the Java program's JSON layout.
+    /// Reads a weights file, a safetensors network, or a network in the original Java program's JSON layout.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         // An n-tuple network is far past the limit, and its size is not what is wrong with it.
@@ -135,9 +135,6 @@ impl Model {
     /// The built-in model with this name, or else the file at this path.
     pub fn find(name: &str) -> Result<Self> {
         builtin::find(name).map(Ok).unwrap_or_else(|| {
-            if NAMES_2048.contains(&&*name.to_lowercase()) && !Path::new(name).exists() {
-                return Err(Title::Twenty48.misplaced()).at(quote(name));
-            }
             ensure!(
                 Path::new(name).exists(),
                 "{} is neither a file nor a model; {}",
@@ -169,7 +166,7 @@ impl Model {
         }
     }
 
-    /// The network, if it has the Java program's layout.
+    /// The network, if it has the original Java program's layout.
     pub(crate) fn java_network(&self) -> Option<&Network> {
         self.network().filter(|network| network.output == Output::Java)
     }

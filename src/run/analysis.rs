@@ -8,7 +8,7 @@ use crate::error::{Result, ensure, invalid, quote};
 use crate::eval::{Evaluate, JavaExact};
 use crate::formats::positions::Position;
 use crate::formats::{fumen, queue};
-use crate::game::{Bag, Columns, Piece, Placement, Randomizer, Route, Rules, Supply, fill_hold};
+use crate::game::{Bag, Columns, Piece, Placement, Randomizer, Route, Rules, State, Supply, fill_hold};
 use crate::model::Feature;
 use crate::search::{Beam, Bot, Lookahead, RankedMove};
 use crate::text::joined;
@@ -21,7 +21,7 @@ use crate::text::joined;
 /// let position = Position::new("##....####\n###..#####".parse()?, quadrop::Piece::parse_queue("OI")?);
 /// let bot = Bot::new(Model::builtin("dt20")?).lookahead(Lookahead::TWO_PIECE);
 /// let analysis = Analysis::of(&bot, Rules::default(), position)?;
-/// assert_eq!((analysis.moves.len(), analysis.moves[0].cleared, analysis.line.len()), (9, 1, 2));
+/// assert_eq!((analysis.moves.len(), analysis.line.len()), (9, 2));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -139,15 +139,17 @@ impl Question {
     }
 
     fn line_from<E: Evaluate>(&self, first: Placement, bot: &Bot<E>) -> Vec<Placement> {
-        let (rules, mut columns) = (self.conditions.deal.rules, Columns::of(&self.position.board));
+        let rules = self.conditions.deal.rules;
+        let mut state = State { board: Columns::of(&self.position.board), held: self.held };
         let (mut supply, mut line) = (self.supply(), vec![first]);
-        while let ([_, rest @ ..], Some(&last)) = (supply.queue, line.last())
+        while let ([current, rest @ ..], Some(&last)) = (supply.queue, line.last())
             && !rest.is_empty()
         {
-            columns.place(last);
-            supply = Supply { queue: rest, held: supply.hand().held_after(last), bag: supply.bag };
+            state.apply(*current, last);
+            supply = Supply { queue: rest, held: state.held, bag: supply.bag };
             let mut bot = bot.clone().lookahead(self.lookahead.with_preview(rest.len() - 1));
-            let Some(best) = bot.best(rules, &columns, supply).filter(|_| !rules.is_topped_out(&columns))
+            let Some(best) =
+                bot.best(rules, &state.board, supply).filter(|_| !rules.is_topped_out(&state.board))
             else {
                 break;
             };

@@ -43,6 +43,8 @@ pub struct Progress<'a> {
     pub status: &'a dyn Display,
 }
 
+type OnProgress<'a> = dyn Fn(Progress) + Send + Sync + 'a;
+
 /// Watches a job, stops it, and says where it runs. None of that changes a move.
 ///
 /// ```
@@ -62,7 +64,7 @@ pub struct Progress<'a> {
 pub struct Control<'a> {
     pub(crate) stop: Stop,
     threads: Option<usize>,
-    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync + 'a>>,
+    on_progress: Option<Arc<OnProgress<'a>>>,
     on_warning: Option<Arc<dyn Fn(Message) + Send + Sync + 'a>>,
     pub(crate) cluster: Option<&'a dyn Cluster>,
 }

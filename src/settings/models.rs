@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::error::Result;
-use crate::model::{DEFAULT_MODEL, Feature, Model, NAMES_2048};
+use crate::error::{Place, Result, quote};
+use crate::model::container::Title;
+use crate::model::{DEFAULT_MODEL, Feature, Model};
 use crate::twenty48;
 
 /// The JSON of `quadrop models`: the built-in models of both games, and where each came from.
@@ -14,7 +15,7 @@ use crate::twenty48;
 pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
     let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
-    let others: Vec<_> = NAMES_2048.into_iter().map(|name| twenty48_json(&find(name))).collect();
+    let others: Vec<_> = twenty48::BUILTINS.into_iter().map(|name| twenty48_json(&find(name))).collect();
     json!({"default": DEFAULT_MODEL, "models": tetris, "2048": others})
 }
 
@@ -27,6 +28,13 @@ pub fn list_models() -> Value {
 pub fn describe_model(name: &str) -> Result<Value> {
     let other = |error| twenty48::Model::find(name).map(|model| twenty48_json(&model)).map_err(|_| error);
     Model::find(name).map(|model| tetris_json(&model)).or_else(other)
+}
+
+/// Like [`Model::find`], and says so if the name is that of a player of 2048.
+pub(super) fn find_model(name: &str) -> Result<Model> {
+    let is_for_2048 =
+        twenty48::BUILTINS.contains(&&*name.to_lowercase()) && !std::path::Path::new(name).exists();
+    if is_for_2048 { Err(Title::Twenty48.misplaced()).at(quote(name)) } else { Model::find(name) }
 }
 
 fn tetris_json(model: &Model) -> Value {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::models::find_model;
 use super::shared::exclusive;
 use super::{GameSettings, MachineSettings};
 use crate::error::{Result, Setting, ensure};
@@ -197,7 +198,7 @@ impl PlayerSettings {
         Ok(Setup {
             rules,
             lookahead: self.lookahead()?.check_for(rules)?,
-            model: Model::find(self.model.as_deref().unwrap_or(model))?,
+            model: find_model(self.model.as_deref().unwrap_or(model))?,
             randomizer: match (&self.pieces, self.randomizer) {
                 (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
                 (None, Some(name)) => name.into(),

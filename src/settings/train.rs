@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::models::find_model;
 use super::shared::exclusive;
 use super::training::runs;
 use super::{GameSettings, TrainingSettings};
@@ -93,7 +94,7 @@ impl NetSettings {
             net: self.net,
             features: self.features.clone(),
             layers: named("layers", &self.layers, layer_sizes)?,
-            init: named("init", &self.init, Model::find)?,
+            init: named("init", &self.init, find_model)?,
         };
         Trainer { method, rules, model, options }.train(
             recorded,
@@ -251,7 +252,7 @@ settings! {
 impl ImitateSettings {
     pub(crate) fn train(&self, control: &Control, on_stage: OnStage) -> Result<Report> {
         exclusive(("data", !self.data.is_empty()), ("teacher", self.teacher.is_some()))?;
-        let teacher = named("teacher", &self.teacher, Model::find)?;
+        let teacher = named("teacher", &self.teacher, find_model)?;
         let method = Imitation { rate: self.rate, teacher, data: self.data.clone() };
         self.model.train(method.into(), &self.training, control, on_stage)
     }

@@ -36,5 +36,6 @@ pub use model::Model;
 pub use player::{Bot, Player};
 pub use trainer::Trainer;
 
+pub(crate) use model::BUILTINS;
 use ntuple::Tuple;
 use rewards::Rewards;

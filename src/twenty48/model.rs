@@ -13,8 +13,11 @@ use super::table::Sparse;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::files;
 use crate::game::Seed;
+use crate::model::Layer;
 use crate::model::container::{self, Reader, Title, Writer};
-use crate::model::{Layer, NAMES_2048};
+
+/// The names of the built-in players.
+pub(crate) const BUILTINS: [&str; 3] = ["dqn", "heuristic", "random"];
 
 const LIMIT_MB: u64 = 2048;
 
@@ -79,7 +82,7 @@ impl Model {
 
     /// The built-in model with this name, or else the file at this path.
     pub fn find(name: &str) -> Result<Self> {
-        if NAMES_2048.contains(&&*name.to_lowercase()) {
+        if BUILTINS.contains(&&*name.to_lowercase()) {
             return Self::builtin(name);
         }
         let exists = Path::new(name).exists();
@@ -142,7 +145,7 @@ impl Model {
 }
 
 fn builtin_names() -> String {
-    format!("the built-in ones are {}", NAMES_2048.join(", "))
+    format!("the built-in ones are {}", BUILTINS.join(", "))
 }
 
 pub(super) fn dqn_file(layers: &[Layer], symmetric: bool, command: &str, seed: Seed) -> Vec<u8> {

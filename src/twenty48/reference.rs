@@ -135,7 +135,7 @@ fn new_tiles_pass_a_chi_squared_test() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(Seed::for_tests().0), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn whole_boards_and_their_images_slide_alike(boards in prop::collection::vec(boards(), 50)) {

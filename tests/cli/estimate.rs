@@ -53,7 +53,7 @@ fn compare_plays_short_games_and_estimates_long_ones() {
     );
     let long = desk.json("compare dellacherie dt20 --preset greedy --height 12 --steps 200");
     assert!(long["method"] == "estimated" && interval(&long)[1] < 1.0);
-    desk.refuses("compare dt10,depth=2 dt20", "`dt10,depth=2`: unexpected argument '--depth'");
+    desk.refuses("compare dt10,depth=2 dt20", "`dt10,depth=2`: there is no setting called `depth`");
     desk.refuses("estimate --model dt20 --bins model", "predicts no risk");
 }
 

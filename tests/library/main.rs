@@ -3,3 +3,4 @@
 mod engine;
 mod jobs;
 mod released;
+mod training;

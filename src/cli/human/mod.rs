@@ -6,14 +6,13 @@ use std::path::PathBuf;
 
 use self::live_game::{Decision, LiveGame};
 use super::console::Console;
-use super::flags::PlayerFlags;
+use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
 use crate::error::Result;
 use crate::files;
 use crate::formats::recording::Header;
 use crate::game::Seed;
-use crate::keywords::numbers::positive;
 use crate::run::{Control, Journal};
 use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use self::viewer::Viewer;
 use super::console::{Console, note};
 use super::{Status, tui};
+use crate::cli::flags::positive;
 use crate::error::{Result, ensure};
 use crate::game::Outcome;
-use crate::keywords::numbers::{count, positive};
+use crate::keywords::numbers::count;
 use crate::run::{RecordedGame, Recording};
 use crate::text::{grouped, printable};
 

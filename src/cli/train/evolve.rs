@@ -4,8 +4,9 @@ use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
+use crate::cli::flags::positive;
 use crate::error::Result;
-use crate::keywords::numbers::{positive, size};
+use crate::keywords::numbers::size;
 use crate::settings::{CeSettings, GaSettings};
 
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
+use crate::cli::flags::positive;
 use crate::error::Result;
-use crate::keywords::numbers::positive;
 use crate::settings::ImitateSettings;
 
 /// Learn to play the moves of recordings, or of a teacher

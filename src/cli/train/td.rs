@@ -4,8 +4,8 @@ use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
+use crate::cli::flags::positive;
 use crate::error::Result;
-use crate::keywords::numbers::positive;
 use crate::settings::TdSettings;
 
 /// Learn the logarithm of the risk of losing, by temporal differences. This trains the strongest players

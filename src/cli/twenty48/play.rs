@@ -2,11 +2,11 @@
 
 use crate::cli::Status;
 use crate::cli::console::{Console, note};
-use crate::cli::flags::MachineFlags;
+use crate::cli::flags::{MachineFlags, positive};
 use crate::error::Result;
 use crate::game::Seed;
 use crate::keywords::Word;
-use crate::keywords::numbers::{count, positive, size};
+use crate::keywords::numbers::{count, size};
 use crate::settings::{Play2048Report, Play2048Settings};
 use crate::text::{grouped, printable, rounded};
 use crate::twenty48::{BatchReport, Board, Game};

@@ -4,12 +4,12 @@ use clap::Subcommand;
 
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::flags::{MachineFlags, choice};
+use crate::cli::flags::{MachineFlags, choice, positive};
 use crate::cli::train::SessionFlags;
 use crate::error::Result;
 use crate::game::Seed;
 use crate::keywords::Word;
-use crate::keywords::numbers::{count, positive, size};
+use crate::keywords::numbers::{count, size};
 use crate::settings::{DqnSettings, NTupleSettings, Training2048Settings};
 use crate::twenty48::{DqnPreset, UpdateRule};
 

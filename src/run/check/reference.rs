@@ -158,7 +158,7 @@ impl CrossCheck {
     }
 
     /// Checks the positions with these numbers, on the current pool.
-    fn check(&self, positions: Range<u64>) -> Findings {
+    pub(super) fn check(&self, positions: Range<u64>) -> Findings {
         let builtins: Vec<Model> = Model::builtins().collect();
         let check = |mut findings: Findings, number| {
             let verdict = self.case(number, &builtins).check(&self.backends, self.tolerance, &mut findings);
@@ -333,13 +333,13 @@ impl Case {
         features: &[Vec<f64>],
     ) -> Verdict {
         let (mut placements, mut verdict) = (Vec::new(), Ok(()));
-        let mut visit = |placement, sheet: &FeatureCounts, lane| {
+        let mut visit = |placement, counts: &FeatureCounts, lane| {
             let known = features
                 .get(placements.len())
                 .into_iter()
                 .flat_map(|features| Feature::all().zip(features).take(count));
             for (feature, &theirs) in
-                known.filter(|&(feature, theirs)| (sheet.value(feature, lane) - theirs).abs() > 1e-9)
+                known.filter(|&(feature, theirs)| (counts.value(feature, lane) - theirs).abs() > 1e-9)
             {
                 let (step, mut after) = (&moves[placements.len()], self.board);
                 after.place(placement);
@@ -348,7 +348,7 @@ impl Case {
                 let what = format_args!("{feature} after {} on {backend}", self.name(step.cells));
                 verdict = std::mem::replace(&mut verdict, Ok(())).and(scene.same(
                     what,
-                    sheet.value(feature, lane),
+                    counts.value(feature, lane),
                     theirs,
                 ));
             }

@@ -128,7 +128,7 @@ fn scene(before: &Board) -> Scene<'_> {
     Scene { before: before.rows(), ours: None, theirs: None, other: "trace" }
 }
 
-/// A move as the Java program names it.
+/// A move as the original Java program names it.
 fn rot_col(placement: Placement) -> [i32; 2] {
     [placement.rotation.into(), placement.box_column()]
 }

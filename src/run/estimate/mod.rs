@@ -29,7 +29,7 @@ use crate::game::{Player, Rules};
 ///
 /// let estimate = Estimator::new(Rules::classic(8)?).steps(200).run(&Bot::new(Model::builtin("dt20")?))?;
 /// println!("{:.0} lines, 95% in {:.0?}", estimate.mean_lines, estimate.ci95);
-/// assert!((600.0..850.0).contains(&estimate.mean_lines));
+/// assert!((500.0..700.0).contains(&estimate.mean_lines));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]

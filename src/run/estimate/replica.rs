@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
-use crate::game::{Bag, BareTurn, Columns, MAX_PREVIEW, Piece, Player, Random, Rules, Supply};
+use crate::game::{Bag, BareTurn, MAX_PREVIEW, Piece, Player, Random, Rules, State, Supply};
 use crate::run::Conditions;
 use crate::simd::LANES;
 
@@ -28,10 +28,9 @@ pub(crate) struct History {
 
 #[derive(Clone, Copy, Debug)]
 struct Walker {
-    columns: Columns,
+    state: State,
     /// The pieces already seen. The last slot in use is dealt at the start of a step.
     queue: [Piece; MAX_PREVIEW + 1],
-    held: Option<Piece>,
     bag: Bag,
     weight: f64,
     bin: i16,
@@ -71,15 +70,14 @@ impl<P: Player> Replica<P> {
 
     fn new_game(&mut self, weight: f64) -> Walker {
         let mut walker = Walker {
-            columns: Columns::default(),
+            state: State::default(),
             queue: [Piece::I; _],
-            held: None,
             bag: self.first_bag,
             weight,
             bin: i16::MIN,
         };
-        walker.held = self.rules.has_hold().then_some(Piece::I);
-        for piece in walker.held.iter_mut().chain(&mut walker.queue[..self.preview]) {
+        walker.state.held = self.rules.has_hold().then_some(Piece::I);
+        for piece in walker.state.held.iter_mut().chain(&mut walker.queue[..self.preview]) {
             *piece = self.random.piece(walker.bag);
             walker.bag = walker.bag.without(*piece);
         }
@@ -108,7 +106,7 @@ impl<P: Player> Replica<P> {
         self.history.flows.push(flow);
         if let Some(danger) = &mut self.danger {
             for walkers in self.walkers.chunks_mut(LANES) {
-                let dangers = danger.of(walkers.iter().map(|walker| walker.columns));
+                let dangers = danger.of(walkers.iter().map(|walker| walker.state.board));
                 walkers.iter_mut().zip(dangers).for_each(|(walker, danger)| walker.bin = danger as i16);
             }
         }
@@ -120,16 +118,17 @@ impl<P: Player> Replica<P> {
         let piece = walker.bag.pieces().nth(draw).expect("the draw is below the bag's length");
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
-        let supply = Supply { queue: &walker.queue[..=self.preview], held: walker.held, bag: walker.bag };
-        let turn = BareTurn { rules: self.rules, columns: &walker.columns, supply };
+        let supply =
+            Supply { queue: &walker.queue[..=self.preview], held: walker.state.held, bag: walker.bag };
+        let turn = BareTurn { rules: self.rules, columns: &walker.state.board, supply };
         let Some((placement, score)) = self.player.choose_scored(turn) else {
             return false;
         };
-        walker.held = supply.hand().held_after(placement);
+        let clear = walker.state.apply(walker.queue[0], placement);
         walker.queue.copy_within(1.., 0);
-        flow.lines += walker.weight * f64::from(walker.columns.place(placement).lines);
+        flow.lines += walker.weight * f64::from(clear.lines);
         walker.bin = (-score * BINS_PER_LOG_RISK).clamp(-200.0, 0.0).floor() as i16;
-        !self.rules.is_topped_out(&walker.columns)
+        !self.rules.is_topped_out(&walker.state.board)
     }
 
     fn resample(&mut self) {

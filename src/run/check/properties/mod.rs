@@ -108,10 +108,10 @@ proptest! {
         let columns = |step: &reference::Move| Columns::of(&Board::from_rows(&step.after.masks()).unwrap());
         for backend in Backend::available() {
             let mut counter = FeatureCounter::new(backend, Feature::all().collect());
-            let sheet = counter.boards(moves.iter().map(|step| (columns(step), height as u32)));
+            let counts = counter.boards(moves.iter().map(|step| (columns(step), height as u32)));
             for (lane, measured) in moves.iter().map(Measured::new).enumerate() {
                 for feature in Feature::all().filter(|feature| !feature.is_about_the_move()) {
-                    prop_assert!((sheet.value(feature, lane) - measured.feature(feature)).abs() < 1e-9, "{}", feature);
+                    prop_assert!((counts.value(feature, lane) - measured.feature(feature)).abs() < 1e-9, "{}", feature);
                 }
             }
         }
@@ -235,7 +235,7 @@ fn every_pattern_of_full_rows_clears() {
 
 #[test]
 fn a_check_finds_the_same_on_any_split_of_its_positions() {
-    let check = CrossCheck::new(Seed::for_tests());
-    let (whole, parts) = (check.run(0..100), check.run(0..37).merge(check.run(37..100)));
+    let check = CrossCheck::new().seed(Seed::for_tests());
+    let (whole, parts) = (check.check(0..100), check.check(0..37).merge(check.check(37..100)));
     assert_eq!((whole.positions, whole.placements, whole.differences), (100, parts.placements, 0));
 }

@@ -1,20 +1,13 @@
 //! Tetris as an [`Environment`], with a hard drop for each action.
 
-use super::arrays::{Reader, action_of, push_board};
-use super::environment::{Environment, Observations};
+use super::boards::{Reader, action_of, check_drops, push_board};
+use super::pool::{Environment, Observations};
 use crate::error::{Result, ensure, invalid, quote};
 use crate::eval::FeatureCounter;
 use crate::formats::scene::{self, Scene, Tile};
 use crate::game::{Dealer, MAX_PREVIEW, Pose, State, WIDTH};
 use crate::simd::LANES;
 use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
-
-/// The colour of each piece.
-pub const COLOURS: [[u8; 3]; 7] = scene::PIECE_COLOURS;
-/// The colours between cells, and of an empty one.
-pub const BACKGROUND: [[u8; 3]; 2] = [scene::FRAME, scene::EMPTY];
-/// Rows of a picture above the board, which show the current piece.
-pub const SKY: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 enum Reward {
@@ -23,9 +16,18 @@ enum Reward {
     Survival,
 }
 
-/// The settings that all games of a pool share.
+/// Tetris, with a hard drop for each action.
+///
+/// ```
+/// use quadrop::arrays::TetrisEnvironment;
+/// use quadrop::{Feature, Rules};
+///
+/// let tetris = TetrisEnvironment::new(Rules::classic(10)?, "bag", "lines", 0, &[Feature::LINES_CLEARED], false)?;
+/// assert_eq!(tetris.bounds(), [[0.0, 4.0]]);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub struct Tetris {
+pub struct TetrisEnvironment {
     rules: Rules,
     randomizer: Randomizer,
     reward: Reward,
@@ -39,7 +41,7 @@ pub struct Tetris {
     is_drawn: bool,
 }
 
-/// One game.
+/// One game of a [`TetrisEnvironment`], which a [`Pool`](super::Pool) keeps.
 #[derive(Clone, Debug)]
 pub struct TetrisGame {
     outcome: Outcome,
@@ -49,8 +51,16 @@ pub struct TetrisGame {
     scene: Scene,
 }
 
-impl Tetris {
-    /// Games keep their cells' colours only if they are drawn.
+impl TetrisEnvironment {
+    /// The colour of each piece, as red, green and blue.
+    pub const COLOURS: [[u8; 3]; 7] = scene::PIECE_COLOURS;
+    /// The colours between cells, and of an empty one.
+    pub const BACKGROUND: [[u8; 3]; 2] = [scene::FRAME, scene::EMPTY];
+    /// Rows of a picture above the board, which show the current piece.
+    pub const SKY: usize = 3;
+
+    /// The `randomizer` is `uniform`, `bag` or `java`, and the `reward` is `lines`, `score` or `survival`. With no
+    /// `features`, the board is observed. Games keep their cells' colours only if they are drawn.
     pub fn new(
         rules: Rules,
         randomizer: &str,
@@ -59,6 +69,7 @@ impl Tetris {
         features: &[Feature],
         is_drawn: bool,
     ) -> Result<Self> {
+        check_drops(rules)?;
         ensure!(preview <= MAX_PREVIEW, "preview must be from 0 to {MAX_PREVIEW}, not {preview}");
         let randomizer = Randomizer::named(randomizer)
             .ok_or_else(|| invalid!("randomizer must be uniform, bag or java, not {}", quote(randomizer)))?;
@@ -98,7 +109,7 @@ fn deal(dealer: &mut Dealer) -> Piece {
     dealer.next().expect("random pieces never run out")
 }
 
-impl Environment for Tetris {
+impl Environment for TetrisEnvironment {
     type Game = TetrisGame;
     const ACTIONS: usize = 4 * WIDTH;
 
@@ -178,6 +189,6 @@ impl Environment for Tetris {
             Pose::spawn(piece, height as i32 + 1).placement().expect("a piece appears between the walls");
         let scene = game.scene.clone().with(waiting, Tile::Of(piece));
         let code = |x, y| if let Tile::Of(piece) = scene.tile(x, y) { 1 + piece as u8 } else { 0 };
-        (0..height + SKY).rev().flat_map(|y| (0..WIDTH).map(move |x| code(x, y))).collect()
+        (0..height + Self::SKY).rev().flat_map(|y| (0..WIDTH).map(move |x| code(x, y))).collect()
     }
 }

@@ -1,8 +1,14 @@
 //! Networks as plain numbers, on their way to and from other frameworks.
+//!
+//! ```
+//! let (inputs, output, _, layers) = quadrop::arrays::networks::read("mlp")?;
+//! assert_eq!((inputs.len(), &*output, layers.len()), (51, "log-risk", 3));
+//! # Ok::<(), quadrop::Error>(())
+//! ```
 
 use std::path::Path;
 
-use super::arrays::board_of;
+use super::board_of;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::eval::patterns_of;
 use crate::game::{Columns, WIDTH};

@@ -1,8 +1,8 @@
-//! Boards, placements and features as flat arrays. A board is a byte a cell, from its top row down.
+//! Boards, placements and features as flat arrays.
 
 use crate::error::{Place, Result, ensure};
 use crate::eval::{FeatureCounter, FeatureCounts};
-use crate::formats::{positions, queue};
+use crate::formats::queue;
 use crate::game::{Columns, WIDTH};
 use crate::simd::LANES;
 use crate::{Backend, Board, Feature, Placement, Rules};
@@ -15,8 +15,12 @@ pub fn features_named(list: &str) -> Result<Vec<Feature>> {
 /// Classic or reference rules, under which a column and a rotation name a move.
 pub fn dropping_rules(name: &str, height: usize) -> Result<Rules> {
     let rules = Rules::named(name, Some(height))?;
+    check_drops(rules).map(|()| rules)
+}
+
+pub(super) fn check_drops(rules: Rules) -> Result<()> {
     ensure!(!rules.steers(), "actions are hard drops, so the rules must be classic or reference");
-    Ok(rules)
+    Ok(())
 }
 
 /// Four times the leftmost column, plus the rotation.
@@ -25,15 +29,9 @@ pub fn action_of(placement: Placement) -> usize {
     4 * placement.x() + placement.rotation()
 }
 
-/// Reads one board in any layout that `analyze` takes.
-pub fn parse_board(text: &[u8]) -> Result<Board> {
-    let positions = positions::parse(text, None)?;
-    ensure!(positions.len() == 1, "this holds {} boards, and one is needed", positions.len());
-    Ok(positions[0].board)
-}
-
-/// Any cell that is not 0 is filled.
+/// The board that some rows of ten cells make. Any cell that is not 0 is filled.
 pub fn board_of(cells: &[u8]) -> Result<Board> {
+    ensure!(cells.len().is_multiple_of(WIDTH), "{} cells do not make rows of {WIDTH}", cells.len());
     let mask = |row: &[u8]| row.iter().rev().fold(0, |mask, &cell| mask << 1 | u16::from(cell != 0));
     Board::from_rows(&cells.rchunks(WIDTH).map(mask).collect::<Vec<_>>())
 }
@@ -61,9 +59,9 @@ impl Reader {
         FeatureCounter::new(Backend::default(), self.features.iter().copied().collect())
     }
 
-    fn row(&self, sheet: &FeatureCounts, lane: usize) -> impl Iterator<Item = f32> {
-        let counts = self.features.iter().map(move |&feature| f32::from(sheet.count(feature, lane)));
-        counts.zip(&self.factors).map(|(count, factor)| count * factor)
+    fn row(&self, counts: &FeatureCounts, lane: usize) -> impl Iterator<Item = f32> {
+        let own = self.features.iter().map(move |&feature| f32::from(counts.count(feature, lane)));
+        own.zip(&self.factors).map(|(count, factor)| count * factor)
     }
 
     /// The least and the greatest value of each feature. Each range holds 0.
@@ -74,7 +72,17 @@ impl Reader {
 }
 
 /// The legal placements of a piece, and for each in turn the board that it leaves and its features.
-pub struct Afterstates {
+///
+/// ```
+/// use quadrop::{Board, Feature, Rules, arrays};
+///
+/// let drops = arrays::drops(Rules::classic(8)?, &Board::default(), "O", &[Feature::HOLES])?;
+/// assert_eq!((drops.placements.len(), drops.boards.len(), drops.features.len()), (9, 9 * 80, 9));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drops {
     /// Each with the lines that it clears.
     pub placements: Vec<(Placement, u32)>,
     /// The boards.
@@ -83,17 +91,18 @@ pub struct Afterstates {
     pub features: Vec<f32>,
 }
 
-/// Lists the [`Afterstates`] of the piece that `letter` names.
-pub fn afterstates(rules: Rules, board: &Board, letter: &str, features: &[Feature]) -> Result<Afterstates> {
+/// Lists the [`Drops`] of the piece that `letter` names.
+pub fn drops(rules: Rules, board: &Board, letter: &str, features: &[Feature]) -> Result<Drops> {
     let (pieces, reader) = (queue::parse(letter)?, Reader::new(features));
     ensure!(pieces.len() == 1, "one piece is needed, and {} are given", pieces.len());
+    check_drops(rules)?;
     rules.check_board(board)?;
-    let mut all = Afterstates { placements: Vec::new(), boards: Vec::new(), features: Vec::new() };
-    reader.counter().placements(rules, &Columns::of(board), pieces[0], &mut |placement, sheet, lane| {
+    let mut all = Drops { placements: Vec::new(), boards: Vec::new(), features: Vec::new() };
+    reader.counter().placements(rules, &Columns::of(board), pieces[0], &mut |placement, counts, lane| {
         let mut after = *board;
         all.placements.push((placement, after.place(placement)));
         push_board(&after, rules.height(), &mut all.boards);
-        all.features.extend(reader.row(sheet, lane));
+        all.features.extend(reader.row(counts, lane));
     });
     Ok(all)
 }
@@ -109,8 +118,8 @@ pub fn board_features(cells: &[u8], height: usize, features: &[Feature]) -> Resu
     let (reader, mut rows) = (Reader::new(features), Vec::new());
     let mut counter = reader.counter();
     for boards in boards.chunks(LANES) {
-        let sheet = counter.boards(boards.iter().map(|&board| (board, height as u32)));
-        rows.extend((0..boards.len()).flat_map(|lane| reader.row(sheet, lane)));
+        let counts = counter.boards(boards.iter().map(|&board| (board, height as u32)));
+        rows.extend((0..boards.len()).flat_map(|lane| reader.row(counts, lane)));
     }
     Ok(rows)
 }

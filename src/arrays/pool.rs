@@ -3,7 +3,7 @@
 use crate::Seed;
 use crate::error::{Result, ensure, invalid, quote};
 
-/// The rules, rewards and observations of one kind of game.
+/// The rules, rewards and observations of one kind of game. [`Pool`] has an example.
 pub trait Environment: Clone {
     /// One game.
     type Game: Clone;
@@ -26,8 +26,17 @@ pub trait Environment: Clone {
     fn picture(&self, game: &Self::Game) -> Vec<u8>;
 }
 
-/// What is seen of every game, one after another.
-#[derive(Debug, Default)]
+/// What is seen of every game of a [`Pool`], one after another.
+///
+/// ```
+/// use quadrop::arrays::{Pool, Twenty48Environment};
+///
+/// let seen = Pool::new(Twenty48Environment, 3, "ignore")?.observe();
+/// assert_eq!((seen.cells.len(), seen.masks.len()), (3 * 16, 3 * 4));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Observations {
     /// Boards.
     pub cells: Vec<u8>,
@@ -55,7 +64,19 @@ struct Slot<G> {
     is_over: bool,
 }
 
-/// A fixed number of games.
+/// A fixed number of games, stepped together.
+///
+/// ```
+/// use quadrop::Rules;
+/// use quadrop::arrays::{Pool, TetrisEnvironment};
+///
+/// let tetris = TetrisEnvironment::new(Rules::classic(10)?, "uniform", "survival", 0, &[], false)?;
+/// let mut pool = Pool::new(tetris, 2, "end")?;
+/// pool.reset(&[true, true], &[Some(1), Some(2)])?;
+/// let (rewards, are_over) = pool.step(&[0, 39], &[])?;
+/// assert_eq!((rewards[0], are_over[0]), (1.0, false));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Pool<E: Environment> {
     environment: E,
@@ -66,7 +87,7 @@ pub struct Pool<E: Environment> {
 const MAX_GAMES: usize = 1 << 20;
 
 impl<E: Environment> Pool<E> {
-    /// `illegal` is `end`, `ignore` or `raise`.
+    /// Up to 2²⁰ games. An `illegal` action can `end` its game, or be ignored (`ignore`) or an error (`raise`).
     pub fn new(environment: E, games: usize, illegal: &str) -> Result<Self> {
         ensure!((1..=MAX_GAMES).contains(&games), "num_envs must be from 1 to {MAX_GAMES}, not {games}");
         let illegal = match illegal {

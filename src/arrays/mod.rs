@@ -1,0 +1,15 @@
+//! Boards, features, environments and networks as flat arrays, for machine-learning frameworks and other languages.
+//! The Python package gives them their shapes, and docs/python.md describes them.
+//!
+//! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`].
+
+mod boards;
+pub mod networks;
+mod pool;
+mod tetris;
+mod twenty48;
+
+pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops, features_named};
+pub use pool::{Environment, Observations, Pool};
+pub use tetris::{TetrisEnvironment, TetrisGame};
+pub use twenty48::Twenty48Environment;

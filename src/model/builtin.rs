@@ -33,7 +33,7 @@ macro_rules! shipped {
 }
 
 pub(crate) const BUILTINS: &[Builtin] = &[
-    shipped!("patterns" ".safetensors", "The default. Trained by: "),
+    shipped!("patterns" ".safetensors", "The default. Trained in two runs, of which the second is: "),
     shipped!("mlp" ".safetensors", "The strongest over features. Trained by: "),
     shipped!("mlp8" ".safetensors", "The 8 reference features alone. Trained by: "),
     shipped!("dellacherie" ".txt", "Pierre Dellacherie's weights, from brunoscherrer/mdptetris"),

@@ -1,4 +1,4 @@
-//! A pattern network's file, whole and damaged.
+//! The shipped pattern network's moves, and a pattern network's file, whole and damaged.
 
 use serde_json::{Value, json};
 
@@ -21,6 +21,23 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Value, &mut Vec<u8>)) {
 fn fill(header: &Value, data: &mut [u8], name: &str, number: i16) {
     let [start, end] = [0, 1].map(|i| header[name]["data_offsets"][i].as_u64().unwrap() as usize);
     data[start..end].as_chunks_mut().0.fill(number.to_le_bytes());
+}
+
+/// A named model keeps its moves.
+#[test]
+fn the_shipped_network_makes_the_moves_that_it_was_measured_with() {
+    for (flags, signature) in [
+        ("--only default", "49032c5d"),
+        ("--model patterns --max-pieces 320 --preset greedy --height 10", "4ab57aee"),
+        ("--model patterns --max-pieces 320 --height 6", "5ebb1a03"),
+        ("--model patterns --max-pieces 320 --beam 6,3", "907cfa92"),
+        ("--model patterns --max-pieces 320 --preset two-piece", "d11834d5"),
+        ("--model patterns --max-pieces 320 --rules guideline", "89819031"),
+        ("--model patterns --max-pieces 320 --rules reference", "fa23fee6"),
+        ("--model patterns --max-pieces 16 --beam full", "8527428e"),
+    ] {
+        assert_eq!(Desk::new().json(&format!("bench --repeat 1 {flags}"))["signature"], signature, "{flags}");
+    }
 }
 
 #[test]

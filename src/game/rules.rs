@@ -198,6 +198,24 @@ impl Rules {
             .chain(held.into_iter().flat_map(move |held| self.placements_on(columns, held)))
     }
 
+    /// Visits [`Self::moves`] in order. Where pieces land on the column tops, each height is found only once.
+    #[inline(always)]
+    pub(crate) fn for_each_move(self, columns: Columns, hand: Hand, mut visit: impl FnMut(Placement)) {
+        if !self.lands_on_column_tops(columns.top()) {
+            return self.moves(columns, hand).for_each(&mut visit as &mut dyn FnMut(Placement));
+        }
+        let heights: [u8; WIDTH + 3] = std::array::from_fn(|x| columns.height(x.min(WIDTH - 1)) as u8);
+        for (rotation, shape) in (0..).zip(hand.piece.shapes()) {
+            for x in 0..WIDTH + 1 - usize::from(shape.width) {
+                let y =
+                    (0..4).fold(0, |y, i| heights[x..x + 4][i].saturating_sub(shape.undersides[i]).max(y));
+                if y + shape.height <= self.height {
+                    visit(Placement { piece: hand.piece, rotation, x: x as u8, y });
+                }
+            }
+        }
+    }
+
     /// Every legal placement of `piece`, by rotation, then from left to right, then from the bottom up.
     pub fn placements(self, board: &Board, piece: Piece) -> impl Iterator<Item = Placement> + use<> {
         self.placements_on(Columns::of(board), piece)

@@ -186,10 +186,15 @@ impl<E: Evaluate> Expectimax<E> {
         for parent in 0..self.level.len() {
             let Node { state, .. } = self.level[parent];
             let mut has_move = false;
-            self.scorer.rules().moves(state.board, state.hand(piece)).for_each(|placement| {
-                has_move = true;
-                self.extend(parent, piece, placement, ply);
-            });
+            self.scorer.rules().for_each_move(
+                state.board,
+                state.hand(piece),
+                #[inline(always)]
+                |placement| {
+                    has_move = true;
+                    self.extend(parent, piece, placement, ply);
+                },
+            );
             if !has_move {
                 self.dead_end(parent, ply);
             }
@@ -231,6 +236,7 @@ impl<E: Evaluate> Expectimax<E> {
     }
 
     /// Adds the board that a move leaves to the next level, or merges it with the same board there.
+    #[inline(always)]
     fn extend(&mut self, parent: usize, piece: Piece, placement: Placement, ply: usize) {
         let mut node = self.level[parent];
         if ply == 0 {
@@ -275,8 +281,10 @@ impl<E: Evaluate> Expectimax<E> {
     }
 }
 
+#[inline(always)]
 fn keep_better(best: &mut Option<Scored>, path: Scored) {
-    if best.is_none_or(|best| preference(&path, &best).is_gt()) {
+    // Most paths lose by their score alone, which is far cheaper to compare.
+    if best.is_none_or(|best| path.score >= best.score && preference(&path, &best).is_gt()) {
         *best = Some(path);
     }
 }

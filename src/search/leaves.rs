@@ -41,11 +41,11 @@ impl<E: Evaluate> Leaves<E> {
         let depth = self.lookahead.chance();
         let work = |scorer: &mut Scorer<E>, chance: &mut Chance, node: &Node, bar: Option<f64>| {
             let Node { state, gain, .. } = node;
-            chance.forget();
-            match last {
-                Some(piece) => scorer.best_score(&state.board, state.hand(piece)),
-                None => chance.score(scorer, state, bag, depth, bar.map(|bar| bar - gain)),
+            if let Some(piece) = last {
+                return scorer.best_score(&state.board, state.hand(piece));
             }
+            chance.forget();
+            chance.score(scorer, state, bag, depth, bar.map(|bar| bar - gain))
         };
         self.scores.resize(nodes.len(), 0.0);
         let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });

@@ -237,6 +237,9 @@ impl Case {
         let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
         findings.placements += moves.len() as u64;
         self.same_moves(&placements, &moves, "the legal moves")?;
+        let mut visited = Vec::new();
+        self.rules.for_each_move(Columns::of(&self.board), self.hand(), |placement| visited.push(placement));
+        self.same_moves(&visited, &moves, "the moves that a search visits")?;
         placements
             .iter()
             .zip(&moves)

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::changes::{BCTS, DELLACHERIE, DT, TRACKED};
-use super::{LowBoard, Sieve, features_of};
+use super::{LowBoard, Sieve, Task, features_of};
 use crate::eval::features::scalar;
 use crate::eval::moves::drops::{self, DROPS, MOST_DROPS};
 use crate::eval::{Scored, Shortlist};
@@ -87,38 +87,57 @@ impl LaneSet {
 
 impl Sieve {
     /// The first of the best drops of `piece`. Unless `needs_score`, its score may be left as NaN.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn best(&mut self, board: &mut LowBoard, piece: Piece, needs_score: bool) -> Option<Scored> {
-        self.sift(board, Some(piece));
-        with_simd!(self.backend, simd => {
-            let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
-            let mut finalists = self.within(simd, lanes, self.leader(simd, lanes, None), self.margin);
-            let placement = |lane: usize| Placement { y: self.rows.0[lane], ..drops[lane] };
-            if !needs_score && finalists.is_power_of_two() {
-                return Some(Scored { placement: placement(finalists.trailing_zeros() as usize), score: f64::NAN });
-            }
-            let (base, mut best) = (self.score_whole(board, None), (usize::MAX, i64::MIN));
-            while finalists != 0 {
-                let lane = finalists.trailing_zeros() as usize;
-                let score = match self.lower.0[lane] {
-                    i16::MIN => self.score_whole(board, Some(placement(lane))),
-                    _ => base + self.change(lane),
-                };
-                best = select_unpredictable(score > best.1, (lane, score), best);
-                finalists &= finalists - 1;
-            }
-            (best.0 < drops.len()).then(|| Scored { placement: placement(best.0), score: best.1 as f64 })
-        })
+        self.sift(board, Task::Best { piece, needs_score })
+    }
+
+    /// The same, once its drops have been weighed.
+    #[inline(always)]
+    pub(super) fn best_sifted<S: Simd, const SET: u16>(
+        &self,
+        simd: S,
+        board: &LowBoard,
+        piece: Piece,
+        needs_score: bool,
+    ) -> Option<Scored> {
+        let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
+        let mut finalists = self.within(simd, lanes, self.leader(simd, lanes, None), self.margin);
+        let placement = |lane: usize| Placement { y: self.rows.0[lane], ..drops[lane] };
+        if !needs_score && finalists.is_power_of_two() {
+            return Some(Scored {
+                placement: placement(finalists.trailing_zeros() as usize),
+                score: f64::NAN,
+            });
+        }
+        let (base, mut best) = (self.score_set::<SET>(board, None), (usize::MAX, i64::MIN));
+        while finalists != 0 {
+            let lane = finalists.trailing_zeros() as usize;
+            let score = match self.lower.0[lane] {
+                i16::MIN => self.score_set::<SET>(board, Some(placement(lane))),
+                rough if self.is_exact() => base + i64::from(rough),
+                _ => base + self.change(lane),
+            };
+            best = select_unpredictable(score > best.1, (lane, score), best);
+            finalists &= finalists - 1;
+        }
+        (best.0 < drops.len()).then(|| Scored { placement: placement(best.0), score: best.1 as f64 })
+    }
+
+    /// Whether no weight was rounded, so that a rough score is the exact change.
+    #[inline(always)]
+    fn is_exact(&self) -> bool {
+        self.divisor == 1.0
     }
 
     /// Each piece's best score, or `loss` if it has no move.
     #[inline(never)]
     pub(crate) fn best_of_each(&mut self, board: &mut LowBoard, loss: f64) -> [f64; 7] {
-        self.sift(board, None);
+        self.sift(board, Task::All);
         with_simd!(self.backend, simd => {
             let (base, mut best) = (self.score_whole(board, None), [i64::MIN; 7]);
-            // Where nothing was rounded, a rough score is exact, and only a drop that needs a recount can beat the leader.
-            let is_exact = self.divisor == 1.0;
+            // With exact rough scores, only a drop that needs a recount can beat the leader.
+            let is_exact = self.is_exact();
             let (margin, mut finalists) = (if is_exact { -1 } else { self.margin }, LaneSet::default());
             for_each_piece!(piece, lanes => {
                 let leader = self.leader(simd, lanes, None);
@@ -154,7 +173,7 @@ impl Sieve {
         shortlist: Shortlist,
         list: &mut Vec<Placement>,
     ) {
-        self.sift(board, Some(piece));
+        self.sift(board, Task::One(piece));
         with_simd!(self.backend, simd => {
             let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
             let mut leader = self.leader(simd, lanes, None);
@@ -174,7 +193,7 @@ impl Sieve {
     /// Appends the drops of each piece that may come within `slack` of the piece's best.
     #[inline(never)]
     pub(crate) fn shortlist_each(&mut self, board: &mut LowBoard, slack: f64, list: &mut Vec<Placement>) {
-        self.sift(board, None);
+        self.sift(board, Task::All);
         with_simd!(self.backend, simd => {
             let (slack, mut close) = (self.to_rough(slack), LaneSet::default());
             for_each_piece!(_piece, lanes => {
@@ -231,11 +250,20 @@ impl Sieve {
     /// Counts the whole board, after `placement` if there is one.
     #[inline(always)]
     fn score_whole(&self, board: &LowBoard, placement: Option<Placement>) -> i64 {
-        let (columns, height) = (*board.columns, board.height);
-        self.linear.score_counts(match self.set {
-            DELLACHERIE => scalar::count(const { features_of(DELLACHERIE) }, columns, placement, height),
-            BCTS => scalar::count(const { features_of(BCTS) }, columns, placement, height),
-            _ => scalar::count(const { features_of(DT) }, columns, placement, height),
-        })
+        match self.set {
+            DELLACHERIE => self.score_set::<DELLACHERIE>(board, placement),
+            BCTS => self.score_set::<BCTS>(board, placement),
+            _ => self.score_set::<DT>(board, placement),
+        }
+    }
+
+    #[inline(always)]
+    fn score_set<const SET: u16>(&self, board: &LowBoard, placement: Option<Placement>) -> i64 {
+        self.linear.score_counts(scalar::count(
+            const { features_of(SET) },
+            *board.columns,
+            placement,
+            board.height,
+        ))
     }
 }

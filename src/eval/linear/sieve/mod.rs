@@ -55,7 +55,7 @@ use self::changes::{BCTS, DELLACHERIE, DT, TRACKED, changes, tallest_stack};
 use self::layout::DropBytes;
 use self::tables::Tables;
 use super::LinearKernel;
-use crate::eval::ALL_DROPS;
+use crate::eval::{ALL_DROPS, Scored};
 use crate::game::{Columns, Piece, Rules};
 use crate::model::{Feature, FeatureSet};
 use crate::simd::*;
@@ -95,6 +95,18 @@ pub(crate) struct Sieve {
     lower: Aligned<[i16; SLOTS]>,
     /// The most that its rough score can be. The least number if it is illegal.
     upper: Aligned<[i16; SLOTS]>,
+}
+
+/// The drops to weigh.
+#[derive(Clone, Copy)]
+enum Task {
+    All,
+    One(Piece),
+    /// One piece's, and then to pick the best. That is too little work to pay for entering the back end twice.
+    Best {
+        piece: Piece,
+        needs_score: bool,
+    },
 }
 
 /// A board that suits a sieve, and the work done on it.
@@ -153,19 +165,24 @@ impl Sieve {
         suits.then_some(LowBoard { columns, height: rules.height() as u32, evaluations: 0 })
     }
 
-    /// Weighs the drops of one piece, or of all, roughly. Counts the legal ones.
+    /// Weighs drops roughly, and counts the legal ones. Only [`Task::Best`] returns a drop.
     #[inline(always)]
-    fn sift(&mut self, board: &mut LowBoard, piece: Option<Piece>) {
+    fn sift(&mut self, board: &mut LowBoard, task: Task) -> Option<Scored> {
         match self.set {
-            DELLACHERIE => self.sift_set::<DELLACHERIE>(board, piece),
-            BCTS => self.sift_set::<BCTS>(board, piece),
-            _ => self.sift_set::<DT>(board, piece),
+            DELLACHERIE => self.sift_set::<DELLACHERIE>(board, task),
+            BCTS => self.sift_set::<BCTS>(board, task),
+            _ => self.sift_set::<DT>(board, task),
         }
     }
 
     #[inline(never)]
-    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, piece: Option<Piece>) {
-        with_simd!(self.backend, simd => self.sift_natively::<_, SET>(simd, board, piece))
+    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) -> Option<Scored> {
+        with_simd!(self.backend, simd => {
+            let piece = if let Task::One(piece) | Task::Best { piece, .. } = task { Some(piece) } else { None };
+            self.sift_natively::<_, SET>(simd, board, piece);
+            let Task::Best { piece, needs_score } = task else { return None };
+            self.best_sifted::<_, SET>(simd, board, piece, needs_score)
+        })
     }
 
     #[inline(always)]

@@ -51,11 +51,34 @@ pub(crate) enum Task {
     GameLength { is_long: bool },
 }
 
+/// A built-in model goes by its name, since a pattern network's file would be megabytes in every job.
+#[derive(Serialize, Deserialize)]
+enum SentModel {
+    Builtin(String),
+    File(Vec<u8>),
+}
+
+impl SentModel {
+    fn new(model: &Model) -> Self {
+        match Model::builtin(model.name()) {
+            Ok(builtin) if builtin.weights() == model.weights() => Self::Builtin(model.name().to_owned()),
+            _ => Self::File(model.to_file("", 0)),
+        }
+    }
+
+    fn open(&self) -> Result<Model> {
+        match self {
+            Self::Builtin(name) => Model::builtin(name),
+            Self::File(bytes) => Model::from_bytes(bytes),
+        }
+    }
+}
+
 /// A task and its [`Setup`]. Each worker picks its own back end.
 #[derive(Serialize, Deserialize)]
 struct Job {
     task: Task,
-    model: Vec<u8>,
+    model: SentModel,
     rules: (String, usize, bool, bool),
     lookahead: (usize, usize, String, Option<u32>),
     randomizer: (String, Vec<u8>),
@@ -68,7 +91,7 @@ impl Job {
         let pieces = if let Randomizer::Sequence(pieces) = randomizer { &pieces[..] } else { &[] };
         Self {
             task,
-            model: model.to_file("", 0),
+            model: SentModel::new(model),
             rules: (rules.name().to_owned(), rules.height(), rules.has_hold(), rules.has_tucks()),
             lookahead: (
                 lookahead.preview(),
@@ -88,7 +111,7 @@ impl Job {
         let sequence = || self.randomizer.1.iter().map(|&piece| Piece::ALL[usize::from(piece) % 7]).collect();
 
         Ok(Setup {
-            model: Model::from_bytes(&self.model)?,
+            model: self.model.open()?,
             rules: Rules::named(name, Some(*height))?.allowing(*hold, *tucks),
             lookahead: match simulations {
                 Some(simulations) => Lookahead::mcts(*preview, *simulations)?,

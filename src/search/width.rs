@@ -36,6 +36,9 @@ const RUNGS: [(f64, Width); 5] = [
     (f64::INFINITY, Width { settles_close_calls: true, ..Width::rung(4, [24, 20], None, 1.0) }),
 ];
 
+/// Under a user's own beam, the danger from which the known pieces skip the first pass.
+const SAFE_TO_SHORTLIST: f64 = 2.5;
+
 impl Width {
     const fn plain(beam: Beam) -> Self {
         Self { beam, known: None, last: None, rung: None, settles_close_calls: false }
@@ -59,12 +62,27 @@ impl Width {
         if beam == Beam::AUTO && lookahead.chance() <= 1 {
             return RUNGS[0].1;
         }
+        match beam.width(0).filter(|_| lookahead.chance() == 1) {
+            Some(first) => Self {
+                known: Some(Shortlist { slack: 2.0, fewest: first as u32 }),
+                last: Some(Shortlist { slack: 0.5, fewest: 1 }),
+                ..Self::plain(beam)
+            },
+            None => Self::careful(beam),
+        }
+    }
+
+    /// A user's own beam, with every move of the known pieces scored.
+    const fn careful(beam: Beam) -> Self {
         Self { last: Some(Shortlist { slack: 2.0, fewest: 1 }), ..Self::plain(beam) }
     }
 
     /// The width to search again with, if the best path through the known pieces is too dangerous for this one.
     pub(super) fn wider(self, score: f64, scorer: &Scorer<impl Evaluate>) -> Option<Self> {
-        let (rung, danger) = (self.rung?, scorer.empty_score()? - score);
+        let danger = scorer.empty_score()? - score;
+        let Some(rung) = self.rung else {
+            return (self.known.is_some() && danger >= SAFE_TO_SHORTLIST).then(|| Self::careful(self.beam));
+        };
         let needed = RUNGS.iter().position(|rung| danger < rung.0).unwrap_or(RUNGS.len() - 1);
         (needed > rung).then(|| RUNGS[needed].1)
     }

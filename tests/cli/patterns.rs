@@ -30,7 +30,7 @@ fn the_shipped_network_makes_the_moves_that_it_was_measured_with() {
         ("--only default", "49032c5d"),
         ("--model patterns --max-pieces 320 --preset greedy --height 10", "4ab57aee"),
         ("--model patterns --max-pieces 320 --height 6", "5ebb1a03"),
-        ("--model patterns --max-pieces 320 --beam 6,3", "907cfa92"),
+        ("--model patterns --max-pieces 320 --beam 6,3", "7111a881"),
         ("--model patterns --max-pieces 320 --preset two-piece", "d11834d5"),
         ("--model patterns --max-pieces 320 --rules guideline", "89819031"),
         ("--model patterns --max-pieces 320 --rules reference", "fa23fee6"),

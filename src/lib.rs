@@ -83,14 +83,15 @@ pub use error::{Error, Message, Result};
 pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};
 pub use formats::positions::Position;
 pub use game::{
-    Board, Clear, End, Game, Key, Limit, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed, Turn,
+    Board, Clear, End, Game, Key, Limit, Mix, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed,
+    Turn,
 };
 pub use learn::Trainer;
 pub use model::{Feature, Model};
 pub use run::{
-    Analysis, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference, Estimate,
-    Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary, Survival,
-    Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
+    Analysis, AnyPlayer, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference,
+    Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
+    Survival, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
 };
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

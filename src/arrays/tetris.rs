@@ -2,7 +2,7 @@
 
 use super::boards::{Reader, action_of, check_drops, push_board};
 use super::pool::{Environment, Observations};
-use crate::error::{Result, ensure, invalid, quote};
+use crate::error::{Place, Result, Setting, ensure, invalid, quote};
 use crate::eval::FeatureCounter;
 use crate::formats::scene::{self, Scene, Tile};
 use crate::game::{Dealer, MAX_PREVIEW, Pose, State, WIDTH};
@@ -59,7 +59,7 @@ impl TetrisEnvironment {
     /// Rows of a picture above the board, which show the current piece.
     pub const SKY: usize = 3;
 
-    /// The `randomizer` is `uniform`, `bag` or `java`, and the `reward` is `lines`, `score` or `survival`. With no
+    /// The `randomizer` is `uniform`, `bag`, `java` or a mix, and the `reward` is `lines`, `score` or `survival`. With no
     /// `features`, the board is observed. Games keep their cells' colours only if they are drawn.
     pub fn new(
         rules: Rules,
@@ -71,8 +71,7 @@ impl TetrisEnvironment {
     ) -> Result<Self> {
         check_drops(rules)?;
         ensure!(preview <= MAX_PREVIEW, "preview must be from 0 to {MAX_PREVIEW}, not {preview}");
-        let randomizer = Randomizer::named(randomizer)
-            .ok_or_else(|| invalid!("randomizer must be uniform, bag or java, not {}", quote(randomizer)))?;
+        let randomizer = randomizer.parse().at(Setting("randomizer"))?;
         let reward = match reward {
             "lines" => Reward::Lines,
             "score" => Reward::Score,

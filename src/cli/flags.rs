@@ -6,13 +6,11 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::error::{Result, invalid, quote};
-use crate::game::Seed;
+use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{Choice, Word};
 use crate::search::Beam;
-use crate::settings::{
-    BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, RandomizerName, Search,
-};
+use crate::settings::{BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, Search};
 use crate::simd::Backend;
 
 /// Reads a finite number above zero.
@@ -98,9 +96,10 @@ pub(super) struct PlayerFlags {
     simulations: Option<u64>,
     #[command(flatten)]
     game: GameFlags,
-    /// How pieces are drawn [default: uniform, or bag under guideline rules]
-    #[arg(long, ignore_case = true, value_parser = choice::<RandomizerName>(), help_heading = "Game")]
-    randomizer: Option<RandomizerName>,
+    /// uniform, bag, java, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform, or bag under
+    /// guideline rules]
+    #[arg(long, value_name = "NAME|LETTERS", help_heading = "Game")]
+    randomizer: Option<Randomizer>,
     /// A file of piece letters to play in order
     #[arg(long, value_name = "FILE", conflicts_with_all = ["randomizer", "seed"], help_heading = "Game")]
     pieces: Option<PathBuf>,

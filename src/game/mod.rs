@@ -1,5 +1,6 @@
 //! The game itself: boards, pieces, rules, randomizers and the loop that plays.
 
+mod bag;
 mod board;
 mod columns;
 mod java;
@@ -16,6 +17,8 @@ mod srs;
 mod state;
 mod supply;
 
+pub(crate) use bag::Bag;
+pub use bag::Mix;
 pub use board::Board;
 pub(crate) use board::{FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
 pub use columns::Clear;
@@ -23,7 +26,6 @@ pub(crate) use columns::Columns;
 pub(crate) use java::JavaRandom;
 pub use keys::Key;
 pub(crate) use keys::{Route, Spin};
-pub(crate) use piece::Bag;
 pub use piece::Piece;
 pub use placement::Placement;
 pub use play::{End, Game, Limit, Outcome};

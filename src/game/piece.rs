@@ -1,4 +1,4 @@
-//! The seven pieces, and what a 7-bag still holds.
+//! The seven pieces.
 
 use std::fmt;
 
@@ -58,53 +58,5 @@ impl TryFrom<char> for Piece {
         Self::ALL.into_iter().find(|piece| piece.letter() == letter.to_ascii_uppercase()).ok_or_else(|| {
             invalid!("{} is not a piece; the pieces are I, O, T, S, Z, J and L", quote(&letter.to_string()))
         })
-    }
-}
-
-/// The pieces that can come next, each as likely as the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Bag {
-    /// Bit n stands for piece n. Never empty.
-    left: u8,
-    /// Whether a drawn piece stays out until the bag is empty.
-    depletes: bool,
-}
-
-impl Bag {
-    /// Any piece can always come next.
-    pub(crate) const ENDLESS: Self = Self { left: 0x7f, depletes: false };
-    /// A new 7-bag.
-    pub(crate) const FULL: Self = Self { left: 0x7f, depletes: true };
-
-    /// A 7-bag with these pieces left. An empty one is refilled.
-    pub(crate) fn holding(pieces: &[Piece]) -> Self {
-        Piece::ALL.into_iter().filter(|piece| !pieces.contains(piece)).fold(Self::FULL, Self::without)
-    }
-
-    /// The bag as it was before `piece` was drawn.
-    pub(crate) fn before(self, piece: Piece) -> Self {
-        let others = if self == Self::FULL { 0 } else { self.left };
-        Self { left: others | 1 << piece as u8, ..self }
-    }
-
-    pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
-        Piece::ALL.into_iter().filter(move |&piece| self.holds(piece))
-    }
-
-    pub(crate) fn holds(self, piece: Piece) -> bool {
-        self.left >> piece as u8 & 1 == 1
-    }
-
-    pub(crate) fn len(self) -> usize {
-        self.left.count_ones() as usize
-    }
-
-    /// The bag once `piece` is drawn.
-    pub(crate) fn without(self, piece: Piece) -> Self {
-        match self.left & !(1 << piece as u8) {
-            _ if !self.depletes => self,
-            0 => Self::FULL,
-            left => Self { left, ..self },
-        }
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::{Board, Columns, Key, Piece, Placement, Rules, Supply};
+use crate::error::Error;
 
 /// The most pieces that a player can see after the current one.
 pub(crate) const MAX_PREVIEW: usize = 7;
@@ -99,6 +100,17 @@ pub trait Player {
     /// One of [`Turn::placements`]. `None`, or any other placement, ends the game as if there were none.
     fn choose(&mut self, turn: &Turn) -> Option<Placement>;
 
+    /// What results and files call the player, if not by the name of its type.
+    fn name(&self) -> Option<String> {
+        None
+    }
+
+    /// Why [`Self::choose`] has just given no move, if the player broke down and did not lose. A job then stops, keeps
+    /// its finished games, and returns this error.
+    fn failure(&mut self) -> Option<Error> {
+        None
+    }
+
     /// Whether the player's moves need no second look. Only this crate can say so.
     #[doc(hidden)]
     #[inline(always)]
@@ -143,6 +155,14 @@ macro_rules! forward_player {
 
             fn choose(&mut self, turn: &Turn) -> Option<Placement> {
                 (**self).choose(turn)
+            }
+
+            fn name(&self) -> Option<String> {
+                (**self).name()
+            }
+
+            fn failure(&mut self) -> Option<Error> {
+                (**self).failure()
             }
 
             fn is_trusted(&self, sealed: Sealed) -> bool {

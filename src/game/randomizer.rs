@@ -1,5 +1,7 @@
 //! Where pieces come from. A sequence depends on its seed alone, never on the player.
 
+use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use rand::distr::{Distribution, Open01};
@@ -7,7 +9,8 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, JavaRandom, Piece};
+use super::{Bag, JavaRandom, Mix, Piece};
+use crate::error::{Error, invalid, quote};
 
 /// Fixes the pieces of a whole batch of games.
 ///
@@ -60,27 +63,51 @@ pub enum Randomizer {
     Java,
     /// Exactly these pieces. The game stops when they run out.
     Sequence(Arc<[Piece]>),
+    /// Independent pieces with these odds.
+    Mix(Mix),
 }
 
 impl Randomizer {
-    /// `uniform`, `bag`, `java` or `sequence`.
+    /// `uniform`, `bag`, `java`, `sequence` or `mix`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Uniform => "uniform",
             Self::Bag => "bag",
             Self::Java => "java",
             Self::Sequence(_) => "sequence",
+            Self::Mix(_) => "mix",
         }
-    }
-
-    /// Any but a sequence, by its name.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Uniform, Self::Bag, Self::Java].into_iter().find(|own| own.name().eq_ignore_ascii_case(name))
     }
 
     /// What can come first in a game.
     pub(crate) fn first_bag(&self) -> Bag {
-        if *self == Self::Bag { Bag::FULL } else { Bag::ENDLESS }
+        match self {
+            Self::Bag => Bag::FULL,
+            Self::Mix(mix) => mix.0,
+            _ => Bag::ENDLESS,
+        }
+    }
+}
+
+/// Takes `uniform`, `bag`, `java`, or the letters of a [`Mix`].
+impl FromStr for Randomizer {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        if text.chars().all(|letter| Piece::try_from(letter).is_ok()) && !text.is_empty() {
+            return text.parse().map(Self::Mix);
+        }
+        let mut named = [Self::Uniform, Self::Bag, Self::Java].into_iter();
+        named.find(|own| own.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            invalid!("{} is not uniform, bag or java, nor piece letters such as sz or SSZZI", quote(text))
+        })
+    }
+}
+
+/// The name, or the letters of a mix.
+impl fmt::Display for Randomizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::Mix(mix) = self { mix.fmt(f) } else { f.pad(self.name()) }
     }
 }
 
@@ -143,7 +170,7 @@ impl Random {
         if bag == Bag::ENDLESS {
             return Piece::ALL[self.below(7)];
         }
-        bag.pieces().nth(self.below(bag.len())).expect("the index is below the bag's length")
+        bag.nth(self.below(bag.len()))
     }
 }
 
@@ -158,7 +185,7 @@ pub(crate) enum Dealer {
 impl Dealer {
     pub(crate) fn new(randomizer: &Randomizer, seed: Seed, game: u64) -> Self {
         match randomizer {
-            Randomizer::Uniform | Randomizer::Bag => {
+            Randomizer::Uniform | Randomizer::Bag | Randomizer::Mix(_) => {
                 Self::Random(Random::new(seed, game), randomizer.first_bag())
             }
             Randomizer::Java => Self::Java(JavaRandom::new(seed.0.wrapping_add(game))),

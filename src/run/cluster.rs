@@ -99,7 +99,7 @@ impl Job {
                 lookahead.beam().to_string(),
                 lookahead.simulations(),
             ),
-            randomizer: (randomizer.name().to_owned(), pieces.iter().map(|&piece| piece as u8).collect()),
+            randomizer: (randomizer.to_string(), pieces.iter().map(|&piece| piece as u8).collect()),
             seed: *seed,
         }
     }
@@ -117,8 +117,7 @@ impl Job {
                 Some(simulations) => Lookahead::mcts(*preview, *simulations)?,
                 None => Lookahead::new(*preview, *chance, beam.parse()?)?,
             },
-            randomizer: Randomizer::named(&self.randomizer.0)
-                .unwrap_or_else(|| Randomizer::Sequence(sequence())),
+            randomizer: self.randomizer.0.parse().unwrap_or_else(|_| Randomizer::Sequence(sequence())),
             seed: self.seed,
             backend: Backend::default(),
         })

@@ -96,7 +96,7 @@ impl Conditions {
             "beam": lookahead.map(|lookahead| lookahead.beam().to_string()),
             "has_hold": rules.offers_hold_and_tucks().then(|| rules.has_hold()),
             "has_tucks": rules.offers_hold_and_tucks().then(|| rules.has_tucks()),
-            "randomizer": randomizer.name(),
+            "randomizer": randomizer.to_string(),
             "seed": seed,
             "backend": model.as_ref().map(|model| model.1.name()),
         })
@@ -133,7 +133,7 @@ impl Conditions {
                 .with("chance", lookahead.chance())
                 .with("beam", lookahead.beam()),
         };
-        Some(search.with("randomizer", randomizer.name()).with("seed", seed.0))
+        Some(search.with("randomizer", randomizer).with("seed", seed.0))
     }
 }
 
@@ -150,12 +150,6 @@ pub(crate) fn rules_keywords(rules: Rules) -> Keywords {
 
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}, {} pieces, seed {}",
-            self.player_and_rules(),
-            self.deal.randomizer.name(),
-            self.deal.seed.0
-        )
+        write!(f, "{}, {} pieces, seed {}", self.player_and_rules(), self.deal.randomizer, self.deal.seed.0)
     }
 }

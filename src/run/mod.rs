@@ -1,6 +1,7 @@
 //! Jobs, which take many moves: batches of games, estimates, comparisons, cross-checks and the benchmark.
 
 mod analysis;
+mod any_player;
 mod batch;
 mod bench;
 pub(crate) mod check;
@@ -10,6 +11,7 @@ mod conditions;
 mod control;
 mod estimate;
 mod perft;
+mod program;
 mod recording;
 mod setup;
 mod stats;
@@ -18,6 +20,7 @@ mod tbp_server;
 
 pub(crate) use analysis::Question;
 pub use analysis::{Analysis, Rating};
+pub use any_player::AnyPlayer;
 pub use batch::{Batch, BatchReport, FinishedGame, Summary};
 pub use bench::{Timing, Workload};
 pub use check::{CrossCheck, Difference, Findings, TraceCheck, TraceWriter};
@@ -30,6 +33,7 @@ pub use control::{Control, Progress, Stop};
 pub(crate) use estimate::game_length;
 pub use estimate::{Bins, Estimate, Estimator};
 pub use perft::perft;
+pub(crate) use program::Program;
 pub(crate) use recording::Journal;
 pub use recording::{RecordedGame, Recording};
 pub(crate) use setup::Setup;

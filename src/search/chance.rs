@@ -73,9 +73,9 @@ impl Chance {
         bar: Option<f64>,
     ) -> f64 {
         match self.best_of_each(scorer, state, bag, depth, bar) {
-            Some(scores) if bag.len() == 7 => scorer.average(&scores),
+            Some(scores) if bag.has_one_of_each() => scorer.average(&scores),
             Some(scores) => scorer
-                .average(&bag.pieces().map(|piece| scores[piece as usize]).collect::<SmallVec<[f64; 7]>>()),
+                .average(&bag.contents().map(|piece| scores[piece as usize]).collect::<SmallVec<[f64; 7]>>()),
             None => f64::NEG_INFINITY,
         }
     }
@@ -92,7 +92,7 @@ impl Chance {
     ) -> Option<[f64; 7]> {
         let (rules, columns, held) = (scorer.rules(), &state.board, state.held);
         let is_last_with_hold = depth == 1 && rules.offers_hold_and_tucks();
-        if depth == 1 && bag.len() == 7 && !is_last_with_hold && bar.is_none() {
+        if depth == 1 && bag.has_one_of_each() && !is_last_with_hold && bar.is_none() {
             return Some(scorer.best_of_each(columns));
         }
         // On the last ply the held piece is scored once, whatever comes.
@@ -111,7 +111,7 @@ impl Chance {
                 swapped.max(scorer.best_score(columns, piece))
             };
             scores[piece as usize] = score;
-            allowance -= bar.map_or(0.0, |bar| libm::exp(bar - score.max(0.0)));
+            allowance -= bar.map_or(0.0, |bar| bag.count(piece) as f64 * libm::exp(bar - score.max(0.0)));
             if allowance < 0.0 {
                 return None;
             }

@@ -63,7 +63,10 @@ impl Answers {
             lanes[piece as usize] = score;
             worst = if score < worst { score } else { worst };
         }
-        let risks = lanes.map(|score| small_exp(((worst - score) * PREVIEW_POWER) as f32));
+        let mut risks = lanes.map(|score| small_exp(((worst - score) * PREVIEW_POWER) as f32));
+        if !bag.has_one_of_each() {
+            bag.pieces().for_each(|piece| risks[piece as usize] *= bag.count(piece) as f32);
+        }
         worst - f64::from(libm::logf(risks.iter().sum::<f32>() / bag.len() as f32)) / PREVIEW_POWER
     }
 }

@@ -146,8 +146,11 @@ impl Mcts {
             self.nodes[node].choices = self.expand(scorer, &state, known.first().copied(), bag);
         } else {
             let choices = indices(&self.nodes[node].choices);
-            let choice = choices.start + random.below(choices.len());
-            let bag = if known.is_empty() { bag.without(self.choices[choice].piece) } else { bag };
+            // A known piece has one choice, and still takes its draw.
+            let draw = random.below(if known.is_empty() { bag.len() } else { 1 });
+            let drawn = known.first().copied().unwrap_or_else(|| bag.nth(draw));
+            let choice = choices.start + self.choices[choices].partition_point(|choice| choice.piece < drawn);
+            let bag = if known.is_empty() { bag.without(drawn) } else { bag };
             if let Some(next) = self.select(choice) {
                 self.visit(scorer, random, next, state, known.get(1..).unwrap_or_default(), bag);
                 let moves = &self.nodes[indices(&self.choices[choice].moves)];
@@ -160,7 +163,11 @@ impl Mcts {
             }
         }
         let choices = &self.choices[indices(&self.nodes[node].choices)];
-        let values: SmallVec<[f64; 7]> = choices.iter().map(|choice| choice.value.max(self.floor)).collect();
+        let mut values = SmallVec::<[f64; 7]>::new();
+        for choice in choices {
+            let count = if known.is_empty() { bag.count(choice.piece) } else { 1 };
+            (0..count).for_each(|_| values.push(choice.value.max(self.floor)));
+        }
         self.nodes[node].value = gain - self.usual_gain + scorer.average(&values);
     }
 

@@ -22,7 +22,8 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) fn of<P: Player>(player: &P) -> Self {
         let own = player.profile(Sealed).and_then(|profile| profile.downcast().ok());
-        own.map_or_else(|| Self::of_type::<P>(player.preview()), |profile| *profile)
+        let profile = own.map_or_else(|| Self::of_type::<P>(player.preview()), |profile| *profile);
+        Self { name: player.name().unwrap_or(profile.name), ..profile }
     }
 
     pub(crate) fn of_model(model: &Model, lookahead: Lookahead, backend: Backend) -> Self {

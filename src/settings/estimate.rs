@@ -2,8 +2,9 @@
 
 use super::{BudgetSettings, PlayerSettings};
 use crate::error::Result;
+use crate::game::Player;
 use crate::keywords::settings;
-use crate::run::{Bins, Control, Estimate, Estimator};
+use crate::run::{AnyPlayer, Bins, Control, Deal, Estimate, Estimator};
 
 settings! {
     /// An [`Estimator`], and the model that it measures.
@@ -33,9 +34,23 @@ impl EstimateSettings {
     /// Works until the budget is spent or a stop is requested.
     pub fn run(&self, control: &Control) -> Result<Estimate> {
         let setup = self.player.setup(control)?;
-        let mut estimator = Estimator::of(setup.deal());
+        self.estimate(setup.deal(), &setup.bot(), control)
+    }
+
+    /// Like [`Self::run`], with a player of your own in place of a model. The player chooses its own preview.
+    pub fn run_player(&self, player: &AnyPlayer, control: &Control) -> Result<Estimate> {
+        self.estimate(self.player.deal_for_own_player(control)?, player, control)
+    }
+
+    fn estimate(
+        &self,
+        deal: Deal,
+        player: &(impl Player + Clone + Send),
+        control: &Control,
+    ) -> Result<Estimate> {
+        let mut estimator = Estimator::of(deal);
         (estimator.bins, estimator.copies, estimator.replicas) = (self.bins, self.copies, self.replicas);
         estimator.budget = self.budget.or(estimator.budget)?;
-        estimator.run_with(&setup.bot(), &self.player.machine.control(control))
+        estimator.run_with(player, &self.player.machine.control(control))
     }
 }

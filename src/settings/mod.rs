@@ -34,7 +34,7 @@ pub use compare::CompareSettings;
 pub use estimate::EstimateSettings;
 pub use models::{describe_model, list_models};
 pub use play::PlaySettings;
-pub use player::{PlayerSettings, Preset, RandomizerName, Search};
+pub use player::{PlayerSettings, Preset, Search};
 pub use shared::{BudgetSettings, GameSettings, MachineSettings};
 pub use train::{CeSettings, GaSettings, ImitateSettings, NetSettings, ReinforceSettings, TdSettings, train};
 pub use training::TrainingSettings;

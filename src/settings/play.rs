@@ -7,10 +7,10 @@ use super::shared::exclusive;
 use crate::error::{Result, Setting, quote};
 use crate::files;
 use crate::formats::checkpoint;
-use crate::game::Limit;
+use crate::game::{Limit, Player};
 use crate::keywords::settings;
 use crate::model::{FORMER_DEFAULT_MODEL, Model};
-use crate::run::{Batch, BatchReport, Control, FinishedGame};
+use crate::run::{AnyPlayer, Batch, BatchReport, Control, Deal, FinishedGame};
 
 settings! {
     /// A [`Batch`], and the model that plays it. [The module](super) has an example.
@@ -44,6 +44,19 @@ impl PlaySettings {
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<BatchReport> {
+        self.check(control)?;
+        let mut setup = self.player.setup(control)?;
+        setup.model = self.former_default()?.unwrap_or(setup.model);
+        self.play(setup.deal(), &setup.bot(), control, on_game)
+    }
+
+    /// Like [`Self::run`], with a player of your own in place of a model. The player chooses its own preview.
+    pub fn run_player(&self, player: &AnyPlayer, control: &Control) -> Result<BatchReport> {
+        self.check(control)?;
+        self.play(self.player.deal_for_own_player(control)?, player, control, |_| Ok(()))
+    }
+
+    fn check(&self, control: &Control) -> Result<()> {
         exclusive(("game", self.game.is_some()), ("games", self.games.is_some()))?;
         let outputs = [&self.record, &self.checkpoint, &self.plot];
         self.player.refuse_to_overwrite_inputs(outputs)?;
@@ -56,19 +69,25 @@ impl PlaySettings {
                 quote(&ending.to_string_lossy())
             ));
         }
-        let mut setup = self.player.setup(control)?;
-        setup.model = self.former_default()?.unwrap_or(setup.model);
+        Ok(())
+    }
+
+    fn play(
+        &self,
+        deal: Deal,
+        player: &(impl Player + Clone + Send),
+        control: &Control,
+        on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
+    ) -> Result<BatchReport> {
         let limit = match self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 }) {
             0 => Limit::NONE,
             cap => Limit::pieces(cap),
         };
-        let batch = Batch::of(setup.deal())
-            .first_game(self.game.unwrap_or(0))
-            .games(self.games.unwrap_or(1))
-            .limit(limit);
+        let batch =
+            Batch::of(deal).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1)).limit(limit);
         let batch =
             self.record.iter().fold(self.checkpoint.iter().fold(batch, Batch::checkpoint), Batch::record);
-        let report = batch.run_each(&setup.bot(), &self.player.machine.control(control), on_game)?;
+        let report = batch.run_each(player, &self.player.machine.control(control), on_game)?;
         self.plot.iter().try_for_each(|path| report.save_plot(path))?;
         Ok(report)
     }

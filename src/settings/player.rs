@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::models::find_model;
 use super::shared::exclusive;
 use super::{GameSettings, MachineSettings};
-use crate::error::{Result, Setting, ensure};
+use crate::error::{Result, Setting, ensure, invalid};
 use crate::files;
 use crate::formats::queue;
 use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{choices, settings};
 use crate::model::{DEFAULT_MODEL, Model};
-use crate::run::{Control, Setup};
+use crate::run::{Control, Deal, Setup};
 use crate::search::{Beam, Lookahead};
 
 choices! {
@@ -47,34 +47,6 @@ choices! {
     }
 }
 
-choices! {
-    /// A [`Randomizer`] that needs no list of pieces.
-    ///
-    /// ```
-    /// let bag: quadrop::settings::RandomizerName = "Bag".parse()?;
-    /// assert_eq!(quadrop::Randomizer::from(bag), quadrop::Randomizer::Bag);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
-    pub enum RandomizerName {
-        /// Every piece is equally likely.
-        Uniform = "uniform",
-        /// The seven pieces in a random order, again and again.
-        Bag = "bag",
-        /// The generator of java.util.Random.
-        Java = "java",
-    }
-}
-
-impl From<RandomizerName> for Randomizer {
-    fn from(name: RandomizerName) -> Self {
-        match name {
-            RandomizerName::Uniform => Self::Uniform,
-            RandomizerName::Bag => Self::Bag,
-            RandomizerName::Java => Self::Java,
-        }
-    }
-}
-
 settings! {
     /// A model, its search, and the game that it plays.
     ///
@@ -102,8 +74,8 @@ settings! {
         simulations: Option<u64>,
         /// The rules and the seed.
         game: GameSettings,
-        /// How pieces are drawn.
-        randomizer: Option<RandomizerName>,
+        /// How pieces are drawn. A given sequence belongs in `pieces`.
+        randomizer: Option<Randomizer>,
         /// A file of piece letters to play in order.
         pieces: Option<PathBuf>,
         /// The threads and the back end.
@@ -189,24 +161,50 @@ impl PlayerSettings {
 
     /// Fills in the defaults, and reads the files.
     pub(crate) fn setup(&self, control: &Control) -> Result<Setup> {
-        exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
-        exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
-        let (model, rules, seed) =
-            if self.is_java() { ("demo", "reference", 123) } else { (DEFAULT_MODEL, "classic", 0) };
-        let rules = self.game.rules_or(rules, None)?;
-        self.warn_of_mix_ups(control);
+        let Deal { rules, randomizer, seed } = self.deal(control)?;
+        let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };
         Ok(Setup {
-            rules,
             lookahead: self.lookahead()?.check_for(rules)?,
             model: find_model(self.model.as_deref().unwrap_or(model))?,
-            randomizer: match (&self.pieces, self.randomizer) {
-                (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
-                (None, Some(name)) => name.into(),
-                (None, None) if self.is_java() => Randomizer::Java,
-                (None, None) => rules.usual_randomizer(),
-            },
-            seed: self.game.seed.unwrap_or(Seed(seed)),
             backend: self.machine.backend.unwrap_or_default(),
+            rules,
+            randomizer,
+            seed,
         })
+    }
+
+    /// The games of a user's own player, which refuses the settings of a model and its search.
+    pub(crate) fn deal_for_own_player(&self, control: &Control) -> Result<Deal> {
+        let given = [
+            ("model", self.model.is_some()),
+            ("preset", self.preset.is_some()),
+            ("chance", self.chance.is_some()),
+            ("beam", self.beam.is_some()),
+            ("search", self.search.is_some()),
+            ("simulations", self.simulations.is_some()),
+            ("backend", self.machine.backend.is_some()),
+        ];
+        if let Some((name, _)) = given.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(invalid!(
+                "{} is for a model, and cannot go with a player of your own",
+                Setting(name)
+            ));
+        }
+        self.deal(control)
+    }
+
+    fn deal(&self, control: &Control) -> Result<Deal> {
+        exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
+        exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
+        let (rules, seed) = if self.is_java() { ("reference", 123) } else { ("classic", 0) };
+        let rules = self.game.rules_or(rules, None)?;
+        self.warn_of_mix_ups(control);
+        let randomizer = match (&self.pieces, &self.randomizer) {
+            (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
+            (None, Some(randomizer)) => randomizer.clone(),
+            (None, None) if self.is_java() => Randomizer::Java,
+            (None, None) => rules.usual_randomizer(),
+        };
+        Ok(Deal { rules, randomizer, seed: self.game.seed.unwrap_or(Seed(seed)) })
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::error::{Result, Setting, ensure, invalid, quote};
-use crate::game::{Piece, Rules, Seed};
+use crate::game::{Piece, Randomizer, Rules, Seed};
 use crate::keywords::{Word, numbers, settings, words};
 use crate::run::{Budget, Control};
 use crate::search::Beam;
@@ -12,6 +12,7 @@ use crate::simd::Backend;
 words! {
     Beam: str::parse,
     Backend: str::parse,
+    Randomizer: str::parse,
     Piece: |text: &str| text.trim().parse::<char>().map_err(|_| invalid!("{} is not one piece", quote(text)))?.try_into(),
 }
 

@@ -115,7 +115,7 @@ impl<P: Player> Replica<P> {
 
     /// Deals piece number `draw` of the bag and makes a move. Returns whether the game goes on.
     fn advance(&mut self, walker: &mut Walker, draw: usize, flow: &mut Flow) -> bool {
-        let piece = walker.bag.pieces().nth(draw).expect("the draw is below the bag's length");
+        let piece = walker.bag.nth(draw);
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
         let supply =

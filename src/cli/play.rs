@@ -8,7 +8,7 @@ use super::flags::PlayerFlags;
 use crate::error::Result;
 use crate::game::End;
 use crate::keywords::numbers::count;
-use crate::run::{BatchReport, Summary};
+use crate::run::{Attempt, BatchReport, Summary};
 use crate::settings::PlaySettings;
 use crate::text::{grouped, rounded};
 
@@ -53,16 +53,19 @@ impl Args {
         let Self { games, game, max_pieces, record, checkpoint, plot, json, jsonl, player } = self;
         let settings =
             PlaySettings { games, game, max_pieces, record, checkpoint, plot, player: player.into() };
-        let report = settings.run_each(&console.control(), |game| {
+        let Attempt { done: report, error } = settings.attempt(&console.control(), |game| {
             if jsonl { console.print_meanwhile(&game) } else { Ok(()) }
         })?;
         console.end_progress();
-        if json {
-            console.print_serialized(&report)?;
-        } else if !jsonl {
-            console.print(&report.conditions)?;
-            describe(&report).into_iter().try_for_each(|line| console.print(line))?;
-        }
+        let has_news = error.is_none() || report.summary.losses + report.summary.capped > 0;
+        let printed = match (has_news && !jsonl, json) {
+            (false, _) => Ok(()),
+            (true, true) => console.print_serialized(&report),
+            (true, false) => {
+                console.print(format_args!("{}\n{}", report.conditions, describe(&report).join("\n")))
+            }
+        };
+        error.map_or(printed, Err)?;
         if console.status() == Status::Interrupted {
             note(match settings.checkpoint {
                 Some(_) => "interrupted; run the same command to resume",

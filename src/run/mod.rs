@@ -21,6 +21,7 @@ mod tbp_server;
 pub(crate) use analysis::Question;
 pub use analysis::{Analysis, Rating};
 pub use any_player::AnyPlayer;
+pub(crate) use batch::Attempt;
 pub use batch::{Batch, BatchReport, FinishedGame, Summary};
 pub use bench::{Timing, Workload};
 pub use check::{CrossCheck, Difference, Findings, TraceCheck, TraceWriter};

@@ -10,7 +10,7 @@ use crate::formats::checkpoint;
 use crate::game::{Limit, Player};
 use crate::keywords::settings;
 use crate::model::{FORMER_DEFAULT_MODEL, Model};
-use crate::run::{AnyPlayer, Batch, BatchReport, Control, Deal, FinishedGame};
+use crate::run::{AnyPlayer, Attempt, Batch, BatchReport, Control, Deal, FinishedGame};
 
 settings! {
     /// A [`Batch`], and the model that plays it. [The module](super) has an example.
@@ -44,6 +44,15 @@ impl PlaySettings {
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<BatchReport> {
+        self.attempt(control, on_game)?.whole()
+    }
+
+    /// Like [`Self::run_each`], and an error in the middle of play comes with the games so far.
+    pub(crate) fn attempt(
+        &self,
+        control: &Control,
+        on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
+    ) -> Result<Attempt<BatchReport>> {
         self.check(control)?;
         let mut setup = self.player.setup(control)?;
         setup.model = self.former_default()?.unwrap_or(setup.model);
@@ -53,7 +62,7 @@ impl PlaySettings {
     /// Like [`Self::run`], with a player of your own in place of a model. The player chooses its own preview.
     pub fn run_player(&self, player: &AnyPlayer, control: &Control) -> Result<BatchReport> {
         self.check(control)?;
-        self.play(self.player.deal_for_own_player(control)?, player, control, |_| Ok(()))
+        self.play(self.player.deal_for_own_player(control)?, player, control, |_| Ok(()))?.whole()
     }
 
     fn check(&self, control: &Control) -> Result<()> {
@@ -78,7 +87,7 @@ impl PlaySettings {
         player: &(impl Player + Clone + Send),
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
-    ) -> Result<BatchReport> {
+    ) -> Result<Attempt<BatchReport>> {
         let limit = match self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 }) {
             0 => Limit::NONE,
             cap => Limit::pieces(cap),
@@ -87,9 +96,10 @@ impl PlaySettings {
             Batch::of(deal).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1)).limit(limit);
         let batch =
             self.record.iter().fold(self.checkpoint.iter().fold(batch, Batch::checkpoint), Batch::record);
-        let report = batch.run_each(player, &self.player.machine.control(control), on_game)?;
-        self.plot.iter().try_for_each(|path| report.save_plot(path))?;
-        Ok(report)
+        let Attempt { done, error } =
+            batch.attempt(player, &self.player.machine.control(control), on_game)?;
+        let error = error.or_else(|| done.save_plot(self.plot.as_ref()?).err());
+        Ok(Attempt { done, error })
     }
 
     /// If the model is left to the default, and the checkpoint was started when another was the default, that one.

@@ -77,8 +77,14 @@ impl Batch {
                 slice.play(&mut game, player, self.limit, length);
                 let now = Instant::now();
                 length = if now - start < SLICE { (2 * length).min(CHUNK_MOVES) } else { length.div_ceil(2) };
+                let mut outcome = *game.outcome();
+                let failure = outcome.end.is_loss().then(|| player.failure()).flatten();
+                if failure.is_some() {
+                    (outcome.end, slice.chunk.end) = (End::Unfinished, End::Unfinished);
+                }
                 let mut ledger = lock();
-                ledger.commit(index, game.outcome(), &slice, now).inspect_err(|_| ledger.failed = true)?;
+                let committed = ledger.commit(index, &outcome, &slice, now);
+                failure.map_or(committed, Err).inspect_err(|_| ledger.failed = true)?;
                 if game.outcome().end != End::Unfinished || ledger.failed || control.is_stopped() {
                     break;
                 }
@@ -225,9 +231,11 @@ impl<'a> Ledger<'a> {
             .map_or(Ok(()), |path| checkpoint::save(path, &self.settings, &self.state))
     }
 
-    pub(super) fn close(mut self) -> Result<BatchState> {
-        self.save()?;
-        self.journal.map_or(Ok(()), |journal| journal.finish(self.batch.first_game, &self.state.games))?;
-        Ok(self.state)
+    /// The games, and whether they were saved.
+    pub(super) fn close(mut self) -> (BatchState, Result<()>) {
+        let saved = self.save().and_then(|()| {
+            self.journal.map_or(Ok(()), |journal| journal.finish(self.batch.first_game, &self.state.games))
+        });
+        (self.state, saved)
     }
 }

@@ -14,7 +14,7 @@ pub use summary::Summary;
 use self::ledger::Ledger;
 use super::conditions::deal_setters;
 use super::{Cluster, Conditions, Control, Deal, Task, spread};
-use crate::error::{Result, Setting, check_range, ensure};
+use crate::error::{Error, Result, Setting, check_range, ensure};
 use crate::formats::checkpoint::BatchState;
 use crate::game::{Limit, Player, Rules};
 
@@ -40,6 +40,18 @@ pub struct Batch {
     limit: Limit,
     checkpoint: Option<PathBuf>,
     record: Option<PathBuf>,
+}
+
+/// What a job got done, and the error that cut it short, if one did.
+pub(crate) struct Attempt<T> {
+    pub done: T,
+    pub error: Option<Error>,
+}
+
+impl<T> Attempt<T> {
+    pub(crate) fn whole(self) -> Result<T> {
+        self.error.map_or(Ok(self.done), Err)
+    }
 }
 
 impl Batch {
@@ -104,13 +116,23 @@ impl Batch {
     }
 
     /// Like [`Self::run_with`], and hands `on_game` each game as it ends, and at the start those that a checkpoint
-    /// holds. An error from it stops the batch, once that is saved.
+    /// holds. An error from it, or a [`Player::failure`], stops the batch, once that is saved.
     pub fn run_each<P: Player + Clone + Send>(
         &self,
         player: &P,
         control: &Control,
-        mut on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
+        on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<BatchReport> {
+        self.attempt(player, control, on_game)?.whole()
+    }
+
+    /// Like [`Self::run_each`], and an error in the middle of play comes with the games so far.
+    pub(crate) fn attempt<P: Player + Clone + Send>(
+        &self,
+        player: &P,
+        control: &Control,
+        mut on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
+    ) -> Result<Attempt<BatchReport>> {
         let conditions = self.deal.played_by(player)?;
         check_range("games", self.games, 1..=MAX_GAMES)?;
         let last = self.first_game.checked_add(self.games - 1);
@@ -120,20 +142,20 @@ impl Batch {
             "a given sequence of pieces makes one game, and {} asks for more",
             Setting("games")
         );
-        let state = match control.cluster {
+        let Attempt { done, error } = match control.cluster {
             Some(cluster) => {
                 let state = self.play_on(cluster, &conditions)?;
                 let mut games = (self.first_game..=u64::MAX).zip(&state.games);
                 games
                     .try_for_each(|(game, outcome)| on_game(FinishedGame::new(&self.deal, game, outcome)))?;
-                state
+                Attempt { done: state, error: None }
             }
-            None => self.play(player.clone(), &conditions, control, &mut on_game)?,
+            None => self.play_here(player.clone(), &conditions, control, &mut on_game)?,
         };
-        Ok(BatchReport::new(self, conditions, state))
+        Ok(Attempt { done: BatchReport::new(self, conditions, done), error })
     }
 
-    /// Plays on this machine.
+    /// Plays a cluster's job.
     pub(super) fn play<P: Player + Clone + Send>(
         &self,
         player: P,
@@ -141,6 +163,16 @@ impl Batch {
         control: &Control,
         on_game: &mut (dyn FnMut(FinishedGame) -> Result<()> + Send),
     ) -> Result<BatchState> {
+        self.play_here(player, conditions, control, on_game)?.whole()
+    }
+
+    fn play_here<P: Player + Clone + Send>(
+        &self,
+        player: P,
+        conditions: &Conditions,
+        control: &Control,
+        on_game: &mut (dyn FnMut(FinishedGame) -> Result<()> + Send),
+    ) -> Result<Attempt<BatchState>> {
         let player = Mutex::new(player);
         control.install(|| {
             let ledger = Mutex::new(Ledger::open(self, conditions, control, on_game)?);
@@ -149,8 +181,8 @@ impl Batch {
                 self.work(&mut player, &ledger, control)
             });
             // Even after an error, such as a closed pipe, what was played is kept.
-            let state = ledger.into_inner().expect("a panic has already been passed on").close();
-            results.into_iter().collect::<Result<()>>().and(state)
+            let (done, saved) = ledger.into_inner().expect("a panic has already been passed on").close();
+            Ok(Attempt { done, error: results.into_iter().chain([saved]).find_map(Result::err) })
         })
     }
 

@@ -85,6 +85,7 @@ fn describe(batch: &BatchReport) -> Vec<String> {
             let end = match game.end {
                 End::TopOut => "topped out",
                 End::NoMove => "lost with no legal move",
+                End::Forfeit => "lost by forfeit",
                 End::Cap => "reached the cap without a loss",
                 _ => "unfinished",
             };
@@ -98,6 +99,12 @@ fn describe(batch: &BatchReport) -> Vec<String> {
     };
     if games != 1 || losses == 0 {
         report.push(describe_survival(&batch.summary));
+    }
+    if batch.summary.forfeits > 0 {
+        report.push(format!(
+            "Forfeits: {}, where the player had a legal move and gave none",
+            batch.summary.forfeits
+        ));
     }
     let [pieces, evaluations] =
         [pieces, batch.evaluations].map(|count| rounded(count as f64 / batch.seconds));

@@ -64,7 +64,9 @@ impl Chunk {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let Self { game, start, moves, end } = self;
         let mut payload = [*game, start.pieces, start.lines, start.score].map(u64::to_le_bytes).concat();
-        let end = ENDS.iter().position(|known| known == end).expect("every end has a number");
+        // The format does not say why a player gave no move.
+        let end = if *end == End::Forfeit { End::TopOut } else { *end };
+        let end = ENDS.iter().position(|&known| known == end).expect("every end has a number");
         payload.extend([end as u8, 0, start.board.rows().len() as u8]);
         payload.extend(start.board.rows().iter().flat_map(|row| row.to_le_bytes()));
         let code = |m: &Placement| {

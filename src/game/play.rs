@@ -60,12 +60,14 @@ pub enum End {
     /// The game has neither been lost nor reached its limit.
     #[default]
     Unfinished,
+    /// The player had a legal move, and gave none or an illegal one.
+    Forfeit,
 }
 
 impl End {
     /// Whether the game was lost.
     pub fn is_loss(self) -> bool {
-        matches!(self, Self::TopOut | Self::NoMove)
+        matches!(self, Self::TopOut | Self::NoMove | Self::Forfeit)
     }
 }
 
@@ -197,6 +199,9 @@ impl Game {
         }
         match choice {
             Some(placement) => self.place(placement),
+            None if !player.is_trusted(Sealed) && turn.placements().next().is_some() => {
+                self.outcome.end = End::Forfeit;
+            }
             None => self.outcome.end = self.rules.end_without_move(),
         }
         choice

@@ -178,7 +178,7 @@ fn a_players_illegal_move_ends_the_game_and_changes_nothing() {
         }
     }
     let outcome = Game::new(Rules::default(), Seed(0)).play(&mut Stubborn(None), Limit::NONE);
-    assert_eq!((outcome.pieces, outcome.end, outcome.board.cell_count()), (1, End::TopOut, 4));
+    assert_eq!((outcome.pieces, outcome.end, outcome.board.cell_count()), (1, End::Forfeit, 4));
 }
 
 #[test]

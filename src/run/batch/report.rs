@@ -107,6 +107,7 @@ impl BatchReport {
             "lines": summary.lines,
             "mean_lines": summary.mean_lines,
             "losses": summary.losses,
+            "forfeits": summary.forfeits,
             "capped": summary.capped,
             "unfinished": summary.games - summary.losses - summary.capped,
             "lines_per_loss": summary.lines_per_loss,

@@ -28,6 +28,8 @@ pub struct Summary {
     pub lines: u64,
     /// The games that were lost.
     pub losses: u64,
+    /// Those of them that were lost [by forfeit](End::Forfeit).
+    pub forfeits: u64,
     /// The games that reached their limit.
     pub capped: u64,
     /// The mean lines of the games as they were played. Unless all were lost, a whole game is longer.
@@ -61,6 +63,7 @@ impl Summary {
             pieces: games.iter().map(|game| game.pieces).sum(),
             lines,
             losses,
+            forfeits: count(|end| end == End::Forfeit),
             capped: count(|end| end == End::Cap),
             mean_lines: lines as f64 / games.len().max(1) as f64,
             lines_per_loss: (losses > 0).then(|| lines as f64 / losses as f64),

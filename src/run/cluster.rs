@@ -157,9 +157,8 @@ pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
             serde_json::to_vec(&batch.play(setup.bot(), &setup.conditions(), &control, &mut |_| Ok(()))?)
         }
         Task::Replica { bins, copies, index, steps } => {
-            let mut replica = Replica::new(&setup.conditions(), setup.bot(), bins, copies, index);
-            (0..steps).for_each(|_| replica.step());
-            serde_json::to_vec(&replica.history)
+            let replica = Replica::new(&setup.conditions(), bins, copies, index);
+            serde_json::to_vec(&replica.run(setup.bot(), steps))
         }
         Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long)),
     };

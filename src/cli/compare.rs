@@ -1,30 +1,34 @@
 //! `quadrop compare`.
 
+use serde_json::Value;
+
 use super::console::Console;
 use super::flags::{BudgetFlags, PlayerFlags};
-use super::{Status, estimate, play};
+use super::{Status, estimate};
 use crate::error::Result;
 use crate::run::{Survival, Verdict};
-use crate::settings::CompareSettings;
-use crate::text::rounded;
+use crate::settings::{CompareSettings, Side};
+use crate::text::{grouped, printable, rounded};
 
-/// Say which of two players survives longer
+/// Rank players by how long they survive
 ///
-/// Short games are played out, and long ones are estimated. The default budget is 10 seconds.
+/// Short games are played out, and long ones are estimated. The default budget is 5 seconds a player.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  quadrop compare mlp dt20 --preset greedy --height 8\n  \
+#[command(after_help = "Examples:\n  quadrop compare mlp dt20 lee --preset greedy --height 8\n  \
     quadrop compare dt20,beam=full dt20,beam=4,2 --preset two-piece --height 6")]
 #[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
 pub(super) struct Args {
-    /// A model, with any flags of its own after commas: mlp,preview=0,beam=full
-    a: String,
-    /// The other player
-    b: String,
+    /// Two or more. Each is a model with any flags of its own after commas: mlp,preview=0,beam=full
+    #[arg(value_name = "PLAYER", required = true)]
+    sides: Vec<String>,
     #[command(flatten)]
     budget: BudgetFlags,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Print the ranking as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     #[command(flatten)]
     player: PlayerFlags,
 }
@@ -32,35 +36,125 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let settings = CompareSettings { budget: self.budget.into(), player: self.player.into() };
-        let verdict = settings.run(&self.a, &self.b, &console.control())?;
-        if self.json {
-            return console.print_serialized(&verdict).map(|()| console.status());
+        let sides: Vec<_> = self.sides.into_iter().map(Side::Text).collect();
+        let verdict = settings.run_all(&sides, &console.control())?;
+        match (self.json, self.csv) {
+            (true, _) => console.print_serialized(&verdict)?,
+            (_, true) => console.print(csv(&verdict).join("\n"))?,
+            _ => console.print(describe(&verdict).join("\n"))?,
         }
-        for (name, (conditions, side)) in
-            ["A", "B"].into_iter().zip(verdict.conditions.iter().zip(&verdict.sides))
-        {
-            let figures = match side {
-                Survival::Played(summary) => play::describe_survival(summary),
-                Survival::Estimated(estimate) => estimate::describe(estimate),
-            };
-            console.print(format_args!("{name}: {conditions}\n   {figures}"))?;
-        }
-        console.print(conclusion(&verdict))?;
-        console.print(format_args!("Repeat with: {}", verdict.command.unwrap_or_default()))?;
         Ok(console.status())
     }
 }
 
-fn conclusion(verdict: &Verdict) -> String {
-    let Some((ratio, [low, high])) = verdict.ratio else {
-        return "There is no ratio until both players have lost and cleared a line".to_owned();
+fn describe(verdict: &Verdict) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let [a, b] = &verdict.sides[..] {
+        for ((letter, side), (_, conditions)) in [("A", a), ("B", b)].into_iter().zip(&verdict.players) {
+            let figures = match side {
+                Survival::Played(summary) => estimate::describe_games(summary),
+                Survival::Estimated(estimate) => estimate::describe(estimate),
+            };
+            lines.push(format!("{letter}: {conditions}\n   {figures}"));
+        }
+        lines.extend(table(verdict));
+        lines.push(conclusion(verdict, a, b));
+    } else {
+        let deals: Vec<_> = verdict.players.iter().map(|player| player.1.deal.to_string()).collect();
+        lines.extend(deals.first().filter(|&first| deals.iter().all(|deal| deal == first)).cloned());
+        lines.extend(table(verdict));
+        let open = (0..deals.len()).filter(|&place| verdict.beats_next(place) == Some(false));
+        let open: Vec<_> = open.map(|place| format!("{} and {}", place + 1, place + 2)).collect();
+        lines.push(match open.is_empty() {
+            true => "Each survives longer than the next, with 95% confidence".to_owned(),
+            false => format!("Too close to call: ranks {}", open.join(", ")),
+        });
+    }
+    lines.extend(verdict.command.iter().map(|command| format!("Repeat with: {command}")));
+    lines
+}
+
+/// The player comes last, since a name can be long or hold wide characters.
+fn table(verdict: &Verdict) -> Vec<String> {
+    let mut rows = vec![["Rank", "Mean lines", "95% interval", "Method", "Player"].map(str::to_owned)];
+    for (rank, &index) in (1..).zip(&verdict.ranking) {
+        let side = &verdict.sides[index];
+        let (mean, [low, high]) = (side.mean_lines(), side.ci95());
+        let mean = match mean.is_finite() {
+            true => rounded(mean),
+            false if side.is_measured() => "no loss".to_owned(),
+            false => "unknown".to_owned(),
+        };
+        let interval = match high.is_finite() {
+            true => format!("{} to {}", rounded(low), rounded(high)),
+            false => format!("{} or more", rounded(low)),
+        };
+        let mut method = side.method().to_owned();
+        if !side.has_converged() {
+            method += ", not converged";
+        }
+        if side.forfeits() > 0 {
+            method += &format!(", {} forfeited", grouped(side.forfeits()));
+        }
+        rows.push([format!("{rank}"), mean, interval, method, printable(&verdict.players[index].0)]);
+    }
+    let [a, b, c, d] = [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let line = |[rank, mean, interval, method, player]: &[String; 5]| {
+        format!("{rank:>a$}  {mean:>b$}  {interval:<c$}  {method:<d$}  {player}")
     };
-    let winner = match (low > 1.0, high < 1.0) {
+    rows.iter().map(line).collect()
+}
+
+fn conclusion(verdict: &Verdict, a: &Survival, b: &Survival) -> String {
+    let has_converged = a.has_converged() && b.has_converged();
+    let winner = match (a.beats(b), b.beats(a)) {
         (true, _) => "A survives longer",
         (_, true) => "B survives longer",
-        _ => "Too close to call",
+        _ if has_converged => "Too close to call",
+        _ => "Too early to call",
+    };
+    let Some((ratio, [low, high])) = verdict.ratio else {
+        return format!("{winner}. There is no ratio until both players have lost and cleared a line");
     };
     let [ratio, low, high] =
-        [ratio, low, high].map(|x| if x < 0.1 { format!("{x:.2e}") } else { rounded(x) });
-    format!("{winner}: A / B = {ratio} (95% interval {low} to {high}), {}", verdict.sides[0].method())
+        [ratio, low, high].map(|x| if x > 0.0 && x < 0.1 { format!("{x:.2e}") } else { rounded(x) });
+    match has_converged {
+        true => format!("{winner}: A / B = {ratio} (95% interval {low} to {high}), {}", verdict.method()),
+        false => format!("{winner}: A / B is roughly {ratio}, not converged"),
+    }
+}
+
+fn csv(verdict: &Verdict) -> Vec<String> {
+    const COLUMNS: [(&str, &str); 15] = [
+        ("rank", "/rank"),
+        ("player", "/player"),
+        ("mean_lines", "/mean_lines"),
+        ("ci95_low", "/ci95/0"),
+        ("ci95_high", "/ci95/1"),
+        ("lower_bound", "/lower_bound"),
+        ("method", "/method"),
+        ("converged", "/converged"),
+        ("beats_next", "/beats_next"),
+        ("pieces", "/pieces"),
+        ("forfeits", "/forfeits"),
+        ("rules", "/settings/rules"),
+        ("height", "/settings/height"),
+        ("randomizer", "/settings/randomizer"),
+        ("seed", "/settings/seed"),
+    ];
+    let row =
+        |row: Value| COLUMNS.map(|column| cell(row.pointer(column.1).unwrap_or(&Value::Null))).join(",");
+    [COLUMNS.map(|column| column.0).join(",")].into_iter().chain(verdict.rows().map(row)).collect()
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => {
+            // A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe comes first.
+            let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            format!("\"{guard}{}\"", printable(text).replace('"', "\"\""))
+        }
+        other => other.to_string(),
+    }
 }

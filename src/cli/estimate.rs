@@ -1,18 +1,19 @@
 //! `quadrop estimate`.
 
-use super::Status;
 use super::console::Console;
 use super::flags::{BudgetFlags, PlayerFlags, choice};
+use super::{Status, play};
 use crate::error::Result;
 use crate::keywords::numbers::size;
-use crate::run::{Bins, Estimate};
+use crate::run::{Bins, Estimate, Summary};
 use crate::settings::EstimateSettings;
 use crate::text::{grouped, rounded};
 
 /// Estimate the mean lines of a game without playing games out
 ///
 /// Weighted copies of the game are pushed toward danger, so that even a loss in a trillion pieces is
-/// measured. The default budget is 10 seconds. A step is one piece in every copy.
+/// measured. A step is one piece in every copy. With no budget it works for 10 seconds, and then
+/// until it converges if a minute is enough; otherwise it says how long it needs.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quadrop estimate --model dt20 --preset greedy --seconds 30")]
 #[command(mut_arg("pieces", |arg| arg.hide(true)))]
@@ -46,18 +47,37 @@ impl Args {
         } else {
             console.print(&estimate.plan.conditions)?;
             console.print(describe(&estimate))?;
-            console.print(format_args!("Repeat with: {}", estimate.command().unwrap_or_default()))?;
+            estimate
+                .command()
+                .iter()
+                .try_for_each(|line| console.print(format_args!("Repeat with: {line}")))?;
         }
         Ok(console.status())
     }
 }
 
 pub(super) fn describe(estimate: &Estimate) -> String {
-    let (pieces, [low, high]) = (grouped(estimate.pieces), estimate.ci95.map(rounded));
-    if estimate.mean_lines.is_infinite() {
-        return format!("Estimated mean lines: more than {low}; no loss in {pieces} pieces");
+    if let Some(summary) = &estimate.played {
+        return describe_games(summary);
     }
-    let (mean, doubt) =
-        (rounded(estimate.mean_lines), if estimate.doubt.is_some() { ", not converged" } else { "" });
-    format!("Estimated mean lines: {mean} (95% interval {low} to {high}), from {pieces} pieces{doubt}")
+    let (pieces, mean, least) =
+        (grouped(estimate.pieces), rounded(estimate.mean_lines), rounded(estimate.lower_bound));
+    let [low, high] = estimate.ci95.map(rounded);
+    match estimate.doubt {
+        None => format!("Estimated mean lines: {mean} (95% interval {low} to {high}), from {pieces} pieces"),
+        Some(_) if estimate.steps == 0 => {
+            "No estimate: the run ended before its first step was done".to_owned()
+        }
+        Some(_) if estimate.mean_lines.is_infinite() => format!(
+            "No estimate yet: no loss in {pieces} pieces. Mean lines are more than {least}, and may be any amount more"
+        ),
+        Some(_) => format!(
+            "Estimated mean lines: roughly {mean}, not converged; {pieces} pieces show more than {least}"
+        ),
+    }
+}
+
+pub(super) fn describe_games(summary: &Summary) -> String {
+    let (losses, pieces) = (grouped(summary.losses), grouped(summary.pieces));
+    format!("{}, from {losses} lost games and {pieces} pieces", play::describe_survival(summary))
 }

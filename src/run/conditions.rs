@@ -153,3 +153,9 @@ impl fmt::Display for Conditions {
         write!(f, "{}, {} pieces, seed {}", self.player_and_rules(), self.deal.randomizer, self.deal.seed.0)
     }
 }
+
+impl fmt::Display for Deal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {} pieces, seed {}", self.rules, self.randomizer, self.seed.0)
+    }
+}

@@ -4,10 +4,9 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use super::Cluster;
-use crate::error::{Message, Result, check_positive, check_range, ensure, invalid};
+use crate::error::{Message, Result, check_range, ensure, invalid};
 
 const MAX_THREADS: usize = 1024;
 
@@ -111,6 +110,14 @@ impl<'a> Control<'a> {
         Control::new().stop(self.stop.clone())
     }
 
+    /// For a part of a job, whose progress fills `span` of the whole.
+    pub(crate) fn part(&self, span: Range<f64>) -> Self {
+        let whole = self.clone();
+        self.clone().on_progress(move |Progress { share, status }| {
+            whole.progress(span.start + share * (span.end - span.start), status);
+        })
+    }
+
     pub(crate) fn is_stopped(&self) -> bool {
         self.stop.is_requested()
     }
@@ -153,48 +160,5 @@ impl fmt::Debug for Control<'_> {
             .field("stop", &self.stop)
             .field("threads", &self.threads)
             .finish_non_exhaustive()
-    }
-}
-
-/// How much work to do.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Budget {
-    /// Gives the same result every time.
-    Steps(u64),
-    Seconds(f64),
-}
-
-impl Budget {
-    /// Refuses a budget of nothing, or of more than `most` steps.
-    pub(crate) fn check(self, most: u64) -> Result<()> {
-        match self {
-            Self::Steps(steps) => check_range("steps", steps, 1..=most),
-            Self::Seconds(seconds) => check_positive("seconds", seconds),
-        }
-    }
-
-    /// Hands `work` the steps to do, a twentieth of a second's worth at a time, and returns how many
-    /// it did: at least one, and at most `most`.
-    pub(crate) fn spend(
-        self,
-        most: u64,
-        control: &Control,
-        mut work: impl FnMut(Range<u64>) -> Result<()>,
-    ) -> Result<u64> {
-        self.check(most)?;
-        let last = if let Self::Steps(steps) = self { steps } else { most };
-        let (start, mut steps, mut round) = (Instant::now(), 0, 1);
-        loop {
-            work(steps..steps + round)?;
-            steps += round;
-            let seconds = start.elapsed().as_secs_f64();
-            let spent =
-                if let Self::Seconds(limit) = self { seconds / limit } else { steps as f64 / last as f64 };
-            control.progress(spent, "");
-            if spent >= 1.0 || steps == last || control.is_stopped() {
-                return Ok(steps);
-            }
-            round = ((0.05 * steps as f64 / seconds) as u64).clamp(1, (1 + steps / 4).min(last - steps));
-        }
     }
 }

@@ -1,13 +1,13 @@
 //! The settings of `compare`.
 
-use super::{BudgetSettings, Keywords, MachineSettings, PlayerSettings};
+use super::{BudgetSettings, PlayerSettings, Side};
 use crate::error::{Place, Result, Setting, ensure, quote};
 use crate::keywords::settings;
-use crate::run::{Comparison, Control, Setup, Verdict};
+use crate::run::{AnyPlayer, Comparison, Control, Entrant, Verdict};
 use crate::text::shell_word;
 
 settings! {
-    /// A [`Comparison`] of two models.
+    /// A [`Comparison`] of two players or more.
     ///
     /// ```
     /// use quadrop::settings::{CompareSettings, Keywords};
@@ -20,52 +20,42 @@ settings! {
     pub struct CompareSettings {
         /// How long to work.
         budget: BudgetSettings,
-        /// What the two sides share. It names no model.
+        /// What the sides share. It names no player, and its search is for the models alone.
         player: PlayerSettings,
     }
 }
 
 impl CompareSettings {
-    /// Each side is a model, with any settings of its own after commas: `mlp,preview=0,beam=6,3`.
+    /// Compares two sides that are [text](Side::Text).
     pub fn run(&self, a: &str, b: &str, control: &Control) -> Result<Verdict> {
-        ensure!(
-            self.player.model.is_none(),
-            "each side names its own model, so leave out {}",
-            Setting("model")
-        );
-        let [first, second] = [a, b].map(|side| self.side(side, control).at(quote(side)));
-        let (first, second) = (first?, second?);
-        let mut comparison = Comparison::new(first.rules);
-        (comparison.deals, comparison.budget) =
-            ([first.deal(), second.deal()], self.budget.or(comparison.budget)?);
-        let mut verdict =
-            comparison.run_with(&first.bot(), &second.bot(), &self.player.machine.control(control))?;
-        let keywords = self.player.portable().keywords().with("steps", verdict.steps);
-        verdict.command =
-            Some(keywords.command(&format!("quadrop compare {} {}", shell_word(a), shell_word(b))));
+        self.run_all(&[a, b].map(|text| Side::Text(text.to_owned())), control)
+    }
+
+    /// Ranks two sides or more.
+    pub fn run_all(&self, sides: &[Side], control: &Control) -> Result<Verdict> {
+        let shared = &self.player;
+        ensure!(shared.model.is_none(), "each side names its own model, so leave out {}", Setting("model"));
+        let budget = self.budget.given()?;
+        let entrant = |side: &Side| match side {
+            Side::Text(text) => Self::entrant(text, shared, control).at(quote(text)),
+            Side::Own(player) => Entrant::new(None, &shared.deal(control)?, player.clone()),
+        };
+        let entrants = sides.iter().map(entrant).collect::<Result<Vec<_>>>()?;
+        let word = |(side, entrant): (&Side, &Entrant)| match side {
+            Side::Text(text) if entrant.is_model() => Some(shell_word(text)),
+            _ => None,
+        };
+        let words: Option<Vec<_>> = sides.iter().zip(&entrants).map(word).collect();
+        let mut verdict = Comparison::rank(entrants, budget, &shared.machine.control(control))?;
+        let keywords = shared.portable().keywords().with("steps", verdict.steps);
+        let start =
+            words.filter(|_| verdict.steps > 0).map(|words| format!("quadrop compare {}", words.join(" ")));
+        verdict.command = start.map(|start| keywords.command(&start));
         Ok(verdict)
     }
 
-    fn side(&self, text: &str, control: &Control) -> Result<Setup> {
-        // A comma that no `name=` follows belongs to the value before it, as in `beam=6,3`.
-        let mut parts = vec!["model=".to_owned()];
-        for (i, part) in text.split(',').enumerate() {
-            match parts.last_mut().filter(|_| i == 0 || !(part.contains('=') || part.starts_with("no-"))) {
-                Some(last) => last.extend([if i == 0 { "" } else { "," }, part]),
-                None => parts.push(part.trim().to_owned()),
-            }
-        }
-        let mut keywords = Keywords::default();
-        for part in &parts {
-            let (name, value) = part.split_once('=').unzip();
-            keywords.push(name.unwrap_or(part), value.into_iter().map(Into::into).collect());
-        }
-        let own = PlayerSettings::from_keywords(keywords)?;
-        let [threads, backend] = ["threads", "backend"].map(Setting);
-        ensure!(
-            own.machine == MachineSettings::default(),
-            "{threads} and {backend} are for both sides at once"
-        );
-        own.over(&self.player).setup(control)
+    fn entrant(text: &str, shared: &PlayerSettings, control: &Control) -> Result<Entrant> {
+        let setup = PlayerSettings::of_side(text)?.over(shared).setup(control)?;
+        Entrant::new(Some(text), &setup.deal(), AnyPlayer::new(setup.bot()))
     }
 }

@@ -50,7 +50,7 @@ impl EstimateSettings {
     ) -> Result<Estimate> {
         let mut estimator = Estimator::of(deal);
         (estimator.bins, estimator.copies, estimator.replicas) = (self.bins, self.copies, self.replicas);
-        estimator.budget = self.budget.or(estimator.budget)?;
+        estimator.budget = self.budget.given()?;
         estimator.run_with(player, &self.player.machine.control(control))
     }
 }

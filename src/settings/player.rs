@@ -193,7 +193,7 @@ impl PlayerSettings {
         self.deal(control)
     }
 
-    fn deal(&self, control: &Control) -> Result<Deal> {
+    pub(super) fn deal(&self, control: &Control) -> Result<Deal> {
         exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
         exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
         let (rules, seed) = if self.is_java() { ("reference", 123) } else { ("classic", 0) };

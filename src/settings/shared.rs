@@ -103,8 +103,12 @@ settings! {
 
 impl BudgetSettings {
     pub(crate) fn or(&self, default: Budget) -> Result<Budget> {
+        Ok(self.given()?.unwrap_or(default))
+    }
+
+    pub(super) fn given(&self) -> Result<Option<Budget>> {
         exclusive(("seconds", self.seconds.is_some()), ("steps", self.steps.is_some()))?;
-        Ok(self.steps.map(Budget::Steps).or(self.seconds.map(Budget::Seconds)).unwrap_or(default))
+        Ok(self.steps.map(Budget::Steps).or(self.seconds.map(Budget::Seconds)))
     }
 }
 

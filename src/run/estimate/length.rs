@@ -22,10 +22,10 @@ fn play(setup: &Setup) -> (f64, u64) {
 }
 
 fn estimate(setup: &Setup) -> (f64, u64) {
-    let (mut replica, height) =
-        (Replica::new(&setup.conditions(), setup.bot(), Bins::Board, 7, 0), setup.rules.height());
+    let height = setup.rules.height();
     let (settling, counted) = (height * height / 2, 50 * height);
-    (0..settling + counted).for_each(|_| replica.step());
-    let losses: f64 = replica.history.flows[settling..].iter().map(|flow| flow.losses).sum();
-    (counted as f64 / losses.max(1e-20), replica.history.pieces)
+    let replica = Replica::new(&setup.conditions(), Bins::Board, 7, 0);
+    let history = replica.run(setup.bot(), (settling + counted) as u64);
+    let losses: f64 = history[settling..].iter().map(|flow| flow.losses).sum();
+    (counted as f64 / losses.max(1e-20), history.iter().map(|flow| u64::from(flow.pieces)).sum())
 }

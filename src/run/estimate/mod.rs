@@ -1,18 +1,22 @@
 //! The mean length of games that are too long to play out. docs/strength.md explains the method.
 
 mod danger;
+mod ensemble;
 mod length;
 mod replica;
 mod result;
+mod schedule;
 
 use std::time::Instant;
 
 pub use danger::Bins;
+pub(super) use ensemble::Ensemble;
 pub(crate) use length::game_length;
-use rayon::prelude::*;
 pub(super) use replica::Replica;
 pub use result::Estimate;
+pub(super) use result::{MANY_LOSSES, played_figures, warn_of_forfeits};
 
+use self::replica::History;
 use self::result::conclude;
 use super::conditions::deal_setters;
 use super::{Budget, Cluster, Conditions, Control, Deal, Task, spread};
@@ -23,6 +27,9 @@ use crate::game::{Player, Rules};
 /// so that even a loss in a trillion pieces is measured.
 ///
 /// One clone of the player moves in many copies of the game, so its moves must depend on the turn alone.
+///
+/// A player that is not a model has its games played out instead, if they are short or it is too
+/// slow for the copies to settle in time. Setting the steps, bins, copies or replicas rules that out.
 ///
 /// ```
 /// use quadrop::{Bot, Estimator, Model, Rules};
@@ -35,7 +42,7 @@ use crate::game::{Player, Rules};
 #[derive(Clone, Debug)]
 pub struct Estimator {
     deal: Deal,
-    pub(crate) budget: Budget,
+    pub(crate) budget: Option<Budget>,
     pub(crate) bins: Option<Bins>,
     pub(crate) copies: Option<usize>,
     pub(crate) replicas: Option<usize>,
@@ -50,17 +57,25 @@ pub(crate) struct Plan {
     replicas: usize,
 }
 
+impl Plan {
+    /// The fewest steps of a run that has converged. Every game starts empty, so the first steps flatter the player.
+    /// A stack wanders up by chance, which takes a time that grows with the square of the height.
+    fn least_steps(&self) -> u64 {
+        2 * (self.conditions.deal.rules.height() as u64).pow(2)
+    }
+}
+
 impl Estimator {
-    /// The most steps, which keeps the history within 16 MB a replica.
+    /// The most steps, which keeps the history within 24 MB a replica.
     pub(super) const MAX_STEPS: u64 = 1_000_000;
 
-    /// Ten seconds of work.
+    /// Ten seconds of work, and then more until it converges, if it can do that within a minute.
     pub fn new(rules: Rules) -> Self {
         Self::of(Deal::new(rules))
     }
 
     pub(crate) fn of(deal: Deal) -> Self {
-        Self { deal, budget: Budget::Seconds(10.0), bins: None, copies: None, replicas: None }
+        Self { deal, budget: None, bins: None, copies: None, replicas: None }
     }
 
     deal_setters!();
@@ -68,14 +83,14 @@ impl Estimator {
     /// Works for this long.
     #[must_use]
     pub fn seconds(self, seconds: f64) -> Self {
-        Self { budget: Budget::Seconds(seconds), ..self }
+        Self { budget: Some(Budget::Seconds(seconds)), ..self }
     }
 
     /// Works for this many steps, which repeats exactly. A step is one piece in every copy, and a run needs at least
     /// 2·height² of them to converge. The limit is a million.
     #[must_use]
     pub fn steps(self, steps: u64) -> Self {
-        Self { budget: Budget::Steps(steps), ..self }
+        Self { budget: Some(Budget::Steps(steps)), ..self }
     }
 
     /// What to sort the copies by. The default is the player's own risk, if it has one for the whole board.
@@ -104,19 +119,15 @@ impl Estimator {
     /// Works until the budget is spent or a stop is requested. An estimate that has not converged gives a warning.
     pub fn run_with<P: Player + Clone + Send>(&self, player: &P, control: &Control) -> Result<Estimate> {
         let plan = self.plan(player)?;
+        self.budget.map_or(Ok(()), |budget| budget.check(Self::MAX_STEPS))?;
         let estimate = match control.cluster {
             Some(cluster) => self.run_on(cluster, plan)?,
             None => {
-                let mut ensemble = Ensemble::new(plan, player);
-                control.install(|| {
-                    self.budget.spend(Self::MAX_STEPS, control, |steps| {
-                        ensemble.advance(steps.end - steps.start);
-                        Ok(())
-                    })
-                })?;
-                ensemble.conclude()
+                let player = player.clone();
+                control.install(move || self.measure(plan, &player, control))?
             }
         };
+        warn_of_forfeits(estimate.forfeits, "the player", control);
         estimate.warn_of_doubt("this estimate", control);
         Ok(estimate)
     }
@@ -136,46 +147,23 @@ impl Estimator {
     /// Runs each replica as one job. A job cannot be extended, so a budget of time is spent on longer and
     /// longer runs, of which the last counts.
     fn run_on(&self, cluster: &dyn Cluster, plan: Plan) -> Result<Estimate> {
-        self.budget.check(Self::MAX_STEPS)?;
+        let budget = self.budget.unwrap_or(Budget::Seconds(schedule::USUAL));
         let (Plan { bins, copies, replicas, .. }, setup, start) =
             (plan.clone(), plan.conditions.setup()?, Instant::now());
-        let mut steps = if let Budget::Steps(steps) = self.budget { steps } else { 16 };
+        let first = (1e6 / setup.lookahead.most_evaluations()).clamp(1.0, 16.0) as u64;
+        let mut steps = if let Budget::Steps(steps) = budget { steps } else { first };
         loop {
             let before = start.elapsed().as_secs_f64();
             let task = |index| (&setup, Task::Replica { bins, copies, index, steps });
-            let histories = spread(cluster, (0..replicas as u64).map(task))?;
+            let histories: Vec<History> = spread(cluster, (0..replicas as u64).map(task))?;
             let now = start.elapsed().as_secs_f64();
             let growth =
-                if let Budget::Seconds(limit) = self.budget { (limit - now) / (now - before) } else { 0.0 };
+                if let Budget::Seconds(limit) = budget { (limit - now) / (now - before) } else { 0.0 };
             if growth < 1.25 || steps == Self::MAX_STEPS {
-                return Ok(conclude(&histories, plan));
+                return Ok(conclude(&histories.iter().map(Vec::as_slice).collect::<Vec<_>>(), plan));
             }
-            steps = ((steps as f64 * if growth > 24.0 { 4.0 } else { growth }) as u64).min(Self::MAX_STEPS);
+            steps = ((steps as f64 * if growth > 24.0 { 4.0 } else { growth }) as u64)
+                .clamp(steps + 1, Self::MAX_STEPS);
         }
-    }
-}
-
-/// An estimate that is under way on this machine.
-pub(super) struct Ensemble<P> {
-    plan: Plan,
-    replicas: Vec<Replica<P>>,
-}
-
-impl<P: Player + Clone + Send> Ensemble<P> {
-    pub(super) fn new(plan: Plan, player: &P) -> Self {
-        let replica = |index| Replica::new(&plan.conditions, player.clone(), plan.bins, plan.copies, index);
-        Self { replicas: (0..plan.replicas as u64).map(replica).collect(), plan }
-    }
-
-    /// Uses the current pool.
-    pub(super) fn advance(&mut self, steps: u64) {
-        self.replicas
-            .par_iter_mut()
-            .with_max_len(1)
-            .for_each(|replica| (0..steps).for_each(|_| replica.step()));
-    }
-
-    pub(super) fn conclude(self) -> Estimate {
-        conclude(&self.replicas.into_iter().map(|replica| replica.history).collect::<Vec<_>>(), self.plan)
     }
 }

@@ -4,8 +4,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
-use crate::game::{Bag, BareTurn, MAX_PREVIEW, Piece, Player, Random, Rules, State, Supply};
+use crate::error::Result;
+use crate::game::{Bag, BareTurn, MAX_PREVIEW, Piece, Player, Random, Rules, Sealed, State, Supply};
 use crate::run::Conditions;
+use crate::run::budget::Halt;
+use crate::search::Bot;
 use crate::simd::LANES;
 
 /// Copies lighter than this are dropped, before they underflow.
@@ -16,15 +19,13 @@ const LEAST_WEIGHT: f64 = 1e-100;
 pub(crate) struct Flow {
     pub lines: f64,
     pub losses: f64,
+    /// Plain counts: the copies that were given a piece, and those that had a legal move and made none.
+    pub pieces: u32,
+    pub forfeits: u32,
 }
 
-/// What a replica has seen.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct History {
-    /// One entry a step.
-    pub flows: Vec<Flow>,
-    pub pieces: u64,
-}
+/// What a replica has seen, with one entry a step.
+pub(crate) type History = Vec<Flow>;
 
 #[derive(Clone, Copy, Debug)]
 struct Walker {
@@ -36,11 +37,10 @@ struct Walker {
     bin: i16,
 }
 
-pub(crate) struct Replica<P> {
+pub(crate) struct Replica {
     rules: Rules,
     preview: usize,
     first_bag: Bag,
-    player: P,
     /// Absent when the player's own scores give the bins.
     danger: Option<BoardDanger>,
     copies: usize,
@@ -48,21 +48,23 @@ pub(crate) struct Replica<P> {
     walkers: Vec<Walker>,
     spare: Vec<Walker>,
     pub history: History,
+    /// The moves made, with those of a step that was given up.
+    pub moves: u64,
 }
 
-impl<P: Player> Replica<P> {
-    pub(crate) fn new(conditions: &Conditions, player: P, bins: Bins, copies: usize, index: u64) -> Self {
+impl Replica {
+    pub(crate) fn new(conditions: &Conditions, bins: Bins, copies: usize, index: u64) -> Self {
         let mut replica = Self {
             rules: conditions.deal.rules,
             preview: conditions.player.preview,
             first_bag: conditions.deal.randomizer.first_bag(),
-            player,
             danger: (bins == Bins::Board).then(|| BoardDanger::new(conditions)),
             copies,
             random: Random::new(conditions.deal.seed, index),
             walkers: Vec::new(),
             spare: Vec::new(),
             history: History::default(),
+            moves: 0,
         };
         replica.walkers = (0..copies).map(|_| replica.new_game(1.0 / copies as f64)).collect();
         replica
@@ -84,11 +86,27 @@ impl<P: Player> Replica<P> {
         walker
     }
 
-    /// Plays one piece in every copy.
-    pub(crate) fn step(&mut self) {
-        let mut flow = Flow::default();
+    /// The history of a run that nothing stops.
+    pub(crate) fn run(mut self, mut bot: Bot, steps: u64) -> History {
+        let never = Halt::default();
+        (0..steps).for_each(|_| _ = self.step(&mut bot, &never).expect("a model cannot fail"));
+        self.history
+    }
+
+    /// The moves in the next step.
+    pub(super) fn width(&self) -> usize {
+        self.walkers.len()
+    }
+
+    /// Plays one piece in every copy, and returns whether it got through them. If not, it cannot go on.
+    pub(super) fn step(&mut self, player: &mut impl Player, halt: &Halt) -> Result<bool> {
+        let mut flow = Flow { pieces: self.walkers.len() as u32, ..Flow::default() };
         let mut sevenths = [0, 1, 2, 3, 4, 5, 6];
         for i in 0..self.walkers.len() {
+            if halt.is_due() {
+                return Ok(false);
+            }
+            self.moves += 1;
             // Copies of one game lie side by side. Each gets a fair draw, and together they get all seven.
             if i % 7 == 0 {
                 self.random.shuffle(&mut sevenths);
@@ -96,14 +114,16 @@ impl<P: Player> Replica<P> {
             let mut walker = self.walkers[i];
             let count = walker.bag.len();
             let draw = (sevenths[i % 7] * count + self.random.below(count)) / 7;
-            if !self.advance(&mut walker, draw, &mut flow) {
+            if !self.advance(player, &mut walker, draw, &mut flow) {
+                if let Some(failure) = player.failure() {
+                    return halt.fail(failure).map(|()| false);
+                }
                 flow.losses += walker.weight;
                 walker = self.new_game(walker.weight);
             }
             self.walkers[i] = walker;
         }
-        self.history.pieces += self.walkers.len() as u64;
-        self.history.flows.push(flow);
+        self.history.push(flow);
         if let Some(danger) = &mut self.danger {
             for walkers in self.walkers.chunks_mut(LANES) {
                 let dangers = danger.of(walkers.iter().map(|walker| walker.state.board));
@@ -111,17 +131,21 @@ impl<P: Player> Replica<P> {
             }
         }
         self.resample();
+        Ok(true)
     }
 
     /// Deals piece number `draw` of the bag and makes a move. Returns whether the game goes on.
-    fn advance(&mut self, walker: &mut Walker, draw: usize, flow: &mut Flow) -> bool {
+    fn advance(&self, player: &mut impl Player, walker: &mut Walker, draw: usize, flow: &mut Flow) -> bool {
         let piece = walker.bag.nth(draw);
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
         let supply =
             Supply { queue: &walker.queue[..=self.preview], held: walker.state.held, bag: walker.bag };
         let turn = BareTurn { rules: self.rules, columns: &walker.state.board, supply };
-        let Some((placement, score)) = self.player.choose_scored(turn) else {
+        let Some((placement, score)) = player.choose_scored(turn) else {
+            let is_forfeit = !player.is_trusted(Sealed)
+                && self.rules.moves(walker.state.board, supply.hand()).next().is_some();
+            flow.forfeits += u32::from(is_forfeit);
             return false;
         };
         let clear = walker.state.apply(walker.queue[0], placement);

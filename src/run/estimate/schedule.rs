@@ -1,0 +1,123 @@
+//! Which method gets an estimate's time, and when a run with no budget ends.
+
+use std::time::Instant;
+
+use super::result::MANY_LOSSES;
+use super::{Ensemble, Estimate, Estimator, Plan};
+use crate::error::Result;
+use crate::game::{Limit, Player};
+use crate::run::budget::Halt;
+use crate::run::playout::Playout;
+use crate::run::{Budget, Control, Summary};
+
+/// With no budget, a run takes the first of these times, in seconds. While it can converge within the second, it
+/// goes on, in spells of the third.
+pub(super) const USUAL: f64 = 10.0;
+const LONGEST: f64 = 60.0;
+const SPELL: f64 = 5.0;
+
+/// The share of the time in which a user's own player shows its speed and the length of its games.
+const TRIAL: f64 = 0.2;
+/// About how many bins an ensemble fills.
+const USUAL_BINS: usize = 8;
+
+/// A run's time, which is spent a spell at a time.
+struct Clock<'a> {
+    start: Instant,
+    /// The least and the most seconds. They differ only if no budget was given.
+    least: f64,
+    most: f64,
+    control: &'a Control<'a>,
+}
+
+impl<'a> Clock<'a> {
+    fn now(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
+    }
+
+    /// The seconds from now until `end`, and a control that reports them as a part of the whole.
+    fn until(&self, end: f64) -> (f64, Control<'a>) {
+        let now = self.now();
+        ((end - now).max(f64::MIN_POSITIVE), self.control.part(now / self.most..end.max(now) / self.most))
+    }
+
+    /// When another spell would end, if one is worth it for a run that needs `more` seconds to converge.
+    fn extension(&self, estimate: &Estimate, more: f64) -> Option<f64> {
+        let is_worthwhile = estimate.doubt.is_some() && self.now() + more.max(SPELL) <= self.most;
+        (is_worthwhile && self.most > self.least && !self.control.is_stopped()).then(|| self.now() + SPELL)
+    }
+}
+
+impl Estimator {
+    /// Runs on the current pool, and gives no warning.
+    pub(in crate::run) fn measure<P: Player + Clone + Send>(
+        &self,
+        plan: Plan,
+        player: &P,
+        control: &Control,
+    ) -> Result<Estimate> {
+        let (least, most) = match self.budget {
+            None => (USUAL, LONGEST),
+            Some(Budget::Seconds(seconds)) => (seconds, seconds),
+            Some(budget) => {
+                let mut ensemble = Ensemble::new(plan, player);
+                let steps = budget.spend(0..Self::MAX_STEPS, control, |steps, halt| {
+                    ensemble.advance(steps.end - steps.start, halt)
+                })?;
+                return Ok(ensemble.conclude(steps));
+            }
+        };
+        let clock = Clock { start: Instant::now(), least, most, control };
+        let is_method_open = self.bins.is_none() && self.copies.is_none() && self.replicas.is_none();
+        let may_play = is_method_open && plan.conditions.player.model.is_none();
+        if may_play && let Some(estimate) = play_out(&plan, player, &clock)? {
+            return Ok(estimate);
+        }
+        run_ensemble(plan, player, &clock)
+    }
+}
+
+fn run_ensemble<P: Player + Clone + Send>(plan: Plan, player: &P, clock: &Clock) -> Result<Estimate> {
+    let settling = plan.least_steps();
+    let (mut ensemble, mut steps, mut end) = (Ensemble::new(plan, player), 0, clock.least);
+    loop {
+        let ((seconds, control), mut can_go_on) = (clock.until(end), true);
+        steps = Budget::Seconds(seconds).spend(steps..Estimator::MAX_STEPS, &control, |steps, halt| {
+            can_go_on = ensemble.advance(steps.end - steps.start, halt)?;
+            Ok(can_go_on)
+        })?;
+        let estimate = ensemble.conclude(steps);
+        let more = settling.saturating_sub(steps) as f64 * estimate.step_seconds.unwrap_or(f64::MAX);
+        match clock.extension(&estimate, more).filter(|_| can_go_on && steps < Estimator::MAX_STEPS) {
+            Some(later) => end = later,
+            None => return Ok(estimate),
+        }
+    }
+}
+
+/// Plays games out, unless a trial shows that they are long and that the player is fast enough for an ensemble.
+fn play_out<P: Player + Clone + Send>(plan: &Plan, player: &P, clock: &Clock) -> Result<Option<Estimate>> {
+    let mut playout = Playout::new(&plan.conditions.deal, player);
+    let mut play_until = |end: f64| -> Result<Summary> {
+        let ((seconds, control), start) = (clock.until(end), Instant::now());
+        let report = || control.progress(start.elapsed().as_secs_f64() / seconds, "playing games out");
+        Halt::after(seconds, &control, report, |halt| {
+            playout.advance(Playout::<P>::MAX_GAMES, Limit::NONE, halt)
+        })?;
+        Ok(Summary::of(&playout.outcomes()))
+    };
+    let trial = play_until(TRIAL * clock.least)?;
+    let affordable = trial.pieces as f64 / clock.now() * (clock.most - clock.now());
+    let needed = plan.least_steps() as f64 * (plan.replicas * plan.copies * USUAL_BINS) as f64;
+    if trial.losses < MANY_LOSSES && affordable >= needed && !clock.control.is_stopped() {
+        return Ok(None);
+    }
+    let mut end = clock.least;
+    loop {
+        let estimate = Estimate::of_games(play_until(end)?, clock.now(), plan.clone());
+        match clock.extension(&estimate, estimate.seconds_needed().unwrap_or(f64::MAX) - clock.now()) {
+            Some(later) => end = later,
+            None => return Ok(Some(estimate)),
+        }
+    }
+}

@@ -41,6 +41,7 @@
 //! | Check this engine, or another against it | [`CrossCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
 //! | Train a model | [`Trainer`], and its methods in [`learn`] |
 //! | Play in a real game | [`serve_tbp`] |
+//! | Play or measure a bot that is another program | [`TbpPlayer`] |
 //! | Play and learn 2048 | [`twenty48`] |
 //! | Watch a job, stop it, or choose its threads | [`Control`] |
 //! | Write a front end or a binding | [`settings`], [`arrays`] |
@@ -91,7 +92,7 @@ pub use model::{Feature, Model};
 pub use run::{
     Analysis, AnyPlayer, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference,
     Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
-    Survival, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
+    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
 };
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

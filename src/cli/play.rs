@@ -19,6 +19,7 @@ use crate::text::{grouped, rounded};
 #[command(
     after_help = "Examples:\n  quadrop play\n  quadrop play --model dt10 --preset greedy --height 10 --games 1000"
 )]
+#[command(mut_args(super::flags::show_bot))]
 pub(super) struct Args {
     /// How many games [default: 1]
     #[arg(long, value_name = "N", value_parser = count)]

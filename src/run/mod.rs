@@ -18,6 +18,8 @@ mod recording;
 mod setup;
 mod stats;
 mod tbp;
+mod tbp_client;
+mod tbp_player;
 mod tbp_server;
 
 pub(crate) use analysis::Question;
@@ -43,4 +45,6 @@ pub use recording::{RecordedGame, Recording};
 pub(crate) use setup::Setup;
 pub(crate) use stats::Ratio;
 pub(crate) use tbp::TbpBot;
+pub(crate) use tbp_client::{TbpClient, TbpOptions};
+pub use tbp_player::TbpPlayer;
 pub use tbp_server::serve_tbp;

@@ -18,6 +18,7 @@
 //! ```
 
 mod analyze;
+mod bot;
 mod compare;
 mod estimate;
 mod models;
@@ -31,6 +32,7 @@ mod twenty48_play;
 mod twenty48_train;
 
 pub use analyze::AnalyzeSettings;
+pub use bot::BotSettings;
 pub use compare::CompareSettings;
 pub use estimate::EstimateSettings;
 pub use models::{describe_model, list_models};

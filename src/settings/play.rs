@@ -54,6 +54,9 @@ impl PlaySettings {
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<Attempt<BatchReport>> {
         self.check(control)?;
+        if let Some((deal, player)) = self.player.outside_bot(control)? {
+            return self.play(deal, &AnyPlayer::new(player), control, on_game);
+        }
         let mut setup = self.player.setup(control)?;
         setup.model = self.former_default()?.unwrap_or(setup.model);
         self.play(setup.deal(), &setup.bot(), control, on_game)

@@ -91,7 +91,7 @@ fn flags_that_would_do_nothing_are_refused() {
     let desk = Desk::new();
     desk.write("board", "##....####");
     for (line, cause) in [
-        ("compare dt10,backend=scalar dt20", "both sides"),
+        ("compare dt10,backend=scalar dt20", "all sides"),
         ("tbp --randomizer bag", "front end"),
         ("tbp --threads 0", "--threads"),
         ("analyze board --queue O --preview 5", "the queue lacks 5"),

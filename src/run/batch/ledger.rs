@@ -84,6 +84,7 @@ impl Batch {
                 }
                 let mut ledger = lock();
                 let committed = ledger.commit(index, &outcome, &slice, now);
+                let failure = failure.filter(|failure| !control.stop.explains(failure));
                 failure.map_or(committed, Err).inspect_err(|_| ledger.failed = true)?;
                 if game.outcome().end != End::Unfinished || ledger.failed || control.is_stopped() {
                     break;

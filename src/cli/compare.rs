@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::console::Console;
-use super::flags::{BudgetFlags, PlayerFlags};
+use super::flags::{BudgetFlags, PlayerFlags, show_bot};
 use super::{Status, estimate};
 use crate::error::Result;
 use crate::run::{Survival, Verdict};
@@ -15,10 +15,13 @@ use crate::text::{grouped, printable, rounded};
 /// Short games are played out, and long ones are estimated. The default budget is 5 seconds a player.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  quadrop compare mlp dt20 lee --preset greedy --height 8\n  \
-    quadrop compare dt20,beam=full dt20,beam=4,2 --preset two-piece --height 6")]
+    quadrop compare dt20,beam=full dt20,beam=4,2 --preset two-piece --height 6\n  \
+    quadrop compare 'think=0.05,bot=./my-bot --depth 2' dt20 patterns")]
+#[command(mut_args(show_bot), mut_arg("bot", |arg| arg.hide(true)))]
 #[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
 pub(super) struct Args {
-    /// Two or more. Each is a model with any flags of its own after commas: mlp,preview=0,beam=full
+    /// Two or more. Each is a model with any flags of its own after commas, as in mlp,preview=0,beam=full, or
+    /// bot=COMMAND with any before it
     #[arg(value_name = "PLAYER", required = true)]
     sides: Vec<String>,
     #[command(flatten)]

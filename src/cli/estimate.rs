@@ -1,7 +1,7 @@
 //! `quadrop estimate`.
 
 use super::console::Console;
-use super::flags::{BudgetFlags, PlayerFlags, choice};
+use super::flags::{BudgetFlags, PlayerFlags, choice, show_bot};
 use super::{Status, play};
 use crate::error::Result;
 use crate::keywords::numbers::size;
@@ -15,8 +15,10 @@ use crate::text::{grouped, rounded};
 /// measured. A step is one piece in every copy. With no budget it works for 10 seconds, and then
 /// until it converges if a minute is enough; otherwise it says how long it needs.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quadrop estimate --model dt20 --preset greedy --seconds 30")]
-#[command(mut_arg("pieces", |arg| arg.hide(true)))]
+#[command(
+    after_help = "Examples:\n  quadrop estimate --model dt20 --preset greedy --seconds 30\n  quadrop estimate --bot ./my-bot --height 8"
+)]
+#[command(mut_args(show_bot), mut_arg("pieces", |arg| arg.hide(true)))]
 pub(super) struct Args {
     #[command(flatten)]
     budget: BudgetFlags,

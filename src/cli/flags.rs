@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args};
 
 use crate::error::{Result, invalid, quote};
 use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{Choice, Word};
 use crate::search::Beam;
-use crate::settings::{BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, Search};
+use crate::settings::{
+    BotSettings, BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, Search,
+};
 use crate::simd::Backend;
 
 /// Reads a finite number above zero.
@@ -94,6 +96,16 @@ pub(super) struct PlayerFlags {
     /// Simulations for each move of --search mcts [default: 32]
     #[arg(long, value_name = "N", value_parser = count)]
     simulations: Option<u64>,
+    /// A Tetris Bot Protocol program that plays instead of a model. The rules then default to guideline, and the
+    /// preview to 5
+    #[arg(long, value_name = "COMMAND", hide = true)]
+    bot: Option<String>,
+    /// Seconds to wait before asking a bot for each move, for one that searches in the background [default: 0]
+    #[arg(long, value_name = "S", hide = true, allow_negative_numbers = true)]
+    think: Option<f64>,
+    /// Seconds that a bot may take to start, or to give any answer [default: 10]
+    #[arg(long, value_name = "S", hide = true, value_parser = positive)]
+    patience: Option<f64>,
     #[command(flatten)]
     game: GameFlags,
     /// uniform, bag, java, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform, or bag under
@@ -107,13 +119,32 @@ pub(super) struct PlayerFlags {
     machine: MachineFlags,
 }
 
+/// For `mut_args`: shows the flags of an outside bot, in a command that can run one.
+pub(super) fn show_bot(arg: Arg) -> Arg {
+    if ["bot", "think", "patience"].contains(&arg.get_id().as_str()) { arg.hide(false) } else { arg }
+}
+
 impl From<PlayerFlags> for PlayerSettings {
     fn from(flags: PlayerFlags) -> Self {
         let PlayerFlags {
             model, preset, preview, chance, beam, search, simulations, randomizer, pieces, ..
         } = flags;
         let (game, machine) = (flags.game.into(), flags.machine.into());
-        Self { model, preset, preview, chance, beam, search, simulations, game, randomizer, pieces, machine }
+        let outside = BotSettings { bot: flags.bot, think: flags.think, patience: flags.patience };
+        Self {
+            model,
+            preset,
+            preview,
+            chance,
+            beam,
+            search,
+            simulations,
+            outside,
+            game,
+            randomizer,
+            pieces,
+            machine,
+        }
     }
 }
 

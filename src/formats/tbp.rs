@@ -1,11 +1,14 @@
 //! The messages of the Tetris Bot Protocol, from tetris-bot-protocol/tbp-spec.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::error::{Result, ensure};
-use crate::game::{Bag, Board, Piece, Pose, Spin, WIDTH};
+use crate::game::{Bag, Board, MAX_ROWS, Piece, Pose, Spin, WIDTH};
 use crate::text;
+
+/// Any place further out than this is as far off the board, and cannot overflow.
+const FAR: i32 = 1000;
 
 /// What a front end says. Fields that are not named here are ignored.
 #[derive(Clone, Debug, Deserialize)]
@@ -30,6 +33,78 @@ pub(crate) enum Request {
 impl Request {
     pub(crate) fn parse(line: &[u8]) -> Result<Self> {
         serde_json::from_str(&text::decode(line)?).map_err(|error| text::json_cause(&error))
+    }
+}
+
+/// What a bot says. Fields that are not named here are ignored.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum Reply {
+    Info,
+    Ready,
+    Error {
+        #[serde(default)]
+        reason: String,
+    },
+    Suggestion {
+        moves: Vec<Suggestion>,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+/// A move as a bot names it, which is how it is told back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Suggestion {
+    pub location: Location,
+    /// `none`, `mini` or `full`.
+    #[serde(default = "no_spin")]
+    pub spin: Value,
+}
+
+fn no_spin() -> Value {
+    "none".into()
+}
+
+/// All that a bot is told of a game.
+#[derive(Clone, Debug)]
+pub(crate) struct Situation {
+    pub board: Board,
+    /// The current piece, and then the preview.
+    pub queue: Vec<Piece>,
+    pub held: Option<Piece>,
+    /// What can follow the queue.
+    pub bag: Bag,
+    /// Moves in a row that have cleared lines.
+    pub combo: u32,
+    pub back_to_back: bool,
+}
+
+impl Situation {
+    pub(crate) fn rules_message(&self) -> Value {
+        json!({"type": "rules", "randomizer": self.randomizer()["type"]})
+    }
+
+    pub(crate) fn start_message(&self) -> Value {
+        let row = |y| (0..WIDTH).map(|x| self.board.is_filled(x, y).then_some("G")).collect::<Vec<_>>();
+        json!({
+            "type": "start",
+            "hold": self.held,
+            "queue": self.queue,
+            "combo": self.combo,
+            "back_to_back": self.back_to_back,
+            "board": (0..MAX_ROWS).map(row).collect::<Vec<_>>(),
+            "randomizer": self.randomizer(),
+        })
+    }
+
+    fn randomizer(&self) -> Value {
+        let left: Vec<_> = self.bag.pieces().collect();
+        match self.bag {
+            Bag::ENDLESS => json!({"type": "uniform"}),
+            bag if bag == Bag::holding(&left) => json!({"type": "seven_bag", "bag_state": left}),
+            _ => json!({"type": "unknown"}),
+        }
     }
 }
 
@@ -75,8 +150,8 @@ pub(crate) struct Location {
     #[serde(rename = "type")]
     piece: Piece,
     orientation: Orientation,
-    x: i8,
-    y: i8,
+    x: i32,
+    y: i32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -90,7 +165,7 @@ enum Orientation {
 
 impl From<Location> for Pose {
     fn from(Location { piece, orientation, x, y }: Location) -> Self {
-        Self::from_centre(piece, orientation as usize, [x.into(), y.into()])
+        Self::from_centre(piece, orientation as usize, [x, y].map(|n| n.clamp(-FAR, FAR)))
     }
 }
 
@@ -98,7 +173,7 @@ impl From<Pose> for Location {
     fn from(pose: Pose) -> Self {
         let orientation =
             [Orientation::North, Orientation::East, Orientation::South, Orientation::West][pose.orientation];
-        let [x, y] = pose.centre().map(|n| n as i8);
+        let [x, y] = pose.centre();
         Self { piece: pose.piece, orientation, x, y }
     }
 }

@@ -1,6 +1,5 @@
 //! How much work to do, and how it is cut short within one move.
 
-use std::io::ErrorKind;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -133,7 +132,6 @@ impl Halt {
     /// Halts the other threads at a player's failure. That is no error if the player was only obeying a stop.
     pub(super) fn fail(&self, failure: Error) -> Result<()> {
         self.request();
-        let is_stop = matches!(&failure, Error::Io { cause, .. } if cause.kind() == ErrorKind::Interrupted);
-        if is_stop && self.by_user.is_requested() { Ok(()) } else { Err(failure) }
+        if self.by_user.explains(&failure) { Ok(()) } else { Err(failure) }
     }
 }

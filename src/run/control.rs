@@ -1,12 +1,14 @@
 //! How long work is watched, stopped and spread.
 
 use std::fmt::{self, Display};
+use std::io::ErrorKind;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Cluster;
-use crate::error::{Message, Result, check_range, ensure, invalid};
+use crate::error::{Error, Message, Result, check_range, ensure, invalid, io_error};
 
 const MAX_THREADS: usize = 1024;
 
@@ -29,6 +31,17 @@ impl Stop {
     /// Whether the flag is set.
     pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// The error of whatever gives up waiting for a stop's sake.
+    pub(crate) fn interruption() -> Error {
+        io_error(Path::new("the job"))(ErrorKind::Interrupted.into())
+    }
+
+    /// Whether `error` says only that this stop was obeyed, which is no failure.
+    pub(crate) fn explains(&self, error: &Error) -> bool {
+        self.is_requested()
+            && matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::Interrupted)
     }
 }
 

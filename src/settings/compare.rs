@@ -33,14 +33,8 @@ impl CompareSettings {
 
     /// Ranks two sides or more.
     pub fn run_all(&self, sides: &[Side], control: &Control) -> Result<Verdict> {
-        let shared = &self.player;
-        ensure!(shared.model.is_none(), "each side names its own model, so leave out {}", Setting("model"));
         let budget = self.budget.given()?;
-        let entrant = |side: &Side| match side {
-            Side::Text(text) => Self::entrant(text, shared, control).at(quote(text)),
-            Side::Own(player) => Entrant::new(None, &shared.deal(control)?, player.clone()),
-        };
-        let entrants = sides.iter().map(entrant).collect::<Result<Vec<_>>>()?;
+        let (entrants, shared) = (self.entrants(sides, control)?, &self.player);
         let word = |(side, entrant): (&Side, &Entrant)| match side {
             Side::Text(text) if entrant.is_model() => Some(shell_word(text)),
             _ => None,
@@ -54,8 +48,33 @@ impl CompareSettings {
         Ok(verdict)
     }
 
-    fn entrant(text: &str, shared: &PlayerSettings, control: &Control) -> Result<Entrant> {
-        let setup = PlayerSettings::of_side(text)?.over(shared).setup(control)?;
-        Entrant::new(Some(text), &setup.deal(), AnyPlayer::new(setup.bot()))
+    fn entrants(&self, sides: &[Side], control: &Control) -> Result<Vec<Entrant>> {
+        let [model, bot] = ["model", "bot"].map(Setting);
+        ensure!(self.player.model.is_none(), "each side names its own model, so leave out {model}");
+        ensure!(
+            self.player.outside.bot.is_none(),
+            "a bot is a side, written bot=COMMAND, so leave out {bot}"
+        );
+        let read = |side: &Side| match side {
+            Side::Text(text) => PlayerSettings::of_side(text).at(quote(text)),
+            Side::Own(_) => Ok(PlayerSettings::default()),
+        };
+        let own_settings = sides.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let shared = match own_settings.iter().any(|own| own.outside.bot.is_some()) {
+            true => self.player.for_bots(),
+            false => self.player.outside.refuse_strays().map(|()| self.player.clone())?,
+        };
+        let entrant = |(side, own): (&Side, PlayerSettings)| match side {
+            Side::Own(player) => Entrant::new(None, &shared.deal(control)?, player.clone()),
+            Side::Text(text) => {
+                let settings = own.over(&shared);
+                if let Some((deal, bot)) = settings.outside_bot(control)? {
+                    return Entrant::new(Some(text), &deal, AnyPlayer::new(bot));
+                }
+                let setup = settings.setup(control).at(quote(text))?;
+                Entrant::new(Some(text), &setup.deal(), AnyPlayer::new(setup.bot()))
+            }
+        };
+        sides.iter().zip(own_settings).map(entrant).collect()
     }
 }

@@ -1,10 +1,10 @@
-//! The settings that choose a built-in player and its game.
+//! The settings that choose a player and its game.
 
 use std::path::{Path, PathBuf};
 
 use super::models::find_model;
 use super::shared::exclusive;
-use super::{GameSettings, MachineSettings};
+use super::{BotSettings, GameSettings, MachineSettings};
 use crate::error::{Result, Setting, ensure, invalid};
 use crate::files;
 use crate::formats::queue;
@@ -12,8 +12,12 @@ use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{choices, settings};
 use crate::model::{DEFAULT_MODEL, Model};
-use crate::run::{Control, Deal, Setup};
+use crate::run::{Control, Deal, Setup, TbpPlayer};
 use crate::search::{Beam, Lookahead};
+
+/// The games of the original Java program's demo.
+const JAVA_RULES: &str = "reference";
+const JAVA_SEED: Seed = Seed(123);
 
 choices! {
     /// A usual depth of search.
@@ -48,7 +52,7 @@ choices! {
 }
 
 settings! {
-    /// A model, its search, and the game that it plays.
+    /// A model and its search, or an outside bot, and the game that it plays.
     ///
     /// ```
     /// use quadrop::settings::{Keywords, PlayerSettings};
@@ -72,6 +76,8 @@ settings! {
         search: Option<Search>,
         /// Simulations for each move of MCTS.
         simulations: Option<u64>,
+        /// A program that plays instead of a model.
+        outside: BotSettings,
         /// The rules and the seed.
         game: GameSettings,
         /// How pieces are drawn. A given sequence belongs in `pieces`.
@@ -88,9 +94,10 @@ impl PlayerSettings {
         self.preset == Some(Preset::Java)
     }
 
-    /// These settings, with `shared` filling in those that are missing.
+    /// These settings, with `shared` filling in those that are missing and that suit their kind of player.
     pub(super) fn over(self, shared: &Self) -> Self {
-        let shared = shared.clone();
+        let is_bot = self.outside.bot.is_some();
+        let shared = if is_bot { shared.without_search() } else { shared.clone() };
         // A side's own preset outranks a shared preview or chance.
         let inherits_depth = self.preset.is_none();
         Self {
@@ -101,6 +108,11 @@ impl PlayerSettings {
             beam: self.beam.or(shared.beam),
             search: self.search.or(shared.search),
             simulations: self.simulations.or(shared.simulations),
+            outside: BotSettings {
+                think: self.outside.think.or(shared.outside.think.filter(|_| is_bot)),
+                patience: self.outside.patience.or(shared.outside.patience.filter(|_| is_bot)),
+                bot: self.outside.bot,
+            },
             game: GameSettings {
                 rules: self.game.rules.or(shared.game.rules),
                 height: self.game.height.or(shared.game.height),
@@ -112,6 +124,18 @@ impl PlayerSettings {
             pieces: self.pieces.or(shared.pieces),
             machine: shared.machine,
         }
+    }
+
+    /// What a user's own player shares with models: their games, and the preview.
+    fn without_search(&self) -> Self {
+        let Self { preview, outside, mut game, mut randomizer, pieces, machine, .. } = self.clone();
+        if self.is_java() {
+            game.rules.get_or_insert(JAVA_RULES.to_owned());
+            game.seed.get_or_insert(JAVA_SEED);
+            randomizer.get_or_insert(Randomizer::Java);
+        }
+        let machine = MachineSettings { backend: None, ..machine };
+        Self { preview, outside, game, randomizer, pieces, machine, ..Self::default() }
     }
 
     /// The same settings less the threads, for a command that repeats a run on any machine.
@@ -161,6 +185,12 @@ impl PlayerSettings {
 
     /// Fills in the defaults, and reads the files.
     pub(crate) fn setup(&self, control: &Control) -> Result<Setup> {
+        ensure!(
+            self.outside.bot.is_none(),
+            "this needs a model; {} is for play, estimate and watch, and a side of a comparison is bot=COMMAND",
+            Setting("bot")
+        );
+        self.outside.refuse_strays()?;
         let Deal { rules, randomizer, seed } = self.deal(control)?;
         let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };
         Ok(Setup {
@@ -173,8 +203,34 @@ impl PlayerSettings {
         })
     }
 
-    /// The games of a user's own player, which refuses the settings of a model and its search.
+    /// The outside bot and its games, if one is given. Unless the rules are too, they are the protocol's.
+    pub(crate) fn outside_bot(&self, control: &Control) -> Result<Option<(Deal, TbpPlayer)>> {
+        if self.outside.bot.is_none() {
+            return Ok(None);
+        }
+        self.refuse_search()?;
+        let deal = self.for_bots().deal(control)?;
+        Ok(self.outside.start(self.preview, control)?.map(|player| (deal, player)))
+    }
+
+    /// These settings, with the rules that bots expect as the default.
+    pub(super) fn for_bots(&self) -> Self {
+        let mut settings = self.clone();
+        if !self.is_java() {
+            settings.game.rules.get_or_insert("guideline".to_owned());
+        }
+        settings
+    }
+
+    /// The games of a user's own player, which refuses the settings of any other.
     pub(crate) fn deal_for_own_player(&self, control: &Control) -> Result<Deal> {
+        exclusive(("bot", self.outside.bot.is_some()), ("player", true))?;
+        self.outside.refuse_strays()?;
+        self.refuse_search()?;
+        self.deal(control)
+    }
+
+    fn refuse_search(&self) -> Result<()> {
         let given = [
             ("model", self.model.is_some()),
             ("preset", self.preset.is_some()),
@@ -190,13 +246,13 @@ impl PlayerSettings {
                 Setting(name)
             ));
         }
-        self.deal(control)
+        Ok(())
     }
 
     pub(super) fn deal(&self, control: &Control) -> Result<Deal> {
         exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
         exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
-        let (rules, seed) = if self.is_java() { ("reference", 123) } else { ("classic", 0) };
+        let (rules, seed) = if self.is_java() { (JAVA_RULES, JAVA_SEED) } else { ("classic", Seed(0)) };
         let rules = self.game.rules_or(rules, None)?;
         self.warn_of_mix_ups(control);
         let randomizer = match (&self.pieces, &self.randomizer) {
@@ -205,6 +261,6 @@ impl PlayerSettings {
             (None, None) if self.is_java() => Randomizer::Java,
             (None, None) => rules.usual_randomizer(),
         };
-        Ok(Deal { rules, randomizer, seed: self.game.seed.unwrap_or(Seed(seed)) })
+        Ok(Deal { rules, randomizer, seed: self.game.seed.unwrap_or(seed) })
     }
 }

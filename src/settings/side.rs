@@ -65,7 +65,7 @@ impl PlayerSettings {
         let [threads, backend] = ["threads", "backend"].map(Setting);
         ensure!(
             side.machine == MachineSettings::default(),
-            "{threads} and {backend} are for both sides at once"
+            "{threads} and {backend} are for all sides at once"
         );
         Ok(side)
     }

@@ -1,5 +1,7 @@
 //! `quadrop watch`.
 
+mod outside;
+
 use std::time::Duration;
 
 use ratatui::crossterm::event::KeyCode;
@@ -8,13 +10,13 @@ use ratatui::text::Line;
 
 use super::Status;
 use super::console::Console;
-use super::flags::{PlayerFlags, positive};
+use super::flags::{PlayerFlags, positive, show_bot};
 use super::tui::{self, App, Pace, Screen};
 use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};
-use crate::game::{Board, Columns, Game, Limit, Piece, Player, Supply};
+use crate::game::{Board, Columns, Game, Limit, Outcome, Piece, Player, Rules, Supply, Turn};
 use crate::keywords::numbers::count;
-use crate::run::Setup;
+use crate::run::{Conditions, Setup};
 use crate::search::{Bot, Lookahead, RankedMove};
 use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable};
@@ -22,6 +24,7 @@ use crate::text::{grouped, printable};
 /// Watch the bot play in the terminal
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quadrop watch --rules guideline --speed 5")]
+#[command(mut_args(show_bot))]
 pub(super) struct Args {
     /// Pieces a second at the start
     #[arg(long, value_name = "X", default_value_t = 4.0, value_parser = positive)]
@@ -82,6 +85,9 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let player = PlayerSettings::from(self.player.clone());
         let control = player.machine.control(&console.warnings());
+        if player.outside.bot.is_some() {
+            return outside::watch(&player, self.game, Pace::new(self.speed, self.paused), console);
+        }
         control.install(|| self.play(player.setup(&control)?, console))
     }
 
@@ -97,15 +103,27 @@ impl Args {
             setup,
         };
         let status = tui::run(&mut watch, console)?;
-        let outcome = watch.game.outcome();
-        console.print(format_args!(
-            "{}\n{} pieces, {} lines",
-            watch.setup.conditions(),
-            grouped(outcome.pieces),
-            grouped(outcome.lines)
-        ))?;
-        Ok(status)
+        print_outcome(&watch.setup.conditions(), watch.game.outcome(), console).map(|()| status)
     }
+}
+
+fn print_outcome(conditions: &Conditions, outcome: &Outcome, console: &Console) -> Result<()> {
+    console.print(format_args!(
+        "{conditions}\n{} pieces, {} lines",
+        grouped(outcome.pieces),
+        grouped(outcome.lines)
+    ))
+}
+
+/// The current piece, the next and the held one.
+fn hand(turn: &Turn) -> [Line<'static>; 3] {
+    let shown = [&turn.queue()[..turn.queue().len().min(2)], turn.held().as_slice()].concat();
+    tui::pieces(format!("Now       Next      {}", turn.held().map_or("", |_| "Held")), &shown)
+}
+
+fn screen(rules: Rules, scene: Scene, panel: Vec<Line<'static>>) -> Screen {
+    let (rows, spare_rows) = (rules.height(), rules.lock_rows() - rules.height());
+    Screen { scene, rows, spare_rows, panel, help: Pace::HELP }
 }
 
 fn step(game: &mut Game, bot: &mut Bot, scene: &mut Scene) -> bool {
@@ -126,13 +144,8 @@ impl App for Watch {
         panel.push(self.danger.gauge(&self.setup, &outcome.board));
 
         if let Some(turn) = self.game.turn(self.bot.preview().max(1), Limit::NONE) {
-            let (queue, lookahead) =
-                (turn.supply.queue, self.setup.lookahead.with_preview(turn.supply.queue.len() - 1));
-            let shown = [&queue[..queue.len().min(2)], turn.held().as_slice()].concat();
-            panel.extend(tui::pieces(
-                format!("Now       Next      {}", turn.held().map_or("", |_| "Held")),
-                &shown,
-            ));
+            let lookahead = self.setup.lookahead.with_preview(turn.supply.queue.len() - 1);
+            panel.extend(hand(&turn));
             if self.ranked.as_ref().is_none_or(|ranked| ranked.0 != outcome.pieces) {
                 self.ranked =
                     Some((outcome.pieces, self.bot.rank_as(lookahead, rules, &outcome.board, turn.supply)?));
@@ -154,14 +167,7 @@ impl App for Watch {
                 scene = scene.with(placement, Tile::Ghost(placement.piece()));
             }
         }
-        let help = Pace::HELP;
-        Ok(Screen {
-            scene,
-            rows: rules.height(),
-            spare_rows: rules.lock_rows() - rules.height(),
-            panel,
-            help,
-        })
+        Ok(screen(rules, scene, panel))
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

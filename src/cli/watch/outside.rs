@@ -1,0 +1,128 @@
+//! `quadrop watch` with an outside bot. It is asked on a thread of its own, so keys work while it thinks or stalls.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use ratatui::crossterm::event::KeyCode;
+use ratatui::style::Stylize;
+
+use super::{hand, print_outcome, screen};
+use crate::cli::Status;
+use crate::cli::console::Console;
+use crate::cli::tui::{self, App, Pace, Screen};
+use crate::error::{Error, Result};
+use crate::formats::scene::{Scene, Tile};
+use crate::game::{End, Game, Limit, Placement, Player};
+use crate::run::{Conditions, TbpPlayer};
+use crate::settings::PlayerSettings;
+use crate::text::printable;
+
+/// How long the screen waits for a move that is due.
+const WAIT: Duration = Duration::from_millis(30);
+/// How long the bot may calculate while nobody wants its next move.
+const IDLE: Duration = Duration::from_secs(1);
+
+/// The game after the bot's turn, and its move.
+type Answer = (Game, Option<Placement>);
+
+struct Watch {
+    conditions: Conditions,
+    pace: Pace,
+    table: Table,
+}
+
+/// The game on the screen, which is one move behind the bot's.
+struct Table {
+    game: Game,
+    scene: Scene,
+    next: Option<Answer>,
+    failure: Option<Error>,
+    questions: Sender<Game>,
+    answers: Receiver<Result<Answer>>,
+}
+
+pub(super) fn watch(settings: &PlayerSettings, game: u64, pace: Pace, console: &Console) -> Result<Status> {
+    tui::require("watch")?;
+    let stop = console.catch_signals();
+    let (deal, bot) = settings.outside_bot(&console.warnings().stop(stop.clone()))?.expect("a bot was given");
+    let (conditions, game) = (deal.played_by(&bot)?, deal.game(game));
+    let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
+    _ = questions.send(game.clone());
+    thread::scope(|scope| {
+        scope.spawn(move || answer(bot, &asked, &answered));
+        let table = Table { game, scene: Scene::default(), next: None, failure: None, questions, answers };
+        let mut watch = Watch { conditions, pace, table };
+        let status = tui::run(&mut watch, console);
+        stop.request();
+        print_outcome(&watch.conditions, watch.table.game.outcome(), console)?;
+        watch.table.failure.filter(|failure| !stop.explains(failure)).map_or(status, Err)
+    })
+}
+
+fn answer(mut bot: TbpPlayer, questions: &Receiver<Game>, answers: &Sender<Result<Answer>>) {
+    loop {
+        match questions.recv_timeout(IDLE) {
+            Ok(mut game) => {
+                let placement = game.step(&mut bot, Limit::NONE);
+                _ = answers.send(bot.failure().map_or(Ok((game, placement)), Err));
+            }
+            Err(RecvTimeoutError::Timeout) => bot.rest(),
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
+    }
+}
+
+impl Table {
+    fn collect(&mut self, wait: Duration) {
+        if self.next.is_none() && self.game.outcome().end == End::Unfinished {
+            match self.answers.recv_timeout(wait) {
+                Ok(Ok(answer)) => self.next = Some(answer),
+                Ok(Err(failure)) => self.failure = Some(failure),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn step(&mut self) -> bool {
+        self.collect(WAIT);
+        let Some((game, placement)) = self.next.take() else { return false };
+        self.game = game;
+        placement
+            .inspect(|_| _ = self.questions.send(self.game.clone()))
+            .map(|made| self.scene.lock(made))
+            .is_some()
+    }
+}
+
+impl App for Watch {
+    type Screen = Screen;
+
+    fn screen(&mut self) -> Result<Screen> {
+        let table = &mut self.table;
+        table.collect(Duration::ZERO);
+        let outcome = *table.game.outcome();
+        let state = match outcome.end {
+            End::Forfeit => "Game over: it suggested no legal move".to_owned(),
+            end => self.pace.describe(end.is_loss(), "pieces"),
+        };
+        let mut panel = vec![printable(&self.conditions.player.name).bold().into(), state.into()];
+        panel.extend(tui::counters(&outcome));
+        panel.extend(table.game.turn(1, Limit::NONE).iter().flat_map(hand));
+        let scene = match table.next {
+            Some((_, Some(placement))) => table.scene.clone().with(placement, Tile::Ghost(placement.piece())),
+            _ => table.scene.clone(),
+        };
+        Ok(screen(self.conditions.deal.rules, scene, panel))
+    }
+
+    fn press(&mut self, key: KeyCode) -> Result<()> {
+        self.pace.press(key, || self.table.step());
+        Ok(())
+    }
+
+    fn tick(&mut self) -> Result<Option<Duration>> {
+        let wait = self.pace.tick(|| self.table.step());
+        Ok(self.table.failure.is_none().then_some(wait))
+    }
+}

@@ -80,6 +80,5 @@ pub(super) fn describe(estimate: &Estimate) -> String {
 }
 
 pub(super) fn describe_games(summary: &Summary) -> String {
-    let (losses, pieces) = (grouped(summary.losses), grouped(summary.pieces));
-    format!("{}, from {losses} lost games and {pieces} pieces", play::describe_survival(summary))
+    format!("{}, from {} pieces", play::describe_survival(summary), grouped(summary.pieces))
 }

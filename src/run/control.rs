@@ -127,7 +127,7 @@ impl<'a> Control<'a> {
     pub(crate) fn part(&self, span: Range<f64>) -> Self {
         let whole = self.clone();
         self.clone().on_progress(move |Progress { share, status }| {
-            whole.progress(span.start + share * (span.end - span.start), status);
+            whole.progress((1.0 - share) * span.start + share * span.end, status);
         })
     }
 

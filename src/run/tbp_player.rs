@@ -69,7 +69,7 @@ impl TbpPlayer {
         self
     }
 
-    /// Starts a process now, so that a wrong command is refused before a job opens its files.
+    /// Starts a process now, so that a wrong command is refused before a job opens files or spends time.
     pub(crate) fn checked(self) -> Result<Self> {
         match TbpClient::start(&self.options) {
             Ok(client) => Ok(Self { spare: Arc::new(Mutex::new(Some(client))), ..self }),
@@ -99,7 +99,9 @@ impl TbpPlayer {
             client.tell(Situation { board, queue, held, bag, combo: 0, back_to_back: false })?;
             client.play(|placement| legal.contains(&placement))
         };
-        match ask(turn.held())? {
+        // With nothing held and no preview, a bot that means to hold has no piece that it could name.
+        let choice = if turn.held().is_none() && turn.queue().len() == 1 { None } else { ask(turn.held())? };
+        match choice {
             // The protocol cannot forbid hold. With the current piece in the hold too, either choice places that piece.
             None if turn.held().is_none() => ask(Some(turn.queue()[0])),
             choice => Ok(choice),

@@ -31,8 +31,8 @@ settings! {
 }
 
 impl BotSettings {
-    /// Starts the bot, if one is given.
-    pub(super) fn start(&self, preview: Option<usize>, control: &Control) -> Result<Option<TbpPlayer>> {
+    /// The bot, if one is given.
+    pub(super) fn player(&self, preview: Option<usize>, control: &Control) -> Result<Option<TbpPlayer>> {
         let Some(command) = &self.bot else { return Ok(None) };
         let mut player = TbpPlayer::new(command).stop(control.stop.clone());
         let time = |name, seconds| {
@@ -49,7 +49,7 @@ impl BotSettings {
             check_positive("patience", seconds)?;
             player = player.patience(time("patience", seconds)?);
         }
-        player.checked().map(Some)
+        Ok(Some(player))
     }
 
     /// For a job in which no bot plays.

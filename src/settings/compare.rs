@@ -69,7 +69,7 @@ impl CompareSettings {
             Side::Text(text) => {
                 let settings = own.over(&shared);
                 if let Some((deal, bot)) = settings.outside_bot(control)? {
-                    return Entrant::new(Some(text), &deal, AnyPlayer::new(bot));
+                    return Entrant::new(Some(text), &deal, AnyPlayer::new(bot.checked()?));
                 }
                 let setup = settings.setup(control).at(quote(text))?;
                 Entrant::new(Some(text), &setup.deal(), AnyPlayer::new(setup.bot()))

@@ -55,7 +55,7 @@ impl PlaySettings {
     ) -> Result<Attempt<BatchReport>> {
         self.check(control)?;
         if let Some((deal, player)) = self.player.outside_bot(control)? {
-            return self.play(deal, &AnyPlayer::new(player), control, on_game);
+            return self.play(deal, &AnyPlayer::new(player.checked()?), control, on_game);
         }
         let mut setup = self.player.setup(control)?;
         setup.model = self.former_default()?.unwrap_or(setup.model);

@@ -210,7 +210,7 @@ impl PlayerSettings {
         }
         self.refuse_search()?;
         let deal = self.for_bots().deal(control)?;
-        Ok(self.outside.start(self.preview, control)?.map(|player| (deal, player)))
+        Ok(self.outside.player(self.preview, control)?.map(|player| (deal, player)))
     }
 
     /// These settings, with the rules that bots expect as the default.

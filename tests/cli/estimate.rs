@@ -29,7 +29,7 @@ fn estimates_agree_with_games_played_out() {
 #[test]
 fn a_timed_estimate_repeats_exactly_on_other_threads() {
     let desk = Desk::new();
-    let timed = desk.json("estimate --preset greedy --height 6 --seconds 0.3");
+    let timed = desk.json("estimate --preset greedy --height 6 --copies 2 --replicas 3 --seconds 0.3");
     assert_eq!(desk.json(&format!("{} --threads 3", timed["command"].as_str().unwrap())), timed);
 }
 
@@ -65,4 +65,25 @@ fn the_shipped_network_beats_dt20_on_short_and_tall_boards() {
             desk.json(&format!("compare mlp dt20 --preset greedy --height {height} --steps {steps}"));
         assert!(interval(&result)[0] > 1.0, "{result}");
     }
+}
+
+/// A step here is very long, so this would hang if a job looked at the clock only between steps.
+#[test]
+fn a_slow_player_is_stopped_within_its_first_step_and_claims_nothing() {
+    let desk = Desk::new();
+    let result =
+        desk.json("estimate --model dt20 --beam full --copies 1000 --replicas 256 --seconds 0.01");
+    assert_eq!((&result["steps"], &result["converged"]), (&0.into(), &false.into()));
+    assert!(result["mean_lines"].is_null() && result["ci95"].is_null() && result["command"].is_null());
+    let result =
+        desk.json("compare dt20 dt10 lee --search mcts --simulations 500 --threads 1 --seconds 0.01");
+    assert!(result["converged"] == false && result["ranking"][0]["beats_next"] == false, "{result}");
+}
+
+#[test]
+fn a_short_run_says_how_long_it_needs_and_prints_no_interval() {
+    let output = Desk::new().run("estimate --model lee --preset greedy --height 4 --steps 20 --replicas 4");
+    let [text, warning] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(text.contains("not converged") && !text.contains("95%"), "{text}");
+    assert!(warning.contains("try --steps 40, which would take at least"), "{warning}");
 }

@@ -3,5 +3,6 @@
 mod engine;
 mod failure;
 mod jobs;
+mod own_players;
 mod released;
 mod training;

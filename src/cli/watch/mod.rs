@@ -85,8 +85,8 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let player = PlayerSettings::from(self.player.clone());
         let control = player.machine.control(&console.warnings());
-        if player.outside.bot.is_some() {
-            return outside::watch(&player, self.game, Pace::new(self.speed, self.paused), console);
+        if let Some((deal, bot)) = player.outside_bot(&control)? {
+            return outside::watch(&deal, self.game, bot, Pace::new(self.speed, self.paused), console);
         }
         control.install(|| self.play(player.setup(&control)?, console))
     }

@@ -14,8 +14,7 @@ use crate::cli::tui::{self, App, Pace, Screen};
 use crate::error::{Error, Result};
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{End, Game, Limit, Placement, Player};
-use crate::run::{Conditions, TbpPlayer};
-use crate::settings::PlayerSettings;
+use crate::run::{Conditions, Deal, Stop, TbpPlayer};
 use crate::text::printable;
 
 /// How long the screen waits for a move that is due.
@@ -42,10 +41,10 @@ struct Table {
     answers: Receiver<Result<Answer>>,
 }
 
-pub(super) fn watch(settings: &PlayerSettings, game: u64, pace: Pace, console: &Console) -> Result<Status> {
+pub(super) fn watch(deal: &Deal, game: u64, bot: TbpPlayer, pace: Pace, console: &Console) -> Result<Status> {
     tui::require("watch")?;
-    let stop = console.catch_signals();
-    let (deal, bot) = settings.outside_bot(&console.warnings().stop(stop.clone()))?.expect("a bot was given");
+    let stop = Stop::default();
+    let bot = bot.stop(stop.clone());
     let (conditions, game) = (deal.played_by(&bot)?, deal.game(game));
     let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
     _ = questions.send(game.clone());
@@ -56,7 +55,7 @@ pub(super) fn watch(settings: &PlayerSettings, game: u64, pace: Pace, console: &
         let status = tui::run(&mut watch, console);
         stop.request();
         print_outcome(&watch.conditions, watch.table.game.outcome(), console)?;
-        watch.table.failure.filter(|failure| !stop.explains(failure)).map_or(status, Err)
+        watch.table.failure.map_or(status, Err)
     })
 }
 
@@ -75,7 +74,7 @@ fn answer(mut bot: TbpPlayer, questions: &Receiver<Game>, answers: &Sender<Resul
 
 impl Table {
     fn collect(&mut self, wait: Duration) {
-        if self.next.is_none() && self.game.outcome().end == End::Unfinished {
+        if self.next.is_none() && self.failure.is_none() && self.game.outcome().end == End::Unfinished {
             match self.answers.recv_timeout(wait) {
                 Ok(Ok(answer)) => self.next = Some(answer),
                 Ok(Err(failure)) => self.failure = Some(failure),

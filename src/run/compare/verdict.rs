@@ -154,7 +154,7 @@ impl Verdict {
             match side {
                 Survival::Estimated(estimate) => estimate.warn_of_doubt(&subject, control),
                 Survival::Played(Summary { losses, .. }) if !side.has_converged() => control.warn(format_args!(
-                    "{subject} has not converged: it lost {losses} games of the {MANY_LOSSES} needed, so give it more {}",
+                    "{subject} has not converged: it has {losses} of the {MANY_LOSSES} losses that it needs, so give it more {}",
                     Setting("seconds")
                 )),
                 Survival::Played(_) => {}

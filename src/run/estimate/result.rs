@@ -86,8 +86,8 @@ impl Estimate {
             .map(|seconds| format!(", which would take at least {}", spell_time(seconds)));
         let (goal, time) = (self.goal(), time.unwrap_or_default());
         let advice = match self.played {
-            Some(_) => format!("it needs {goal}{time}, so give it more {}", Setting("seconds")),
-            None => format!("a short run can be far off, so try {} {goal}{time}", Setting("steps")),
+            Some(_) => format!("it needs {goal} losses{time}, so give it more {}", Setting("seconds")),
+            None => format!("try {} {goal}{time}", Setting("steps")),
         };
         control.warn(format_args!("{subject} has not converged: {doubt}; {advice}"));
     }
@@ -130,9 +130,9 @@ pub(in crate::run) fn played_figures(summary: &Summary) -> Value {
 
 pub(in crate::run) fn warn_of_forfeits(forfeits: u64, subject: &str, control: &Control) {
     if forfeits > 0 {
+        let count = grouped(forfeits);
         control.warn(format_args!(
-            "{subject} lost by forfeit {} times: it had a legal move, and gave none",
-            grouped(forfeits)
+            "{subject} had a legal move and gave none in {count} of its losses, which are forfeits"
         ));
     }
 }

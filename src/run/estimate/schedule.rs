@@ -16,7 +16,7 @@ pub(super) const USUAL: f64 = 10.0;
 const LONGEST: f64 = 60.0;
 const SPELL: f64 = 5.0;
 
-/// The share of the time in which a user's own player shows its speed and the length of its games.
+/// The share of the time in which a user's own player shows its speed and the length of its games, up to one spell.
 const TRIAL: f64 = 0.2;
 /// About how many bins an ensemble fills.
 const USUAL_BINS: usize = 8;
@@ -78,21 +78,21 @@ impl Estimator {
 }
 
 fn run_ensemble<P: Player + Clone + Send>(plan: Plan, player: &P, clock: &Clock) -> Result<Estimate> {
-    let settling = plan.least_steps();
-    let (mut ensemble, mut steps, mut end) = (Ensemble::new(plan, player), 0, clock.least);
-    loop {
-        let ((seconds, control), mut can_go_on) = (clock.until(end), true);
-        steps = Budget::Seconds(seconds).spend(steps..Estimator::MAX_STEPS, &control, |steps, halt| {
-            can_go_on = ensemble.advance(steps.end - steps.start, halt)?;
-            Ok(can_go_on)
-        })?;
-        let estimate = ensemble.conclude(steps);
-        let more = settling.saturating_sub(steps) as f64 * estimate.step_seconds.unwrap_or(f64::MAX);
-        match clock.extension(&estimate, more).filter(|_| can_go_on && steps < Estimator::MAX_STEPS) {
-            Some(later) => end = later,
-            None => return Ok(estimate),
+    let (least_steps, (seconds, control)) = (plan.least_steps(), clock.until(clock.most));
+    let (mut ensemble, mut end) = (Ensemble::new(plan, player), clock.least);
+    let steps = Budget::Seconds(seconds).spend(0..Estimator::MAX_STEPS, &control, |steps, halt| {
+        let is_finished = ensemble.advance(steps.end - steps.start, halt)?;
+        if is_finished && clock.now() >= end {
+            let estimate = ensemble.conclude(steps.end);
+            let more = least_steps.saturating_sub(steps.end) as f64 * estimate.step_seconds.unwrap_or(0.0);
+            match clock.extension(&estimate, more) {
+                Some(later) => end = later,
+                None => halt.request(),
+            }
         }
-    }
+        Ok(is_finished)
+    })?;
+    Ok(ensemble.conclude(steps))
 }
 
 /// Plays games out, unless a trial shows that they are long and that the player is fast enough for an ensemble.
@@ -106,7 +106,7 @@ fn play_out<P: Player + Clone + Send>(plan: &Plan, player: &P, clock: &Clock) ->
         })?;
         Ok(Summary::of(&playout.outcomes()))
     };
-    let trial = play_until(TRIAL * clock.least)?;
+    let trial = play_until(SPELL.min(TRIAL * clock.least))?;
     let affordable = trial.pieces as f64 / clock.now() * (clock.most - clock.now());
     let needed = plan.least_steps() as f64 * (plan.replicas * plan.copies * USUAL_BINS) as f64;
     if trial.losses < MANY_LOSSES && affordable >= needed && !clock.control.is_stopped() {

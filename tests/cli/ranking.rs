@@ -1,0 +1,59 @@
+//! `compare` with any number of players.
+
+use serde_json::Value;
+
+use crate::harness::Desk;
+
+const GAME: &str = "--preset greedy --height 4 --steps 2";
+
+fn column(result: &Value, field: &str) -> Vec<Value> {
+    result["ranking"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
+
+#[test]
+fn players_are_ranked_by_the_figures_that_they_get_in_pairs() {
+    let desk = Desk::new();
+    let all = desk.json(&format!("compare lee dt20 dt20,preview=1,beam=4 dt20 {GAME}"));
+    assert_eq!(column(&all, "player"), ["dt20,preview=1,beam=4", "dt20", "dt20", "lee"]);
+    assert_eq!(column(&all, "side"), [2, 1, 3, 0]);
+    assert_eq!(column(&all, "beats_next"), [true.into(), false.into(), true.into(), Value::Null]);
+    let pair = desk.json(&format!("compare lee dt20 {GAME}"));
+    assert_eq!(column(&all, "ci95")[2..], [pair["b"]["ci95"].clone(), pair["a"]["ci95"].clone()]);
+    assert_eq!(column(&pair, "player"), ["dt20", "lee"]);
+    desk.refuses("compare dt20", "at least two players");
+}
+
+#[test]
+fn the_table_names_what_is_too_close_and_repeats_on_other_threads() {
+    let desk = Desk::new();
+    let text = desk.text(&format!("compare lee dt10 dt20 {GAME}"));
+    assert_eq!(desk.text(&format!("{} --threads 3", text.split("Repeat with: ").nth(1).unwrap())), text);
+    assert!(
+        text.contains("   3        4.98  3.90 to 6.37  played  lee\nToo close to call: ranks 1 and 2"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_file_whose_path_looks_like_settings_is_the_model() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("lr=0.1,seed=2")).unwrap();
+    desk.write("lr=0.1,seed=2/w.txt", desk.read("weights-v1.txt"));
+    let sides = "lr=0.1,seed=2/w.txt weights-v1.txt lr=0.1,seed=2/w.txt,seed=7,beam=4,2";
+    let mut rows = desk.json(&format!("compare {sides} {GAME}"))["ranking"].as_array().unwrap().clone();
+    rows.sort_by_key(|row| row["side"].as_u64());
+    assert_eq!(rows[0]["pieces"], rows[1]["pieces"]);
+    assert_eq!([0, 1, 2].map(|side| rows[side]["settings"]["seed"].as_u64().unwrap()), [0, 0, 7]);
+}
+
+#[test]
+fn a_name_stays_text_in_a_spreadsheet() {
+    let desk = Desk::new();
+    desk.write("=SUM(1,2).txt", desk.read("weights-v1.txt"));
+    let csv = desk.text(&format!("compare '=SUM(1,2).txt' lee {GAME} --csv"));
+    assert!(
+        csv.starts_with("rank,player,mean_lines,ci95_low,ci95_high,") && csv.lines().count() == 3,
+        "{csv}"
+    );
+    assert!(csv.contains(",\"'=SUM(1,2).txt\","), "{csv}");
+}

@@ -1,0 +1,52 @@
+//! How a player that is not a model is measured.
+
+use quadrop::{
+    AnyPlayer, Bot, Comparison, Control, Estimator, Model, Placement, Player, Rules, Survival, Turn,
+};
+
+#[derive(Clone)]
+struct Lowest;
+
+impl Player for Lowest {
+    fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+        turn.placements().min_by_key(|placement| placement.y())
+    }
+}
+
+#[test]
+fn short_games_are_played_out_in_a_budget_of_time_unless_an_ensemble_is_asked_for() {
+    let estimator = Estimator::new(Rules::classic(20).unwrap()).seconds(0.1);
+    let json = serde_json::to_value(estimator.run(&Lowest).unwrap()).unwrap();
+    assert!(json["method"] == "played" && json["copies"].is_null(), "{json}");
+    assert!(estimator.copies(7).run(&Lowest).unwrap().played.is_none());
+}
+
+#[test]
+fn short_games_are_played_out_beside_a_model_that_is_estimated() {
+    let players = [AnyPlayer::new(Lowest), AnyPlayer::new(Bot::new(Model::builtin("dt20").unwrap()))];
+    let verdict =
+        Comparison::new(Rules::classic(20).unwrap()).steps(2).run_all(&players, &Control::new()).unwrap();
+    assert!(
+        matches!(&verdict.sides[..], [Survival::Played(own), Survival::Estimated(_)] if own.losses == 64)
+    );
+    assert_eq!(serde_json::to_value(&verdict).unwrap()["method"], "mixed");
+    assert_eq!(verdict.ranking, [1, 0]);
+}
+
+#[test]
+fn a_player_that_clears_no_line_has_an_upper_bound_above_zero() {
+    #[derive(Clone)]
+    struct Resigner;
+    impl Player for Resigner {
+        fn choose(&mut self, _: &Turn) -> Option<Placement> {
+            None
+        }
+    }
+    let rules = Rules::classic(6).unwrap();
+    let estimate = Estimator::new(rules).copies(1).replicas(2).steps(8).run(&Resigner).unwrap();
+    // Eight losses are counted, and with no line seen the mean count is under three.
+    assert_eq!((estimate.mean_lines, estimate.forfeits), (0.0, 16));
+    assert!((estimate.ci95[1] - 3.0 / 8.0).abs() < 0.01, "{:?}", estimate.ci95);
+    let (ratio, [_, high]) = Comparison::new(rules).steps(1).run(&Resigner, &Lowest).unwrap().ratio.unwrap();
+    assert!(ratio == 0.0 && high > 0.0);
+}

@@ -1,12 +1,19 @@
-//! Reading files up to a limit, and replacing them atomically.
+//! Reading files up to a limit, replacing them atomically, and keeping other jobs off them.
 
-use std::fs::File;
+use std::ffi::OsString;
+use std::fs::{File, TryLockError};
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use crate::error::{Place, Result, ensure, io_error};
+use crate::error::{Place, Result, ensure, invalid, io_error};
+
+/// How a recording starts. It may hold a night's play, so no other kind of output replaces one.
+pub(crate) const RECORDING_MAGIC: &[u8] = b"quadrop recording\n";
+/// The longest chain of links that is followed, as in Linux.
+const MOST_LINKS: usize = 40;
 
 /// Reads a whole file of at most `limit_mb` megabytes.
 pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
@@ -39,11 +46,18 @@ pub(crate) fn check_size(size: u64, limit_mb: u64) -> Result<()> {
 
 /// Replaces a file with `bytes`, or leaves it as it was.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, |out| out.write_all(bytes).map_err(io_error(path)))
+    check_not_recording(path)?;
+    replace_with(path, |out| out.write_all(bytes).map_err(io_error(path)))
 }
 
-/// Replaces a file with what `fill` writes, or leaves it as it was.
+/// Replaces a file with what `fill` writes, or leaves it as it was. It has a [`claim`] on the file meanwhile.
 pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let _lock = claim([path])?;
+    replace_with(path, fill)
+}
+
+/// Like [`write_with`], for a job that holds the file's lock.
+pub(crate) fn replace_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let draft = draft_beside(path)?;
     let mut out = BufWriter::new(draft.as_file());
     let result = fill(&mut out)?;
@@ -56,8 +70,86 @@ pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Re
 
 /// Fails now if any of `paths` could not be written later, so that no work is lost to a typo.
 pub(crate) fn check_outputs(paths: &[impl AsRef<Path>]) -> Result<()> {
+    check_distinct(paths)?;
+    paths.iter().map(AsRef::as_ref).try_for_each(|path| check_writable(path).and(check_not_recording(path)))
+}
+
+/// Checks a job's outputs, and keeps other jobs off them for as long as the result lives.
+pub(crate) fn claim(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Lock>> {
+    let paths: Vec<_> = paths.into_iter().collect();
+    check_outputs(&paths)?;
+    paths.iter().map(|path| Lock::on(path.as_ref())).collect()
+}
+
+/// The system's lock on a hidden file beside an output, which a kill releases. The output itself will not do, since
+/// each save replaces it.
+#[must_use]
+pub(crate) struct Lock {
+    path: PathBuf,
+    _file: Handle,
+}
+
+impl Lock {
+    /// Refuses an output that cannot be written, or that another job has locked.
+    pub(crate) fn on(output: &Path) -> Result<Self> {
+        check_writable(output)?;
+        let (path, failed) = (Self::path_for(&target_of(output)), io_error(output));
+        loop {
+            let file = File::options().create(true).append(true).read(true).open(&path).map_err(&failed)?;
+            // Any other error is from a file system that has no locks, and that is no reason to fail.
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                let name = output.display();
+                return Err(invalid!(
+                    "{name}: this file is in use by another running job; wait for it, or name another file"
+                ));
+            }
+            // A job that has just ended may have removed the file that was opened here.
+            let file = Handle::from_file(file).map_err(&failed)?;
+            if Handle::from_path(&path).is_ok_and(|named| named == file) {
+                return Ok(Self { path, _file: file });
+            }
+        }
+    }
+
+    fn path_for(target: &Path) -> PathBuf {
+        let (name, mut hidden) = (target.file_name().unwrap_or_default(), OsString::from("."));
+        // A name has room for 255 bytes.
+        match name.len() {
+            ..=240 => hidden.push(name),
+            _ => hidden.push(crc32fast::hash(name.as_encoded_bytes()).to_string()),
+        }
+        hidden.push(".quadrop-lock");
+        target.with_file_name(hidden)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(&self.path);
+    }
+}
+
+fn check_writable(path: &Path) -> Result<()> {
+    draft_beside(path)?;
+    // A rename would replace another user's file too.
+    if path.exists() {
+        File::options().append(true).open(path).map_err(io_error(path))?;
+    }
+    Ok(())
+}
+
+fn check_not_recording(path: &Path) -> Result<()> {
+    ensure!(
+        !start(path).starts_with(RECORDING_MAGIC),
+        "{}: this is a recording, and the run would write over it; name another file",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Refuses two names for one file.
+pub(crate) fn check_distinct(paths: &[impl AsRef<Path>]) -> Result<()> {
     for (i, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-        draft_beside(path)?;
         let repeats = paths[..i].iter().any(|other| is_same(other.as_ref(), path));
         ensure!(!repeats, "{}: two of this run's files have this name", path.display());
     }
@@ -79,17 +171,20 @@ pub(crate) fn check_not_inputs<'a>(
 
 /// Whether two paths name one file, which need not exist yet.
 fn is_same(a: &Path, b: &Path) -> bool {
-    let full = |path: &Path| {
-        path.canonicalize()
-            .ok()
-            .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
-    };
-    a == b || full(a).is_some_and(|a| Some(a) == full(b))
+    let full = |path: &Path| path.canonicalize().unwrap_or_else(|_| absolute(&target_of(path)));
+    full(a) == full(b)
 }
 
-/// The file that a link points to, so that the link itself is not replaced.
-fn target_of(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// A name for a file that holds in any working folder. The file need not exist, but its folder must.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let parts = folder_of(path).canonicalize().ok().zip(path.file_name());
+    parts.map_or_else(|| path.to_owned(), |(folder, name)| folder.join(name))
+}
+
+/// The file that a link points to, which need not exist yet, so that the link itself is not replaced.
+pub(crate) fn target_of(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS + 1).last().unwrap_or_default()
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -100,16 +195,22 @@ fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     // Renaming over a device or a pipe would destroy it.
     ensure!(!path.exists() || path.is_file(), "{}: this is not a regular file", path.display());
     let target = target_of(path);
-    let folder = folder_of(&target);
-    ensure!(folder.is_dir(), "{}: the folder {} does not exist", path.display(), folder.display());
+    let (folder, name) = (folder_of(&target), path.display());
+    ensure!(!target.is_symlink(), "{name}: this link leads back to itself");
+    let ends_in_name =
+        |last: &std::ffi::OsStr| target.as_os_str().as_encoded_bytes().ends_with(last.as_encoded_bytes());
+    ensure!(target.file_name().is_some_and(ends_in_name), "{name}: this is not the name of a file");
+    let permissions = target.metadata().ok().map(|old| old.permissions());
+    ensure!(!permissions.as_ref().is_some_and(|old| old.readonly()), "{name}: this file is read-only");
+    ensure!(folder.is_dir(), "{name}: the folder {} does not exist", folder.display());
     // Opening the file ourselves gives it the user's usual permissions.
     let draft = tempfile::Builder::new()
         .prefix(".quadrop-draft-")
         .make_in(folder, |draft| File::create_new(draft))
         .map_err(io_error(path))?;
-    if let Ok(old) = target.metadata() {
+    if let Some(old) = permissions {
         // Some file systems keep no permissions, and that is no reason to fail.
-        _ = draft.as_file().set_permissions(old.permissions());
+        _ = draft.as_file().set_permissions(old);
     }
     Ok(draft)
 }

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
@@ -18,17 +20,38 @@ use crate::text::printable;
 
 /// The steps of the progress bar.
 const TICKS: f64 = 10_000.0;
+/// Where there is no bar, lines of progress start after this long. The gaps then double, up to the longest.
+const FIRST_LINE: Duration = Duration::from_secs(3);
+const LONGEST_GAP: Duration = Duration::from_secs(60);
+/// The time between looks for a signal.
+const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub(super) struct Console {
     stop: Stop,
     /// On standard error, from a job's first report. It is shown only on a terminal.
-    bar: OnceLock<ProgressBar>,
+    bar: Arc<OnceLock<ProgressBar>>,
+    /// How long the job had run at the last line of progress.
+    last_line: Mutex<Duration>,
+    /// Whether a signal has been answered.
+    answered: Arc<OnceLock<()>>,
+    /// Set once a thread is listening for signals.
+    listener: OnceLock<()>,
 }
 
 impl Console {
     /// Shows a job's progress and warnings, and stops it at Ctrl-C or SIGTERM.
     pub(super) fn control(&self) -> Control<'_> {
+        self.listener.get_or_init(|| {
+            let (stop, bar, answered) = (self.stop.clone(), self.bar.clone(), self.answered.clone());
+            // A signal's handler cannot print, and the job may be deep in a move.
+            _ = thread::Builder::new().spawn(move || {
+                while !stop.is_requested() && Arc::strong_count(&answered) > 1 {
+                    thread::sleep(LOOK_EVERY);
+                }
+                answer(&stop, &answered, &bar);
+            });
+        });
         self.warnings().stop(self.catch_signals()).on_progress(|progress| self.show(progress))
     }
 
@@ -46,11 +69,21 @@ impl Console {
         bar.set_position((progress.share * TICKS) as u64);
         if !bar.is_hidden() {
             bar.set_message(progress.status.to_string());
+        } else if let Ok(mut last) = self.last_line.try_lock()
+            && bar.elapsed() >= *last + (*last).clamp(FIRST_LINE, LONGEST_GAP)
+        {
+            *last = bar.elapsed();
+            let (seconds, percent) = (last.as_secs_f64(), (100.0 * progress.share).floor());
+            let line = format!("{seconds:>7.1} s  {percent:>3}%  {}", progress.status);
+            note(printable(line.trim_end()));
         }
     }
 
     /// Removes the bar for good.
     pub(super) fn end_progress(&self) {
+        if self.listener.get().is_some() {
+            answer(&self.stop, &self.answered, &self.bar);
+        }
         self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
     }
 
@@ -109,6 +142,16 @@ impl Console {
     /// Prints one JSON object with the fields of all `parts`.
     pub(super) fn print_json(&self, parts: impl IntoIterator<Item = Value>) -> Result<()> {
         self.print(crate::text::joined(parts))
+    }
+}
+
+/// Says once that a signal has been heard, if one has.
+fn answer(stop: &Stop, answered: &OnceLock<()>, bar: &OnceLock<ProgressBar>) {
+    if stop.is_requested() {
+        answered.get_or_init(|| {
+            bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+            note("stopping; a second Ctrl-C quits without saving");
+        });
     }
 }
 

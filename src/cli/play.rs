@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::console::{Console, note};
-use super::flags::PlayerFlags;
+use super::flags::{PlayerFlags, positive};
 use crate::error::Result;
 use crate::game::End;
 use crate::keywords::numbers::count;
@@ -17,7 +17,8 @@ use crate::text::{grouped, rounded};
 /// Ctrl-C or SIGTERM saves and reports what has been played.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  quadrop play\n  quadrop play --model dt10 --preset greedy --height 10 --games 1000"
+    after_help = "Examples:\n  quadrop play\n  quadrop play --model dt10 --preset greedy --height 10 --games 1000\n  \
+    quadrop play --seconds 60 --record night.rec --checkpoint night.json\n  quadrop play --checkpoint night.json"
 )]
 #[command(mut_args(super::flags::show_bot))]
 pub(super) struct Args {
@@ -30,10 +31,13 @@ pub(super) struct Args {
     /// Stop each game after this many pieces; 0 lifts the cap [default: 1M]
     #[arg(long, value_name = "N", value_parser = count)]
     max_pieces: Option<u64>,
-    /// Record every move
+    /// Stop after this long. For a single game it takes the place of the default cap
+    #[arg(long, value_name = "S", value_parser = positive)]
+    seconds: Option<f64>,
+    /// Record every move. Another run's recording there is kept under a new name
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Save the run here as it goes, and resume from it if it exists
+    /// Save the run here as it goes, and resume from it if it exists. Alone, it resumes with the stored settings
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     /// Draw the distributions of game length and stack height, as SVG
@@ -51,9 +55,17 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { games, game, max_pieces, record, checkpoint, plot, json, jsonl, player } = self;
-        let settings =
-            PlaySettings { games, game, max_pieces, record, checkpoint, plot, player: player.into() };
+        let Self { games, game, max_pieces, seconds, record, checkpoint, plot, json, jsonl, player } = self;
+        let settings = PlaySettings {
+            games,
+            game,
+            max_pieces,
+            seconds,
+            record,
+            checkpoint,
+            plot,
+            player: player.into(),
+        };
         let Attempt { done: report, error } = settings.attempt(&console.control(), |game| {
             if jsonl { console.print_meanwhile(&game) } else { Ok(()) }
         })?;
@@ -67,10 +79,12 @@ impl Args {
             }
         };
         error.map_or(printed, Err)?;
-        if console.status() == Status::Interrupted {
+        if !report.finished {
+            let cause =
+                if console.status() == Status::Interrupted { "interrupted" } else { "stopped on time" };
             note(match settings.checkpoint {
-                Some(_) => "interrupted; run the same command to resume",
-                None => "interrupted; --checkpoint would let it resume",
+                Some(_) => format!("{cause}; run the same command to resume"),
+                None => format!("{cause}; --checkpoint would let it resume"),
             });
         }
         Ok(console.status())
@@ -101,12 +115,22 @@ fn describe(batch: &BatchReport) -> Vec<String> {
     if games != 1 || losses == 0 {
         report.push(describe_survival(&batch.summary));
     }
+    report.extend(doubt(batch));
     if batch.summary.forfeits > 0 {
         report.push(format!(
             "Forfeits: {}, where the player had a legal move and gave none",
             batch.summary.forfeits
         ));
     }
+    if games > 1 {
+        report.push(format!("Score per game: {}", rounded(batch.summary.mean_score)));
+    }
+    report.push(match batch.summary.clears.map(|clears| clears.map(grouped)) {
+        Some([singles, doubles, triples, tetrises]) => {
+            format!("Clears: {singles} single, {doubles} double, {triples} triple, {tetrises} tetris")
+        }
+        None => "Clears: unknown, since the checkpoint is from before they were counted".to_owned(),
+    });
     let [pieces, evaluations] =
         [pieces, batch.evaluations].map(|count| rounded(count as f64 / batch.seconds));
     report.push(format!("Highest stack: {highest} rows"));
@@ -117,7 +141,19 @@ fn describe(batch: &BatchReport) -> Vec<String> {
     report
 }
 
+/// Lines per loss counts on a steady rate of losses, and a stack takes some time to wander up from an empty board.
+fn doubt(batch: &BatchReport) -> Option<String> {
+    let (Summary { games, losses, .. }, height) =
+        (batch.summary, batch.conditions.deal.rules.height() as u64);
+    let is_short = batch.games.iter().all(|game| game.pieces < 2 * height * height);
+    (is_short && games - losses > 1)
+        .then(|| "That may be far too high: games that are stopped this soon seldom reach danger".to_owned())
+}
+
 pub(super) fn describe_survival(summary: &Summary) -> String {
+    // A small bound must not read as zero.
+    let rounded =
+        |figure: f64| if figure > 0.0 && figure < 0.01 { format!("{figure:.1e}") } else { rounded(figure) };
     let [low, high] = summary.ci95.map(rounded);
     let Some(lines) = summary.lines_per_loss else {
         return format!("Lines per loss: more than {low} (95% confidence; no game was lost)");

@@ -1,7 +1,9 @@
 //! The file that lets a batch of games resume.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -11,11 +13,14 @@ use crate::game::{Outcome, Rules};
 use crate::{files, text};
 
 const FORMAT: &str = "quadrop-checkpoint";
-/// Version 1 lacks `chance`.
+/// Version 1 lacks `run`, `chance` and `clears`.
 const VERSION: u32 = 2;
 const LIMIT_MB: u64 = 512;
 /// More pieces than a run could play in a century. It keeps every total far from overflow.
 const MOST_PIECES: u64 = 1 << 55;
+
+/// The counts of singles, doubles, triples and tetrises.
+pub(crate) type Clears = [u64; 4];
 
 /// Where a batch stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +30,8 @@ pub(crate) struct BatchState {
     pub evaluations: u64,
     #[serde(default)]
     pub chance: ChanceCount,
+    /// Unknown for the moves of a version 1 checkpoint.
+    pub clears: Option<Clears>,
     pub seconds: f64,
     /// The games that have been started, in order.
     pub games: Vec<Outcome>,
@@ -33,7 +40,32 @@ pub(crate) struct BatchState {
 impl BatchState {
     /// Before any game.
     pub(crate) fn new(rules: Rules) -> Self {
-        Self { stack_heights: vec![0; rules.lock_rows() + 1], ..Self::default() }
+        Self { stack_heights: vec![0; rules.lock_rows() + 1], clears: Some([0; 4]), ..Self::default() }
+    }
+
+    /// Adds the counts of some more moves.
+    pub(crate) fn add_counts(&mut self, more: &Self) {
+        let add = |totals: &mut [u64], more: &[u64]| {
+            totals.iter_mut().zip(more).for_each(|(total, more)| *total += more)
+        };
+        add(&mut self.stack_heights, &more.stack_heights);
+        self.clears = self.clears.zip(more.clears).map(|(mut totals, more)| {
+            add(&mut totals, &more);
+            totals
+        });
+        self.evaluations = self.evaluations.saturating_add(more.evaluations);
+        self.chance.moves += more.chance.moves;
+        self.chance.averaged += more.chance.averaged;
+    }
+
+    fn clears_fit_games(&self) -> bool {
+        let total = |count: fn(&Outcome) -> u64| self.games.iter().map(count).map(u128::from).sum::<u128>();
+        self.clears.is_none_or(|clears| {
+            let sum = |power| {
+                (1_u128..).zip(clears).map(|(n, count)| n.pow(power) * u128::from(count)).sum::<u128>()
+            };
+            sum(1) == total(|game| game.lines) && 100 * sum(2) == total(|game| game.score)
+        })
     }
 }
 
@@ -46,11 +78,6 @@ pub(crate) struct ChanceCount {
 }
 
 impl ChanceCount {
-    pub(crate) fn add(&mut self, more: Self) {
-        self.moves += more.moves;
-        self.averaged += more.averaged;
-    }
-
     /// `None` if no move was watched.
     pub(crate) fn share(self) -> Option<f64> {
         (self.moves > 0).then(|| self.averaged as f64 / self.moves as f64)
@@ -64,43 +91,102 @@ struct Identity {
     version: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct File<'a> {
-    format: Cow<'a, str>,
-    version: u32,
-    settings: Cow<'a, Map<String, Value>>,
-    #[serde(rename = "standing")]
-    state: Cow<'a, BatchState>,
+/// A word of a command. A path need not be Unicode.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Text {
+    Unicode(String),
+    Raw(OsString),
 }
 
-/// Saves `state`, with the `settings` that a later run must share.
-pub(crate) fn save(path: &Path, settings: &Map<String, Value>, state: &BatchState) -> Result<()> {
-    let (settings, state) = (Cow::Borrowed(settings), Cow::Borrowed(state));
-    let file = File { format: FORMAT.into(), version: VERSION, settings, state };
-    files::write_with(path, |out| {
+impl Text {
+    pub(crate) fn new(word: impl Into<OsString>) -> Self {
+        word.into().into_string().map_or_else(Self::Raw, Self::Unicode)
+    }
+
+    pub(crate) fn word(&self) -> OsString {
+        match self {
+            Self::Unicode(text) => text.into(),
+            Self::Raw(word) => word.clone(),
+        }
+    }
+}
+
+/// The player's and the game's settings as they were given, by name.
+pub(crate) type Words = BTreeMap<String, Vec<Text>>;
+
+/// What it takes to resume a run with nothing but its checkpoint. Paths are absolute.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub games: u64,
+    /// `None` for no cap.
+    pub max_pieces: Option<u64>,
+    /// The time limit, where that stood in for the cap.
+    pub seconds: Option<f64>,
+    pub record: Option<Text>,
+    /// `None` if the run did not start from settings.
+    pub player: Option<Words>,
+    /// Where the checkpoint was.
+    pub folder: Text,
+}
+
+impl Run {
+    pub(crate) fn folder_of(checkpoint: &Path) -> PathBuf {
+        files::absolute(&files::target_of(checkpoint)).with_file_name("")
+    }
+
+    /// Where a stored file is now: it may have moved with the checkpoint. It is named as from the working folder.
+    pub(crate) fn find(&self, file: &Text, checkpoint: &Path, exists: impl Fn(&Path) -> bool) -> PathBuf {
+        let stored = PathBuf::from(file.word());
+        let moved =
+            stored.strip_prefix(self.folder.word()).map(|rest| Self::folder_of(checkpoint).join(rest));
+        let path = moved.ok().filter(|path| exists(path)).unwrap_or(stored);
+        let near = Path::new(".")
+            .canonicalize()
+            .ok()
+            .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()));
+        near.unwrap_or(path)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Checkpoint<'a> {
+    format: Cow<'a, str>,
+    version: u32,
+    /// What decides the moves, and so what a later run must share.
+    pub settings: Cow<'a, Map<String, Value>>,
+    pub run: Option<Cow<'a, Run>>,
+    #[serde(rename = "standing")]
+    pub state: Cow<'a, BatchState>,
+}
+
+/// The caller holds the file's lock.
+pub(crate) fn save(path: &Path, settings: &Map<String, Value>, run: &Run, state: &BatchState) -> Result<()> {
+    let (settings, run, state) = (Cow::Borrowed(settings), Some(Cow::Borrowed(run)), Cow::Borrowed(state));
+    let file = Checkpoint { format: FORMAT.into(), version: VERSION, settings, run, state };
+    files::replace_with(path, |out| {
         serde_json::to_writer(out, &file).map_err(|error| io_error(path)(error.into()))
     })
 }
 
-/// The saved state, if the file exists.
-pub(crate) fn load(path: &Path, settings: &Map<String, Value>, rules: Rules) -> Result<Option<BatchState>> {
+/// The saved run, if the file exists.
+pub(crate) fn load(
+    path: &Path,
+    settings: &Map<String, Value>,
+    rules: Rules,
+) -> Result<Option<Checkpoint<'static>>> {
     if !path.exists() {
         return Ok(None);
     }
     parse(&files::read(path, LIMIT_MB)?, settings, rules).map(Some).in_file(path)
 }
 
-/// The checksum of the model that a checkpoint was made with. A file that does not say is left for [`load`] to refuse.
-pub(crate) fn model_checksum(path: &Path) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Start {
-        settings: Map<String, Value>,
-    }
-    let Start { settings } = text::json(&text::decode(&files::read(path, LIMIT_MB).ok()?).ok()?).ok()?;
-    Some(settings.get("model_checksum")?.as_str()?.to_owned())
+/// What a checkpoint says, unchecked. A file that cannot be read is left for [`load`] to refuse.
+pub(crate) fn peek(path: &Path) -> Option<Checkpoint<'static>> {
+    path.is_file().then(|| decode(&files::read(path, LIMIT_MB).ok()?).ok())?
 }
 
-pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -> Result<BatchState> {
+fn decode(bytes: &[u8]) -> Result<Checkpoint<'static>> {
     let foreign =
         || invalid!("this is not a checkpoint of `quadrop play`; name another file, or remove this one");
     let text =
@@ -111,10 +197,18 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
         (1..=VERSION).contains(&version),
         "this checkpoint has format version {version}, and quadrop reads versions 1 to {VERSION}"
     );
-    let file: File = text::json(&text)?;
+    text::json(&text)
+}
+
+pub(crate) fn parse(
+    bytes: &[u8],
+    settings: &Map<String, Value>,
+    rules: Rules,
+) -> Result<Checkpoint<'static>> {
+    let file = decode(bytes)?;
     check_settings("checkpoint", &file.settings, settings)?;
 
-    let state = file.state.into_owned();
+    let state = &file.state;
     for (number, game) in state.games.iter().enumerate() {
         let is_sound = game.conserves_cells()
             && game.score / 400 <= game.lines
@@ -127,9 +221,10 @@ pub(crate) fn parse(bytes: &[u8], settings: &Map<String, Value>, rules: Rules) -
         && pieces <= MOST_PIECES.into()
         && state.chance.averaged <= state.chance.moves
         && u128::from(state.chance.moves) <= pieces
+        && state.clears_fit_games()
         && state.seconds >= 0.0;
     ensure!(adds_up, "this checkpoint is damaged: its totals do not fit its games");
-    Ok(state)
+    Ok(file)
 }
 
 /// Refuses a `file` that was made with other settings.

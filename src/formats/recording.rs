@@ -12,7 +12,7 @@ use crate::error::{Error, Place, Result, ensure, invalid, io_error};
 use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules, State};
 use crate::text;
 
-const MAGIC: &[u8] = b"quadrop recording\n";
+const MAGIC: &[u8] = crate::files::RECORDING_MAGIC;
 const VERSION: u8 = 1;
 /// The most moves in a chunk.
 pub(crate) const CHUNK_MOVES: usize = 4096;

@@ -117,8 +117,8 @@ pub fn checkpoint(bytes: &[u8]) {
     let setup = Setup::greedy(Model::builtin("dellacherie").unwrap(), Rules::classic(7).unwrap(), Seed(0));
     let mut settings = setup.conditions().identity();
     settings.insert("first_game".to_owned(), 0.into());
-    if let Ok(state) = checkpoint::parse(bytes, &settings, setup.rules) {
-        assert!(state.games.iter().all(Outcome::conserves_cells));
+    if let Ok(saved) = checkpoint::parse(bytes, &settings, setup.rules) {
+        assert!(saved.state.games.iter().all(Outcome::conserves_cells));
     }
     use crate::learn::checkpoint::{Format, Identity, parse};
     assert!(parse::<Vec<f32>>(bytes, Format::first(None), &Identity::new("no such method")).is_err());

@@ -47,6 +47,11 @@ impl Keywords {
         self
     }
 
+    /// Each setting's name and words.
+    pub(crate) fn entries(&self) -> &[(String, Vec<OsString>)] {
+        &self.0
+    }
+
     fn take(&mut self, name: &str) -> Option<Vec<OsString>> {
         let place = self.0.iter().position(|(own, _)| own == name)?;
         Some(self.0.remove(place).1)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Trainable;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::cutoff::{self, Cutoff};
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
 use super::session::{Learner, StepResult};
@@ -50,6 +51,10 @@ impl Learner for CrossEntropyLearner<'_> {
         self.trainable.identity("ce").with("population", self.population).with("noise", self.noise)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.trainable.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         let mut first: Vec<_> =
             (0..self.population as u64).map(|i| self.trainable.first_weights(i)).collect();
@@ -64,6 +69,7 @@ impl Learner for CrossEntropyLearner<'_> {
         let noise = size * (self.noise * libm::pow(LAST_NOISE, progress)) as f32;
         // A random mix of the steps has their covariance.
         let draw = |_| {
+            cutoff::check(&self.trainable.cutoff.steps)?;
             let mut weights: Vec<f32> =
                 state.mean.iter().map(|mean| mean + noise * random.normal() as f32).collect();
             for step in &state.steps {
@@ -71,9 +77,9 @@ impl Learner for CrossEntropyLearner<'_> {
                 weights.iter_mut().zip(step).for_each(|(weight, step)| *weight += share * step);
             }
             rescale(&mut weights, size);
-            weights
+            Ok(weights)
         };
-        let candidates = (0..self.population).map(draw).collect();
+        let candidates = (0..self.population).map(draw).collect::<Result<_>>()?;
         let Ranking { candidates, is_long, work } =
             fitness::rank(&self.trainable, self.cluster, candidates, seed, state.is_long, progress)?;
         let elite = &candidates[..self.population.div_ceil(5)];

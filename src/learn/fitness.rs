@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::Trainable;
+use super::cutoff::{self, DIVERGED};
 use super::session::StepResult;
-use crate::error::Result;
+use crate::error::{Place, Result};
 use crate::game::{Rules, Seed};
 use crate::run::{Cluster, Setup, Task, game_length, spread};
 
@@ -28,14 +29,22 @@ pub(super) fn rank(
     is_long: bool,
     progress: f64,
 ) -> Result<Ranking> {
-    let rules = trial_rules(trainable, progress);
+    let (rules, stop) = (trial_rules(trainable, progress), &trainable.cutoff.steps);
     let setup = |weights: &Vec<f32>| {
-        Ok(Setup { backend: trainable.backend, ..Setup::greedy(trainable.model(weights)?, rules, seed) })
+        cutoff::check(stop)?;
+        let model = trainable.model(weights).at(DIVERGED)?;
+        Ok(Setup { backend: trainable.backend, ..Setup::greedy(model, rules, seed) })
     };
     let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
     let lengths: Vec<(f64, u64)> = match cluster {
         Some(cluster) => spread(cluster, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
-        None => setups.par_iter().with_max_len(1).map(|setup| game_length(setup, is_long)).collect(),
+        None => {
+            let judge = |setup| {
+                let length = game_length(setup, is_long, stop);
+                cutoff::check(stop).map(|()| length)
+            };
+            setups.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?
+        }
     };
     let mut judged: Vec<_> = lengths
         .into_iter()

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Trainable;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::cutoff::{self, Cutoff};
 use super::fitness::{self, Ranking, centroid, rescale};
 use super::grade::Grade;
 use super::session::{Learner, StepResult};
@@ -58,6 +59,10 @@ impl Learner for GeneticLearner<'_> {
         self.trainable.identity("ga").with("population", self.population).with("mutation", self.mutation)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.trainable.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         State {
             population: (0..self.population as u64).map(|i| self.trainable.first_weights(i)).collect(),
@@ -72,7 +77,9 @@ impl Learner for GeneticLearner<'_> {
             true => parent.clone(),
             false => self.breed(&state.population, progress, &mut random),
         };
-        let generation = state.population.iter().enumerate().map(member).collect();
+        let members = state.population.iter().enumerate().map(member);
+        let generation = members.map(|member| cutoff::check(&self.trainable.cutoff.steps).map(|()| member));
+        let generation = generation.collect::<Result<_>>()?;
         let Ranking { candidates, is_long, work } =
             fitness::rank(&self.trainable, self.cluster, generation, seed, state.is_long, progress)?;
         *state = State { population: candidates, is_long };

@@ -7,6 +7,7 @@ use super::Trainable;
 use super::adam::Adam;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::cutoff::Cutoff;
 use super::dataset::{Dataset, Example, Source, teach};
 use super::grade::Grade;
 use super::net::Tape;
@@ -104,6 +105,10 @@ impl Learner for ImitationLearner {
         self.dataset.identify(self.trainable.identity("imitate")).with("rate", self.rate)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.trainable.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         State {
             adam: Adam::new(self.trainable.first_weights(0)),
@@ -139,12 +144,17 @@ impl Learner for ImitationLearner {
     /// The share of held-out moves that the model would play too, with its Wilson interval.
     fn grade(&self, weights: &Self::Weights, _: u64) -> Result<Grade> {
         let mut evaluator = ModelEvaluator::new(&self.trainable.model(weights)?, self.trainable.backend);
-        let agrees = |Example { board, choice }: &&Example| {
+        let agrees = |Example { board, choice }: &Example| {
             evaluator.start(self.trainable.rules, board);
             evaluator.best(board, choice.piece.into(), false).is_some_and(|best| best.placement == *choice)
         };
-        let (hits, n) =
-            (self.dataset.held_out.iter().filter(agrees).count() as f64, self.dataset.held_out.len() as f64);
+        let (mut hits, mut n) = (0.0, 0.0);
+        for agrees in self.dataset.held_out.iter().map(agrees) {
+            (hits, n) = (hits + f64::from(agrees), n + 1.0);
+            if self.trainable.cutoff.grading.is_requested() {
+                break;
+            }
+        }
         let (middle, reach) = (hits + 1.92, 1.96 * (hits * (n - hits) / n + 0.96).sqrt());
         let percent = |count: f64| 100.0 * count / (n + 3.84);
         Ok(Grade { score: 100.0 * hits / n, low: percent(middle - reach), high: percent(middle + reach) })

@@ -9,6 +9,7 @@ use super::Trainable;
 use super::adam::Adam;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::cutoff::{self, Cutoff};
 use super::grade::Grade;
 use super::net::Tape;
 use super::session::{Learner, StepResult};
@@ -150,6 +151,10 @@ impl Learner for ReinforceLearner {
         self.trainable.identity("reinforce").with("rate", self.rate)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.trainable.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         State { adam: Adam::new(self.trainable.first_weights(0)), boards: vec![Columns::default(); BOARDS] }
     }
@@ -159,8 +164,10 @@ impl Learner for ReinforceLearner {
             ModelEvaluator::new(&self.trainable.model(&state.adam.parameters)?, self.trainable.backend);
         let seed = self.trainable.seed.branch(step);
         let (groups, gradient) = self.trainable.net().sum_shards(BOARDS, |slot, tape, gradient| {
-            self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient)
+            cutoff::check(&self.trainable.cutoff.steps)?;
+            Ok(self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient))
         });
+        let groups = groups.into_iter().collect::<Result<Vec<_>>>()?;
         state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
         // Each game goes on from the worst of three rollouts that were not lost, so that play keeps visiting danger.
         for (board, rollouts) in state.boards.iter_mut().zip(&groups) {

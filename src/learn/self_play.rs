@@ -5,10 +5,13 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::cutoff;
 use super::foresight::Choices;
+use crate::error::Result;
 use crate::eval::{ModelEvaluator, Objective, Scored};
 use crate::game::{Columns, Piece, Placement, Random, Rules, Seed};
 use crate::model::Model;
+use crate::run::Stop;
 use crate::simd::Backend;
 
 /// Games played side by side, in teams that each take one thread.
@@ -54,7 +57,7 @@ impl SelfPlay {
         vec![Columns::default(); TEAMS * GAMES_IN_TEAM]
     }
 
-    /// Plays `pieces` pieces on each of the boards, and returns a sample for each.
+    /// Plays `pieces` pieces on each of the boards, and returns a sample for each. A stop leaves the boards as they were.
     pub(super) fn play(
         &self,
         model: &Model,
@@ -62,12 +65,13 @@ impl SelfPlay {
         pieces: usize,
         seed: Seed,
         discount: &Discount,
-    ) -> Vec<Sample> {
-        let evaluator = ModelEvaluator::new(model, self.backend);
+        stop: &Stop,
+    ) -> Result<Vec<Sample>> {
+        let (evaluator, mut later) = (ModelEvaluator::new(model, self.backend), boards.to_vec());
         let play_team = |(team, boards): (usize, &mut [Columns])| {
             let (mut evaluator, mut random) = (evaluator.clone(), Random::new(seed, team as u64));
             let mut samples = Vec::with_capacity(GAMES_IN_TEAM * pieces);
-            for (game, board) in (team * GAMES_IN_TEAM..).zip(boards) {
+            for (game, board) in (team * GAMES_IN_TEAM..).zip(boards).take_while(|_| !stop.is_requested()) {
                 let rules = self.rules_of(game);
                 samples.extend((0..pieces).map(|_| {
                     play_piece(&mut evaluator, (rules, self.foresight), board, discount, &mut random)
@@ -75,7 +79,11 @@ impl SelfPlay {
             }
             samples
         };
-        boards.par_chunks_mut(GAMES_IN_TEAM).enumerate().map(play_team).collect::<Vec<_>>().concat()
+        let samples =
+            later.par_chunks_mut(GAMES_IN_TEAM).enumerate().map(play_team).collect::<Vec<_>>().concat();
+        cutoff::check(stop)?;
+        boards.copy_from_slice(&later);
+        Ok(samples)
     }
 
     fn rules_of(&self, game: usize) -> Rules {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::adam::Adam;
 use super::checkpoint::{Format, Identity, v1};
 use super::curve::Measures;
+use super::cutoff::Cutoff;
 use super::grade::Grade;
 use super::net::huber;
 use super::self_play::{Sample, SelfPlay};
@@ -99,6 +100,10 @@ impl Learner for TdLearner {
             .with("rate", self.rate)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.trainable.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         let mut parameters = self.trainable.first_weights(0);
         // Risks are capped at 1, and a network that starts there sees no difference between moves.
@@ -112,7 +117,14 @@ impl Learner for TdLearner {
     fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
         let seed = self.trainable.seed.branch(step);
         let (model, discount) = (self.trainable.model(&state.average)?, libm::log(self.discount(progress)));
-        let samples = self.games.play(&model, &mut state.boards, PIECES, seed, &|_, risk| discount + risk);
+        let samples = self.games.play(
+            &model,
+            &mut state.boards,
+            PIECES,
+            seed,
+            &|_, risk| discount + risk,
+            &self.trainable.cutoff.steps,
+        )?;
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
 
         let mut loss = 0.0;

@@ -2,6 +2,7 @@
 
 use super::Mlp;
 use super::checkpoint::Identity;
+use super::cutoff::Cutoff;
 use super::grade::Grade;
 use super::net::Net;
 use crate::error::{Result, invalid};
@@ -26,6 +27,7 @@ pub(crate) struct Trainable {
     /// The weights to start from, unless they are to be random.
     pub init: Option<Vec<f32>>,
     pub backend: Backend,
+    pub cutoff: Cutoff,
 }
 
 impl Architecture {
@@ -82,7 +84,7 @@ impl Trainable {
     }
 
     pub(super) fn grade(&self, weights: &[f32], pieces: u64) -> Result<Grade> {
-        Grade::of_tetris(self.model(weights)?, self.rules, self.seed, pieces)
+        Grade::of_tetris(self.model(weights)?, self.rules, self.seed, pieces, &self.cutoff.grading)
     }
 
     /// What a checkpoint must agree on.

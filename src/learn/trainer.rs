@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::ce::CrossEntropyLearner;
+use super::cutoff::Cutoff;
 use super::dataset::Dataset;
 use super::ga::GeneticLearner;
 use super::imitate::ImitationLearner;
@@ -171,7 +172,14 @@ impl Job<'_> {
         let Trainer { model, options: RunOptions { seed, backend, .. }, .. } = self.trainer;
         let architecture = model.architecture(defaults, self.rules, self.session.control)?;
         let init = model.init().map(|init| architecture.weights_of(init)).transpose().at(Setting("init"))?;
-        Ok(Trainable { architecture, rules: self.rules, seed: *seed, init, backend: *backend })
+        Ok(Trainable {
+            architecture,
+            rules: self.rules,
+            seed: *seed,
+            init,
+            backend: *backend,
+            cutoff: Cutoff::default(),
+        })
     }
 
     fn td(self, td: &Td) -> Result<Report> {

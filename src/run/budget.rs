@@ -90,13 +90,13 @@ pub(crate) struct Halt {
 
 impl Halt {
     /// Runs `work` with a halt that is due after `seconds`, or at a stop. Calls `report` meanwhile, and at the end.
-    pub(super) fn after<T>(
+    pub(crate) fn after<T>(
         seconds: f64,
         control: &Control,
         report: impl Fn() + Sync,
         work: impl FnOnce(&Self) -> T,
     ) -> T {
-        let (halt, start) = (&Self { by_user: control.stop.clone(), ..Self::default() }, Instant::now());
+        let (halt, start) = (&Self::at(&control.stop), Instant::now());
         let report = &report;
         let result = thread::scope(|scope| {
             let (_working, has_ended) = mpsc::channel::<()>();
@@ -118,6 +118,11 @@ impl Halt {
         });
         report();
         result
+    }
+
+    /// A halt that is due at a stop alone.
+    pub(super) fn at(stop: &Stop) -> Self {
+        Self { by_user: stop.clone(), ..Self::default() }
     }
 
     pub(super) fn request(&self) {

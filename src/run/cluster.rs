@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Replica;
-use super::{Batch, Bins, Control, Setup, game_length};
+use super::{Batch, Bins, Control, Halt, Setup, Stop, game_length};
 use crate::error::{Result, ensure, invalid};
 use crate::game::{Limit, Piece, Randomizer, Rules, Seed};
 use crate::model::Model;
@@ -158,9 +158,9 @@ pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
         }
         Task::Replica { bins, copies, index, steps } => {
             let replica = Replica::new(&setup.conditions(), bins, copies, index);
-            serde_json::to_vec(&replica.run(setup.bot(), steps))
+            serde_json::to_vec(&replica.run(setup.bot(), steps, &Halt::default()))
         }
-        Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long)),
+        Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long, &Stop::default())),
     };
     Ok(result.expect("a result is plain data"))
 }

@@ -28,7 +28,7 @@ pub use any_player::AnyPlayer;
 pub(crate) use batch::Attempt;
 pub use batch::{Batch, BatchReport, FinishedGame, Summary};
 pub use bench::{Timing, Workload};
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, Halt};
 pub use check::{CrossCheck, Difference, Findings, TraceCheck, TraceWriter};
 pub use cluster::{Cluster, run_job};
 pub(crate) use cluster::{Task, spread};

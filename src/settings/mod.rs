@@ -24,6 +24,7 @@ mod estimate;
 mod models;
 mod play;
 mod player;
+mod resume;
 mod shared;
 mod side;
 mod train;

@@ -6,10 +6,8 @@ use super::PlayerSettings;
 use super::shared::exclusive;
 use crate::error::{Result, Setting, quote};
 use crate::files;
-use crate::formats::checkpoint;
 use crate::game::{Limit, Player};
 use crate::keywords::settings;
-use crate::model::{FORMER_DEFAULT_MODEL, Model};
 use crate::run::{AnyPlayer, Attempt, Batch, BatchReport, Control, Deal, FinishedGame};
 
 settings! {
@@ -21,9 +19,12 @@ settings! {
         game: Option<u64>,
         /// Stop each game after this many pieces. 0 lifts the cap.
         max_pieces: Option<u64>,
+        /// Stop after this long. For a single game it takes the place of the default cap.
+        seconds: Option<f64>,
         /// Record every move in this file.
         record: Option<PathBuf>,
-        /// Save the run here as it goes, and resume from it if it exists.
+        /// Save the run here as it goes, and resume from it if it exists. If no setting of the player or its game is
+        /// given, the stored ones apply.
         checkpoint: Option<PathBuf>,
         /// Draw the distributions of game length and stack height in this file, as SVG.
         plot: Option<PathBuf>,
@@ -53,26 +54,27 @@ impl PlaySettings {
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<Attempt<BatchReport>> {
-        self.check(control)?;
-        if let Some((deal, player)) = self.player.outside_bot(control)? {
-            return self.play(deal, &AnyPlayer::new(player.checked()?), control, on_game);
+        let settings = self.resumed(false, control)?;
+        settings.check(control)?;
+        if let Some((deal, player)) = settings.player.outside_bot(control)? {
+            return settings.play(deal, &AnyPlayer::new(player.checked()?), control, on_game);
         }
-        let mut setup = self.player.setup(control)?;
-        setup.model = self.former_default()?.unwrap_or(setup.model);
-        self.play(setup.deal(), &setup.bot(), control, on_game)
+        let setup = settings.player.setup(control)?;
+        settings.play(setup.deal(), &setup.bot(), control, on_game)
     }
 
     /// Like [`Self::run`], with a player of your own in place of a model. The player chooses its own preview.
     pub fn run_player(&self, player: &AnyPlayer, control: &Control) -> Result<BatchReport> {
-        self.check(control)?;
-        self.play(self.player.deal_for_own_player(control)?, player, control, |_| Ok(()))?.whole()
+        let settings = self.resumed(true, control)?;
+        settings.check(control)?;
+        settings.play(settings.player.deal_for_own_player(control)?, player, control, |_| Ok(()))?.whole()
     }
 
     fn check(&self, control: &Control) -> Result<()> {
         exclusive(("game", self.game.is_some()), ("games", self.games.is_some()))?;
         let outputs = [&self.record, &self.checkpoint, &self.plot];
         self.player.refuse_to_overwrite_inputs(outputs)?;
-        files::check_outputs(&outputs.into_iter().flatten().collect::<Vec<_>>())?;
+        files::check_distinct(&outputs.into_iter().flatten().collect::<Vec<_>>())?;
         let ending = self.plot.as_ref().and_then(|path| path.extension());
         if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
             control.warn(format_args!(
@@ -91,25 +93,18 @@ impl PlaySettings {
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
     ) -> Result<Attempt<BatchReport>> {
-        let limit = match self.max_pieces.unwrap_or(if self.player.is_java() { 10_000 } else { 1_000_000 }) {
-            0 => Limit::NONE,
-            cap => Limit::pieces(cap),
-        };
+        let _lock = files::claim(&self.plot)?;
+        let cap = self.max_pieces.or(self.player.is_java().then_some(10_000));
+        let limit = cap.map(|cap| if cap == 0 { Limit::NONE } else { Limit::pieces(cap) });
+        let mut batch = Batch::of(deal).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1));
+        batch.player = self.checkpoint.is_some().then(|| self.player.to_store());
         let batch =
-            Batch::of(deal).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1)).limit(limit);
+            self.seconds.into_iter().fold(limit.into_iter().fold(batch, Batch::limit), Batch::seconds);
         let batch =
             self.record.iter().fold(self.checkpoint.iter().fold(batch, Batch::checkpoint), Batch::record);
         let Attempt { done, error } =
             batch.attempt(player, &self.player.machine.control(control), on_game)?;
         let error = error.or_else(|| done.save_plot(self.plot.as_ref()?).err());
         Ok(Attempt { done, error })
-    }
-
-    /// If the model is left to the default, and the checkpoint was started when another was the default, that one.
-    fn former_default(&self) -> Result<Option<Model>> {
-        let checkpoint =
-            self.checkpoint.as_deref().filter(|_| self.player.model.is_none() && !self.player.is_java());
-        let Some(checksum) = checkpoint.and_then(checkpoint::model_checksum) else { return Ok(None) };
-        Ok(Some(Model::builtin(FORMER_DEFAULT_MODEL)?).filter(|former| former.fingerprint() == checksum))
     }
 }

@@ -214,7 +214,11 @@ impl DqnLearner {
                 self.learn(state, shards[shard], tape, gradient)
             };
             let (losses, gradient) = q_network::shape().sum_shards(shards.len(), learn);
-            ensure!(losses.iter().all(|&loss| loss < 1e12), "the loss passed 1e12");
+            ensure!(
+                losses.iter().all(|&loss| loss < 1e12),
+                "{}: the loss passed 1e12",
+                crate::learn::DIVERGED
+            );
             state.adam.descend(&gradient, rate as f32);
             let average = state.average.as_deref_mut().unwrap_or_default();
             for (average, weight) in average.iter_mut().zip(&mut state.adam.parameters) {

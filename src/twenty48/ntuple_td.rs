@@ -246,7 +246,11 @@ impl Learner for NTupleLearner {
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
-                ensure!(state.feedback.iter().all(|game| game.error.abs() < 1e12), "the errors passed 1e12");
+                ensure!(
+                    state.feedback.iter().all(|game| game.error.abs() < 1e12),
+                    "{}: the errors passed 1e12",
+                    crate::learn::DIVERGED
+                );
                 return Ok(StepResult { samples, training: score.into() });
             }
             samples += self.round(state, &mut random);

@@ -1,6 +1,5 @@
 //! Each command that writes files is killed, or runs out of room. The last good file must always open.
 
-use std::process::Command;
 use std::time::Instant;
 
 use crate::harness::Desk;
@@ -70,6 +69,7 @@ fn a_kill_at_any_of_50_moments_leaves_files_that_open() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_runs_out_of_room_is_an_error_and_keeps_the_last_good_file() {
     for (line, opener) in writers() {
@@ -77,7 +77,7 @@ fn a_write_that_runs_out_of_room_is_an_error_and_keeps_the_last_good_file() {
         desk.text(&line);
         for blocks in [0, 1] {
             let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
-            let mut shell = Command::new("sh");
+            let mut shell = std::process::Command::new("sh");
             let output = shell
                 .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
                 .current_dir(desk.path(""))

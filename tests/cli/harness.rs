@@ -51,6 +51,22 @@ impl Desk {
         self.spawn(line).wait_with_output().unwrap()
     }
 
+    /// The standard error of a command that must succeed.
+    pub fn notes(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    /// The names in the folder that contain `part`, in order.
+    pub fn names_with(&self, part: &str) -> Vec<String> {
+        let names = std::fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
+        let mut names: Vec<_> = names.map(|name| name.to_string_lossy().into_owned()).collect();
+        names.retain(|name| name.contains(part));
+        names.sort();
+        names
+    }
+
     /// The standard output of a command that must succeed.
     pub fn text(&self, line: &str) -> String {
         let output = self.run(line);
@@ -100,10 +116,11 @@ pub fn wait_until(mut holds: impl FnMut() -> bool) {
     panic!("it never happened");
 }
 
+/// Sends `INT` or `TERM`.
+#[cfg(unix)]
 pub fn signal(child: &Child, name: &str) {
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success()
-    );
+    use rustix::process::{Pid, Signal, kill_process};
+    kill_process(Pid::from_child(child), if name == "INT" { Signal::INT } else { Signal::TERM }).unwrap();
 }
 
 pub fn number(value: &Value) -> f64 {

@@ -2,12 +2,14 @@
 
 mod analyze;
 mod check;
+mod endurance;
 mod estimate;
 mod faults;
 mod guideline;
 mod harness;
 mod mix_ups;
 mod outside_bots;
+mod outputs;
 mod patterns;
 mod play;
 mod ranking;

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::harness::{Desk, number, signal};
+#[cfg(unix)]
+use crate::harness::signal;
+use crate::harness::{Desk, number};
 
 const BATCH: &str = "play --model dt10 --preset greedy --height 11 --games 40 --max-pieces 50k";
 
@@ -27,6 +29,7 @@ fn a_run_that_is_killed_again_and_again_ends_like_an_unbroken_one() {
     assert!(desk.read("broken.rec") == desk.read("whole.rec") && !desk.path("broken.rec.partial").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_saves_and_reports_what_was_played() {
     for name in ["INT", "TERM"] {
@@ -87,6 +90,7 @@ fn a_checkpoint_of_another_run_is_refused_and_left_whole() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn training_that_is_stopped_and_killed_ends_like_an_unbroken_run() {
     let desk = Desk::new();

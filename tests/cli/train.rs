@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::harness::{Desk, number, signal};
+#[cfg(unix)]
+use crate::harness::signal;
+use crate::harness::{Desk, number};
 
 fn mean_lines(desk: &Desk, model: &str) -> f64 {
     number(
@@ -28,6 +30,7 @@ fn td_learns_a_pattern_network() {
     assert_learns("td --net patterns --layers 16,8 --steps 40 --stages 20,20", 30.0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_pattern_network_is_the_same_on_any_threads_and_after_a_stop() {
     let desk = Desk::new();

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::harness::{Desk, number, signal};
+#[cfg(unix)]
+use crate::harness::signal;
+use crate::harness::{Desk, number};
 
 const SMALL: &str = "2048 train ntuple --tuples 0123,4567,0145,1256";
 
@@ -74,6 +76,7 @@ fn the_dqn_learns() {
     assert!(score > 2200.0, "{score}");
 }
 
+#[cfg(unix)]
 #[test]
 fn training_repeats_on_any_threads_and_resumes_after_a_signal() {
     for method in [

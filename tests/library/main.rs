@@ -5,4 +5,5 @@ mod failure;
 mod jobs;
 mod own_players;
 mod released;
+mod stopping;
 mod training;

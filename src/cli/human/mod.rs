@@ -10,7 +10,6 @@ use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
 use crate::error::Result;
-use crate::files;
 use crate::formats::recording::Header;
 use crate::game::Seed;
 use crate::run::{Control, Journal};
@@ -57,18 +56,18 @@ impl Args {
             || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
         let path = self.record.clone().unwrap_or_else(free_name);
         player.refuse_to_overwrite_inputs([&self.record])?;
-        files::check_outputs(&[&path])?;
         let mut settings = setup.conditions().identity();
         settings.retain(|name, _| {
             ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
         });
-        let journal = Journal::open(&path, &Header { settings, player: "human".to_owned() }, 0, &[])?;
+        let journal =
+            Journal::start(&path, Header { settings, player: "human".to_owned() }, &console.warnings())?;
 
         let mut live = LiveGame::new(setup, journal, self.gravity, self.hint)?;
         let status = tui::run(&mut live, console);
         let LiveGame { game, journal, decisions, .. } = live;
         let outcome = game.outcome();
-        journal.finish(0, &[*outcome])?;
+        journal.finish(&console.warnings())?;
         let status = status?;
         let [pieces, lines, score] = [outcome.pieces, outcome.lines, outcome.score].map(grouped);
         console.print(format_args!(

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use self::table::{BatchPatterns, Strip, Units, ZEROS};
 use super::checkpoint::{Format, Identity};
+use super::cutoff::Cutoff;
 use super::self_play::{Sample, SelfPlay};
 use super::{Adam, Grade, Learner, Measures, Net, StepResult, huber};
 use crate::error::{Result, Setting, ensure, invalid};
@@ -50,6 +51,7 @@ pub(crate) struct PatternLearner {
     seed: Seed,
     gamma: f64,
     rate: f64,
+    cutoff: Cutoff,
 }
 
 /// A network in floats.
@@ -101,7 +103,7 @@ impl PatternLearner {
             Setting("layers")
         );
         let (head, sizes) = (Net::dense(&[sizes[0], sizes[1], 1]), [sizes[0], sizes[1]]);
-        Ok(Self { games, sizes, head, init, seed, gamma, rate })
+        Ok(Self { games, sizes, head, init, seed, gamma, rate, cutoff: Cutoff::default() })
     }
 
     fn first_weights(&self) -> Floats {
@@ -163,7 +165,7 @@ impl PatternLearner {
         let discount = |height: usize, risk: f64| {
             risk + libm::log(gamma * (1.0 - BASELINE * libm::exp(empty_risks[height] - risk)).max(0.5))
         };
-        Ok(self.games.play(&model, &mut state.boards, PIECES, seed, &discount))
+        self.games.play(&model, &mut state.boards, PIECES, seed, &discount, &self.cutoff.steps)
     }
 
     /// The patterns and the targets of random boards from the replay.
@@ -238,6 +240,10 @@ impl Learner for PatternLearner {
             .with("foresight", self.games.foresight)
     }
 
+    fn cutoff(&self) -> Cutoff {
+        self.cutoff.clone()
+    }
+
     fn start(&self) -> State {
         let average = self.first_weights();
         let table = average.table.iter().map(|strip| [strip.clone(), Strip::zeros()]).collect();
@@ -272,7 +278,7 @@ impl Learner for PatternLearner {
     }
 
     fn grade(&self, weights: &Floats, samples: u64) -> Result<Grade> {
-        Grade::of_tetris(self.model(weights)?, self.games.rules, self.seed, samples / 3)
+        Grade::of_tetris(self.model(weights)?, self.games.rules, self.seed, samples / 3, &self.cutoff.grading)
     }
 
     /// Foresight gives up some of the greedy play that is graded.

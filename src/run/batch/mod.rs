@@ -2,6 +2,7 @@
 
 mod ledger;
 mod report;
+mod store;
 mod summary;
 
 use std::path::PathBuf;
@@ -13,9 +14,9 @@ pub use summary::Summary;
 
 use self::ledger::Ledger;
 use super::conditions::deal_setters;
-use super::{Cluster, Conditions, Control, Deal, Task, spread};
-use crate::error::{Error, Result, Setting, check_range, ensure};
-use crate::formats::checkpoint::BatchState;
+use super::{Cluster, Conditions, Control, Deal, Halt, Task, spread};
+use crate::error::{Error, Result, Setting, check_positive, check_range, ensure};
+use crate::formats::checkpoint::{BatchState, Words};
 use crate::game::{Limit, Player, Rules};
 
 /// The most games in a batch. Each holds about 130 bytes.
@@ -37,9 +38,12 @@ pub struct Batch {
     deal: Deal,
     first_game: u64,
     games: u64,
-    limit: Limit,
+    limit: Option<Limit>,
+    seconds: Option<f64>,
     checkpoint: Option<PathBuf>,
     record: Option<PathBuf>,
+    /// The settings that made the player, for the checkpoint to store.
+    pub(crate) player: Option<Words>,
 }
 
 /// What a job got done, and the error that cut it short, if one did.
@@ -55,6 +59,9 @@ impl<T> Attempt<T> {
 }
 
 impl Batch {
+    /// The pieces in a game, unless a limit is given.
+    pub(crate) const USUAL_CAP: u64 = 1_000_000;
+
     /// One game, of up to a million pieces.
     pub fn new(rules: Rules) -> Self {
         Self::of(Deal::new(rules))
@@ -65,7 +72,9 @@ impl Batch {
             deal,
             first_game: 0,
             games: 1,
-            limit: Limit::pieces(1_000_000),
+            limit: None,
+            seconds: None,
+            player: None,
             checkpoint: None,
             record: None,
         }
@@ -88,10 +97,28 @@ impl Batch {
     /// When to stop each game that has not been lost.
     #[must_use]
     pub fn limit(self, limit: Limit) -> Self {
-        Self { limit, ..self }
+        Self { limit: Some(limit), ..self }
+    }
+
+    /// Stops after this long, within a move, and leaves the games under way unfinished. For a single game, it takes the
+    /// place of the default limit of a million pieces.
+    #[must_use]
+    pub fn seconds(self, seconds: f64) -> Self {
+        Self { seconds: Some(seconds), ..self }
+    }
+
+    /// The time, if it stands in for the limit. Several games keep theirs, or the first few might take all of the time.
+    fn seconds_for_limit(&self) -> Option<f64> {
+        self.seconds.filter(|_| self.limit.is_none() && self.games == 1)
+    }
+
+    fn cap(&self) -> Limit {
+        self.limit.unwrap_or(self.seconds_for_limit().map_or(Limit::pieces(Self::USUAL_CAP), |_| Limit::NONE))
     }
 
     /// Records every move in this file, which [`Recording`](crate::Recording) and `quadrop replay` read.
+    ///
+    /// A file that is already there is kept under another name, with a warning, unless this run repeats all its moves.
     #[must_use]
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
@@ -99,7 +126,8 @@ impl Batch {
 
     /// Saves the run in this file as it goes, and resumes from the file if it exists.
     ///
-    /// A checkpoint refuses another model. Of your own player or evaluator it knows only the name of the type.
+    /// A checkpoint refuses another model. Of your own player or evaluator it knows only the name of the type. A run
+    /// that was recorded goes on being recorded.
     #[must_use]
     pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
         Self { checkpoint: Some(path.into()), ..self }
@@ -135,6 +163,7 @@ impl Batch {
     ) -> Result<Attempt<BatchReport>> {
         let conditions = self.deal.played_by(player)?;
         check_range("games", self.games, 1..=MAX_GAMES)?;
+        self.seconds.map_or(Ok(()), |seconds| check_positive("seconds", seconds))?;
         let last = self.first_game.checked_add(self.games - 1);
         ensure!(last.is_some(), "the number of the last game must be at most {}", u64::MAX);
         ensure!(
@@ -176,10 +205,13 @@ impl Batch {
         let player = Mutex::new(player);
         control.install(|| {
             let ledger = Mutex::new(Ledger::open(self, conditions, control, on_game)?);
-            let results = rayon::broadcast(|_| {
-                let mut player = player.lock().expect("no thread panics").clone();
-                self.work(&mut player, &ledger, control)
-            });
+            let work = |halt: &Halt| {
+                rayon::broadcast(|_| {
+                    let mut player = player.lock().expect("no thread panics").clone();
+                    self.work(&mut player, &ledger, halt).inspect_err(|_| halt.request())
+                })
+            };
+            let results = Halt::after(self.seconds.unwrap_or(f64::INFINITY), control, || (), work);
             // Even after an error, such as a closed pipe, what was played is kept.
             let (done, saved) = ledger.into_inner().expect("a panic has already been passed on").close();
             Ok(Attempt { done, error: results.into_iter().chain([saved]).find_map(Result::err) })
@@ -192,17 +224,16 @@ impl Batch {
             self.checkpoint.is_none() && self.record.is_none(),
             "games on a cluster take no checkpoint or record"
         );
+        ensure!(self.seconds.is_none(), "games on a cluster take no {}", Setting("seconds"));
         let (setup, start) = (conditions.setup()?, Instant::now());
         let each = self.games.div_ceil(16 * cluster.threads().max(1) as u64);
         let task = |done: u64| {
             let (first_game, games) = (self.first_game + done, each.min(self.games - done));
-            (&setup, Task::Games { first_game, games, cap: self.limit.pieces })
+            (&setup, Task::Games { first_game, games, cap: self.cap().pieces })
         };
         let mut all = BatchState::new(self.deal.rules);
         for part in spread::<BatchState>(cluster, (0..self.games).step_by(each as usize).map(task))? {
-            all.stack_heights.iter_mut().zip(part.stack_heights).for_each(|(total, more)| *total += more);
-            all.evaluations += part.evaluations;
-            all.chance.add(part.chance);
+            all.add_counts(&part);
             all.games.extend(part.games);
         }
         Ok(BatchState { seconds: start.elapsed().as_secs_f64(), ..all })

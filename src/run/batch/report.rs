@@ -30,6 +30,8 @@ pub struct BatchReport {
     pub games: Vec<Outcome>,
     /// What they say about the player.
     pub summary: Summary,
+    /// Whether every game is over. If not, the batch was stopped or its time ran out.
+    pub finished: bool,
     /// For each height from 0, how many pieces left the stack that high.
     pub stack_heights: Vec<u64>,
     /// The placements that a [`Bot`](crate::Bot) weighed. Other players do not say.
@@ -77,10 +79,11 @@ impl<'a> FinishedGame<'a> {
 
 impl BatchReport {
     pub(super) fn new(batch: &Batch, conditions: Conditions, state: BatchState) -> Self {
-        let BatchState { stack_heights, evaluations, chance, seconds, games } = state;
-        let (summary, chance_share, &Batch { first_game, limit, .. }) =
-            (Summary::of(&games), chance.share(), batch);
+        let BatchState { stack_heights, evaluations, chance, clears, seconds, games } = state;
+        let (summary, chance_share) = (Summary { clears, ..Summary::of(&games) }, chance.share());
+        let (first_game, limit) = (batch.first_game, batch.cap());
         Self {
+            finished: summary.losses + summary.capped == batch.games,
             games,
             summary,
             stack_heights,
@@ -106,6 +109,9 @@ impl BatchReport {
             "pieces": summary.pieces,
             "lines": summary.lines,
             "mean_lines": summary.mean_lines,
+            "mean_score": summary.mean_score,
+            "clears": summary.clears,
+            "finished": self.finished,
             "losses": summary.losses,
             "forfeits": summary.forfeits,
             "capped": summary.capped,

@@ -86,10 +86,9 @@ impl Replica {
         walker
     }
 
-    /// The history of a run that nothing stops.
-    pub(crate) fn run(mut self, mut bot: Bot, steps: u64) -> History {
-        let never = Halt::default();
-        (0..steps).for_each(|_| _ = self.step(&mut bot, &never).expect("a model cannot fail"));
+    /// The history of a run by a model, as far as it gets.
+    pub(crate) fn run(mut self, mut bot: Bot, steps: u64, halt: &Halt) -> History {
+        (0..steps).for_each(|_| _ = self.step(&mut bot, halt).expect("a model cannot fail"));
         self.history
     }
 

@@ -1,6 +1,7 @@
 //! Recorded games: writing them while a batch runs, and reading any move without playing from the start.
 
 mod journal;
+mod keep;
 mod verify;
 
 use std::ops::Range;

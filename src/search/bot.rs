@@ -182,6 +182,27 @@ impl<E: Evaluate> Bot<E> {
         Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
     }
 
+    /// Tells `visit` what [`Self::rank`] makes of each legal move, for as long as it returns true.
+    pub(crate) fn value_each(
+        &mut self,
+        rules: Rules,
+        columns: &Columns,
+        supply: Supply,
+        mut visit: impl FnMut(Placement, f64) -> bool,
+    ) {
+        self.search.scorer.start(rules, columns);
+        if self.lookahead.is_greedy() && self.as_java().is_none() {
+            let scorer = &mut self.search.scorer;
+            scorer.score_all(columns, supply.hand());
+            _ = scorer.last_scored(supply.queue[0]).all(|one| visit(one.placement, scorer.value(one.score)));
+            return;
+        }
+        _ = rules.moves(*columns, supply.hand()).all(|placement| {
+            let score = self.score(columns, supply, placement);
+            visit(placement, self.value(score))
+        });
+    }
+
     /// What the bot needs to choose exactly as the original Java program does, if it must in this game.
     #[inline(always)]
     fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {

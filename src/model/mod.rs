@@ -150,6 +150,12 @@ impl Model {
         &self.name
     }
 
+    /// The same model, which results call by another name.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
     /// Where the weights came from: a publication, or the command that trained them. Empty if unknown.
     pub fn source(&self) -> &str {
         &self.source

@@ -79,6 +79,7 @@ pub struct Control<'a> {
     on_progress: Option<Arc<OnProgress<'a>>>,
     on_warning: Option<Arc<dyn Fn(Message) + Send + Sync + 'a>>,
     pub(crate) cluster: Option<&'a dyn Cluster>,
+    pub(crate) models: Vec<(String, crate::Model)>,
 }
 
 impl<'a> Control<'a> {
@@ -116,6 +117,13 @@ impl<'a> Control<'a> {
     #[must_use]
     pub fn cluster(self, cluster: &'a dyn Cluster) -> Self {
         Self { cluster: Some(cluster), ..self }
+    }
+
+    /// Lends a model that is already loaded. [Settings](crate::settings) that ask for `name` get it, and read no file.
+    #[must_use]
+    pub fn model(mut self, name: &str, model: crate::Model) -> Self {
+        self.models.push((name.to_owned(), model));
+        self
     }
 
     /// For the jobs within a job, which stop with it and say nothing.

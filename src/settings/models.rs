@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::error::{Place, Result, quote};
 use crate::model::container::Title;
 use crate::model::{DEFAULT_MODEL, Feature, Model};
+use crate::run::Control;
 use crate::twenty48;
 
 /// The JSON of `quadrop models`: the built-in models of both games, and where each came from.
@@ -30,8 +31,11 @@ pub fn describe_model(name: &str) -> Result<Value> {
     Model::find(name).map(|model| tetris_json(&model)).or_else(other)
 }
 
-/// Like [`Model::find`], and says so if the name is that of a player of 2048.
-pub(super) fn find_model(name: &str) -> Result<Model> {
+/// A model that was lent, or else like [`Model::find`]. It says so if the name is that of a player of 2048.
+pub(super) fn find_model(name: &str, control: &Control) -> Result<Model> {
+    if let Some((_, model)) = control.models.iter().find(|lent| lent.0 == name) {
+        return Ok(model.clone());
+    }
     let is_for_2048 =
         twenty48::BUILTINS.contains(&&*name.to_lowercase()) && !std::path::Path::new(name).exists();
     if is_for_2048 { Err(Title::Twenty48.misplaced()).at(quote(name)) } else { Model::find(name) }

@@ -195,7 +195,7 @@ impl PlayerSettings {
         let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };
         Ok(Setup {
             lookahead: self.lookahead()?.check_for(rules)?,
-            model: find_model(self.model.as_deref().unwrap_or(model))?,
+            model: find_model(self.model.as_deref().unwrap_or(model), control)?,
             backend: self.machine.backend.unwrap_or_default(),
             rules,
             randomizer,

@@ -94,7 +94,7 @@ impl NetSettings {
             net: self.net,
             features: self.features.clone(),
             layers: named("layers", &self.layers, layer_sizes)?,
-            init: named("init", &self.init, find_model)?,
+            init: named("init", &self.init, |name| find_model(name, control))?,
         };
         Trainer { method, rules, model, options }.train(
             recorded,
@@ -105,7 +105,7 @@ impl NetSettings {
 }
 
 /// Reads a setting, and keeps its text as it was typed.
-fn named<T>(name: &str, text: &Option<String>, read: fn(&str) -> Result<T>) -> Result<Option<Named<T>>> {
+fn named<T>(name: &str, text: &Option<String>, read: impl Fn(&str) -> Result<T>) -> Result<Option<Named<T>>> {
     let named = |text: &String| Ok(Named { value: read(text)?, text: text.clone() });
     text.as_ref().map(named).transpose().at(Setting(name))
 }
@@ -252,7 +252,7 @@ settings! {
 impl ImitateSettings {
     pub(crate) fn train(&self, control: &Control, on_stage: OnStage) -> Result<Report> {
         exclusive(("data", !self.data.is_empty()), ("teacher", self.teacher.is_some()))?;
-        let teacher = named("teacher", &self.teacher, find_model)?;
+        let teacher = named("teacher", &self.teacher, |name| find_model(name, control))?;
         let method = Imitation { rate: self.rate, teacher, data: self.data.clone() };
         self.model.train(method.into(), &self.training, control, on_stage)
     }

@@ -36,6 +36,19 @@ pub fn board_of(cells: &[u8]) -> Result<Board> {
     Board::from_rows(&cells.rchunks(WIDTH).map(mask).collect::<Vec<_>>())
 }
 
+/// Like [`board_of`], for up to 32 whole rows, and as fast as a greedy move.
+#[inline(always)]
+pub(super) fn columns_of(cells: &[u8]) -> Result<Columns> {
+    let mut columns = [0_u32; WIDTH];
+    for row in cells.as_chunks::<WIDTH>().0 {
+        for x in 0..WIDTH {
+            columns[x] = columns[x] >> 1 | u32::from(row[x] != 0) << 31;
+        }
+    }
+    let full_rows = columns.iter().fold(u32::MAX, |full, column| full & column);
+    if full_rows == 0 { Ok(Columns(columns)) } else { board_of(cells).map(|board| Columns::of(&board)) }
+}
+
 pub(super) fn push_board(board: &Board, height: usize, cells: &mut Vec<u8>) {
     for y in (0..height).rev() {
         cells.extend((0..WIDTH).map(|x| (board.row(y) >> x) as u8 & 1));
@@ -113,7 +126,9 @@ pub fn board_features(cells: &[u8], height: usize, features: &[Feature]) -> Resu
     for feature in features {
         ensure!(!feature.is_about_the_move(), "{feature} describes a move, so a board alone has none");
     }
-    let board = |(number, cells)| Ok(Columns::of(&board_of(cells).at(format_args!("board {number}"))?));
+    let whole = cells.len().is_multiple_of(WIDTH);
+    ensure!(whole, "{} cells do not make rows of {WIDTH}", cells.len());
+    let board = |(number, cells)| columns_of(cells).at(format_args!("board {number}"));
     let boards: Vec<_> = cells.chunks(height * WIDTH).enumerate().map(board).collect::<Result<_>>()?;
     let (reader, mut rows) = (Reader::new(features), Vec::new());
     let mut counter = reader.counter();

@@ -1,7 +1,7 @@
 //! Networks as plain numbers, on their way to and from other frameworks.
 //!
 //! ```
-//! let (inputs, output, _, layers) = quadrop::arrays::networks::read("mlp")?;
+//! let (inputs, output, _, layers) = quadrop::arrays::networks::read(&quadrop::Model::builtin("mlp")?)?;
 //! assert_eq!((inputs.len(), &*output, layers.len()), (51, "log-risk", 3));
 //! # Ok::<(), quadrop::Error>(())
 //! ```
@@ -32,10 +32,10 @@ fn from_layers(layers: Vec<Layer>) -> Layers {
     layers.into_iter().map(|layer| (layer.weights, layer.biases)).collect()
 }
 
-/// The parts of a built-in model or a file. A linear model is one layer. A pattern network has no inputs, and its
+/// The parts of a model. A linear model is one layer. A pattern network has no inputs, and its
 /// first layer is its table, with a row for each pattern.
-pub fn read(name: &str) -> Result<Parts> {
-    let model = Model::find(name)?;
+pub fn read(model: &Model) -> Result<Parts> {
+    let name = model.name();
     let inputs = model.inputs().iter().map(|input| input.name().to_owned()).collect();
     let (output, view, layers) = match model.weights() {
         Weights::Linear(linear) => {

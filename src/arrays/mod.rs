@@ -3,13 +3,19 @@
 //!
 //! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`].
 
+mod action_player;
+mod board_evaluator;
 mod boards;
+mod labeller;
 pub mod networks;
 mod pool;
 mod tetris;
 mod twenty48;
 
+pub use action_player::ActionPlayer;
+pub use board_evaluator::BoardEvaluator;
 pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops, features_named};
+pub use labeller::Labeller;
 pub use pool::{Environment, Observations, Pool};
 pub use tetris::{TetrisEnvironment, TetrisGame};
 pub use twenty48::Twenty48Environment;

@@ -21,6 +21,7 @@ mod analyze;
 mod bot;
 mod compare;
 mod estimate;
+mod labeller;
 mod models;
 mod play;
 mod player;

@@ -3,14 +3,20 @@
 import gymnasium
 
 from quadrop._boards import Placements, board_from_rows, feature_names, features, parse_board, placements
+from quadrop._bot import Bot
 from quadrop._commands import analyze, compare, estimate, models, play, play_2048, train, train_2048
 from quadrop._envs import TetrisEnv, Twenty48Env
+from quadrop._functions import Evaluator
+from quadrop._model import Model
 from quadrop._native import VERSION as _VERSION
 from quadrop._vector import TetrisVectorEnv, Twenty48VectorEnv
 
 __version__ = _VERSION
 
 __all__ = [
+    "Bot",
+    "Evaluator",
+    "Model",
     "Placements",
     "TetrisEnv",
     "TetrisVectorEnv",

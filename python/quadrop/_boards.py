@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,16 +33,26 @@ class Placements:
         return len(self.actions)
 
 
-def filled(boards: ArrayLike, *, many: bool = False) -> NDArray[np.bool_]:
-    """Which cells are filled, of one board or of an array of them."""
+def _numbers(boards: ArrayLike, *, many: bool) -> NDArray[Any]:
     cells = np.asarray(boards)
     if cells.dtype.kind not in "biuf":
         raise TypeError(f"a board must hold numbers, not {cells.dtype}; parse_board reads text")
     if cells.ndim < 2 or cells.shape[-1] != WIDTH or (cells.ndim > 2 and not many):
         raise ValueError(f"a board must have the shape (height, {WIDTH}), not {cells.shape}")
-    if not np.isfinite(cells).all():
+    if cells.dtype.kind == "f" and not np.isfinite(cells).all():
         raise ValueError("a board cannot hold NaN or infinity")
-    return cells.astype(np.bool_)
+    return cells
+
+
+def filled(boards: ArrayLike, *, many: bool = False) -> NDArray[np.bool_]:
+    """Which cells are filled, of one board or of an array of them."""
+    return _numbers(boards, many=many).astype(np.bool_)
+
+
+def cell_bytes(boards: ArrayLike) -> NDArray[np.uint8]:
+    """Boards with a byte for each cell, which is 0 if it is empty. Those that already are are not copied."""
+    cells = _numbers(boards, many=True)
+    return (cells if cells.itemsize == 1 else cells != 0).view(np.uint8)
 
 
 def letter(piece: str | int | np.integer) -> str:

@@ -17,7 +17,9 @@ def run_job(job: bytes) -> bytes:
     return _native.run_job(job)
 
 
-def cluster_of(client: "Client") -> tuple[Callable[[list[bytes]], list[bytes]], int]:
+def cluster_of(
+    client: "Client", hear: Callable[[float, str], object] | None
+) -> tuple[Callable[[list[bytes]], list[bytes]], int]:
     """A function from jobs to their results, and how many it can run at once."""
     if not hasattr(client, "nthreads") or client.asynchronous:
         raise TypeError(f"client must be a synchronous distributed.Client, not {client!r}")

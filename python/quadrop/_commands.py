@@ -4,9 +4,8 @@ A keyword that is left out has its flag's default, which docs/commands.md gives.
 """
 
 import json
-import os
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,26 +13,19 @@ from numpy.typing import ArrayLike
 from quadrop import _native
 from quadrop._boards import WIDTH, board_from_rows, filled, letter
 from quadrop._calls import Progress, call, job, word
+from quadrop._model import Model, ModelLike
+from quadrop._players import Player, with_player
+from quadrop._types import Count, Names, Path, Preset, Randomizer, Rules, Search, Widths
 
 if TYPE_CHECKING:
     from distributed import Client
-
-Path: TypeAlias = str | os.PathLike[str]
-# A whole number, which may be written 1e6 or "1M".
-Count: TypeAlias = int | float | str
-Widths: TypeAlias = int | str | Sequence[int]
-Names: TypeAlias = str | Sequence[str]
-# With `str` beside them, an editor offers the names, and a type checker takes any.
-Preset: TypeAlias = Literal["greedy", "two-piece", "expectimax", "java"] | str
-Search: TypeAlias = Literal["expectimax", "mcts"] | str
-Rules: TypeAlias = Literal["classic", "reference", "guideline"] | str
-Randomizer: TypeAlias = Literal["uniform", "bag", "java"] | str
 
 
 @job
 def play(
     *,
-    model: Path | None = None,
+    model: ModelLike | None = None,
+    player: Player | None = None,
     games: Count | None = None,
     game: Count | None = None,
     max_pieces: Count | None = None,
@@ -55,17 +47,22 @@ def play(
     pieces: Path | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     client: "Client | None" = None,
 ) -> dict[str, Any]:
-    """Plays games of Tetris: `play(model="dt20", preset="greedy", height=10, games=100)`."""
-    return call(_native.play, **locals())
+    """Plays games of Tetris: `play(model="dt20", preset="greedy", height=10, games=100)`.
+
+    `player` takes a model's place. It is a `Bot`, or a function of a board and a queue that returns an action.
+    """
+    own, keywords = with_player(**locals())
+    return call(_native.play, own, **keywords)
 
 
 @job
 def estimate(
     *,
-    model: Path | None = None,
+    model: ModelLike | None = None,
+    player: Player | None = None,
     seconds: float | None = None,
     steps: Count | None = None,
     bins: Literal["board", "model"] | str | None = None,
@@ -85,11 +82,12 @@ def estimate(
     randomizer: Randomizer | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     client: "Client | None" = None,
 ) -> dict[str, Any]:
     """Estimates the mean lines of games that are too long to play out. It warns unless it has converged."""
-    return call(_native.estimate, **locals())
+    own, keywords = with_player(**locals())
+    return call(_native.estimate, own, **keywords)
 
 
 @job
@@ -113,7 +111,7 @@ def compare(
     randomizer: Randomizer | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
 ) -> dict[str, Any]:
     """Says which of two models survives longer. A side may have settings of its own: `"mlp,preview=0"`."""
     keywords = dict(locals())
@@ -133,7 +131,7 @@ def train(
     net: Literal["linear", "mlp", "cnn", "patterns"] | str | None = None,
     features: Names | None = None,
     layers: Widths | None = None,
-    init: Path | None = None,
+    init: ModelLike | None = None,
     gamma: float | None = None,
     rate: float | None = None,
     shortest: int | None = None,
@@ -142,7 +140,7 @@ def train(
     mutation: float | None = None,
     noise: float | None = None,
     data: Path | Iterable[Path] | None = None,
-    teacher: Path | None = None,
+    teacher: ModelLike | None = None,
     rules: Rules | None = None,
     height: int | None = None,
     no_hold: bool = False,
@@ -150,7 +148,7 @@ def train(
     seed: int | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     client: "Client | None" = None,
 ) -> dict[str, Any]:
     """Trains a model, and writes it to `out`. `ga` and `ce` can use a cluster.
@@ -161,8 +159,12 @@ def train(
     return call(_native.train, keywords.pop("method"), **keywords)
 
 
-def models(model: Path | None = None) -> dict[str, Any]:
+def models(model: ModelLike | None = None) -> dict[str, Any]:
     """The built-in models and where each came from, or a description of one model."""
+    if isinstance(model, Model | Mapping):
+        loaded = Model(model)
+        fields = {name: getattr(loaded, name) for name in ("name", "shape", "source", "inputs", "weights")}
+        return {name: value for name, value in fields.items() if value is not None}
     return dict(json.loads(_native.models(None if model is None else word(model))))
 
 
@@ -176,7 +178,7 @@ def play_2048(
     seed: int | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
 ) -> dict[str, Any]:
     """Plays games of 2048."""
     return call(_native.play_2048, **locals())
@@ -212,7 +214,7 @@ def train_2048(
     seed: int | None = None,
     threads: int | None = None,
     backend: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
 ) -> dict[str, Any]:
     """Trains a player of 2048, and writes it to `out`. docs/2048.md says which keywords each method takes."""
     keywords = dict(locals())
@@ -224,10 +226,10 @@ def analyze(
     board: ArrayLike,
     queue: str | Iterable[str | int | np.integer] | None = None,
     *,
-    model: Path | None = None,
+    model: ModelLike | None = None,
     hold: str | None = None,
     page: int | None = None,
-    rate: ArrayLike | None = None,
+    rate: ArrayLike | bool | None = None,
     preset: Preset | None = None,
     preview: int | None = None,
     chance: int | None = None,

@@ -10,6 +10,7 @@ from torch import nn
 
 from quadrop import _native
 from quadrop._boards import feature_names, filled
+from quadrop._model import Model, ModelLike
 
 __all__ = ["Network", "PatternNetwork", "load", "save"]
 
@@ -73,9 +74,9 @@ class PatternNetwork(nn.Module):
         return risks.reshape(cells.shape[:-2])
 
 
-def load(model: str | os.PathLike[str]) -> Network | PatternNetwork:
-    """A built-in model or a file, which must be linear, an MLP or a pattern network."""
-    inputs, output, view, layers = _native.read_network(os.fspath(model))
+def load(model: ModelLike) -> Network | PatternNetwork:
+    """A `Model`, or what makes one. It must be linear, an MLP or a pattern network."""
+    inputs, output, view, layers = _native.read_network(Model(model)._native)
     network: Network | PatternNetwork
     if view and not inputs:
         (table, _), *layers = layers

@@ -1,9 +1,9 @@
 //! Runs a job on a thread of its own. The calling thread answers Ctrl-C, and does all that needs Python: warnings,
-//! progress and talking to a cluster.
+//! progress, talking to a cluster, and the user's own functions.
 
 use std::ffi::{CString, OsString};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pyo3::exceptions::PyUserWarning;
@@ -13,6 +13,7 @@ use quadrop::{Cluster, Control, Stop};
 use serde::Serialize;
 
 use crate::OrRaise;
+use crate::model::Model;
 
 /// The time between looks at the signals.
 const POLL: Duration = Duration::from_millis(50);
@@ -20,28 +21,44 @@ const POLL: Duration = Duration::from_millis(50);
 const USERS_FRAME: i32 = 4;
 
 type Jobs = Vec<Vec<u8>>;
+/// What a job asks of the calling thread. An exception stops the job, and is what the call raises.
+type Request = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 
-/// What a job asks of the calling thread.
-enum Request {
-    Warn(String),
-    Progress(f64, String),
-    /// Jobs for the cluster, and where their results go.
-    Map(Jobs, Sender<Jobs>),
+/// A job's line to the calling thread, which serves until every clone is dropped.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    requests: Sender<Request>,
+    stop: Stop,
+}
+
+impl Caller {
+    fn tell(&self, request: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
+        _ = self.requests.send(Box::new(request));
+    }
+
+    /// Waits for the answer. Once the calling thread has an exception to raise, there is none.
+    pub(crate) fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> quadrop::Result<T> {
+        let ((reply, answer), stop) = (mpsc::channel(), self.stop.clone());
+        // The flag must be up before the reply is dropped, or a stop would look like a failure.
+        self.tell(move |py| question(py).map(|found| _ = reply.send(found)).inspect_err(|_| stop.request()));
+        let cause = std::io::ErrorKind::Interrupted;
+        answer.recv().map_err(|_| quadrop::Error::Io { path: "Python".into(), cause: cause.into() })
+    }
 }
 
 struct Relay {
-    requests: Sender<Request>,
+    caller: Caller,
+    map: Arc<Py<PyAny>>,
     threads: usize,
 }
 
 impl Cluster for Relay {
     fn map(&self, jobs: Jobs) -> quadrop::Result<Jobs> {
-        let (reply, results) = mpsc::channel();
-        _ = self.requests.send(Request::Map(jobs, reply));
-        results.recv().map_err(|_| quadrop::Error::Io {
-            path: "the cluster".into(),
-            cause: std::io::ErrorKind::Interrupted.into(),
-        })
+        let map = self.map.clone();
+        self.caller.ask(move |py| map.bind(py).call1((jobs,))?.extract())
     }
 
     fn threads(&self) -> usize {
@@ -49,81 +66,83 @@ impl Cluster for Relay {
     }
 }
 
-/// The keywords, each with its words; a function from jobs to their results, with how many it can run at once; and
-/// a function that hears of progress.
+/// The keywords, each with its words; the loaded models that those name; a function from jobs to their results, with
+/// how many it can run at once; and a function that hears of progress.
 #[derive(FromPyObject)]
-pub(crate) struct Call<'py>(
+pub(crate) struct Call(
     Vec<(String, Vec<OsString>)>,
-    Option<(Bound<'py, PyAny>, usize)>,
-    Option<Bound<'py, PyAny>>,
+    Vec<(String, Model)>,
+    Option<(Py<PyAny>, usize)>,
+    Option<Py<PyAny>>,
 );
 
-impl Call<'_> {
+pub(crate) fn json(result: quadrop::Result<impl Serialize>) -> quadrop::Result<String> {
+    Ok(serde_json::to_string(&result?).expect("a result is plain data"))
+}
+
+impl Call {
     /// Returns the JSON of the job's result.
     pub(crate) fn run<T: Serialize>(
         self,
         py: Python<'_>,
         job: impl FnOnce(Keywords, &Control) -> quadrop::Result<T> + Send,
     ) -> PyResult<String> {
-        let mut keywords = Keywords::default();
-        self.0.iter().for_each(|(name, words)| keywords.push(name, words.clone()));
+        self.run_calling_back(py, |keywords, control, _| json(job(keywords, control)))
+    }
+
+    /// The job's result must hold no [`Caller`].
+    pub(crate) fn run_calling_back<T: Send>(
+        self,
+        py: Python<'_>,
+        job: impl FnOnce(Keywords, &Control, &Caller) -> quadrop::Result<T> + Send,
+    ) -> PyResult<T> {
         let (stop, (sender, requests)) = (Stop::default(), mpsc::channel());
-        let (threads, is_watched, flag) =
-            (self.1.as_ref().map(|cluster| cluster.1), self.2.is_some(), stop.clone());
-        let work = move || {
-            let relay = Relay { requests: sender, threads: threads.unwrap_or(0) };
-            let ask = |request| _ = relay.requests.send(request);
-            let mut control =
-                Control::new().stop(flag).on_warning(|warning| ask(Request::Warn(warning.to_string())));
-            if is_watched {
-                control =
-                    control.on_progress(|now| ask(Request::Progress(now.share, now.status.to_string())));
-            }
-            if threads.is_some() {
-                control = control.cluster(&relay);
-            }
-            job(keywords, &control)
-                .map(|result| serde_json::to_string(&result).expect("a result is plain data"))
-        };
+        let caller = Caller { requests: sender, stop: stop.clone() };
         std::thread::scope(|scope| {
-            let worker = scope.spawn(work);
-            let served = self.serve(py, requests, &stop);
-            let json = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            served.and_then(|()| json.or_raise())
+            let worker = scope.spawn(move || self.work(&caller, job));
+            let served = serve(py, requests, &stop);
+            let result = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            served.and_then(|()| result.or_raise())
         })
     }
 
-    /// Answers requests until the job ends. An exception stops the job.
-    fn serve(&self, py: Python<'_>, requests: Receiver<Request>, stop: &Stop) -> PyResult<()> {
-        let requests = Mutex::new(requests);
-        loop {
-            let request =
-                match py.detach(|| requests.lock().expect("only this thread locks").recv_timeout(POLL)) {
-                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                    request => request.ok(),
-                };
-            // The flag must be up before a reply is dropped, or a stop would look like a failure.
-            let answered = py
-                .check_signals()
-                .and_then(|()| request.iter().try_for_each(|request| self.answer(py, request)));
-            answered.inspect_err(|_| stop.request())?;
+    fn work<T>(self, caller: &Caller, job: impl FnOnce(Keywords, &Control, &Caller) -> T) -> T {
+        let (Self(words, models, cluster, hear), mut keywords) = (self, Keywords::default());
+        words.into_iter().for_each(|(name, words)| keywords.push(&name, words));
+        let relay = cluster.map(|(map, threads)| Relay { caller: caller.clone(), map: map.into(), threads });
+        let mut control = Control::new().stop(caller.stop.clone()).on_warning(|warning| {
+            let text = warning.to_string().replace('\0', "\\0");
+            caller.tell(|py| {
+                PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, USERS_FRAME)
+            });
+        });
+        if let Some(hear) = hear.map(Arc::new) {
+            control = control.on_progress(move |now| {
+                let (hear, news) = (hear.clone(), (now.share, now.status.to_string()));
+                caller.tell(move |py| hear.call1(py, news).map(drop));
+            });
         }
+        if let Some(relay) = &relay {
+            control = control.cluster(relay);
+        }
+        job(
+            keywords,
+            &models.into_iter().fold(control, |all, (name, model)| all.model(&name, model.0)),
+            caller,
+        )
     }
+}
 
-    fn answer(&self, py: Python<'_>, request: &Request) -> PyResult<()> {
-        match request {
-            Request::Warn(text) => {
-                let text = CString::new(text.replace('\0', "\\0"))?;
-                PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, USERS_FRAME)
-            }
-            Request::Progress(share, status) => {
-                self.2.iter().try_for_each(|hear| hear.call1((share, status)).map(drop))
-            }
-            Request::Map(jobs, reply) => {
-                let (map, _) = self.1.as_ref().expect("only a cluster is sent jobs");
-                _ = reply.send(map.call1((jobs,))?.extract()?);
-                Ok(())
-            }
-        }
+/// Answers requests until the job ends or there is an exception.
+fn serve(py: Python<'_>, requests: Receiver<Request>, stop: &Stop) -> PyResult<()> {
+    let requests = Mutex::new(requests);
+    loop {
+        let request = match py.detach(|| requests.lock().expect("only this thread locks").recv_timeout(POLL))
+        {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            request => request.ok(),
+        };
+        py.check_signals().inspect_err(|_| stop.request())?;
+        request.map_or(Ok(()), |request| request(py)).inspect_err(|_| stop.request())?;
     }
 }

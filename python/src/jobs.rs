@@ -9,16 +9,29 @@ use quadrop::settings::{
 };
 
 use crate::OrRaise;
-use crate::call::Call;
+use crate::call::{Call, json};
+use crate::players::Player;
 
 #[pyfunction]
-pub(crate) fn play(py: Python<'_>, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| PlaySettings::from_keywords(keywords)?.run(control))
+pub(crate) fn play(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
+    call.run_calling_back(py, |keywords, control, caller| {
+        let settings = PlaySettings::from_keywords(keywords)?;
+        json(match player {
+            Some(player) => settings.run_player(&player.ready(caller)?, control),
+            None => settings.run(control),
+        })
+    })
 }
 
 #[pyfunction]
-pub(crate) fn estimate(py: Python<'_>, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| EstimateSettings::from_keywords(keywords)?.run(control))
+pub(crate) fn estimate(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
+    call.run_calling_back(py, |keywords, control, caller| {
+        let settings = EstimateSettings::from_keywords(keywords)?;
+        json(match player {
+            Some(player) => settings.run_player(&player.ready(caller)?, control),
+            None => settings.run(control),
+        })
+    })
 }
 
 #[pyfunction]

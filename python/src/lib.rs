@@ -3,7 +3,9 @@
 mod arrays;
 mod call;
 mod jobs;
+mod model;
 mod networks;
+mod players;
 mod pool;
 
 use pyo3::exceptions::{PyOSError, PyValueError};
@@ -35,7 +37,11 @@ mod _native {
         analyze, compare, estimate, main, models, play, play_2048, run_job, train, train_2048,
     };
     #[pymodule_export]
+    use super::model::Model;
+    #[pymodule_export]
     use super::networks::{gradient, pattern_count, patterns, read_network, write_network, write_patterns};
+    #[pymodule_export]
+    use super::players::Bot;
     #[pymodule_export]
     use super::pool::Pool;
 

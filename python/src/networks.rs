@@ -8,10 +8,11 @@ use quadrop::arrays::networks::{self, Layers, Parts};
 
 use crate::OrRaise;
 use crate::arrays::Array;
+use crate::model::Model;
 
 #[pyfunction]
-pub(crate) fn read_network(name: &str) -> PyResult<Parts> {
-    networks::read(name).or_raise()
+pub(crate) fn read_network(model: &Model) -> PyResult<Parts> {
+    networks::read(&model.0).or_raise()
 }
 
 #[pyfunction]

@@ -92,7 +92,7 @@ pub use model::{Feature, Model};
 pub use run::{
     Analysis, AnyPlayer, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference,
     Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
-    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, serve_tbp,
+    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with, serve_tbp,
 };
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::board_evaluator::{BoardEvaluator, EvaluatorBot};
 use super::boards::{action_of, check_drops, columns_of};
-use crate::error::{Error, Place, Result, ensure, invalid};
+use crate::error::{Place, Result, ensure, invalid};
 use crate::eval::MOST_DROPS;
 use crate::game::{Bag, MAX_PREVIEW, Supply, WIDTH};
 use crate::{
@@ -211,13 +211,7 @@ impl Boards<'_> {
         let turn = Turn { rules: self.rules, board: &self.no_board, columns: &columns, supply };
         let label =
             if self.rules.is_topped_out(&columns) { L::OVER } else { L::of(bot, &turn, self.control) };
-        if self.control.is_stopped() {
-            return Err(Error::Io {
-                path: "the boards".into(),
-                cause: std::io::ErrorKind::Interrupted.into(),
-            });
-        }
-        Ok(label)
+        self.control.fail_if_stopped("the boards").map(|()| label)
     }
 }
 

@@ -142,6 +142,11 @@ pub(crate) fn spread<'a, T: DeserializeOwned>(
 
 /// Does one of a [`Cluster`]'s jobs, on one thread. Its result depends on the job alone.
 pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
+    run_job_with(job, &Control::new())
+}
+
+/// Like [`run_job`], with progress. A job that is stopped gives an I/O error.
+pub fn run_job_with(job: &[u8], control: &Control) -> Result<Vec<u8>> {
     let damaged = |error| invalid!("this job is damaged: {error}");
     let (release, job) = postcard::take_from_bytes::<&str>(job).map_err(damaged)?;
     ensure!(
@@ -153,14 +158,16 @@ pub fn run_job(job: &[u8]) -> Result<Vec<u8>> {
     let result = match job.task {
         Task::Games { first_game, games, cap } => {
             let batch = Batch::of(setup.deal()).first_game(first_game).games(games).limit(Limit::pieces(cap));
-            let control = Control::new().threads(1);
+            let control = control.clone().threads(1);
             serde_json::to_vec(&batch.play(setup.bot(), &setup.conditions(), &control, &mut |_| Ok(()))?)
         }
         Task::Replica { bins, copies, index, steps } => {
             let replica = Replica::new(&setup.conditions(), bins, copies, index);
-            serde_json::to_vec(&replica.run(setup.bot(), steps, &Halt::default()))
+            let run = |halt: &Halt| replica.run(setup.bot(), steps, halt);
+            serde_json::to_vec(&Halt::after(f64::INFINITY, control, || control.progress(0.0, ""), run))
         }
         Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long, &Stop::default())),
     };
+    control.fail_if_stopped("the job")?;
     Ok(result.expect("a result is plain data"))
 }

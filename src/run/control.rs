@@ -143,6 +143,15 @@ impl<'a> Control<'a> {
         self.stop.is_requested()
     }
 
+    /// For work that is of no use unless it is whole.
+    #[inline(always)]
+    pub(crate) fn fail_if_stopped(&self, work: &str) -> Result<()> {
+        if !self.is_stopped() {
+            return Ok(());
+        }
+        Err(crate::Error::Io { path: work.into(), cause: std::io::ErrorKind::Interrupted.into() })
+    }
+
     pub(crate) fn progress(&self, share: f64, status: impl Display) {
         if let Some(callback) = &self.on_progress {
             callback(Progress { share: share.clamp(0.0, 1.0), status: &status });

@@ -30,7 +30,7 @@ pub use batch::{Batch, BatchReport, FinishedGame, Summary};
 pub use bench::{Timing, Workload};
 pub(crate) use budget::{Budget, Halt};
 pub use check::{CrossCheck, Difference, Findings, TraceCheck, TraceWriter};
-pub use cluster::{Cluster, run_job};
+pub use cluster::{Cluster, run_job, run_job_with};
 pub(crate) use cluster::{Task, spread};
 pub(crate) use compare::Entrant;
 pub use compare::{Comparison, Survival, Verdict};

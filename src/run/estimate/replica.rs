@@ -86,9 +86,9 @@ impl Replica {
         walker
     }
 
-    /// The history of a run by a model, as far as it gets.
+    /// The history of a run, which is cut short if it is halted.
     pub(crate) fn run(mut self, mut bot: Bot, steps: u64, halt: &Halt) -> History {
-        (0..steps).for_each(|_| _ = self.step(&mut bot, halt).expect("a model cannot fail"));
+        _ = (0..steps).all(|_| self.step(&mut bot, halt).expect("a model cannot fail"));
         self.history
     }
 

@@ -14,7 +14,7 @@ from quadrop import _native
 from quadrop._boards import WIDTH, board_from_rows, filled, letter
 from quadrop._calls import Progress, call, job, word
 from quadrop._model import Model, ModelLike
-from quadrop._players import Player, with_player
+from quadrop._players import Player, Side, with_player, with_sides
 from quadrop._types import Count, Names, Path, Preset, Randomizer, Rules, Search, Widths
 
 if TYPE_CHECKING:
@@ -92,9 +92,9 @@ def estimate(
 
 @job
 def compare(
-    a: Path,
-    b: Path,
-    *,
+    a: Side,
+    b: Side,
+    *more: Side,
     seconds: float | None = None,
     steps: Count | None = None,
     preset: Preset | None = None,
@@ -113,9 +113,13 @@ def compare(
     backend: str | None = None,
     progress: Progress | bool | None = None,
 ) -> dict[str, Any]:
-    """Says which of two models survives longer. A side may have settings of its own: `"mlp,preview=0"`."""
+    """Ranks players by how long they survive. Each is a model, a `Bot`, a function or `"bot=COMMAND"`.
+
+    A model plays with these keywords' search, or with settings of its own: `"mlp,preview=0"`.
+    """
     keywords = dict(locals())
-    return call(_native.compare, word(keywords.pop("a")), word(keywords.pop("b")), **keywords)
+    sides, keywords = with_sides([keywords.pop("a"), keywords.pop("b"), *keywords.pop("more")], keywords)
+    return call(_native.compare, sides, **keywords)
 
 
 @job

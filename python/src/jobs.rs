@@ -34,9 +34,22 @@ pub(crate) fn estimate(py: Python<'_>, player: Option<Player>, call: Call) -> Py
     })
 }
 
+#[derive(FromPyObject)]
+pub(crate) enum Side {
+    Text(String),
+    Own(Player),
+}
+
 #[pyfunction]
-pub(crate) fn compare(py: Python<'_>, a: &str, b: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| CompareSettings::from_keywords(keywords)?.run(a, b, control))
+pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> PyResult<String> {
+    call.run_calling_back(py, |keywords, control, caller| {
+        let ready = |side| match side {
+            Side::Text(text) => Ok(settings::Side::Text(text)),
+            Side::Own(player) => player.ready(caller).map(settings::Side::Own),
+        };
+        let sides = sides.into_iter().map(ready).collect::<quadrop::Result<Vec<_>>>()?;
+        json(CompareSettings::from_keywords(keywords)?.run_all(&sides, control))
+    })
 }
 
 #[pyfunction]
@@ -73,8 +86,8 @@ pub(crate) fn models(py: Python<'_>, name: Option<&str>) -> PyResult<String> {
 
 /// One job of a cluster.
 #[pyfunction]
-pub(crate) fn run_job(py: Python<'_>, job: &[u8]) -> PyResult<Vec<u8>> {
-    py.detach(|| quadrop::run_job(job)).or_raise()
+pub(crate) fn run_job(py: Python<'_>, job: &[u8], call: Call) -> PyResult<Vec<u8>> {
+    call.run_calling_back(py, |_, control, _| quadrop::run_job_with(job, control))
 }
 
 /// The `quadrop` command, which the package installs.

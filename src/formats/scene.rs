@@ -1,8 +1,10 @@
 //! A board that remembers which piece filled each cell, for whatever draws it in colour.
 
+use serde::{Deserialize, Serialize};
+
 use crate::game::{Board, Piece, Placement, WIDTH};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Tile {
     #[default]
     Empty,
@@ -32,7 +34,7 @@ pub(crate) const GREY: [u8; 3] = [130, 130, 140];
 pub(crate) const FRAME: [u8; 3] = [18, 18, 24];
 pub(crate) const EMPTY: [u8; 3] = [34, 34, 44];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Scene {
     /// From the bottom up, as far as anything has been drawn.
     rows: Vec<[Tile; WIDTH]>,

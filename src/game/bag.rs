@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::Piece;
 use crate::error::{Error, ensure};
 
@@ -54,7 +56,7 @@ impl fmt::Display for Mix {
 
 /// The pieces that the next is drawn from, which are never none. Byte n counts those of piece n. The last byte is
 /// 1 if a drawn piece stays out until the bag is empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Bag(u64);
 
 const ONE_OF_EACH: u64 = 0x01_0101_0101_0101;

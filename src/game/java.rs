@@ -1,6 +1,8 @@
 //! How the original Java program, the player that quadrop replaces, drops and deals its pieces.
 //! [`Rules::REFERENCE`](super::Rules::REFERENCE) and [`Randomizer::Java`](super::Randomizer::Java) follow it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Columns, Shape};
 
 /// The row where `shape` rests when its rotation's box starts in the top row of the board and falls until it is
@@ -12,7 +14,7 @@ pub(super) fn box_landing(columns: &Columns, shape: &Shape, x: usize, board_heig
 }
 
 /// The 48-bit linear congruential generator that the documentation of `java.util.Random` specifies.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JavaRandom {
     state: u64,
     spare_gaussian: Option<f64>,

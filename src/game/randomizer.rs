@@ -116,7 +116,7 @@ impl fmt::Display for Randomizer {
 /// A seed must keep its pieces, so `rand` serves only where it draws exactly the same. Its ranges and weighted
 /// choices sometimes draw again, its shuffle runs the other way and takes several indexes from one draw, and
 /// `rand_distr`'s normal is a ziggurat.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Random(Xoshiro256PlusPlus);
 
 impl Random {
@@ -175,10 +175,11 @@ impl Random {
 }
 
 /// Deals the pieces of one game.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Dealer {
     Random(Random, Bag),
     Java(JavaRandom),
+    #[serde(skip)]
     Sequence(Arc<[Piece]>, usize),
 }
 

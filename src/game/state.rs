@@ -1,11 +1,13 @@
 //! What a move changes, and the one function that changes it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Board, Clear, Columns, Hand, Piece, Placement};
 
 /// All that one move hands on to the next, apart from the pieces to come.
 ///
 /// The board is [`Columns`], unless it must follow a piece above the 32 rows that those hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct State<B = Columns> {
     pub board: B,
     pub held: Option<Piece>,

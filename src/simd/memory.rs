@@ -5,10 +5,15 @@ use memmap2::MmapMut;
 /// Zeros, on huge pages where the system has them. On small pages most lookups would miss the TLB.
 pub(crate) fn zeroed_pages<T>(length: usize) -> MmapMut {
     let layout = std::alloc::Layout::array::<T>(length).expect("a table's length is limited");
-    let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+    try_zeroed_pages(layout.size()).unwrap_or_else(|| std::alloc::handle_alloc_error(layout))
+}
+
+/// The same, unless the system refuses this many bytes.
+pub(crate) fn try_zeroed_pages(bytes: usize) -> Option<MmapMut> {
+    let map = MmapMut::map_anon(bytes).ok()?;
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
-    map
+    Some(map)
 }
 
 /// Asks for a value's cache line without waiting for it, where the instruction set can.

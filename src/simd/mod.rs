@@ -14,4 +14,4 @@ pub(crate) use lanes::{
     Aligned, Bits, LANES, Narrow, Wide, Words, align_stack, dot_pairs, first_max, has_wide_registers, lookup,
     max_of, pair, store_f64, sum_of, to_f64, weigh_pair,
 };
-pub(crate) use memory::{prefetch, zeroed_pages};
+pub(crate) use memory::{prefetch, try_zeroed_pages, zeroed_pages};

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::game::Seed;
 use crate::keywords::settings;
 use crate::run::Control;
-use crate::twenty48::{Batch, BatchReport, Bot, Model};
+use crate::twenty48::{Batch, BatchReport, Bot, FourChance, Model};
 
 settings! {
     /// `quadrop 2048 play`, which runs a [`Batch`] of 2048.
@@ -31,6 +31,8 @@ settings! {
         games: Option<u64>,
         /// The one game of the seed to play, in place of `games`.
         game: Option<u64>,
+        /// The chance that a new tile is a 4.
+        four_chance: Option<FourChance>,
         /// Fixes every random choice.
         seed: Option<Seed>,
         /// The threads and the back end.
@@ -55,6 +57,8 @@ pub struct Play2048Report {
     pub model: String,
     /// The depth of its search.
     pub depth: usize,
+    /// The chance that a new tile was a 4.
+    pub four_chance: FourChance,
     /// The seed of the games.
     pub seed: Seed,
     backend: &'static str,
@@ -63,6 +67,7 @@ pub struct Play2048Report {
 impl Play2048Settings {
     pub(crate) fn bot(&self) -> Result<Bot> {
         let bot = Bot::new(Model::find(self.model.as_deref().unwrap_or("dqn"))?);
+        let bot = bot.four_chance(self.four_chance.unwrap_or_default());
         self.depth.into_iter().try_fold(bot.backend(self.machine.backend.unwrap_or_default()), Bot::depth)
     }
 
@@ -71,8 +76,9 @@ impl Play2048Settings {
         exclusive(("game", self.game.is_some()), ("games", self.games.is_some()))?;
         let (bot, seed) = (self.bot()?, self.seed.unwrap_or_default());
         let batch = Batch::new().seed(seed).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1));
-        let batch = batch.run_with(&bot, &self.machine.control(control))?;
+        let four_chance = self.four_chance.unwrap_or_default();
+        let batch = batch.four_chance(four_chance).run_with(&bot, &self.machine.control(control))?;
         let (model, depth) = (bot.model.name().to_owned(), bot.depth.into());
-        Ok(Play2048Report { batch, model, depth, seed, backend: bot.backend.name() })
+        Ok(Play2048Report { batch, model, depth, four_chance, seed, backend: bot.backend.name() })
     }
 }

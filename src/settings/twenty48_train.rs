@@ -8,7 +8,7 @@ use crate::game::Seed;
 use crate::keywords::{Keywords, settings};
 use crate::learn::{OnStage, Report};
 use crate::run::Control;
-use crate::twenty48::{Dqn, DqnPreset, Method, Model, NTupleTd, Trainer, UpdateRule};
+use crate::twenty48::{Dqn, DqnPreset, FourChance, Method, Model, NTupleTd, Trainer, UpdateRule};
 
 /// Trains a 2048 model by `dqn` or `ntuple`. The keywords are those of [`DqnSettings`] or [`NTupleSettings`].
 ///
@@ -45,6 +45,8 @@ settings! {
         training: TrainingSettings,
         /// Games to train for. A step is a game, so this is `steps` by another name.
         episodes: Option<u64>,
+        /// The chance that a new tile is a 4.
+        four_chance: Option<FourChance>,
         /// Fixes every random choice.
         seed: Option<Seed>,
     }
@@ -57,7 +59,8 @@ impl Training2048Settings {
         exclusive(episodes, ("seconds", training.budget.seconds.is_some()))?;
         ensure!(self.episodes != Some(0), "{} must be at least 1", Setting("episodes"));
         training.budget.steps = training.budget.steps.or(self.episodes);
-        let trainer = Trainer { method, options: training.options(self.seed, control)? };
+        let four_chance = self.four_chance.unwrap_or_default();
+        let trainer = Trainer { method, four_chance, options: training.options(self.seed, control)? };
         trainer.run_with_stages(&training.machine.control(control), on_stage)
     }
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::board::LARGEST;
-use super::{Board, Bot, Game, Model, Player};
-use crate::error::{Result, Setting, check_range, ensure, invalid};
+use super::board::{LARGEST, as_tiles};
+use super::{Board, Bot, FourChance, Game, Model, Player};
+use crate::error::{Error, Result, Setting, check_range, ensure, invalid};
 use crate::game::Seed;
 use crate::learn::Grade;
 use crate::run::{Control, Ratio, Stop};
@@ -38,11 +38,12 @@ pub struct Batch {
     seed: Seed,
     first_game: u64,
     games: u64,
+    four_chance: FourChance,
 }
 
 impl Default for Batch {
     fn default() -> Self {
-        Self { seed: Seed(0), first_game: 0, games: 1 }
+        Self { seed: Seed(0), first_game: 0, games: 1, four_chance: FourChance::default() }
     }
 }
 
@@ -70,6 +71,12 @@ impl Batch {
         Self { first_game, ..self }
     }
 
+    /// The chance that a new tile is a 4.
+    #[must_use]
+    pub fn four_chance(self, four_chance: FourChance) -> Self {
+        Self { four_chance, ..self }
+    }
+
     /// Plays every game, on every core. Each thread has a clone of `player`, and an illegal move is an error.
     pub fn run(&self, player: &(impl Player + Clone + Sync)) -> Result<BatchReport> {
         self.run_with(player, &Control::new())
@@ -83,7 +90,7 @@ impl Batch {
         let end = self.first_game.checked_add(self.games);
         let end = end.ok_or_else(|| invalid!("{} must be below {}", Setting("game"), u64::MAX))?;
         let start = Instant::now();
-        let games = control.install(|| play(player, self.seed, self.first_game..end, control))?;
+        let games = control.install(|| play(player, self, self.first_game..end, control))?;
         Ok(BatchReport::of(games, start.elapsed().as_secs_f64()))
     }
 }
@@ -91,7 +98,7 @@ impl Batch {
 /// Plays on the current pool, and returns the games that ended before any stop.
 fn play(
     player: &(impl Player + Clone + Sync),
-    seed: Seed,
+    batch: &Batch,
     numbers: Range<u64>,
     control: &Control,
 ) -> Result<Vec<Outcome>> {
@@ -100,7 +107,7 @@ fn play(
         let (mut player, mut games) = (player.clone(), Vec::new());
         while let Some(number) = numbers.clone().nth(started.fetch_add(1, Ordering::Relaxed) as usize) {
             // After an error, the other threads find no game left to start.
-            let outcome = play_game(&mut player, seed, number, &control.stop);
+            let outcome = play_game(&mut player, batch, number, &control.stop);
             let Some(outcome) = outcome.inspect_err(|_| started.store(count, Ordering::Relaxed))? else {
                 break;
             };
@@ -118,8 +125,8 @@ fn play(
 }
 
 /// `None` if the game was stopped.
-fn play_game(player: &mut impl Player, seed: Seed, number: u64, stop: &Stop) -> Result<Option<Outcome>> {
-    let mut game = Game::numbered(seed, number);
+fn play_game(player: &mut impl Player, batch: &Batch, number: u64, stop: &Stop) -> Result<Option<Outcome>> {
+    let mut game = Game::with_four_chance(batch.seed, number, batch.four_chance);
     while !stop.is_requested() {
         let choice = player.choose(&game);
         if choice.and_then(|direction| game.play(direction)).is_some() {
@@ -155,10 +162,6 @@ pub struct Outcome {
     /// Its last board, which serialises as rows of tiles.
     #[serde(serialize_with = "as_tiles")]
     pub board: Board,
-}
-
-fn as_tiles<S: Serializer>(board: &Board, serializer: S) -> Result<S::Ok, S::Error> {
-    board.tiles().serialize(serializer)
 }
 
 /// What a [`Batch`] found.
@@ -212,14 +215,24 @@ impl BatchReport {
     }
 }
 
+/// What a training run hears from a step or a grading that was stopped.
+pub(super) fn interrupted() -> Error {
+    Error::Io { path: "training".into(), cause: std::io::ErrorKind::Interrupted.into() }
+}
+
 impl Model {
     /// The mean score with no search, from roughly `moves` moves of games that training never sees.
-    pub(super) fn grade(self, seed: Seed, moves: u64) -> Result<Grade> {
-        let (bot, seed, control) = (Bot::new(self).depth(0)?, seed.branch(u64::MAX), Control::new());
-        let mut games = play(&bot, seed, 0..GRADED_GAMES, &control)?;
+    pub(super) fn grade(self, seed: Seed, four_chance: FourChance, moves: u64, stop: &Stop) -> Result<Grade> {
+        let (bot, control) = (Bot::new(self).depth(0)?, Control::new().stop(stop.clone()));
+        let batch = Batch::new().seed(seed.branch(u64::MAX)).four_chance(four_chance);
+        let play_all = |numbers| {
+            let games = play(&bot, &batch, numbers, &control)?;
+            if stop.is_requested() { Err(interrupted()) } else { Ok(games) }
+        };
+        let mut games = play_all(0..GRADED_GAMES)?;
         let wanted = (GRADED_GAMES * moves / games.iter().map(|game| game.moves).sum::<u64>()).min(2000);
         if wanted > GRADED_GAMES {
-            games.extend(play(&bot, seed, GRADED_GAMES..wanted, &control)?);
+            games.extend(play_all(GRADED_GAMES..wanted)?);
         }
         let BatchReport { mean_score, ci95, .. } = BatchReport::of(games, 0.0);
         let (score, [low, high]) = mean_score.zip(ci95).expect("there are many games");

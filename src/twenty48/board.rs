@@ -1,12 +1,12 @@
 //! The board as one `u64`, and slides by table.
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::error::{Error, Result, ensure, invalid, quote};
+use super::FourChance;
+use crate::error::{Result, ensure};
 use crate::game::Random;
 
 /// The exponent of the largest tile, 32768. Two of them do not merge.
@@ -37,7 +37,8 @@ pub struct Board(
 /// assert_eq!(Direction::ALL.map(|way| board.slide(way).is_some()), [false, true, true, false]);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Direction {
     /// Toward the first row.
     Up,
@@ -58,6 +59,12 @@ impl Direction {
         let turned = if symmetry & 4 == 0 { self as usize } else { 3 - self as usize };
         let is_reversed = symmetry & if turned % 2 == 1 { 1 } else { 2 } != 0;
         Self::ALL[turned ^ if is_reversed { 2 } else { 0 }]
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["up", "right", "down", "left"][*self as usize])
     }
 }
 
@@ -102,19 +109,27 @@ fn slide_left(row: u16) -> (u16, u32) {
     (slid, score)
 }
 
+/// A cell's four bits.
+pub(super) fn exponent_of(tile: u32) -> Result<u64> {
+    let is_tile = tile.is_power_of_two() && (2..=1 << LARGEST).contains(&tile);
+    ensure!(tile == 0 || is_tile, "a tile is a power of two from 2 to 32768, not {tile}");
+    Ok(tile.max(1).ilog2().into())
+}
+
+pub(super) fn as_tiles<S: Serializer>(board: &Board, serializer: S) -> Result<S::Ok, S::Error> {
+    board.tiles().serialize(serializer)
+}
+
 impl Board {
     /// The board with these rows, from the top. A tile is a power of two from 2 to 32768, or 0 for an empty cell.
     pub fn from_tiles(rows: [[u32; 4]; 4]) -> Result<Self> {
-        rows.as_flattened().iter().rev().try_fold(Self(0), |board, &tile| {
-            let is_tile = tile.is_power_of_two() && (2..=1 << LARGEST).contains(&tile);
-            ensure!(tile == 0 || is_tile, "a tile is a power of two from 2 to 32768, not {tile}");
-            Ok(Self(board.0 << 4 | u64::from(tile.max(1).ilog2())))
-        })
+        let mut tiles = rows.as_flattened().iter().rev();
+        tiles.try_fold(Self(0), |board, &tile| Ok(Self(board.0 << 4 | exponent_of(tile)?)))
     }
 
     /// Two tiles on an empty board.
-    pub(crate) fn start(random: &mut Random) -> Self {
-        Self(0).with_new_tile(random).with_new_tile(random)
+    pub(crate) fn start(four_chance: FourChance, random: &mut Random) -> Self {
+        Self(0).with_new_tile(four_chance, random).with_new_tile(four_chance, random)
     }
 
     #[inline(always)]
@@ -150,13 +165,14 @@ impl Board {
         !(pairs | pairs >> 1) & 0x1111_1111_1111_1111
     }
 
-    /// Puts a 2, or one time in ten a 4, on an empty cell. Every legal slide leaves one.
+    /// Puts a 2 or a 4 on an empty cell. Every legal slide leaves one.
     #[inline(always)]
-    pub(super) fn with_new_tile(self, random: &mut Random) -> Self {
+    pub(super) fn with_new_tile(self, four_chance: FourChance, random: &mut Random) -> Self {
         let mut cells = self.empty_cells();
-        let draw = random.below(10 * cells.count_ones() as usize);
-        (0..draw / 10).for_each(|_| cells &= cells - 1);
-        Self(self.0 | (cells & cells.wrapping_neg()) << u32::from(draw.is_multiple_of(10)))
+        // One draw serves both: the product's high half picks the cell, and its low half the tile.
+        let draw = u128::from(random.bits()) * u128::from(cells.count_ones());
+        (0..(draw >> 64) as u32).for_each(|_| cells &= cells - 1);
+        Self(self.0 | (cells & cells.wrapping_neg()) << u32::from(four_chance.is_met_by(draw as u64)))
     }
 
     /// The slide in each direction. One that leaves the board as it was is illegal.
@@ -221,22 +237,6 @@ impl Board {
         let (a, c) = (self, self.transposed());
         let (b, d) = (a.mirrored(), c.mirrored());
         [a, b, half_turn(b), half_turn(a), c, d, half_turn(d), half_turn(c)]
-    }
-}
-
-impl FromStr for Board {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let tile = |word: &str| match word {
-            "." => Ok(0),
-            _ => word.parse().map_err(|_| invalid!("{} is not a tile", quote(word))),
-        };
-        let words =
-            text.split(|c: char| c.is_whitespace() || ",|[]".contains(c)).filter(|word| !word.is_empty());
-        let tiles: Vec<u32> = words.map(tile).collect::<Result<_>>()?;
-        ensure!(tiles.len() == 16, "this board has {} cells, and a board needs 16", tiles.len());
-        Self::from_tiles(std::array::from_fn(|y| std::array::from_fn(|x| tiles[4 * y + x])))
     }
 }
 

@@ -1,4 +1,4 @@
-//! 2048's part of the reader of version 1 checkpoints, [`v1`]. Nothing here may change.
+//! 2048's part of the reader of version 1 checkpoints, [`v1`]. Its layouts may not change.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,14 +18,23 @@ fn dqn_prose(settings: &Identity) -> Vec<String> {
         }
         _ => "no rewards".to_owned(),
     };
-    [vec![format!("{games} games at once")], flags(settings, &own), vec![rewards], flags(settings, &["seed"])]
-        .concat()
+    [
+        vec![format!("{games} games at once")],
+        flags(settings, &own),
+        vec![rewards],
+        flags(settings, &["four_chance", "seed"]),
+    ]
+    .concat()
 }
 
 fn ntuple_prose(settings: &Identity) -> Vec<String> {
     let rule = if v1::value(settings, "update") == "tc" { "the rule Coherence" } else { "the rule Plain" };
-    [flags(settings, &["tuples"]), vec![rule.to_owned()], flags(settings, &["rate", "restarts", "seed"])]
-        .concat()
+    [
+        flags(settings, &["tuples"]),
+        vec![rule.to_owned()],
+        flags(settings, &["rate", "restarts", "four_chance", "seed"]),
+    ]
+    .concat()
 }
 
 /// Four bits for each cell's exponent.

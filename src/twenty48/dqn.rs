@@ -5,14 +5,17 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::batch::interrupted;
+use super::memory::Need;
 use super::model::{self, Model, Weights};
 use super::player::{any_legal, best_of, legal_values};
 use super::q_network::{self, QNetwork, canonical, forward, ones};
-use super::{Board, DqnPreset, Rewards, checkpoint_v1};
-use crate::error::{Result, ensure};
+use super::{Board, DqnPreset, FourChance, Rewards, checkpoint_v1};
+use crate::error::{Result, Setting, ensure};
 use crate::game::{Random, Seed};
 use crate::learn::checkpoint::{Format, Identity};
 use crate::learn::{Adam, Grade, Learner, Measures, StepResult, Tape, huber};
+use crate::run::Stop;
 use crate::simd::Backend;
 
 /// Boards in a shard of a batch.
@@ -93,8 +96,10 @@ impl Hyperparameters {
 #[derive(Clone, Debug)]
 pub(crate) struct DqnLearner {
     pub settings: Hyperparameters,
+    pub four_chance: FourChance,
     pub seed: Seed,
     pub backend: Backend,
+    pub stop: Stop,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +111,9 @@ pub(crate) struct State {
     games: Vec<Episode>,
     /// The scores of the games that have ended and that no step has counted yet.
     ended: VecDeque<u32>,
+    /// The random numbers and the samples so far of a step that was stopped. One game can take many seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stopped_step: Option<(Random, u64)>,
 }
 
 /// A board, and where each move that was tried on it led.
@@ -137,13 +145,20 @@ fn risk_loss(log_ratio: f32) -> (f32, f32) {
 }
 
 impl DqnLearner {
+    /// Refuses a replay that would not fit once it is full.
+    pub(super) fn check_memory(&self, has_checkpoint: bool) -> Result<()> {
+        // A buffer that grows by doubling can be twice what it holds, and so can a checkpoint's.
+        let bytes = self.settings.replay * size_of::<Experience>() * if has_checkpoint { 6 } else { 2 };
+        Need { bytes, what: "this run", remedy: format!("give a smaller {}", Setting("replay")) }.check(0)
+    }
+
     /// A board as the network is shown it. An image of a board plays just like the board.
     fn seen(&self, board: Board) -> Board {
         if self.settings.is_symmetric { canonical(board).0 } else { board }
     }
 
     fn new_episode(&self, random: &mut Random) -> Episode {
-        Episode { board: self.seen(Board::start(random)), score: 0, moves: 0 }
+        Episode { board: self.seen(Board::start(self.four_chance, random)), score: 0, moves: 0 }
     }
 
     /// The best legal move on a board that has been [`Self::seen`], and its value.
@@ -163,7 +178,7 @@ impl DqnLearner {
                 continue;
             };
             // The moves share their luck, which steadies the differences between their targets.
-            let next = self.seen(slide.after.with_new_tile(&mut random.clone()));
+            let next = self.seen(slide.after.with_new_tile(self.four_chance, &mut random.clone()));
             let reward = rewards.map_or(0.0, |rewards| rewards.of(slide.score, next) as f32);
             outcomes[direction] = Some(Outcome { next, reward });
             if choice == Some(direction) {
@@ -253,6 +268,7 @@ impl Learner for DqnLearner {
             .with_some("corner_reward", rewards.map(|rewards| rewards.corner))
             .with_some("survival_reward", rewards.map(|rewards| rewards.survival))
             .with_some("reward_scale", rewards.map(|rewards| rewards.scale))
+            .with_some("four_chance", self.four_chance.if_unusual())
             .with("seed", self.seed.0)
     }
 
@@ -266,6 +282,7 @@ impl Learner for DqnLearner {
             replay: VecDeque::new(),
             games: (0..self.settings.games).map(|_| self.new_episode(&mut random)).collect(),
             ended: VecDeque::new(),
+            stopped_step: None,
         }
     }
 
@@ -275,13 +292,18 @@ impl Learner for DqnLearner {
             self.settings;
         let epsilon = libm::pow(epsilon_decay, step as f64).max(least_epsilon);
         let rate = if anneals { rate * (1.0 - progress) } else { rate };
-        if step.is_multiple_of(target_every) {
+        if step.is_multiple_of(target_every) && state.stopped_step.is_none() {
             state.target = self.weights(state);
         }
-        let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
+        let (mut random, mut samples) =
+            state.stopped_step.take().unwrap_or_else(|| (Random::new(self.seed.branch(step), 0), 0));
         loop {
             if let Some(score) = state.ended.pop_front() {
                 return Ok(StepResult { samples, training: score.into() });
+            }
+            if self.stop.is_requested() {
+                state.stopped_step = Some((random, samples));
+                return Err(interrupted());
             }
             self.round(state, &mut random, epsilon, rate)?;
             samples += games as u64;
@@ -294,7 +316,7 @@ impl Learner for DqnLearner {
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
         let network = QNetwork::new(&q_network::shape().layers(weights), self.settings.is_symmetric)?;
-        Model::unnamed(Weights::Dqn(network)).grade(self.seed, samples / 10)
+        Model::unnamed(Weights::Dqn(network)).grade(self.seed, self.four_chance, samples / 10, &self.stop)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

@@ -1,6 +1,8 @@
 //! One game of 2048.
 
-use super::{Board, Direction};
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Direction, FourChance};
 use crate::game::{Random, Seed};
 
 /// A board, a score, and the random numbers that place new tiles.
@@ -14,12 +16,13 @@ use crate::game::{Random, Seed};
 /// assert!(game.board().is_over());
 /// println!("{}{} points in {} moves", game.board(), game.score(), game.moves());
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Game {
     board: Board,
     score: u64,
     moves: u64,
-    random: Random,
+    four_chance: FourChance,
+    pub(crate) random: Random,
 }
 
 impl Game {
@@ -30,8 +33,24 @@ impl Game {
 
     /// The game that has this number in a [`Batch`](super::Batch).
     pub fn numbered(seed: Seed, number: u64) -> Self {
+        Self::with_four_chance(seed, number, FourChance::default())
+    }
+
+    /// Like [`Self::numbered`], with other odds for its new tiles.
+    pub fn with_four_chance(seed: Seed, number: u64, four_chance: FourChance) -> Self {
         let mut random = Random::new(seed, number);
-        Self { board: Board::start(&mut random), score: 0, moves: 0, random }
+        Self { board: Board::start(four_chance, &mut random), score: 0, moves: 0, four_chance, random }
+    }
+
+    /// The same game with other tiles.
+    #[must_use]
+    pub fn with_board(self, board: Board) -> Self {
+        Self { board, ..self }
+    }
+
+    /// The chance that a new tile is a 4.
+    pub fn four_chance(&self) -> FourChance {
+        self.four_chance
     }
 
     /// The tiles as they stand.
@@ -52,7 +71,7 @@ impl Game {
     /// Slides, adds a tile, and returns what the slide scored. An illegal slide changes nothing.
     pub fn play(&mut self, direction: Direction) -> Option<u32> {
         let (after, score) = self.board.slide(direction)?;
-        self.board = after.with_new_tile(&mut self.random);
+        self.board = after.with_new_tile(self.four_chance, &mut self.random);
         self.score += u64::from(score);
         self.moves += 1;
         Some(score)

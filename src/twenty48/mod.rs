@@ -9,18 +9,22 @@
 //! # Ok::<(), quadrop::Error>(())
 //! ```
 
+mod analysis;
 mod batch;
 mod board;
 mod checkpoint_v1;
 mod dqn;
+mod four_chance;
 mod game;
 mod heuristic;
+mod memory;
 mod method;
 mod model;
 mod ntuple;
 mod ntuple_td;
 mod player;
 mod q_network;
+pub(crate) mod reader;
 #[cfg(test)]
 mod reference;
 mod rewards;
@@ -28,8 +32,10 @@ mod search;
 mod table;
 mod trainer;
 
+pub use analysis::{Analysis, RankedSlide};
 pub use batch::{Batch, BatchReport, Outcome};
 pub use board::{Board, Direction};
+pub use four_chance::FourChance;
 pub use game::Game;
 pub use method::{Dqn, DqnPreset, Method, NTupleTd, UpdateRule};
 pub use model::Model;

@@ -7,6 +7,7 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::Tuple;
+use super::memory::Need;
 use super::ntuple::NTuple;
 use super::q_network::QNetwork;
 use super::table::Sparse;
@@ -116,6 +117,9 @@ impl Model {
             Description::Dqn { symmetric } => Weights::Dqn(QNetwork::new(&file.layers()?, *symmetric)?),
             Description::NTuple { tuples } => {
                 let tuples = Tuple::parse_list(&tuples.join(","))?;
+                // The file's weights are copied once on their way into the tables.
+                let needed = Tuple::table_bytes(&tuples) + 2 * bytes.len();
+                Need { bytes: needed, what: "this model", remedy: "allow it more" }.check(bytes.len())?;
                 let table = |(n, tuple): (usize, &Tuple)| {
                     let (indices, _) = file.words(&format!("tuples.{n}.index"), Dtype::U32, 1)?;
                     let (values, _) = file.words(&format!("tuples.{n}.value"), Dtype::F32, 1)?;

@@ -46,6 +46,11 @@ impl Tuple {
         1 << (4 * self.0.count_ones())
     }
 
+    /// The memory that the weights of some tuples take.
+    pub(super) fn table_bytes(tuples: &[Self]) -> usize {
+        tuples.iter().map(|tuple| tuple.entries() * size_of::<f32>()).sum()
+    }
+
     /// Turns an index into its place in memory, or back.
     ///
     /// The two low bits of every exponent go to the low half. Boards with tiles of about the same size then

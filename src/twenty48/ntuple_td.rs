@@ -8,14 +8,16 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::memory::Need;
 use super::model::{self, Model, Weights};
 use super::ntuple::{NTuple, add_weights};
 use super::table::{Sparse, Table};
-use super::{Board, Tuple, UpdateRule, checkpoint_v1};
-use crate::error::{Result, ensure};
+use super::{Board, FourChance, Tuple, UpdateRule, checkpoint_v1};
+use crate::error::{Result, Setting, ensure};
 use crate::game::{Random, Seed};
 use crate::learn::checkpoint::{Format, Identity};
 use crate::learn::{Grade, Learner, Measures, StepResult};
+use crate::run::Stop;
 use crate::simd::{Backend, prefetch, with_simd};
 
 /// Games under way. They join one at a time, since games at the same stage would all move the same weights.
@@ -23,6 +25,8 @@ const GAMES: usize = 64;
 const ROUNDS_BETWEEN_JOINS: u64 = 500;
 /// How many games ahead of the updates their weights are asked for.
 const AHEAD: usize = 6;
+/// Games between checks that there is still memory to save the weights, which grow in number.
+const MEMORY_CHECK_EVERY: u64 = 500;
 
 #[derive(Clone, Debug)]
 pub(crate) struct NTupleLearner {
@@ -31,12 +35,15 @@ pub(crate) struct NTupleLearner {
     pub rate: f64,
     /// The share of games that start from the last one's milestone, so that late play is learned sooner.
     pub restarts: f64,
+    pub four_chance: FourChance,
     pub seed: Seed,
     pub backend: Backend,
+    pub stop: Stop,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct State {
+    /// None until the first step, which can fail for lack of memory where a start cannot.
     parts: Vec<Part>,
     games: Vec<Episode>,
     feedback: Vec<Feedback>,
@@ -97,15 +104,15 @@ struct Scratch {
 }
 
 impl Episode {
-    fn new(random: &mut Random) -> Self {
-        let board = Board::start(random);
+    fn new(four_chance: FourChance, random: &mut Random) -> Self {
+        let board = Board::start(four_chance, random);
         Self { board, score: 0, last: None, milestone: Milestone { board, score: 0, tile: 0 } }
     }
 
-    fn next(self, restarts: f64, random: &mut Random) -> Self {
+    fn next(self, restarts: f64, four_chance: FourChance, random: &mut Random) -> Self {
         match restarts > 0.0 && random.unit() < restarts {
             true => Self { board: self.milestone.board, score: self.milestone.score, last: None, ..self },
-            false => Self::new(random),
+            false => Self::new(four_chance, random),
         }
     }
 }
@@ -159,7 +166,7 @@ impl Scratch {
 impl State {
     /// Makes each game's best move, or starts it again if it has none. Returns how many moved.
     #[inline(always)]
-    fn advance(&mut self, restarts: f64, random: &mut Random) -> u64 {
+    fn advance(&mut self, restarts: f64, four_chance: FourChance, random: &mut Random) -> u64 {
         let Scratch { afterstates, scores, ends, values, .. } = &mut self.scratch;
         values.clone_from(&self.parts[0].sums);
         for part in &self.parts[1..] {
@@ -178,14 +185,14 @@ impl State {
             self.feedback.push(Feedback { error, choice: best.unwrap_or(0) });
             if let Some(best) = best {
                 let after = afterstates[best][0];
-                let (board, score) = (after.with_new_tile(random), game.score + scores[best]);
+                let (board, score) = (after.with_new_tile(four_chance, random), game.score + scores[best]);
                 (game.board, game.score, game.last) = (board, score, Some(values[best]));
                 if scores[best] >= 2 * game.milestone.tile {
                     game.milestone = Milestone { board, score, tile: 1 << scores[best].max(1).ilog2() };
                 }
                 moves += 1;
             } else {
-                self.ended.push_back(std::mem::replace(game, game.next(restarts, random)).score);
+                self.ended.push_back(std::mem::replace(game, game.next(restarts, four_chance, random)).score);
             }
             start = end;
         }
@@ -194,9 +201,52 @@ impl State {
 }
 
 impl NTupleLearner {
+    /// Tables for each weight: its own, and two sums for its coherence.
+    fn tables(&self) -> usize {
+        if self.rule == UpdateRule::Tc { 3 } else { 1 }
+    }
+
+    fn learning_bytes(&self) -> usize {
+        self.tables() * Tuple::table_bytes(&self.tuples)
+    }
+
+    /// An index and a value, in the best model and in each table of a checkpoint, whose buffer grows by doubling.
+    fn bytes_a_reached_weight(&self) -> usize {
+        8 * (2 + 2 * (1 + self.tables()))
+    }
+
+    /// The tables, the copy of the weights that is graded, and `more` bytes.
+    pub(super) fn need(&self, more: usize) -> Need<&str, String> {
+        let remedy = match self.rule {
+            UpdateRule::Tc => {
+                format!("give fewer {}, or {} td for half as much", Setting("tuples"), Setting("update"))
+            }
+            UpdateRule::Td => format!("give fewer {}", Setting("tuples")),
+        };
+        Need {
+            bytes: self.learning_bytes() + Tuple::table_bytes(&self.tuples) + more,
+            what: "this run",
+            remedy,
+        }
+    }
+
+    fn new_part(&self, tuple: Tuple) -> Option<Part> {
+        Some(Part {
+            weights: Table::new(tuple.entries())?,
+            coherence: if self.rule == UpdateRule::Tc {
+                Some(Table::new(2 * tuple.entries())?)
+            } else {
+                None
+            },
+            indices: Vec::new(),
+            chosen: vec![[0; 8]; GAMES],
+            sums: Vec::new(),
+        })
+    }
+
     fn round(&self, state: &mut State, random: &mut Random) -> u64 {
         if state.games.len() < GAMES && state.rounds.is_multiple_of(ROUNDS_BETWEEN_JOINS) {
-            state.games.push(Episode::new(random));
+            state.games.push(Episode::new(self.four_chance, random));
         }
         state.rounds += 1;
         with_simd!(self.backend, simd => state.scratch.fill(&state.games));
@@ -204,7 +254,7 @@ impl NTupleLearner {
         state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
             with_simd!(self.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch))
         });
-        with_simd!(self.backend, simd => state.advance(self.restarts, random))
+        with_simd!(self.backend, simd => state.advance(self.restarts, self.four_chance, random))
     }
 }
 
@@ -220,19 +270,13 @@ impl Learner for NTupleLearner {
             .with("update", self.rule)
             .with("rate", self.rate)
             .with("restarts", self.restarts)
+            .with_some("four_chance", self.four_chance.if_unusual())
             .with("seed", self.seed.0)
     }
 
     fn start(&self) -> State {
-        let part = |tuple: &Tuple| Part {
-            weights: Table::new(tuple.entries()),
-            coherence: (self.rule == UpdateRule::Tc).then(|| Table::new(2 * tuple.entries())),
-            indices: Vec::new(),
-            chosen: vec![[0; 8]; GAMES],
-            sums: Vec::new(),
-        };
         State {
-            parts: self.tuples.iter().map(part).collect(),
+            parts: Vec::new(),
             games: Vec::new(),
             feedback: Vec::new(),
             ended: VecDeque::new(),
@@ -243,6 +287,14 @@ impl Learner for NTupleLearner {
 
     /// Plays until one more game has ended.
     fn step(&self, state: &mut State, step: u64, _: f64) -> Result<StepResult> {
+        if state.parts.is_empty() {
+            let parts: Option<_> = self.tuples.iter().map(|&tuple| self.new_part(tuple)).collect();
+            state.parts = parts.ok_or_else(|| self.need(0).refusal())?;
+        }
+        if step.is_multiple_of(MEMORY_CHECK_EVERY) {
+            let reached: usize = state.parts.iter().map(|part| part.weights.reached()).sum();
+            self.need(reached * self.bytes_a_reached_weight()).check(self.learning_bytes())?;
+        }
         let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
@@ -262,7 +314,12 @@ impl Learner for NTupleLearner {
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        Model::unnamed(Weights::NTuple(NTuple::new(&self.tuples, weights)?)).grade(self.seed, samples / 100)
+        Model::unnamed(Weights::NTuple(NTuple::new(&self.tuples, weights)?)).grade(
+            self.seed,
+            self.four_chance,
+            samples / 100,
+            &self.stop,
+        )
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::model::{Model, Weights};
 use super::search::Search;
-use super::{Board, Direction, Game};
+use super::{Board, Direction, FourChance, Game};
 use crate::error::{Result, Setting, check_range, ensure};
 use crate::game::Random;
 use crate::simd::Backend;
@@ -54,6 +54,7 @@ pub struct Bot {
     pub(crate) model: Model,
     pub(crate) depth: u8,
     pub(crate) backend: Backend,
+    four_chance: FourChance,
     search: Search,
 }
 
@@ -79,11 +80,11 @@ impl Bot {
     /// The heuristic searches to depth 3, and other models do not search.
     pub fn new(model: Model) -> Self {
         let depth = if matches!(*model.weights, Weights::Heuristic) { HEURISTIC_DEPTH } else { 0 };
-        Self::build(model, depth, Backend::default())
+        Self::build(model, depth, Backend::default(), FourChance::default())
     }
 
-    fn build(model: Model, depth: u8, backend: Backend) -> Self {
-        Self { model, depth, backend, search: Search::new(backend, depth) }
+    fn build(model: Model, depth: u8, backend: Backend, four_chance: FourChance) -> Self {
+        Self { model, depth, backend, four_chance, search: Search::new(backend, depth, four_chance) }
     }
 
     /// Looks past this many new tiles, up to 4. Only the heuristic and n-tuple models can go beyond 0.
@@ -94,13 +95,19 @@ impl Bot {
             "this model cannot search; {} is for `heuristic` and n-tuple models",
             Setting("depth")
         );
-        Ok(Self::build(self.model, depth as u8, self.backend))
+        Ok(Self::build(self.model, depth as u8, self.backend, self.four_chance))
     }
 
     /// The instruction set. It never changes a move.
     #[must_use]
     pub fn backend(self, backend: Backend) -> Self {
-        Self::build(self.model, self.depth, backend)
+        Self::build(self.model, self.depth, backend, self.four_chance)
+    }
+
+    /// The chance of a 4 that [`Self::values`] expects. In play the bot takes its game's.
+    #[must_use]
+    pub fn four_chance(self, four_chance: FourChance) -> Self {
+        Self::build(self.model, self.depth, self.backend, four_chance)
     }
 
     /// The value of each legal move, in the order of [`Direction::ALL`]. Higher is better.
@@ -117,12 +124,15 @@ impl Bot {
 /// A clone has buffers of its own.
 impl Clone for Bot {
     fn clone(&self) -> Self {
-        Self::build(self.model.clone(), self.depth, self.backend)
+        Self::build(self.model.clone(), self.depth, self.backend, self.four_chance)
     }
 }
 
 impl Player for Bot {
     fn choose(&mut self, game: &Game) -> Option<Direction> {
+        if self.four_chance != game.four_chance() {
+            *self = Self::build(self.model.clone(), self.depth, self.backend, game.four_chance());
+        }
         let choice = match *self.model.weights {
             Weights::Random => any_legal(game.board(), &mut game.dice()),
             _ => best_of(self.values(game.board())).map(|best| best.0),

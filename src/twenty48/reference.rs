@@ -7,7 +7,7 @@ use super::model::Weights;
 use super::ntuple::NTuple;
 use super::q_network::{self, QNetwork};
 use super::table::Sparse;
-use super::{Board, Bot, Direction, Model, Tuple, heuristic};
+use super::{Board, Bot, Direction, FourChance, Model, Tuple, heuristic};
 use crate::game::{Random, Seed};
 use crate::simd::Backend;
 
@@ -51,15 +51,19 @@ fn images(grid: Grid) -> Vec<Grid> {
 }
 
 /// The value of each legal move. `leaf` values an afterstate, and a point scored is worth `point`.
-fn expectimax(grid: Grid, depth: u8, point: f64, leaf: &dyn Fn(Grid) -> f64) -> [Option<f64>; 4] {
+fn expectimax(grid: Grid, depth: u8, four: f64, point: f64, leaf: &dyn Fn(Grid) -> f64) -> [Option<f64>; 4] {
     let chance = |after: Grid| {
         let empty: Vec<_> = (0..16).filter(|cell| after[cell / 4][cell % 4] == 0).collect();
         let outcome = |cell: usize, tile| {
             let mut next = after;
             next[cell / 4][cell % 4] = tile;
-            expectimax(next, depth - 1, point, leaf).into_iter().flatten().reduce(f64::max).unwrap_or(0.0)
+            expectimax(next, depth - 1, four, point, leaf)
+                .into_iter()
+                .flatten()
+                .reduce(f64::max)
+                .unwrap_or(0.0)
         };
-        empty.iter().map(|&cell| 0.9 * outcome(cell, 2) + 0.1 * outcome(cell, 4)).sum::<f64>()
+        empty.iter().map(|&cell| (1.0 - four) * outcome(cell, 2) + four * outcome(cell, 4)).sum::<f64>()
             / empty.len() as f64
     };
     Direction::ALL.map(|direction| {
@@ -77,9 +81,15 @@ fn assert_slides_match(board: Board) {
 }
 
 /// Every back end gives the same values, which are close to `theirs`.
-fn assert_values_match(model: &Model, board: Board, depth: u8, theirs: [Option<f64>; 4]) {
-    let values =
-        |backend| Bot::new(model.clone()).backend(backend).depth(depth.into()).unwrap().values(board);
+fn assert_values_match(model: &Model, board: Board, depth: u8, four: f64, theirs: [Option<f64>; 4]) {
+    let values = |backend| {
+        Bot::new(model.clone())
+            .four_chance(FourChance::new(four).unwrap())
+            .backend(backend)
+            .depth(depth.into())
+            .unwrap()
+            .values(board)
+    };
     let ours = values(Backend::default());
     assert!(Backend::available().into_iter().all(|backend| values(backend) == ours));
     for (ours, theirs) in ours.into_iter().zip(theirs) {
@@ -121,17 +131,33 @@ fn tiles_merge_once_from_the_wall_and_never_past_32768() {
 
 #[test]
 fn new_tiles_pass_a_chi_squared_test() {
-    let (board, mut random, mut counts) =
-        (Board(0x0120_3004_0056_f000), Random::new(Seed(0), 0), [[0.0; 2]; 16]);
-    for _ in 0..90_000 {
-        let tile = (board.with_new_tile(&mut random).0 - board.0).ilog2() as usize;
-        counts[tile / 4][tile % 4] += 1.0;
+    let (board, mut random) = (Board(0x0120_3004_0056_f000), Random::new(Seed(0), 0));
+    for four in [0.1, 0.75] {
+        let (chance, mut counts) = (FourChance::new(four).unwrap(), [[0.0; 2]; 16]);
+        for _ in 0..90_000 {
+            let tile = (board.with_new_tile(chance, &mut random).0 - board.0).ilog2() as usize;
+            counts[tile / 4][tile % 4] += 1.0;
+        }
+        let empty = counts.into_iter().zip(board.exponents()).filter(|cell| cell.1 == 0);
+        let terms = empty.flat_map(|(seen, _)| seen.into_iter().zip([1e4 * (1.0 - four), 1e4 * four]));
+        // The 99.9th percentile with 17 degrees of freedom.
+        assert!(terms.map(|(seen, due): (f64, f64)| (seen - due).powi(2) / due).sum::<f64>() < 40.8);
+        assert!((0..1000).all(|_| Board::start(chance, &mut random).empty_cells().count_ones() == 14));
     }
-    let empty = counts.into_iter().zip(board.exponents()).filter(|cell| cell.1 == 0);
-    let terms = empty.flat_map(|(seen, _)| seen.into_iter().zip([9000.0, 1000.0]));
-    // The 99.9th percentile with 17 degrees of freedom.
-    assert!(terms.map(|(seen, due): (f64, f64)| (seen - due).powi(2) / due).sum::<f64>() < 40.8);
-    assert!((0..1000).all(|_| Board::start(&mut random).empty_cells().count_ones() == 14));
+}
+
+#[test]
+fn the_default_chance_deals_as_one_draw_among_ten_tiles_a_cell_does() {
+    let (mut ours, mut theirs) = (Random::new(Seed(0), 0), Random::new(Seed(0), 0));
+    for empty in (1..=16).cycle().take(10_000) {
+        let (board, draw) = (Board((u128::MAX << (4 * empty)) as u64), theirs.below(10 * empty));
+        let tile = if draw % 10 == 0 { 2 } else { 1 };
+        assert_eq!(
+            board.with_new_tile(FourChance::default(), &mut ours).0,
+            board.0 | tile << (4 * (draw / 10))
+        );
+    }
+    assert_eq!(FourChance::default().odds(), [0.9, 0.1]);
 }
 
 proptest! {
@@ -150,22 +176,22 @@ proptest! {
     }
 
     #[test]
-    fn the_heuristics_search_matches(board in boards(), depth in 0..3_u8) {
-        let theirs = expectimax(board.tiles(), depth, 0.0, &|grid| heuristic::value(board_of(grid)).into());
-        assert_values_match(&Model::builtin("heuristic")?, board, depth, theirs);
+    fn the_heuristics_search_matches(board in boards(), depth in 0..3_u8, four in 0.0..=1.0) {
+        let theirs = expectimax(board.tiles(), depth, four, 0.0, &|grid| heuristic::value(board_of(grid)).into());
+        assert_values_match(&Model::builtin("heuristic")?, board, depth, four, theirs);
     }
 
     #[test]
-    fn an_ntuple_files_values_and_search_match(board in boards(), depth in 0..2_u8, cells in prop::sample::subsequence((0..16).collect::<Vec<usize>>(), 1..=6)) {
+    fn an_ntuple_files_values_and_search_match(board in boards(), depth in 0..2_u8, four in 0.0..=1.0, cells in prop::sample::subsequence((0..16).collect::<Vec<usize>>(), 1..=6)) {
         let index = |grid: Grid| cells.iter().rev().fold(0, |index, &cell| 16 * index + grid[cell / 4][cell % 4].max(1).ilog2());
         let (weight, used) = (|index: u32| (index * 37 % 101) as f32, std::cell::RefCell::new(Vec::new()));
         let leaf = |grid| images(grid).into_iter().map(index).inspect(|&i| used.borrow_mut().push(i)).map(|i| f64::from(weight(i))).sum();
-        let theirs = expectimax(board.tiles(), depth, 1.0, &leaf);
+        let theirs = expectimax(board.tiles(), depth, four, 1.0, &leaf);
         let (tuple, used): (Tuple, _) = (cells.iter().map(|cell| format!("{cell:x}")).collect::<String>().parse()?, used.into_inner());
         let (indices, values) = used.into_iter().map(|index| (tuple.shuffle(index), weight(index))).unzip();
         let tables = [Sparse { length: tuple.entries(), indices, values }];
-        assert_values_match(&Model::unnamed(Weights::NTuple(NTuple::new(&[tuple], &tables)?)), board, depth, theirs);
-        assert_values_match(&Model::from_bytes(&super::model::ntuple_file(&[tuple], &tables, "", Seed(0))?)?, board, depth, theirs);
+        assert_values_match(&Model::unnamed(Weights::NTuple(NTuple::new(&[tuple], &tables)?)), board, depth, four, theirs);
+        assert_values_match(&Model::from_bytes(&super::model::ntuple_file(&[tuple], &tables, "", Seed(0))?)?, board, depth, four, theirs);
     }
 
     #[test]
@@ -179,6 +205,6 @@ proptest! {
             layer.weights.iter().zip(&layer.biases).map(unit).collect()
         });
         let theirs = Direction::ALL.map(|direction| (slide(tiles, direction).0 != tiles).then(|| outputs[direction as usize]));
-        assert_values_match(&Model::unnamed(Weights::Dqn(QNetwork::new(&layers, false)?)), board, 0, theirs);
+        assert_values_match(&Model::unnamed(Weights::Dqn(QNetwork::new(&layers, false)?)), board, 0, 0.1, theirs);
     }
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::board::Slide;
 use super::ntuple::{NTuple, Scratch};
-use super::{Board, heuristic};
+use super::{Board, FourChance, heuristic};
 use crate::simd::Backend;
 
 const MEMO_BITS: u32 = 16;
@@ -16,6 +16,8 @@ pub(super) type Leaves<'a> = Option<&'a NTuple>;
 #[derive(Debug)]
 pub(super) struct Search {
     backend: Backend,
+    /// The chances of a 2 and of a 4.
+    odds: [f32; 2],
     /// Afterstates with their depths and values. A hit equals the work that it saves.
     memo: Vec<(Board, u8, f32)>,
     boards: Vec<Board>,
@@ -31,15 +33,22 @@ fn spawns(after: Board) -> impl Iterator<Item = Board> {
 }
 
 /// The mean of the values of [`spawns`].
-fn expectation(values: &[f32]) -> f32 {
-    let sum: f32 = values.as_chunks().0.iter().map(|[two, four]| 0.9 * two + 0.1 * four).sum();
+fn expectation(odds: [f32; 2], values: &[f32]) -> f32 {
+    let sum: f32 = values.as_chunks().0.iter().map(|[two, four]| odds[0] * two + odds[1] * four).sum();
     sum / (values.len() / 2) as f32
 }
 
 impl Search {
-    pub(super) fn new(backend: Backend, depth: u8) -> Self {
+    pub(super) fn new(backend: Backend, depth: u8, four_chance: FourChance) -> Self {
         let memo = vec![(Board(0), 0, 0.0); if depth > 1 { 1 << MEMO_BITS } else { 0 }];
-        Self { backend, memo, boards: Vec::new(), values: Vec::new(), scratch: Scratch::default() }
+        Self {
+            backend,
+            odds: four_chance.odds(),
+            memo,
+            boards: Vec::new(),
+            values: Vec::new(),
+            scratch: Scratch::default(),
+        }
     }
 
     /// The value of each legal move, looking past `depth` new tiles.
@@ -68,8 +77,10 @@ impl Search {
         let value = if depth == 1 {
             self.last_chance(leaves, after)
         } else {
+            let odds = self.odds;
             let best = |board| self.moves(leaves, board, depth - 1).into_iter().flatten().reduce(f32::max);
             expectation(
+                odds,
                 &spawns(after).map(best).map(Option::unwrap_or_default).collect::<SmallVec<[_; 30]>>(),
             )
         };
@@ -87,7 +98,7 @@ impl Search {
         spawns(after).for_each(|board| ranges.push(self.add_leaves(board)));
         self.value_leaves(leaves);
         let best = |range| <[f32]>::iter(&self.values[range]).copied().reduce(f32::max).unwrap_or_default();
-        expectation(&ranges.into_iter().map(best).collect::<SmallVec<[_; 30]>>())
+        expectation(self.odds, &ranges.into_iter().map(best).collect::<SmallVec<[_; 30]>>())
     }
 
     fn add_leaves(&mut self, board: Board) -> std::ops::Range<usize> {

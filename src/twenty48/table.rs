@@ -5,9 +5,9 @@ use std::ops::{Deref, DerefMut};
 use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, invalid};
 use crate::learn::checkpoint::packed;
-use crate::simd::zeroed_pages;
+use crate::simd::try_zeroed_pages;
 
 /// The most entries: two for each setting of six cells.
 const MAX_LENGTH: usize = 2 << 24;
@@ -28,8 +28,16 @@ pub(crate) struct Sparse {
 }
 
 impl Table {
-    pub(super) fn new(length: usize) -> Self {
-        Self(zeroed_pages::<f32>(length))
+    /// `None` if the system refuses the memory.
+    pub(super) fn new(length: usize) -> Option<Self> {
+        try_zeroed_pages(length * size_of::<f32>()).map(Self)
+    }
+
+    /// About how many entries are not zero, from a sample.
+    pub(super) fn reached(&self) -> usize {
+        /// A prime, so that the sample favours no tile.
+        const STRIDE: usize = 4093;
+        STRIDE * self.iter().step_by(STRIDE).filter(|&&value| value != 0.0).count()
     }
 
     pub(super) fn to_sparse(&self) -> Sparse {
@@ -65,7 +73,8 @@ impl Sparse {
 
     pub(super) fn to_table(&self) -> Result<Table> {
         self.check()?;
-        let mut table = Table::new(self.length);
+        let mut table =
+            Table::new(self.length).ok_or_else(|| invalid!("there is no memory for its table"))?;
         let entries = &mut *table;
         self.indices.iter().zip(&self.values).for_each(|(&index, &value)| entries[index as usize] = value);
         Ok(table)

@@ -2,7 +2,7 @@
 
 use super::dqn::{DqnLearner, Hyperparameters};
 use super::ntuple_td::NTupleLearner;
-use super::{Dqn, DqnPreset, Method, Model, NTupleTd, Rewards, Tuple, UpdateRule};
+use super::{Dqn, DqnPreset, FourChance, Method, Model, NTupleTd, Rewards, Tuple, UpdateRule};
 use crate::error::{Place, Result, Setting, check_positive, check_range, ensure};
 use crate::learn::{Command, Report, RunOptions, Session, Stage, run_builders};
 use crate::run::{Budget, Control};
@@ -24,13 +24,20 @@ const MAX_REWARD: f64 = 1e6;
 #[derive(Clone, Debug)]
 pub struct Trainer {
     pub(crate) method: Method,
+    pub(crate) four_chance: FourChance,
     pub(crate) options: RunOptions,
 }
 
 impl Trainer {
     /// A run of one method: [`Dqn`] or [`NTupleTd`].
     pub fn new(method: impl Into<Method>) -> Self {
-        Self { method: method.into(), options: RunOptions::default() }
+        Self { method: method.into(), four_chance: FourChance::default(), options: RunOptions::default() }
+    }
+
+    /// The chance that a new tile is a 4, in training and in grading.
+    #[must_use]
+    pub fn four_chance(self, four_chance: FourChance) -> Self {
+        Self { four_chance, ..self }
     }
 
     run_builders!(Model);
@@ -43,37 +50,54 @@ impl Trainer {
     ) -> Result<Report<Model>> {
         control.refuse_cluster()?;
         let RunOptions { seed, backend, .. } = self.options;
+        let (four_chance, checkpoint) = (self.four_chance, self.options.checkpoint.as_ref());
+        let finish = |command: Command| {
+            command.with_some("four_chance", four_chance.if_unusual()).with("seed", seed.0)
+        };
         let session =
             Session { options: &self.options, control, on_stage: &mut on_stage, read: Model::from_bytes };
         match &self.method {
             Method::Dqn(dqn) => {
                 let settings = dqn.hyperparameters()?;
                 let games = if settings.preset == DqnPreset::Classic { 1000 } else { 70_000 };
-                let command = dqn.command(settings.preset).with("seed", seed.0);
-                session.run(&DqnLearner { settings, seed, backend }, command, Budget::Steps(games))
+                let learner = DqnLearner { settings, four_chance, seed, backend, stop: control.stop.clone() };
+                learner.check_memory(checkpoint.is_some())?;
+                session.run(&learner, finish(dqn.command(settings.preset)), Budget::Steps(games))
             }
             Method::NTupleTd(method) => {
-                let learner = method.learner(&self.options)?;
+                let learner = method.learner(self, control)?;
+                // A checkpoint is held as bytes and as numbers while its tables are filled.
+                let saved = checkpoint.and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+                learner.need(2 * saved as usize).check(0)?;
                 let command = Command::new("quadrop 2048 train ntuple")
                     .with("tuples", Tuple::list(&learner.tuples))
                     .with("update", learner.rule)
                     .with("rate", learner.rate)
-                    .with("restarts", learner.restarts)
-                    .with("seed", seed.0);
-                session.run(&learner, command, Budget::Steps(100_000))
+                    .with("restarts", learner.restarts);
+                session.run(&learner, finish(command), Budget::Steps(100_000))
             }
         }
     }
 }
 
 impl NTupleTd {
-    fn learner(&self, options: &RunOptions) -> Result<NTupleLearner> {
+    fn learner(&self, trainer: &Trainer, control: &Control) -> Result<NTupleLearner> {
         let tuples = Tuple::parse_list(self.tuples.as_deref().unwrap_or("4x6")).at(Setting("tuples"))?;
         let (rule, restarts) = (self.update.unwrap_or(UpdateRule::Tc), self.restarts.unwrap_or(0.0));
         let rate = self.rate.unwrap_or(if rule == UpdateRule::Tc { 0.5 } else { 0.1 });
         check_positive("rate", rate)?;
         check_range("restarts", restarts, 0.0..=1.0)?;
-        Ok(NTupleLearner { tuples, rule, rate, restarts, seed: options.seed, backend: options.backend })
+        let (RunOptions { seed, backend, .. }, four_chance) = (trainer.options.clone(), trainer.four_chance);
+        Ok(NTupleLearner {
+            tuples,
+            rule,
+            rate,
+            restarts,
+            four_chance,
+            seed,
+            backend,
+            stop: control.stop.clone(),
+        })
     }
 }
 

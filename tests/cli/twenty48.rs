@@ -1,6 +1,6 @@
 //! `quadrop 2048`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[cfg(unix)]
 use crate::harness::signal;
@@ -131,5 +131,84 @@ fn bad_input_names_its_cause() {
         ("train dqn --out x --episodes 0", "at least 1"),
     ] {
         desk.refuses(&format!("2048 {line}"), cause);
+    }
+}
+
+#[test]
+fn an_analysis_ranks_the_legal_slides_with_the_boards_that_they_leave() {
+    let desk = Desk::new();
+    desk.write("board", "My game\n64 32 4 2\n32 16 8 4\n16 8 4 2\n2 4 . .\n");
+    for player in
+        ["", "--depth 0", "--model dqn", "--model random", "--model ntuple-v1.safetensors --depth 1"]
+    {
+        let moves = desk.json(&format!("2048 analyze board {player}"))["moves"].as_array().unwrap().clone();
+        let after = |way: &str| moves.iter().find(|slide| slide["move"] == way).unwrap()["after"].clone();
+        assert_eq!(moves.len(), 2);
+        assert_eq!(after("right")[3], json!([0, 0, 2, 4]));
+        assert_eq!(after("down"), json!([[64, 32, 0, 0], [32, 16, 4, 2], [16, 8, 8, 4], [2, 4, 4, 2]]));
+        assert!(number(&moves[0]["value"]) >= number(&moves[1]["value"]));
+    }
+    let warning = String::from_utf8(desk.run("2048 analyze board --depth 0").stderr).unwrap();
+    assert!(warning.contains("board, line 1: skipped `My game`"), "{warning}");
+    desk.write("slip", "2 2 . .\n2 2 O .\n. . . .\n. . . .\n");
+    desk.refuses("2048 analyze slip", "slip, line 2: `O` is not a tile");
+}
+
+#[test]
+fn the_chance_of_a_4_reaches_the_games_and_the_search() {
+    let desk = Desk::new();
+    for (chance, tile) in [("0", 2.0), ("100%", 4.0)] {
+        let game = desk.json(&format!("2048 play --model random --four-chance {chance}"))["games"][0].clone();
+        let tiles: Vec<Vec<f64>> = serde_json::from_value(game["board"].clone()).unwrap();
+        assert_eq!(tiles.concat().iter().sum::<f64>(), tile * (number(&game["moves"]) + 2.0));
+    }
+    // A slide to the right leaves one empty cell, under a 4. A 2 there loses.
+    desk.write("board", "4 8 16 32\n8 16 32 64\n4 32 64 128\n8 2 4 .");
+    let right = |chance: &str| {
+        let moves =
+            desk.json(&format!("2048 analyze board --depth 1 --four-chance {chance}"))["moves"].clone();
+        number(&moves.as_array().unwrap().iter().find(|slide| slide["move"] == "right").unwrap()["value"])
+    };
+    assert!(right("0") == 0.0 && right("1") > 0.0 && right("0.5") == right("1") / 2.0);
+    desk.refuses("2048 play --four-chance 10", "from 0 to 1, not 10");
+}
+
+#[test]
+fn training_takes_the_chance_of_a_4_and_its_checkpoint_refuses_another() {
+    for method in ["ntuple --tuples 012", "dqn --preset classic --batch 1"] {
+        let desk = Desk::new();
+        let line = format!("2048 train {method} --episodes 1 --out model");
+        let usual = desk.json(&format!("{line} --four-chance 0.1 --checkpoint usual"));
+        let other = desk.json(&format!("{line} --four-chance 0.9 --checkpoint other"));
+        assert!(
+            !usual["command"].to_string().contains("four") && other["command"].to_string().contains("0.9")
+        );
+        assert_ne!(usual["samples"], other["samples"]);
+        desk.text(&format!("{line} --checkpoint usual"));
+        desk.refuses(&format!("{line} --checkpoint other"), "made with --four-chance 0.9");
+        desk.refuses(&format!("{line} --checkpoint usual --four-chance 0.9"), "has --four-chance 0.9");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn work_that_memory_cannot_hold_says_how_much_it_needs() {
+    let desk = Desk::new();
+    desk.text("2048 train ntuple --tuples 4x6 --update td --episodes 1 --out model");
+    for (megabytes, line, cause) in [
+        (2000, "train ntuple --tuples 8x6 --out x", "needs 2,080 MB of memory"),
+        (1000, "train dqn --replay 10M --out x", "give a smaller --replay"),
+        (250, "play --model model", "this model needs 288 MB"),
+    ] {
+        let script = format!("ulimit -v {}; exec \"$0\" 2048 {line}", megabytes << 10);
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")]).current_dir(desk.path("")).output();
+        let (status, message) =
+            output.map(|output| (output.status, String::from_utf8(output.stderr))).unwrap();
+        assert!(
+            status.code() == Some(2) && message.as_ref().unwrap().contains(cause),
+            "{status} {message:?}"
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! `quadrop 2048`.
 
+mod analyze;
 mod play;
 mod train;
 mod watch;
@@ -9,12 +10,15 @@ use clap::Subcommand;
 use super::Status;
 use super::console::Console;
 use crate::error::Result;
+use crate::text::printable;
+use crate::twenty48::FourChance;
 
-/// Play 2048, or train a player for it
+/// Play 2048, rank the slides of a board, or train a player
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  quadrop 2048 play --model heuristic --games 10")]
 pub(super) enum Command {
     Play(play::Args),
+    Analyze(analyze::Args),
     #[command(subcommand)]
     Train(train::Method),
 }
@@ -23,7 +27,21 @@ impl Command {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         match self {
             Self::Play(args) => args.run(console),
+            Self::Analyze(args) => args.run(console),
             Self::Train(method) => method.run(console),
         }
     }
+}
+
+#[derive(clap::Args, Clone, Copy)]
+struct TileFlags {
+    /// The chance that a new tile is a 4 and not a 2 [default: 0.1]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    four_chance: Option<FourChance>,
+}
+
+/// Names a player, and any odds but the usual ones.
+fn title(model: &str, depth: usize, four_chance: FourChance) -> String {
+    let odds = four_chance.if_unusual().map_or(String::new(), |chance| format!(", chance of a 4 {chance}"));
+    format!("{} (depth {depth}){odds}", printable(model))
 }

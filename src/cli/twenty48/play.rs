@@ -1,5 +1,6 @@
 //! `quadrop 2048 play`.
 
+use super::TileFlags;
 use crate::cli::Status;
 use crate::cli::console::{Console, note};
 use crate::cli::flags::{MachineFlags, positive};
@@ -8,8 +9,8 @@ use crate::game::Seed;
 use crate::keywords::Word;
 use crate::keywords::numbers::{count, size};
 use crate::settings::{Play2048Report, Play2048Settings};
-use crate::text::{grouped, printable, rounded};
-use crate::twenty48::{BatchReport, Board, Game};
+use crate::text::{grouped, rounded};
+use crate::twenty48::{BatchReport, Board, FourChance, Game};
 
 /// Play games of 2048 and summarise them, or watch one
 #[derive(clap::Args)]
@@ -29,6 +30,8 @@ pub(in crate::cli) struct Args {
     /// Play only this game of the seed, counting from 0
     #[arg(long, value_name = "K", value_parser = count, conflicts_with = "games")]
     game: Option<u64>,
+    #[command(flatten)]
+    tiles: TileFlags,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N", value_parser = Seed::parse, allow_negative_numbers = true)]
     seed: Option<Seed>,
@@ -47,12 +50,25 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { model, depth, games, game, seed, watch, speed, json, machine } = self;
-        let settings = Play2048Settings { model, depth, games, game, seed, machine: machine.into() };
+        let Self {
+            model,
+            depth,
+            games,
+            game,
+            tiles: TileFlags { four_chance },
+            seed,
+            watch,
+            speed,
+            json,
+            machine,
+        } = self;
+        let settings =
+            Play2048Settings { model, depth, games, game, four_chance, seed, machine: machine.into() };
+        let four_chance = four_chance.unwrap_or_default();
         if watch {
             let (bot, seed) = (settings.bot()?, seed.unwrap_or_default());
-            let title = title(bot.model.name(), bot.depth.into(), seed);
-            let game = Game::numbered(seed, game.unwrap_or(0));
+            let title = title(bot.model.name(), bot.depth.into(), four_chance, seed);
+            let game = Game::with_four_chance(seed, game.unwrap_or(0), four_chance);
             return super::watch::run(console, title, bot, game, speed.unwrap_or(8.0));
         }
         let report = settings.run(&console.control())?;
@@ -60,7 +76,11 @@ impl Args {
             console.print_serialized(&report)?;
         } else {
             let Play2048Report { batch, model, depth, seed, .. } = report;
-            console.print(format_args!("{}\n{}", title(&model, depth, seed), describe(&batch)))?;
+            console.print(format_args!(
+                "{}\n{}",
+                title(&model, depth, four_chance, seed),
+                describe(&batch)
+            ))?;
         }
         if console.status() == Status::Interrupted {
             note("interrupted; only the games that ended are counted, and they tend to be the shorter ones");
@@ -69,8 +89,8 @@ impl Args {
     }
 }
 
-fn title(model: &str, depth: usize, seed: Seed) -> String {
-    format!("{} (depth {depth}), seed {}", printable(model), seed.0)
+fn title(model: &str, depth: usize, four_chance: FourChance, seed: Seed) -> String {
+    format!("{}, seed {}", super::title(model, depth, four_chance), seed.0)
 }
 
 pub(super) fn describe_game(board: Board, score: u64, moves: u64) -> String {

@@ -2,6 +2,7 @@
 
 use clap::Subcommand;
 
+use super::TileFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::{MachineFlags, choice, positive};
@@ -28,6 +29,8 @@ struct RunFlags {
     /// Train for this many games. A step is a game, so this is --steps by another name
     #[arg(long, value_name = "N", value_parser = count, conflicts_with_all = ["steps", "seconds"])]
     episodes: Option<u64>,
+    #[command(flatten)]
+    tiles: TileFlags,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N", value_parser = Seed::parse, allow_negative_numbers = true)]
     seed: Option<Seed>,
@@ -119,7 +122,12 @@ impl Method {
 impl RunFlags {
     fn settings(&self) -> Training2048Settings {
         let training = self.session.settings(self.machine.clone());
-        Training2048Settings { training, episodes: self.episodes, seed: self.seed }
+        Training2048Settings {
+            training,
+            episodes: self.episodes,
+            four_chance: self.tiles.four_chance,
+            seed: self.seed,
+        }
     }
 }
 

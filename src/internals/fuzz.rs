@@ -133,6 +133,13 @@ pub fn twenty48(bytes: &[u8]) {
     }
 }
 
+/// Any 2048 board that is read must read the same once it is drawn again.
+pub fn twenty48_board(bytes: &[u8]) {
+    if let Ok(reading) = crate::twenty48::reader::read(bytes) {
+        assert_eq!(reading.board.to_string().parse().ok(), Some(reading.board));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::path::Path;
@@ -159,5 +166,5 @@ mod tests {
         )*};
     }
 
-    corpus_tests!(engine positions queue model fumen tbp trace recording checkpoint twenty48);
+    corpus_tests!(engine positions queue model fumen tbp trace recording checkpoint twenty48 twenty48_board);
 }

@@ -30,6 +30,7 @@ mod shared;
 mod side;
 mod train;
 mod training;
+mod twenty48_analyze;
 mod twenty48_play;
 mod twenty48_train;
 
@@ -44,6 +45,7 @@ pub use shared::{BudgetSettings, GameSettings, MachineSettings};
 pub use side::Side;
 pub use train::{CeSettings, GaSettings, ImitateSettings, NetSettings, ReinforceSettings, TdSettings, train};
 pub use training::TrainingSettings;
+pub use twenty48_analyze::{Analyze2048Report, Analyze2048Settings};
 pub use twenty48_play::{Play2048Report, Play2048Settings};
 pub use twenty48_train::{DqnSettings, NTupleSettings, Training2048Settings, train_2048};
 

@@ -137,19 +137,29 @@ impl FeatureCounter {
         let (frame, seen) = (Frame::new(rules, self.view, columns), columns.cut(rules.lock_rows() as u32));
         let parent = Parent::new(rules, &seen);
         for vector in vectors {
-            let (rows, legal) = with_simd!(self.backend, simd => {
-                let landings = parent.land(simd, vector);
-                if self.is_leftover(vector) && self.view.is_none() {
-                    self.leftovers(&seen, vector, landings.y.to_array(), landings.legal, frame);
-                } else if landings.legal != 0 {
-                    self.children(&parent, vector, landings.y, frame);
-                }
-                (landings.y.to_array(), landings.legal)
-            });
+            let (rows, legal) = self.vector(&parent, vector, frame);
             for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
                 visit(Placement { y: rows[lane] as u8, ..vector.drops[lane] }, &self.counts, lane);
             }
         }
+    }
+
+    /// Lands a vector of moves and counts their features. Returns their rows, and a bit for each that is legal.
+    pub(super) fn vector(
+        &mut self,
+        parent: &Parent,
+        vector: &DropVector,
+        frame: Frame,
+    ) -> ([i16; LANES], u16) {
+        with_simd!(self.backend, simd => {
+            let landings = parent.land(simd, vector);
+            if self.is_leftover(vector) && self.view.is_none() {
+                self.leftovers(parent.columns, vector, landings.y.to_array(), landings.legal, frame);
+            } else if landings.legal != 0 {
+                self.children(parent, vector, landings.y, frame);
+            }
+            (landings.y.to_array(), landings.legal)
+        })
     }
 
     /// Measures up to sixteen boards, each with its height. Features of a move are not written.

@@ -8,6 +8,7 @@ from quadrop._commands import analyze, compare, estimate, models, play, play_204
 from quadrop._envs import TetrisEnv, Twenty48Env
 from quadrop._functions import Evaluator
 from quadrop._model import Model
+from quadrop._games import LegalMoves
 from quadrop._native import VERSION as _VERSION
 from quadrop._vector import TetrisVectorEnv, Twenty48VectorEnv
 
@@ -17,6 +18,7 @@ __all__ = [
     "Bot",
     "Evaluator",
     "Model",
+    "LegalMoves",
     "Placements",
     "TetrisEnv",
     "TetrisVectorEnv",
@@ -38,11 +40,16 @@ __all__ = [
 ]
 
 # The environments check the order of calls themselves, and a wrapper would hide `action_masks`.
-for _name, _stem in [("Tetris", "Tetris"), ("2048", "Twenty48")]:
+for _name, _stem, _settings in [
+    ("Tetris", "Tetris", {}),
+    ("Guideline", "Tetris", {"rules": "guideline"}),
+    ("2048", "Twenty48", {}),
+]:
     gymnasium.register(
         f"quadrop/{_name}-v0",
         f"quadrop:{_stem}Env",
         vector_entry_point=f"quadrop:{_stem}VectorEnv",
+        kwargs=_settings,
         order_enforce=False,
         disable_env_checker=True,
     )

@@ -21,7 +21,7 @@ mod scorer;
 pub use evaluate::{Afterstate, Afterstates, Evaluate, IntoEvaluator, Objective};
 pub use evaluator::ModelEvaluator;
 pub(crate) use evaluator::{Scored, preference};
-pub(crate) use features::{FeatureCounter, FeatureCounts};
+pub(crate) use features::{FeatureCounter, FeatureCounts, FeatureTable};
 pub(crate) use java::JavaExact;
 pub(crate) use moves::drops::{ALL_DROPS, MOST_DROPS};
 pub(crate) use networks::{Shortlist, Window, patterns_of};

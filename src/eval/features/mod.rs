@@ -6,7 +6,9 @@ mod counts;
 mod holes;
 pub(super) mod scalar;
 mod surface;
+mod table;
 
 pub(crate) use counter::FeatureCounter;
 pub(super) use counter::Frame;
 pub(crate) use counts::FeatureCounts;
+pub(crate) use table::FeatureTable;

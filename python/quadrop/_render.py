@@ -7,7 +7,9 @@ from quadrop import _native
 from quadrop._boards import PIECES
 
 FRAME, EMPTY = (tuple(colour) for colour in _native.BACKGROUND)
-PIECE_COLOURS = np.array([EMPTY, *(tuple(colour) for colour in _native.COLOURS)], dtype=np.uint8)
+PIECE_COLOURS = np.array(
+    [EMPTY, *(tuple(colour) for colour in [*_native.COLOURS, _native.Pool.GREY])], dtype=np.uint8
+)
 # Tiles go round the pieces' colours, which tells neighbouring sizes apart.
 TILE_COLOURS = PIECE_COLOURS[[0, *(1 + exponent % 7 for exponent in range(15))]]
 # Each digit as five rows of three dots, an octal digit a row.
@@ -21,7 +23,7 @@ def _grid(colours: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
 
 
 def tetris_text(codes: NDArray[np.uint8]) -> str:
-    lines = ["".join(("." + PIECES)[code] for code in row) for row in codes]
+    lines = ["".join(f".{PIECES}#"[code] for code in row) for row in codes]
     sky = [line.replace(".", " ").rstrip() for line in lines[: _native.SKY]]
     return "\n".join([*sky, *lines[_native.SKY :], ""])
 

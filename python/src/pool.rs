@@ -1,15 +1,21 @@
 //! The games behind an environment, single or vector.
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArrayDyn};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use quadrop::arrays::{self, TetrisEnvironment, Twenty48Environment};
+use pyo3::types::{PyDict, PyType};
+use quadrop::arrays::{self, Environment, Observations, TetrisEnvironment, TetrisStart, Twenty48Environment};
+use quadrop::{Piece, Rules, twenty48};
 
 use crate::OrRaise;
 use crate::arrays::Array;
 
+/// Smaller pools keep the GIL, since winning it back can take longer than their step.
+const FEWEST_TO_DETACH: usize = 256;
+
 #[derive(Clone)]
 enum Games {
-    Tetris(Box<arrays::Pool<TetrisEnvironment>>),
+    Tetris(arrays::Pool<TetrisEnvironment>),
     Twenty48(arrays::Pool<Twenty48Environment>),
 }
 
@@ -25,89 +31,231 @@ macro_rules! on_pool {
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
+struct PoolSettings {
+    count: usize,
+    illegal: String,
+    threads: Option<usize>,
+    max_steps: Option<u64>,
+    autoreset: bool,
+}
+
+impl PoolSettings {
+    fn pool<E: Environment>(&self, environment: E) -> quadrop::Result<arrays::Pool<E>> {
+        let pool = arrays::Pool::new(environment, self.count, &self.illegal)?.threads(self.threads)?;
+        Ok(pool.max_steps(self.max_steps.unwrap_or(u64::MAX)).autoreset(self.autoreset))
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
 struct TetrisSettings {
     rules: String,
     height: usize,
-    randomizer: String,
+    hold: bool,
+    tucks: bool,
+    randomizer: Option<String>,
     reward: String,
     preview: usize,
+    actions: Option<usize>,
     features: Option<String>,
     is_drawn: bool,
+}
+
+impl TetrisSettings {
+    fn environment(self) -> quadrop::Result<TetrisEnvironment> {
+        let rules = match &*self.rules {
+            "guideline" => Rules::guideline(self.height),
+            name => arrays::dropping_rules(name, self.height),
+        }?;
+        let rules = if self.hold { rules } else { rules.without_hold() };
+        let rules = if self.tucks { rules } else { rules.without_tucks() };
+        let randomizer = self.randomizer.map_or(Ok(rules.usual_randomizer()), |name| name.parse());
+        let randomizer =
+            randomizer.map_err(|error| quadrop::Error::Invalid(format!("randomizer: {error}")))?;
+        let features = self.features.as_deref().map(arrays::features_named).transpose()?.unwrap_or_default();
+        let tetris = TetrisEnvironment::new(rules).randomizer(randomizer)?.reward(self.reward.parse()?);
+        let tetris = tetris.preview(self.preview)?.features(&features).drawn(self.is_drawn);
+        self.actions.into_iter().try_fold(tetris, TetrisEnvironment::actions)
+    }
+}
+
+/// A board's cells, and the letters of the queue and of the held piece.
+fn tetris_start(
+    (cells, queue, hold): (Vec<u8>, Option<String>, Option<char>),
+) -> quadrop::Result<TetrisStart> {
+    let mut start = TetrisStart::default();
+    start.board = arrays::board_of(&cells)?;
+    start.queue = queue.map_or(Ok(Vec::new()), |letters| Piece::parse_queue(&letters))?;
+    start.hold = hold.map(Piece::try_from).transpose()?;
+    Ok(start)
+}
+
+/// The arrays that a call fills: the cells or the features, the masks, and the counts.
+#[derive(FromPyObject)]
+struct Arrays<'py>(
+    Option<PyReadwriteArrayDyn<'py, u8>>,
+    Option<PyReadwriteArrayDyn<'py, f32>>,
+    PyReadwriteArrayDyn<'py, i8>,
+    PyReadwriteArrayDyn<'py, i64>,
+);
+
+impl Arrays<'_> {
+    fn observations(&mut self) -> PyResult<Observations<'_>> {
+        let cells = self.0.as_mut().map(|cells| cells.as_slice_mut()).transpose()?.unwrap_or_default();
+        let features =
+            self.1.as_mut().map(|features| features.as_slice_mut()).transpose()?.unwrap_or_default();
+        Ok(Observations::new(cells, features, self.2.as_slice_mut()?, self.3.as_slice_mut()?))
+    }
 }
 
 #[pyclass(module = "quadrop._native")]
 pub(crate) struct Pool {
     games: Games,
-    /// The least and the greatest value of each feature.
-    #[pyo3(get)]
-    bounds: Vec<[f32; 2]>,
+    /// What made it, and makes it again from a pickle.
+    settings: Py<PyDict>,
 }
 
 #[pymethods]
 impl Pool {
-    #[staticmethod]
-    fn tetris(count: usize, illegal: &str, settings: TetrisSettings) -> PyResult<Self> {
-        let TetrisSettings { rules, height, randomizer, reward, preview, features, is_drawn } = settings;
-        let features =
-            features.as_deref().map(arrays::features_named).transpose().or_raise()?.unwrap_or_default();
-        let rules = arrays::dropping_rules(&rules, height).or_raise()?;
-        let tetris =
-            TetrisEnvironment::new(rules, &randomizer, &reward, preview, &features, is_drawn).or_raise()?;
-        let bounds = tetris.bounds();
-        Ok(Self {
-            games: Games::Tetris(arrays::Pool::new(tetris, count, illegal).or_raise()?.into()),
-            bounds,
-        })
+    #[classattr]
+    const GREY: [u8; 3] = TetrisEnvironment::GREY;
+
+    #[new]
+    fn new(settings: Bound<'_, PyDict>) -> PyResult<Self> {
+        let shared: PoolSettings = settings.extract()?;
+        let games = match settings.get_item("four_chance")? {
+            Some(chance) => {
+                let chance = chance.str()?.to_string().parse().or_raise()?;
+                shared.pool(Twenty48Environment::new(chance)).map(Games::Twenty48)
+            }
+            None => {
+                let tetris = settings.extract::<TetrisSettings>()?.environment().or_raise()?;
+                shared.pool(tetris).map(Games::Tetris)
+            }
+        };
+        Ok(Self { games: games.or_raise()?, settings: settings.unbind() })
     }
 
-    #[staticmethod]
-    fn twenty48(count: usize, illegal: &str) -> PyResult<Self> {
-        Ok(Self {
-            games: Games::Twenty48(arrays::Pool::new(Twenty48Environment, count, illegal).or_raise()?),
-            bounds: Vec::new(),
-        })
+    /// One game's numbers of cells, features, actions and counts.
+    fn layout(&self) -> (usize, usize, usize, usize) {
+        let layout = on_pool!(&self.games, pool => pool.environment().layout());
+        (layout.cells, layout.features, layout.actions, layout.counts)
     }
 
-    fn reset(&mut self, chosen: PyReadonlyArray1<bool>, seeds: Vec<Option<u64>>) -> PyResult<()> {
-        on_pool!(&mut self.games, pool => pool.reset(chosen.as_slice()?, &seeds)).or_raise()
+    /// The least and the greatest value of each feature.
+    fn bounds(&self) -> PyResult<Vec<[f32; 2]>> {
+        Ok(self.tetris()?.environment().bounds())
     }
 
+    /// A start is what `tetris_start` takes, or the text of a 2048 board.
+    fn reset(
+        &mut self,
+        chosen: PyReadonlyArray1<bool>,
+        seeds: Vec<Option<u64>>,
+        starts: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<()> {
+        let (chosen, starts) = (chosen.as_slice()?, starts.iter());
+        match &mut self.games {
+            Games::Tetris(pool) => {
+                let starts: PyResult<Vec<_>> =
+                    starts.map(|start| tetris_start(start.extract()?).or_raise()).collect();
+                pool.reset(chosen, &seeds, &starts?)
+            }
+            Games::Twenty48(pool) => {
+                let board = |start: &Bound<'_, PyAny>| {
+                    start.extract::<String>()?.parse::<twenty48::Board>().or_raise()
+                };
+                pool.reset(chosen, &seeds, &starts.map(board).collect::<PyResult<Vec<_>>>()?)
+            }
+        }
+        .or_raise()
+    }
+
+    fn reseed(&mut self, seeds: Vec<Option<u64>>) -> PyResult<()> {
+        on_pool!(&mut self.games, pool => pool.reseed(&seeds)).or_raise()
+    }
+
+    /// Returns the rewards, the terminations and the truncations.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
         actions: PyReadonlyArray1<i64>,
-        idle: PyReadonlyArray1<bool>,
-    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>)> {
-        let (actions, idle) = (actions.as_slice()?, idle.as_slice()?);
-        let (rewards, ends) = on_pool!(&mut self.games, pool => pool.step(actions, idle)).or_raise()?;
-        Ok((rewards.into_pyarray(py), ends.into_pyarray(py)))
+        mut arrays: Arrays,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
+        // Another Python thread could change the caller's array between its check and its use.
+        let (actions, seen) = (actions.as_slice()?.to_vec(), arrays.observations()?);
+        let step = || {
+            on_pool!(&mut self.games, pool => pool.step(&actions, seen).map(|()| {
+                pool.transitions().map(|step| (step.reward, step.terminated, step.truncated)).collect()
+            }))
+        };
+        let steps: quadrop::Result<(Vec<_>, Vec<_>, Vec<_>)> =
+            if actions.len() < FEWEST_TO_DETACH { step() } else { py.detach(step) };
+        let (rewards, terminations, truncations) = steps.or_raise()?;
+        Ok((rewards.into_pyarray(py), terminations.into_pyarray(py), truncations.into_pyarray(py)))
     }
 
     /// A step of a pool of one, which spares making arrays.
-    fn step_one(&mut self, action: i64) -> PyResult<(f64, bool)> {
-        let (rewards, ends) = on_pool!(&mut self.games, pool => pool.step(&[action], &[])).or_raise()?;
-        Ok((rewards[0], ends[0]))
+    fn step_one(&mut self, action: i64, mut arrays: Arrays) -> PyResult<(f64, bool)> {
+        let step = on_pool!(&mut self.games, pool => {
+            pool.step(&[action], arrays.observations()?).or_raise()?;
+            pool.transitions().next().unwrap_or_default()
+        });
+        Ok((step.reward, step.terminated))
     }
 
-    /// Returns the cells, the features, the masks and the counts.
-    fn observe<'py>(
-        &mut self,
-        py: Python<'py>,
-    ) -> (Array<'py, u8>, Array<'py, f32>, Array<'py, i8>, Array<'py, i64>) {
-        let seen = on_pool!(&mut self.games, pool => pool.observe());
-        (
-            seen.cells.into_pyarray(py),
-            seen.features.into_pyarray(py),
-            seen.masks.into_pyarray(py),
-            seen.counts.into_pyarray(py),
-        )
+    fn observe(&mut self, mut arrays: Arrays) -> PyResult<()> {
+        on_pool!(&mut self.games, pool => pool.observe(arrays.observations()?)).or_raise()
+    }
+
+    /// Which episodes ended with the last step.
+    fn ended<'py>(&self, py: Python<'py>) -> Array<'py, bool> {
+        on_pool!(&self.games, pool => PyArray1::from_iter(py, pool.transitions().map(|step| step.ended())))
+    }
+
+    /// Returns each legal move's game, action, piece, hold, spin, lines and cells; and the row masks of the board
+    /// that it leaves, from the top of `rows` down.
+    fn legal_moves<'py>(&self, py: Python<'py>, rows: usize) -> PyResult<(Array<'py, i64>, Array<'py, u16>)> {
+        let (pool, mut numbers, mut boards) = (self.tetris()?, Vec::new(), Vec::new());
+        for (i, (game, _)) in pool.games().enumerate().filter(|(_, (_, is_over))| !is_over) {
+            for legal in pool.environment().legal_moves(game) {
+                let (piece, cells) = (legal.placement.piece() as usize, legal.placement.cells());
+                let own =
+                    [i, legal.action, piece, legal.holds.into(), legal.spin.into(), legal.cleared as usize];
+                numbers.extend(own.iter().chain(cells.as_flattened()).map(|&number| number as i64));
+                let stack = legal.after.rows();
+                boards.extend((0..rows).rev().map(|y| stack.get(y).copied().unwrap_or(0)));
+            }
+        }
+        Ok((numbers.into_pyarray(py), boards.into_pyarray(py)))
     }
 
     fn pictures<'py>(&self, py: Python<'py>) -> Array<'py, u8> {
         on_pool!(&self.games, pool => pool.pictures()).into_pyarray(py)
     }
 
-    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
-        Self { games: self.games.clone(), bounds: self.bounds.clone() }
+    fn __getstate__(&self) -> Vec<u8> {
+        on_pool!(&self.games, pool => pool.state())
+    }
+
+    fn __setstate__(&mut self, state: &[u8]) -> PyResult<()> {
+        on_pool!(&mut self.games, pool => pool.set_state(state)).or_raise()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<PyDict>,), Vec<u8>) {
+        (py.get_type::<Self>(), (self.settings.clone_ref(py),), self.__getstate__())
+    }
+
+    fn __deepcopy__(&self, memo: &Bound<'_, PyAny>) -> Self {
+        Self { games: self.games.clone(), settings: self.settings.clone_ref(memo.py()) }
+    }
+}
+
+impl Pool {
+    fn tetris(&self) -> PyResult<&arrays::Pool<TetrisEnvironment>> {
+        match &self.games {
+            Games::Tetris(pool) => Ok(pool),
+            Games::Twenty48(_) => Err(PyValueError::new_err("these are games of 2048")),
+        }
     }
 }

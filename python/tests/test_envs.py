@@ -1,5 +1,3 @@
-import copy
-
 import gymnasium
 import numpy as np
 import pytest
@@ -8,11 +6,16 @@ from gymnasium.vector import AutoresetMode
 
 import quadrop
 
-TETRIS, TWENTY48 = "quadrop/Tetris-v0", "quadrop/2048-v0"
+TETRIS, GUIDELINE, TWENTY48 = "quadrop/Tetris-v0", "quadrop/Guideline-v0", "quadrop/2048-v0"
 SETTINGS = [
     (TETRIS, {"preview": 2, "height": 6, "randomizer": "bag", "reward": "survival"}),
     (TETRIS, {"observation": "features", "features": quadrop.feature_names(), "height": 24}),
     (TETRIS, {"observation": "features", "rules": "reference", "randomizer": "java", "reward": "score"}),
+    (GUIDELINE, {"height": 5}),
+    (
+        GUIDELINE,
+        {"observation": "features", "features": "mlp", "height": 4, "hold": False, "randomizer": "sz"},
+    ),
     (TWENTY48, {}),
 ]
 
@@ -75,17 +78,21 @@ def test_the_engines_moves_replay_its_games(rules, reward, total):
         assert (seen["board"] == quadrop.board_from_rows(game["board"], len(seen["board"]))).all()
 
 
-def test_the_features_are_those_of_each_actions_afterstate():
-    boards = random_game(gymnasium.make(TETRIS, height=8), 3)
-    rows = random_game(gymnasium.make(TETRIS, height=8, observation="features"), 3)
-    for seen, features in zip(boards, rows, strict=True):
-        found, expected = quadrop.placements(seen["board"], seen["queue"][0]), np.zeros((40, 10))
+@pytest.mark.parametrize("width", [1, 10, 16, 17, 32, 35])
+@pytest.mark.parametrize(("rules", "height"), [("classic", 8), ("classic", 24), ("reference", 20)])
+def test_the_features_are_those_of_each_actions_afterstate(rules, height, width):
+    names = quadrop.feature_names()[:width]
+    env = gymnasium.make(TETRIS, rules=rules, height=height)
+    rows = gymnasium.make(TETRIS, rules=rules, height=height, observation="features", features=names)
+    for seen, features in list(zip(random_game(env, 3), random_game(rows, 3), strict=True))[:-1]:
+        found = quadrop.placements(seen["board"], seen["queue"][0], rules=rules, features=names)
+        expected = np.zeros((40, width))
         expected[found.actions] = found.features
         assert (features == expected).all()
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-@pytest.mark.parametrize(("name", "settings"), [*SETTINGS[:3], (TWENTY48, {"illegal": "end"})])
+@pytest.mark.parametrize(("name", "settings"), [*SETTINGS[:-1], (TWENTY48, {"illegal": "end"})])
 def test_the_native_vector_env_matches_gymnasiums_own(name, settings, mode):
     settings = {**settings, "max_episode_steps": 9}
     ours = gymnasium.make_vec(name, 5, autoreset_mode=mode, **settings)
@@ -118,11 +125,27 @@ def test_an_illegal_action_ends_the_game_or_is_ignored_or_raises():
         envs["ignore"].step(40)
 
 
-def test_a_copy_plays_on_by_itself():
-    env = quadrop.TetrisEnv()
-    env.reset(seed=0)
-    twin = copy.deepcopy(env)
-    assert data_equivalence([twin.step(0), twin.step(4)], [env.step(0), env.step(4)])
+@pytest.mark.parametrize("action", [-1, 2**63, 2**70, -(2**70)])
+@pytest.mark.parametrize("name", [TETRIS, GUIDELINE, TWENTY48])
+def test_an_action_of_any_size_is_refused_as_a_value(name, action):
+    for env, step in [(gymnasium.make(name), action), (gymnasium.make_vec(name, 1), [action])]:
+        env.reset(seed=0)
+        with pytest.raises(ValueError, match="action"):
+            env.step(step)
+
+
+def test_a_mix_deals_only_its_pieces():
+    for name in (TETRIS, GUIDELINE):
+        queues = gymnasium.make_vec(name, 50, randomizer="sz", preview=3).reset(seed=0)[0]["queue"]
+        assert np.unique(queues).tolist() == [3, 4]
+
+
+def test_2048_deals_fours_as_often_as_it_is_told():
+    for chance in (0, 0.5, 1):
+        boards = gymnasium.make_vec(TWENTY48, 1000, four_chance=chance).reset(seed=0)[0]
+        assert (boards == 2).sum() / 2000 == pytest.approx(chance, abs=0.04 * (0 < chance < 1))
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        gymnasium.make(TWENTY48, four_chance=10)
 
 
 def test_2048_slides_as_its_actions_say():
@@ -149,7 +172,11 @@ def test_pictures_show_the_pieces():
     [
         ({"height": 3}, "from 4 to 24"),
         ({"height": -1}, "height"),
-        ({"rules": "guideline"}, "classic or reference"),
+        ({"rules": "nes"}, "classic, reference or guideline"),
+        ({"hold": True}, "for guideline rules"),
+        ({"actions": 50}, "for guideline rules"),
+        ({"rules": "guideline", "actions": 0}, "from 1 to 680"),
+        ({"threads": 0}, "from 1 to 1024"),
         ({"reward": "fun"}, "lines, score or survival"),
         ({"randomizer": "nes"}, "uniform, bag or java"),
         ({"observation": "pixels"}, "board or features"),

@@ -1,5 +1,5 @@
 //! Boards, features, environments and networks as flat arrays, for machine-learning frameworks and other languages.
-//! The Python package gives them their shapes, and docs/python.md describes them.
+//! The Python package gives them their shapes, and docs/python.md and docs/environments.md describe them.
 //!
 //! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`].
 
@@ -7,15 +7,21 @@ mod action_player;
 mod board_evaluator;
 mod boards;
 mod labeller;
+mod crew;
+mod environment;
 pub mod networks;
 mod pool;
+mod saved;
 mod tetris;
+mod tetris_game;
 mod twenty48;
 
 pub use action_player::ActionPlayer;
 pub use board_evaluator::BoardEvaluator;
 pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops, features_named};
+pub use environment::{Environment, Layout, Observations};
 pub use labeller::Labeller;
-pub use pool::{Environment, Observations, Pool};
-pub use tetris::{TetrisEnvironment, TetrisGame};
+pub use pool::{Pool, Transition};
+pub use tetris::{Reward, TetrisEnvironment, TetrisStart};
+pub use tetris_game::{LegalMove, TetrisGame};
 pub use twenty48::Twenty48Environment;

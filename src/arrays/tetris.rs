@@ -1,28 +1,87 @@
-//! Tetris as an [`Environment`], with a hard drop for each action.
+//! Tetris as an [`Environment`], under any rules.
 
-use super::boards::{Reader, action_of, check_drops, push_board};
-use super::pool::{Environment, Observations};
-use crate::error::{Place, Result, Setting, ensure, invalid, quote};
-use crate::eval::FeatureCounter;
-use crate::formats::scene::{self, Scene, Tile};
-use crate::game::{Dealer, MAX_PREVIEW, Pose, State, WIDTH};
-use crate::simd::LANES;
-use crate::{Feature, Outcome, Piece, Placement, Randomizer, Rules, Seed};
+use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug)]
-enum Reward {
+use super::boards::{Reader, action_of};
+use super::{Environment, Layout, LegalMove, Observations, TetrisGame};
+use crate::error::{Error, Result, Setting, check_range, ensure, invalid, quote};
+use crate::eval::FeatureTable;
+use crate::formats::scene;
+use crate::game::{Columns, Dealer, MAX_PREVIEW, WIDTH};
+use crate::{Backend, Board, Feature, Piece, Placement, Randomizer, Rules, Seed};
+
+/// The actions where pieces only fall: a column and a rotation.
+const DROPS: usize = 4 * WIDTH;
+/// More than any board has: two pieces, each with 34 columns and rotations, resting on every other of 20 rows.
+const MOST_MOVES: usize = 2 * 34 * 10;
+/// The bytes that describe a listed placement.
+const DESCRIPTION: usize = 6;
+
+/// What a [`TetrisEnvironment`] pays for.
+///
+/// ```
+/// assert_eq!("lines".parse().ok(), Some(quadrop::arrays::Reward::Lines));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reward {
+    /// 1 for each line.
     Lines,
+    /// 100 n² for a clear of n lines.
     Score,
+    /// 1 for each piece.
     Survival,
 }
 
-/// Tetris, with a hard drop for each action.
+impl FromStr for Reward {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "lines" => Ok(Self::Lines),
+            "score" => Ok(Self::Score),
+            "survival" => Ok(Self::Survival),
+            _ => Err(invalid!("reward must be lines, score or survival, not {}", quote(name))),
+        }
+    }
+}
+
+/// A position for a game of a [`TetrisEnvironment`] to start from.
+///
+/// ```
+/// use quadrop::arrays::{Pool, TetrisEnvironment, TetrisStart};
+/// use quadrop::{Piece, Rules};
+///
+/// let mut start = TetrisStart::default();
+/// (start.board, start.queue) = ("###....###".parse()?, vec![Piece::I]);
+/// let mut pool = Pool::new(TetrisEnvironment::new(Rules::default()), 1, "end")?;
+/// pool.reset(&[true], &[Some(0)], &[start])?;
+/// let (game, _) = pool.games().next().unwrap();
+/// assert!(pool.environment().legal_moves(game).iter().any(|legal| legal.cleared == 1));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TetrisStart {
+    /// The stack.
+    pub board: Board,
+    /// The first pieces. The seed's own follow them.
+    pub queue: Vec<Piece>,
+    /// The held piece, under rules that have one.
+    pub hold: Option<Piece>,
+}
+
+/// Tetris. An action is a hard drop, or under guideline rules a number in the list of legal placements.
+///
+/// The counts are the pieces, the lines and the score; under guideline rules the number of legal placements and the
+/// held piece, which is 7 for none; and then the queue. A guideline board has four rows above the visible ones. Six
+/// bytes for each action follow it: the piece, its rotation, x and y, the spin and the lines cleared.
 ///
 /// ```
 /// use quadrop::arrays::TetrisEnvironment;
 /// use quadrop::{Feature, Rules};
 ///
-/// let tetris = TetrisEnvironment::new(Rules::classic(10)?, "bag", "lines", 0, &[Feature::LINES_CLEARED], false)?;
+/// let tetris = TetrisEnvironment::new(Rules::classic(10)?).features(&[Feature::LINES_CLEARED]);
 /// assert_eq!(tetris.bounds(), [[0.0, 4.0]]);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
@@ -32,162 +91,240 @@ pub struct TetrisEnvironment {
     randomizer: Randomizer,
     reward: Reward,
     preview: usize,
-    /// With no features, the board is observed.
-    reader: Reader,
-    counter: FeatureCounter,
-    /// One game's counts for every action, and what turns each into a feature. Converting all at once is faster.
-    counts: Vec<i16>,
-    factors: Vec<f32>,
+    actions: usize,
+    /// With none, the board is observed.
+    features: Vec<Feature>,
+    table: FeatureTable,
     is_drawn: bool,
-}
-
-/// One game of a [`TetrisEnvironment`], which a [`Pool`](super::Pool) keeps.
-#[derive(Clone, Debug)]
-pub struct TetrisGame {
-    outcome: Outcome,
-    state: State,
-    dealer: Dealer,
-    queue: [Piece; MAX_PREVIEW + 1],
-    scene: Scene,
 }
 
 impl TetrisEnvironment {
     /// The colour of each piece, as red, green and blue.
     pub const COLOURS: [[u8; 3]; 7] = scene::PIECE_COLOURS;
+    /// The colour of a cell that a game started with.
+    pub const GREY: [u8; 3] = scene::GREY;
     /// The colours between cells, and of an empty one.
     pub const BACKGROUND: [[u8; 3]; 2] = [scene::FRAME, scene::EMPTY];
     /// Rows of a picture above the board, which show the current piece.
     pub const SKY: usize = 3;
 
-    /// The `randomizer` is `uniform`, `bag`, `java` or a mix, and the `reward` is `lines`, `score` or `survival`. With no
-    /// `features`, the board is observed. Games keep their cells' colours only if they are drawn.
-    pub fn new(
-        rules: Rules,
-        randomizer: &str,
-        reward: &str,
-        preview: usize,
-        features: &[Feature],
-        is_drawn: bool,
-    ) -> Result<Self> {
-        check_drops(rules)?;
-        ensure!(preview <= MAX_PREVIEW, "preview must be from 0 to {MAX_PREVIEW}, not {preview}");
-        let randomizer = randomizer.parse().at(Setting("randomizer"))?;
-        let reward = match reward {
-            "lines" => Reward::Lines,
-            "score" => Reward::Score,
-            "survival" => Reward::Survival,
-            _ => return Err(invalid!("reward must be lines, score or survival, not {}", quote(reward))),
-        };
-        let reader = Reader::new(features);
-        let (counter, factors) = (reader.counter(), reader.factors.repeat(Self::ACTIONS));
-        Ok(Self {
+    /// Observes the board with no preview, deals the rules' usual pieces, and rewards lines.
+    pub fn new(rules: Rules) -> Self {
+        Self {
             rules,
-            randomizer,
-            reward,
-            preview,
-            counter,
-            counts: vec![0; factors.len()],
-            factors,
-            reader,
-            is_drawn,
-        })
+            randomizer: rules.usual_randomizer(),
+            reward: Reward::Lines,
+            preview: 0,
+            actions: if rules.steers() { 192 } else { DROPS },
+            features: Vec::new(),
+            table: FeatureTable::new(Backend::default(), &[]),
+            is_drawn: false,
+        }
+    }
+
+    /// Any randomizer but a sequence, which would run out.
+    pub fn randomizer(self, randomizer: Randomizer) -> Result<Self> {
+        ensure!(
+            !matches!(randomizer, Randomizer::Sequence(_)),
+            "give a sequence of pieces as a start's queue"
+        );
+        Ok(Self { randomizer, ..self })
+    }
+
+    /// What an action is paid for.
+    #[must_use]
+    pub fn reward(self, reward: Reward) -> Self {
+        Self { reward, ..self }
+    }
+
+    /// Shows this many pieces after the current one, up to 7.
+    pub fn preview(self, preview: usize) -> Result<Self> {
+        check_range("preview", preview, 0..=MAX_PREVIEW).map(|()| Self { preview, ..self })
+    }
+
+    /// Under guideline rules, how many placements are listed as actions. The default is 192, and 680 is enough for
+    /// any board.
+    pub fn actions(self, actions: usize) -> Result<Self> {
+        ensure!(self.rules.steers(), "{} is for guideline rules", Setting("actions"));
+        check_range("actions", actions, 1..=MOST_MOVES).map(|()| Self { actions, ..self })
+    }
+
+    /// Observes these features of each action's afterstate, in place of the board.
+    #[must_use]
+    pub fn features(self, features: &[Feature]) -> Self {
+        Self { features: features.to_vec(), table: FeatureTable::new(Backend::default(), features), ..self }
+    }
+
+    /// Whether games keep their cells' colours, for pictures.
+    #[must_use]
+    pub fn drawn(self, is_drawn: bool) -> Self {
+        Self { is_drawn, ..self }
     }
 
     /// The least and the greatest value of each feature.
     pub fn bounds(&self) -> Vec<[f32; 2]> {
-        self.reader.bounds()
+        Reader::new(&self.features).bounds()
     }
 
+    /// The legal actions of a game that is not over, in order.
+    pub fn legal_moves(&self, game: &TetrisGame) -> Vec<LegalMove> {
+        let legal = |action| Some(game.legal_move(self.rules, action, self.placement(game, action)?));
+        (0..self.actions).filter_map(legal).collect()
+    }
+
+    #[inline(always)]
     fn placement(&self, game: &TetrisGame, action: usize) -> Option<Placement> {
+        if self.rules.steers() {
+            return game.moves.get(action).copied();
+        }
         let drop = Placement::checked(game.queue[0], action as u8 % 4, action as u8 / 4, 0)?;
         Some(Placement { y: self.rules.landing(&game.state.board, drop.shape(), drop.x())?, ..drop })
     }
+
+    fn observe_drops(&mut self, game: &TetrisGame, seen: Observations) {
+        let (position @ (rules, &columns), piece) = ((self.rules, &game.state.board), game.queue[0]);
+        if self.features.is_empty() {
+            seen.masks.fill(0);
+            rules.for_each_move(columns, piece.into(), |placement| seen.masks[action_of(placement)] = 1);
+        } else {
+            seen.masks.copy_from_slice(&self.table.of_drops::<DROPS>(
+                position,
+                piece,
+                action_of,
+                seen.features,
+            ));
+        }
+    }
+
+    fn observe_listed(&mut self, game: &TetrisGame, seen: Observations) {
+        let moves = &game.moves[..game.moves.len().min(self.actions)];
+        seen.masks.fill(0);
+        seen.masks[..moves.len()].fill(1);
+        if !self.features.is_empty() {
+            return self.table.of_listed((self.rules, &game.state.board), moves, seen.features);
+        }
+        seen.cells.fill(0);
+        for (description, &placement) in seen.cells.as_chunks_mut::<DESCRIPTION>().0.iter_mut().zip(moves) {
+            let (Placement { piece, rotation, x, y }, mut after) = (placement, game.state.board);
+            let (spin, cleared) = (game.spin(self.rules, placement), after.place(placement).lines);
+            *description = [piece as u8, rotation, x, y, spin as u8, cleared as u8];
+        }
+    }
 }
 
-fn deal(dealer: &mut Dealer) -> Piece {
-    dealer.next().expect("random pieces never run out")
-}
+/// The cells of every row mask.
+static ROW_CELLS: [[u8; WIDTH]; 1 << WIDTH] = {
+    let (mut rows, mut cell) = ([[0; WIDTH]; 1 << WIDTH], 0);
+    while cell < WIDTH << WIDTH {
+        rows[cell / WIDTH][cell % WIDTH] = ((cell / WIDTH) >> (cell % WIDTH)) as u8 & 1;
+        cell += 1;
+    }
+    rows
+};
 
 impl Environment for TetrisEnvironment {
     type Game = TetrisGame;
-    const ACTIONS: usize = 4 * WIDTH;
+    type Start = TetrisStart;
+
+    fn layout(&self) -> Layout {
+        let (steers, actions) = (usize::from(self.rules.steers()), self.actions);
+        let board = self.rules.lock_rows() * WIDTH + steers * actions * DESCRIPTION;
+        Layout {
+            cells: if self.features.is_empty() { board } else { 0 },
+            features: actions * self.features.len(),
+            actions,
+            counts: 3 + 2 * steers + 1 + self.preview,
+        }
+    }
+
+    fn identity(&self) -> String {
+        format!("{} with the randomizer {}", self.rules, self.randomizer)
+    }
+
+    fn games_for_a_thread(&self) -> usize {
+        match (self.rules.steers(), self.features.is_empty()) {
+            (true, _) => 32,
+            (false, false) => 192,
+            (false, true) => 384,
+        }
+    }
 
     fn start(&self, seed: Seed, number: u64) -> TetrisGame {
-        let mut dealer = Dealer::new(&self.randomizer, seed, number);
-        let queue = std::array::from_fn(|_| deal(&mut dealer));
-        TetrisGame {
-            outcome: Outcome::default(),
-            state: State::default(),
-            dealer,
-            queue,
-            scene: Scene::default(),
+        TetrisGame::new(Dealer::new(&self.randomizer, seed, number))
+    }
+
+    fn set_up(&self, game: &mut TetrisGame, TetrisStart { board, queue, hold }: &TetrisStart) -> Result<()> {
+        let (rules, rows, most) = (self.rules, board.rows().len(), self.rules.lock_rows());
+        ensure!(rows <= most, "the stack is {rows} rows high, and the limit is {most} under {rules}");
+        ensure!(hold.is_none() || rules.has_hold(), "no piece can be held under {rules}");
+        (game.outcome.board, game.state.board, game.state.held) = (*board, Columns::of(board), *hold);
+        game.queue.extend(queue);
+        Ok(())
+    }
+
+    #[inline]
+    fn prepare(&self, game: &mut TetrisGame) -> bool {
+        let offers_next = self.rules.has_hold() && game.state.held.is_none();
+        game.deal(1 + self.preview.max(offers_next.into()));
+        let (rules, columns) = (self.rules, &game.state.board);
+        if rules.steers() {
+            let moves = rules.moves(*columns, game.hand(rules));
+            game.moves.clear();
+            game.moves.extend(moves);
+            return !game.moves.is_empty();
         }
+        columns.top() as usize + 4 <= rules.height()
+            || !rules.is_topped_out(columns) && (0..DROPS).any(|action| self.is_legal(game, action))
+    }
+
+    fn reseed(&self, game: &mut TetrisGame, seed: Seed) {
+        game.reseed(seed);
     }
 
     fn is_legal(&self, game: &TetrisGame, action: usize) -> bool {
         self.placement(game, action).is_some()
     }
 
-    fn play(&self, game: &mut TetrisGame, action: usize) -> (f64, bool) {
-        let (placement, score) =
-            (self.placement(game, action).expect("the action is legal"), game.outcome.score);
-        let lines = game.outcome.place(placement);
-        game.state.apply(placement.piece, placement);
-        if self.is_drawn {
-            game.scene.lock(placement);
-        }
-        game.queue.copy_within(1.., 0);
-        game.queue[MAX_PREVIEW] = deal(&mut game.dealer);
-        let is_high = game.state.board.top() as usize + 4 > self.rules.height();
-        let is_over = is_high
-            && (self.rules.is_topped_out(&game.state.board)
-                || !(0..Self::ACTIONS).any(|next| self.is_legal(game, next)));
+    fn play(&self, game: &mut TetrisGame, action: usize) -> Option<(f64, bool)> {
+        let (placement, score) = (self.placement(game, action)?, game.outcome.score);
+        let lines = game.place(placement, self.is_drawn);
         let reward = match self.reward {
             Reward::Lines => lines.into(),
             Reward::Score => (game.outcome.score - score) as f64,
             Reward::Survival => 1.0,
         };
-        (reward, is_over)
+        Some((reward, !self.prepare(game)))
     }
 
-    fn observe(&mut self, game: &TetrisGame, is_over: bool, seen: &mut Observations) {
-        let (width, Outcome { pieces, lines, score, board, .. }) =
-            (self.reader.features.len(), &game.outcome);
-        if width == 0 {
-            push_board(board, self.rules.height(), &mut seen.cells);
+    fn observe(&mut self, game: &TetrisGame, is_over: bool, mut seen: Observations) {
+        let (totals, mut pieces) = seen.counts.split_at_mut(3);
+        totals.copy_from_slice(
+            &[game.outcome.pieces, game.outcome.lines, game.outcome.score].map(|n| n as i64),
+        );
+        if self.rules.steers() {
+            pieces[0] = if is_over { 0 } else { game.moves.len() as i64 };
+            pieces[1] = game.state.held.map_or(7, |held| held as i64);
+            pieces = &mut pieces[2..];
         }
-        seen.counts.extend([pieces, lines, score].map(|&count| count as i64));
-        seen.counts.extend(game.queue[..=self.preview].iter().map(|&piece| piece as i64));
-        let mut mask = [0; Self::ACTIONS];
-        self.counts.fill(0);
-        if !is_over {
-            self.counter.placements(
-                self.rules,
-                &game.state.board,
-                game.queue[0],
-                &mut |placement, counted, lane| {
-                    let action = action_of(placement);
-                    mask[action] = 1;
-                    for (count, &feature) in
-                        self.counts[action * width..].iter_mut().zip(&self.reader.features)
-                    {
-                        *count = counted.count(feature, lane % LANES);
-                    }
-                },
-            );
+        pieces.iter_mut().zip(&game.queue).for_each(|(number, &piece)| *number = piece as i64);
+        if let Some(board) = seen.cells.split_off_mut(..self.rules.lock_rows() * WIDTH) {
+            for (y, row) in board.as_chunks_mut().0.iter_mut().rev().enumerate() {
+                *row = ROW_CELLS[usize::from(game.outcome.board.row(y))];
+            }
         }
-        seen.features
-            .extend(self.counts.iter().zip(&self.factors).map(|(&count, factor)| f32::from(count) * factor));
-        seen.masks.extend(mask);
+        if is_over {
+            seen.cells.fill(0);
+            seen.features.fill(0.0);
+            seen.masks.fill(0);
+        } else if self.rules.steers() {
+            self.observe_listed(game, seen);
+        } else {
+            self.observe_drops(game, seen);
+        }
     }
 
-    /// 0 is an empty cell, and the pieces count from 1.
+    /// 0 is an empty cell, the pieces count from 1, and 8 is a cell of no known piece.
     fn picture(&self, game: &TetrisGame) -> Vec<u8> {
-        let (piece, height) = (game.queue[0], self.rules.height());
-        let waiting =
-            Pose::spawn(piece, height as i32 + 1).placement().expect("a piece appears between the walls");
-        let scene = game.scene.clone().with(waiting, Tile::Of(piece));
-        let code = |x, y| if let Tile::Of(piece) = scene.tile(x, y) { 1 + piece as u8 } else { 0 };
-        (0..height + Self::SKY).rev().flat_map(|y| (0..WIDTH).map(move |x| code(x, y))).collect()
+        game.picture(self.rules.height(), self.rules.height() + Self::SKY)
     }
 }

@@ -1,0 +1,67 @@
+import gymnasium
+import numpy as np
+import pytest
+
+import quadrop
+
+GUIDELINE = "quadrop/Guideline-v0"
+T_SLOT = "##...#####\n#...######\n##.#######"
+
+
+def cells_of(cells):
+    return sorted(tuple(map(tuple, move)) for move in np.asarray(cells).tolist())
+
+
+def test_a_t_spin_double_is_an_action_from_the_hold():
+    env = gymnasium.make(GUIDELINE)
+    seen, _ = env.reset(seed=0, options={"board": T_SLOT, "queue": "OI", "hold": "T"})
+    moves = env.legal_moves()
+    [action] = moves.actions[moves.cleared == 2]
+    assert (moves.spins[action], moves.holds[action], moves.pieces[action]) == (2, True, 2)
+    assert moves.cells[action].tolist() == [[1, 1], [2, 0], [2, 1], [3, 1]]
+    assert seen["placements"][action].tolist() == [2, 2, 1, 0, 2, 2]
+    seen, reward, *_ = env.step(action)
+    assert (reward, seen["hold"], seen["queue"][0]) == (2, 1, 0)
+
+
+@pytest.mark.parametrize("settings", [{"tucks": False}, {"hold": False}])
+def test_without_tucks_or_hold_that_spin_is_no_action(settings):
+    env = gymnasium.make(GUIDELINE, **settings)
+    env.reset(seed=0, options={"board": T_SLOT, "queue": "OT"})
+    assert env.legal_moves().cleared.max() < 2
+
+
+def test_an_empty_hold_offers_the_next_piece():
+    env = gymnasium.make(GUIDELINE, preview=1)
+    seen, info = env.reset(seed=0, options={"queue": "OISZ"})
+    assert (seen["hold"], info["placements"], info["action_mask"].sum()) == (7, 9 + 17, 9 + 17)
+    seen, *_ = env.step(9)
+    assert (seen["hold"], seen["queue"].tolist(), seen["board"][-1, :4].all()) == (1, [3, 4], True)
+
+
+def test_the_actions_are_the_engines_moves_and_lead_to_their_afterstates():
+    names = ["holes", "row_transitions", "bumpiness"]
+    env = gymnasium.make(GUIDELINE, height=8)
+    rows = gymnasium.make(GUIDELINE, height=8, observation="features", features=names)
+    (seen, _), (features, _) = env.reset(seed=2), rows.reset(seed=2)
+    random, terminated = np.random.default_rng(0), False
+    while not terminated:
+        moves, held = env.legal_moves(), "IOTSZJL"[seen["hold"] if seen["hold"] < 7 else seen["queue"][1]]
+        player = {"rules": "guideline", "height": 8, "model": "dt20", "preset": "greedy", "hold": held}
+        text = "\n".join("".join(".#"[cell] for cell in row) for row in seen["board"])
+        assert cells_of(moves.cells) == cells_of(quadrop.analyze(text, seen["queue"][:1], **player)["cells"])
+        assert (features[: len(moves)] == quadrop.features(moves.after, names)).all()
+        assert not features[len(moves) :].any()
+        action = random.choice(moves.actions)
+        (seen, reward, terminated, *_), (features, *_) = env.step(action), rows.step(action)
+        assert (seen["board"] == moves.after[action]).all()
+        assert reward == moves.cleared[action]
+    assert len(env.legal_moves()) == 0
+
+
+def test_a_vector_environment_lists_each_games_moves_and_counts_those_past_its_actions():
+    envs = gymnasium.make_vec(GUIDELINE, 2, actions=20, hold=False)
+    _, info = envs.reset(seed=0, options={"queue": ["O", "T"]})
+    moves = envs.legal_moves()
+    assert (info["placements"].tolist(), np.bincount(moves.games).tolist()) == ([9, 34], [9, 20])
+    assert np.argwhere(info["action_mask"]).T.tolist() == [moves.games.tolist(), moves.actions.tolist()]

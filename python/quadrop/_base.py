@@ -15,6 +15,10 @@ from quadrop._games import Arrays, Games
 Seeds: TypeAlias = int | Sequence[int | None] | None
 
 
+def _is_one(seed: Any) -> bool:
+    return seed is not None and (isinstance(seed, str) or not np.iterable(seed))
+
+
 def _checked(seed: Any) -> int:
     try:
         number = operator.index(seed)
@@ -84,8 +88,9 @@ class Base:
     def _seeds(self, seed: Seeds) -> list[int | None]:
         """Game i gets `seed + i`. One that has never had a seed gets it from `np_random_seed`."""
         count = self._games.count
-        if seed is not None and not isinstance(seed, Sequence) and not np.ndim(seed):
-            return [_engine_seed(_checked(seed), i) for i in range(count)]
+        if _is_one(seed):
+            first = _checked(seed)
+            return [_engine_seed(first, i) for i in range(count)]
         given: Any = [None] * count if seed is None else seed
         if len(given) != count:
             raise ValueError(f"there are {len(given)} seeds for {count} environments")
@@ -97,6 +102,6 @@ class Base:
         return [_engine_seed(self._np_random_seed, i) if one is None else one for i, one in enumerate(seeds)]
 
     def _note_seed(self, seed: Seeds) -> None:
-        if seed is not None and not np.ndim(seed):
+        if _is_one(seed):
             self._np_random, self._np_random_seed = seeding.np_random(_checked(seed))
         self._is_seeded = True

@@ -33,8 +33,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Reading> {
     let (text, mut skipped) = (without_json_object(&text)?, Vec::new());
     let mut rows = Vec::new();
     for (line, whole) in (1..).zip(text.lines()) {
+        // A comment has a space after its `#`, and a spreadsheet's `#N/A` has none.
         let data =
-            ["#", "//", "dtype"].iter().fold(whole, |kept, mark| kept.split(mark).next().unwrap_or(""));
+            ["# ", "//", "dtype"].iter().fold(whole, |kept, mark| kept.split(mark).next().unwrap_or(""));
         match row(line, without_label(data)) {
             Ok(row) => rows.extend(row),
             Err(_) if is_prose(data) => skipped.push((line, whole.trim().to_owned())),
@@ -115,7 +116,7 @@ fn tile(word: &str) -> Result<u32> {
 
 /// The tiles on a line, unless it is empty or a table's border.
 fn row(line: usize, text: &str) -> Result<Option<Row>> {
-    let is_rule = |word: &str| word.chars().all(|c| "-=+:_*~".contains(c));
+    let is_rule = |word: &str| word.chars().all(|c| "-=+:_*~#".contains(c));
     if words(text).all(is_rule) && words(text).any(|word| number(word).is_none()) {
         return Ok(None);
     }
@@ -221,6 +222,7 @@ mod tests {
         for (text, cause) in [
             (format!("2 4 8 x\n0 0 0 0\n{rows}"), "line 1: `x` is not a tile"),
             (format!("{rows}2 4 8 16 <- here"), "line 4: `<-` is not a tile"),
+            (format!("{rows}2,4,8,#REF!"), "line 4: `#REF!` is not a tile"),
             (format!("{rows}2 4 8"), "line 4: this row has 3 cells"),
             (format!("0 0 0 0 2\n0 0 0\n{}", &rows[8..]), "line 1: this row has 5 cells"),
             (format!("{rows}2 4 6 8"), "line 4: a tile is a power of two from 2 to 32768, not 6"),

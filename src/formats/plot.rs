@@ -8,13 +8,13 @@ use plotters::prelude::*;
 use crate::error::{Result, invalid};
 use crate::text::rounded;
 
-const INK: RGBColor = RGBColor(31, 119, 180);
-const FONT: (&str, u32) = ("sans-serif", 17);
+pub(super) const INK: RGBColor = RGBColor(31, 119, 180);
+pub(super) const FONT: (&str, u32) = ("sans-serif", 17);
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), Box<dyn Error>>;
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Drawn = Result<(), Box<dyn Error>>;
 
-fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
+pub(super) fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
     let mut svg = String::new();
     let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
     let drawn =
@@ -24,13 +24,13 @@ fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
     Ok(svg)
 }
 
-fn frame<'a, 'b, 'c>(area: &'a Area<'c>) -> ChartBuilder<'a, 'b, SVGBackend<'c>> {
+pub(super) fn frame<'a, 'b, 'c>(area: &'a Area<'c>) -> ChartBuilder<'a, 'b, SVGBackend<'c>> {
     let mut builder = ChartBuilder::on(area);
     builder.margin(20).margin_right(35).x_label_area_size(45).y_label_area_size(90);
     builder
 }
 
-fn label(figure: &f64) -> String {
+pub(super) fn label(figure: &f64) -> String {
     if figure.fract() == 0.0 && *figure < 100.0 { figure.to_string() } else { rounded(*figure) }
 }
 

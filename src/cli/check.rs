@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Status;
 use super::console::{Console, read_or_stdin};
-use super::flags::PlayerFlags;
+use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result, ensure};
+use crate::game::Rules;
 use crate::keywords::numbers::count;
-use crate::run::{Control, CrossCheck, Difference, Findings, Setup, TraceCheck, TraceWriter};
+use crate::run::{
+    Control, Counterexample, CrossCheck, Difference, EngineCheck, Findings, Setup, TraceCheck, TraceWriter,
+};
 use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};
 
@@ -19,19 +22,27 @@ const TRACE_LIMIT_MB: u64 = 1024;
 /// Check the engine against the naive reference simulator, or another engine against this one
 ///
 /// Rules, heights, models and searches vary from position to position, and every back end is checked.
-/// Flags narrow that. docs/checking.md gives the layouts of a trace.
+/// Flags narrow that. docs/checking.md gives the lines of an --engine, and the layouts of a trace.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  quadrop check --positions 100k\n  quadrop check --trace my-engine.jsonl"
+    after_help = "Examples:\n  quadrop check --positions 100k\n  quadrop check --engine \"python3 examples/engine.py\"\n  \
+        quadrop check --trace my-engine.jsonl"
 )]
 #[command(mut_arg("pieces", |arg| arg.hide(true)))]
 pub(super) struct Args {
-    /// How many random positions to check, or how many moves to emit [default: 10000, or 1000 to emit]
+    /// How many random positions to check, or how many moves to emit [default: 10000; 1000 for an engine or to emit]
     #[arg(long, value_name = "N", value_parser = count, conflicts_with = "trace")]
     positions: Option<u64>,
     /// Check only this position of the seed, counting from 0
     #[arg(long, value_name = "K", value_parser = count, conflicts_with_all = ["positions", "trace", "emit"])]
     position: Option<u64>,
+    /// Start your engine, ask it for the moves of nasty positions, and shrink the first difference. The rules are
+    /// classic unless --rules says otherwise
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["trace", "emit"])]
+    engine: Option<String>,
+    /// How long your engine may take for an answer [default: 10]
+    #[arg(long, value_name = "S", value_parser = positive, requires = "engine")]
+    timeout: Option<f64>,
     /// Check another program's trace; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "emit")]
     trace: Option<PathBuf>,
@@ -59,24 +70,30 @@ impl Args {
             let control = player.machine.control(&console.control());
             return control.install(|| self.emit(path, setup, &control, console)).map(|()| console.status());
         }
-        let (findings, other) = match &self.trace {
-            Some(path) => (self.check_trace(path, &player, setup, console)?, "trace"),
-            None => (
+        let (findings, other) = match (&self.trace, &self.engine) {
+            (Some(path), _) => (self.check_trace(path, &player, setup, console)?, "trace"),
+            (_, Some(command)) => {
+                (self.engine_check(command, &player, &setup)?.run_with(&console.control())?, "yours")
+            }
+            _ => (
                 self.cross_check(&player, setup).run_with(&player.machine.control(&console.control()))?,
                 "reference",
             ),
         };
-        let Findings { positions, placements, searches, differences, first, .. } = &findings;
+        let Findings { positions, placements, searches, differences, first, compared, ignored } = &findings;
         let command = first.as_ref().map(|difference| self.command(difference, &player));
         if self.json {
-            console.print_json([json!({
-                "checked": placements,
-                "positions": positions,
-                "searches": searches,
-                "differences": differences,
-                "first_difference": first,
-                "command": command,
-            })])?;
+            console.print_json([
+                json!({
+                    "checked": placements,
+                    "positions": positions,
+                    "searches": searches,
+                    "differences": differences,
+                    "first_difference": first,
+                    "command": command,
+                }),
+                json!(self.engine.is_some().then(|| json!({"compared": compared, "ignored": ignored}))),
+            ])?;
         } else {
             if let (Some(difference), Some(command)) = (first, command) {
                 console.print(self.show(difference, other))?;
@@ -84,9 +101,16 @@ impl Args {
             }
             let [positions, placements, searches, differences] =
                 [positions, placements, searches, differences].map(|&n| grouped(n));
-            console.print(format_args!(
-                "Checked {placements} placements and {searches} searches in {positions} positions against the {other}: {differences} differ"
-            ))?;
+            console.print(match (&self.engine, first) {
+                (None, _) => format!(
+                    "Checked {placements} placements and {searches} searches in {positions} positions against the {other}: {differences} differ"
+                ),
+                (Some(_), first) => format!(
+                    "Checked {placements} placements in {positions} positions of your engine{}\nCompared: {}",
+                    if first.is_some() { ", up to the first that differs" } else { ": 0 differ" },
+                    Vec::from_iter(compared.iter().copied()).join(", ")
+                ),
+            })?;
         }
         Ok(if *differences > 0 { Status::Difference } else { console.status() })
     }
@@ -130,6 +154,22 @@ impl Args {
             .in_file(name)
     }
 
+    fn engine_check(&self, command: &str, player: &PlayerSettings, setup: &Setup) -> Result<EngineCheck> {
+        let (game, machine) = (player.game.clone(), player.machine.clone());
+        ensure!(
+            *player == PlayerSettings { game, machine, ..Default::default() },
+            "--engine checks moves and features, so it takes no model, search or randomizer"
+        );
+        let mut check = EngineCheck::new(command).seed(setup.seed);
+        if player.game.height.is_some() || setup.rules != Rules::default() {
+            check = check.rules(setup.rules);
+        }
+        check = self.timeout.into_iter().fold(check, EngineCheck::timeout);
+        check = self.tolerance.into_iter().fold(check, EngineCheck::tolerance);
+        check = self.positions.into_iter().fold(check, EngineCheck::positions);
+        Ok(self.position.into_iter().fold(check, EngineCheck::position))
+    }
+
     /// Whatever the flags leave open varies from position to position.
     fn cross_check(&self, player: &PlayerSettings, setup: Setup) -> CrossCheck {
         let mut check = CrossCheck::new().seed(setup.seed);
@@ -153,16 +193,27 @@ impl Args {
     }
 
     fn command(&self, difference: &Difference, player: &PlayerSettings) -> String {
+        let needs_earlier =
+            difference.counterexample.as_ref().is_some_and(|found| found.needs_earlier_positions);
         let start = match &self.trace {
             Some(path) => format!("quadrop check --trace {}", shell_word(&path.display().to_string())),
+            None if needs_earlier && self.position.is_none() => {
+                format!("quadrop check --positions {}", difference.place + 1)
+            }
             None => format!("quadrop check --position {}", difference.place),
         };
+        let start =
+            self.engine.iter().fold(start, |start, engine| start + " --engine " + &shell_word(engine));
+        let start = self.timeout.iter().fold(start, |start, seconds| format!("{start} --timeout {seconds}"));
         player.portable().keywords().command(&start)
             + &self.tolerance.map_or(String::new(), |x| format!(" --tolerance {x}"))
     }
 
     fn show(&self, difference: &Difference, other: &str) -> String {
-        let Difference { place, what, before, ours, theirs } = difference;
+        let Difference { place, what, before, ours, theirs, counterexample } = difference;
+        if let Some(counterexample) = counterexample {
+            return show_counterexample(difference, counterexample);
+        }
         let place = match &self.trace {
             Some(path) => format!("{}, line {place}", path.display()),
             None => format!("position {place}"),
@@ -182,4 +233,47 @@ impl Args {
             side_by_side(&pictures)
         )
     }
+}
+
+/// Each side's move on the shrunk position, the board that it leaves, and its line of JSON.
+fn show_counterexample(difference: &Difference, found: &Counterexample) -> String {
+    let Difference { place, what, before, ours, theirs, .. } = difference;
+    let letter = found.position["piece"].as_str().and_then(|piece| piece.chars().next()).unwrap_or('?');
+    let picture = |captions: [&str; 2], rows, marks| Picture {
+        captions: captions.map(str::to_owned).to_vec(),
+        rows,
+        marks,
+    };
+    let mut pictures = vec![picture(["", "position"], before, Vec::new())];
+    for (side, step, after) in
+        [("quadrop", &found.our_move, ours), ("your engine", &found.their_move, theirs)]
+    {
+        let Some(step) = step else { continue };
+        // A wrong cell may lie off the board.
+        let cells = step["cells"].as_array().into_iter().flatten();
+        let marks = cells.filter_map(|cell| Some((serde_json::from_value(cell.clone()).ok()?, letter)));
+        pictures.push(picture([side, "move"], before, marks.collect()));
+        pictures.extend(after.iter().map(|rows| picture([side, "after"], rows, Vec::new())));
+    }
+    let cells: u32 = before.iter().map(|row| row.count_ones()).sum();
+    let written = |step: &Option<Value>| step.as_ref().map_or("no such move".to_owned(), Value::to_string);
+    let mut lines = vec![
+        format!("First difference, at position {place}: {what}"),
+        side_by_side(&pictures),
+        format!("Position:    {}", found.position),
+        format!("quadrop:     {}", written(&found.our_move)),
+        format!("Your engine: {}", written(&found.their_move)),
+        match found.needs_earlier_positions {
+            true => "Started afresh, your engine gets this position right, so its answers depend on more than the line \
+                that it is sent".to_owned(),
+            false => format!("The board was shrunk from {} filled cells to {cells}", found.shrunk_from),
+        },
+    ];
+    lines.extend(
+        found
+            .convention
+            .iter()
+            .map(|words| format!("A convention would explain your engine's answer: {words}")),
+    );
+    lines.join("\n")
 }

@@ -1,6 +1,30 @@
 //! Cross-checks: the engine against the reference simulator, and other engines against this one.
 
+/// Gives a check's builder the methods that choose its positions.
+macro_rules! position_setters {
+    () => {
+        /// Fixes the positions. The default is 0.
+        #[must_use]
+        pub fn seed(self, seed: $crate::game::Seed) -> Self {
+            Self { seed, ..self }
+        }
+
+        /// How many positions.
+        #[must_use]
+        pub fn positions(self, positions: u64) -> Self {
+            Self { positions, ..self }
+        }
+
+        /// Checks this position of the seed alone, as [`Difference::place`](crate::Difference::place) numbers them.
+        #[must_use]
+        pub fn position(self, position: u64) -> Self {
+            Self { first_position: position, positions: 1, ..self }
+        }
+    };
+}
+
 mod emit;
+mod engine;
 mod generate;
 #[cfg(test)]
 mod properties;
@@ -8,10 +32,12 @@ mod reference;
 mod trace;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::Serialize;
 
 pub use emit::TraceWriter;
+pub use engine::{Counterexample, EngineCheck};
 #[cfg(any(test, feature = "internals"))]
 pub(crate) use reference::Case;
 pub use reference::CrossCheck;
@@ -19,7 +45,7 @@ pub use trace::TraceCheck;
 
 use crate::error::{Result, Setting, ensure};
 
-/// What a [`CrossCheck`] or a [`TraceCheck`] found.
+/// What a [`CrossCheck`], an [`EngineCheck`] or a [`TraceCheck`] found.
 ///
 /// ```
 /// let findings = quadrop::CrossCheck::new().positions(4).run()?;
@@ -39,8 +65,10 @@ pub struct Findings {
     pub differences: u64,
     /// The first of those.
     pub first: Option<Box<Difference>>,
-    /// The first few keys of a trace's moves that mean nothing here, and so were not checked.
+    /// The first few keys of a trace's or an engine's moves that mean nothing here, and so were not checked.
     pub ignored: BTreeSet<String>,
+    /// The fields and features that a user's engine gave, and that were compared.
+    pub compared: BTreeSet<&'static str>,
 }
 
 /// Something on which the engine and the other side disagree. Boards are row masks, from the bottom up.
@@ -64,6 +92,16 @@ pub struct Difference {
     pub ours: Option<Vec<u16>>,
     /// The board that the other side leaves.
     pub theirs: Option<Vec<u16>>,
+    /// What more an [`EngineCheck`] knows. The boards are then those of the shrunk position.
+    #[serde(flatten)]
+    pub counterexample: Option<Counterexample>,
+}
+
+/// The numbers of `count` positions.
+fn numbered(first: u64, count: u64) -> Result<Range<u64>> {
+    ensure!(count > 0, "{} must be at least 1", Setting("positions"));
+    ensure!(first.checked_add(count).is_some(), "{} must be below {}", Setting("position"), u64::MAX);
+    Ok(first..first + count)
 }
 
 fn check_tolerance(tolerance: f64) -> Result<()> {
@@ -96,6 +134,7 @@ impl Findings {
             differences: self.differences + later.differences,
             first: self.first.or(later.first),
             ignored: &self.ignored | &later.ignored,
+            compared: &self.compared | &later.compared,
         }
     }
 }
@@ -113,7 +152,14 @@ struct Scene<'a> {
 impl Scene<'_> {
     fn fail(self, what: String) -> Box<Difference> {
         let [ours, theirs] = [self.ours, self.theirs].map(|board| board.map(<[u16]>::to_vec));
-        Box::new(Difference { place: 0, what, before: self.before.to_vec(), ours, theirs })
+        Box::new(Difference {
+            place: 0,
+            what,
+            before: self.before.to_vec(),
+            ours,
+            theirs,
+            counterexample: None,
+        })
     }
 
     fn same<T: PartialEq + std::fmt::Debug>(

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Findings, Scene, Verdict, check_tolerance, generate, signed_cells};
-use crate::error::{Result, Setting, ensure};
+use super::{Findings, Scene, Verdict, check_tolerance, generate, numbered, signed_cells};
+use crate::error::{Result, ensure};
 use crate::eval::{FeatureCounter, FeatureCounts, ModelEvaluator, Scored, preference};
 use crate::game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
@@ -80,23 +80,7 @@ impl CrossCheck {
         }
     }
 
-    /// Fixes the positions. The default is 0.
-    #[must_use]
-    pub fn seed(self, seed: Seed) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// How many positions.
-    #[must_use]
-    pub fn positions(self, positions: u64) -> Self {
-        Self { positions, ..self }
-    }
-
-    /// Checks this position of the seed alone, as [`Difference::place`](super::Difference::place) numbers them.
-    #[must_use]
-    pub fn position(self, position: u64) -> Self {
-        Self { first_position: position, positions: 1, ..self }
-    }
+    position_setters!();
 
     /// Checks these rules alone.
     #[must_use]
@@ -138,8 +122,7 @@ impl CrossCheck {
         let Self { first_position: first, positions: count, .. } = *self;
         control.refuse_cluster()?;
         self.tolerance.map_or(Ok(()), check_tolerance)?;
-        ensure!(count > 0, "{} must be at least 1", Setting("positions"));
-        ensure!(first.checked_add(count).is_some(), "{} must be below {}", Setting("position"), u64::MAX);
+        numbered(first, count)?;
         ensure!(
             self.lookahead.and_then(Lookahead::simulations).is_none(),
             "the reference simulator has no MCTS to check against"

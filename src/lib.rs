@@ -35,10 +35,10 @@
 //! | Play one game, or many on every core | [`Game`], [`Batch`] |
 //! | Search further ahead | [`Lookahead`] |
 //! | Measure a player whose games are too long to play out | [`Estimator`], [`Comparison`] |
-//! | Time a player | [`Workload`] |
+//! | Time a player | [`Workload`], [`SpeedComparison`], [`Sweep`] |
 //! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] |
 //! | Read, verify or export recorded games | [`Recording`] |
-//! | Check this engine, or another against it | [`CrossCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
+//! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
 //! | Train a model | [`Trainer`], and its methods in [`learn`] |
 //! | Play in a real game | [`serve_tbp`] |
 //! | Play or measure a bot that is another program | [`TbpPlayer`] |
@@ -94,5 +94,7 @@ pub use run::{
     Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
     Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with, serve_tbp,
 };
+pub use run::{Counterexample, EngineCheck};
+pub use run::{SpeedComparison, SpeedRatio, SpeedReport, Sweep, SweepReport, SweepStep};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

@@ -9,5 +9,6 @@ pub(crate) mod positions;
 pub(crate) mod queue;
 pub(crate) mod recording;
 pub(crate) mod scene;
+pub(crate) mod speed_plot;
 pub(crate) mod tbp;
 pub(crate) mod trace;

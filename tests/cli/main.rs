@@ -1,8 +1,10 @@
 //! The `quadrop` command, run as a user runs it.
 
 mod analyze;
+mod bench;
 mod check;
 mod endurance;
+mod check_engine;
 mod estimate;
 mod faults;
 mod guideline;

@@ -157,10 +157,10 @@ pub(super) fn clamp_score(score: f64) -> f64 {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Afterstates<'a> {
-    pub(super) rules: Rules,
-    pub(super) root: &'a Board,
-    pub(super) before: &'a Board,
-    pub(super) placements: &'a [Placement],
+    pub(crate) rules: Rules,
+    pub(crate) root: &'a Board,
+    pub(crate) before: &'a Board,
+    pub(crate) placements: &'a [Placement],
 }
 
 /// A placement, and what it leaves.

@@ -2,22 +2,22 @@
 //!
 //! So a reader can jump to any move, and a file that was cut off is good up to the cut.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+mod reader;
+
+use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Place, Result, ensure, invalid, io_error};
+pub(crate) use self::reader::Reader;
+use crate::error::{Place, Result, ensure, invalid, io_error};
 use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules, State};
-use crate::text;
 
 const MAGIC: &[u8] = crate::files::RECORDING_MAGIC;
 const VERSION: u8 = 1;
 /// The most moves in a chunk.
 pub(crate) const CHUNK_MOVES: usize = 4096;
-/// The most bytes in a frame.
-const LONGEST_FRAME: u32 = 1 << 16;
 const ENDS: [End; 4] = [End::Unfinished, End::TopOut, End::NoMove, End::Cap];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +98,17 @@ impl Chunk {
         Ok(Self { game, start, moves, end: *ENDS.get(usize::from(end)).ok_or_else(malformed)? })
     }
 
+    /// Refuses a chunk that does not start where the moves before it led.
+    pub(crate) fn check_follows(&self, before: &Outcome) -> Result<()> {
+        ensure!(
+            Outcome { end: End::Unfinished, ..*before } == self.start && !before.end.is_loss(),
+            "game {}, move {}: the stored position does not follow from the moves",
+            self.game,
+            before.pieces + 1
+        );
+        Ok(())
+    }
+
     /// Plays the moves, handing `visit` each one with the position before it. An illegal move is an error.
     pub(crate) fn replay(&self, rules: Rules, mut visit: impl FnMut(&Outcome, Placement)) -> Result<Outcome> {
         rules.check_board(&self.start.board).at(format_args!("game {}", self.game))?;
@@ -127,15 +138,14 @@ pub(crate) struct Entry {
     pub game: u64,
     /// Moves before this chunk's first.
     pub start: u64,
-    offset: u64,
+    pub offset: u64,
     pub moves: u16,
     pub end: End,
 }
 
 /// An open recording. It holds an index, and reads chunks when they are asked for.
 pub(crate) struct Recording<R = BufReader<std::fs::File>> {
-    source: R,
-    name: std::path::PathBuf,
+    reader: Reader<R>,
     pub header: Header,
     pub rules: Rules,
     /// By game, and then by move.
@@ -150,80 +160,16 @@ impl Recording {
     }
 }
 
-enum Frame {
-    Whole(Vec<u8>),
-    Cut,
-    EndOfFile,
-}
-
-fn read_up_to(source: &mut impl Read, length: usize, name: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(length);
-    source.take(length as u64).read_to_end(&mut bytes).map_err(io_error(name))?;
-    Ok(bytes)
-}
-
-fn read_frame(source: &mut impl Read, offset: u64, name: &Path) -> Result<Frame> {
-    let damaged = || -> Error { invalid!("this recording is damaged at byte {offset}") };
-    let length = match read_up_to(source, 4, name)?[..] {
-        [] => return Ok(Frame::EndOfFile),
-        // After a power cut, a file can end in zeros.
-        [0, 0, 0, 0] => return Ok(Frame::Cut),
-        [a, b, c, d] => {
-            Some(u32::from_le_bytes([a, b, c, d])).filter(|&n| n <= LONGEST_FRAME).ok_or_else(damaged)?
-        }
-        _ => return Ok(Frame::Cut),
-    } as usize;
-    let mut payload = read_up_to(source, length + 4, name)?;
-    if payload.len() < length + 4 {
-        return Ok(Frame::Cut);
-    }
-    let crc = payload.split_off(length);
-    if crc == crc32fast::hash(&payload).to_le_bytes() { Ok(Frame::Whole(payload)) } else { Err(damaged()) }
-}
-
 impl<R: Read + Seek> Recording<R> {
     /// Reads the header and indexes the chunks. Errors call the source `name`.
     pub(crate) fn new(source: R, name: &Path) -> Result<Self> {
-        Self::scan(source, name).in_file(name)
-    }
-
-    fn scan(mut source: R, name: &Path) -> Result<Self> {
-        let start = read_up_to(&mut source, MAGIC.len() + 1, name)?;
-        let Some(&[version]) = start.strip_prefix(MAGIC) else {
-            return Err(invalid!("this is not a recording; `quadrop play` can make one"));
-        };
-        ensure!(
-            version == VERSION,
-            "this recording has format version {version}, and quadrop reads version {VERSION}"
-        );
-        let mut offset = start.len() as u64;
-        let Frame::Whole(json) = read_frame(&mut source, offset, name)? else {
-            return Err(invalid!("this recording is cut off before its first move"));
-        };
-        let header: Header = text::json(&String::from_utf8_lossy(&json))?;
-        offset += json.len() as u64 + 8;
-        let mut index = Vec::new();
-        let is_cut = loop {
-            match read_frame(&mut source, offset, name)? {
-                Frame::Whole(payload) => {
-                    let Chunk { game, start, moves, end } = Chunk::parse(&payload)?;
-                    index.push(Entry { game, start: start.pieces, offset, moves: moves.len() as u16, end });
-                    offset += payload.len() as u64 + 8;
-                }
-                Frame::Cut => break true,
-                Frame::EndOfFile => break false,
-            }
-        };
-        index.sort_unstable_by_key(|entry| (entry.game, entry.start, entry.offset));
-        Ok(Self { source, name: name.to_owned(), rules: header.rules()?, header, index, is_cut })
+        let mut reader = Reader::new(source, name)?;
+        let index = reader.index()?;
+        Ok(Self { header: reader.header.clone(), rules: reader.rules, is_cut: reader.is_cut, index, reader })
     }
 
     pub(crate) fn chunk(&mut self, entry: Entry) -> Result<Chunk> {
-        self.source.seek(SeekFrom::Start(entry.offset)).map_err(io_error(&self.name))?;
-        match read_frame(&mut self.source, entry.offset, &self.name).in_file(&self.name)? {
-            Frame::Whole(payload) => Chunk::parse(&payload).in_file(&self.name),
-            _ => Err(invalid!("{}: this recording changed while it was being read", self.name.display())),
-        }
+        self.reader.chunk_at(entry.offset)
     }
 
     /// Plays one game from its start, handing `visit` each move with the position before it.
@@ -235,14 +181,8 @@ impl<R: Read + Seek> Recording<R> {
         let mut outcome = Outcome::default();
         for i in self.entries_of(game) {
             let chunk = self.chunk(self.index[i])?;
-            let follows =
-                Outcome { end: End::Unfinished, ..outcome } == chunk.start && !outcome.end.is_loss();
-            let (name, number) = (self.name.display(), outcome.pieces + 1);
-            ensure!(
-                follows,
-                "{name}: game {game}, move {number}: the stored position does not follow from the moves"
-            );
-            outcome = chunk.replay(self.rules, &mut visit).in_file(&self.name)?;
+            chunk.check_follows(&outcome).in_file(&self.reader.name)?;
+            outcome = chunk.replay(self.rules, &mut visit).in_file(&self.reader.name)?;
         }
         Ok(outcome)
     }

@@ -2,7 +2,7 @@
 
 mod viewer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -19,20 +19,20 @@ use crate::text::{grouped, printable};
 /// The moves that an export holds unless its range says otherwise.
 const EXPORTED: u64 = 100;
 
-/// Step through a recording, verify it, or export part of it
+/// Step through a recording, verify it, or export it
 ///
 /// In a terminal it opens a viewer. Otherwise it prints the position that --at or --last names, or
 /// with neither it verifies the whole recording.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quadrop replay game.rec --last 20\n  quadrop replay game.rec --verify\n  \
-    quadrop replay game.rec --from 1000 --to 1100 --gif game.gif"
+    quadrop replay game.rec --from 1000 --to 1100 --gif game.gif\n  quadrop replay game.rec --trace game.jsonl"
 )]
 pub(super) struct Args {
     /// A recording from `play --record` or `human`
     file: PathBuf,
     /// Check every move against the reference simulator
-    #[arg(long, conflicts_with_all = ["game", "at", "last", "to", "gif", "fumen"])]
+    #[arg(long, conflicts_with_all = ["game", "at", "last", "to", "gif", "fumen", "trace"])]
     verify: bool,
     /// The number of the game [default: the first]
     #[arg(long, value_name = "K", value_parser = count)]
@@ -43,7 +43,7 @@ pub(super) struct Args {
     /// Start this many pieces before the end of the game
     #[arg(long, value_name = "N", value_parser = count, conflicts_with = "at")]
     last: Option<u64>,
-    /// End an export after this many pieces [default: 100 pieces on, or the end with --last]
+    /// End an export after this many pieces [default: 100 pieces on, or the end with --last or --trace]
     #[arg(long, value_name = "N", value_parser = count, requires = "export")]
     to: Option<u64>,
     /// Write the moves as an animation
@@ -52,6 +52,9 @@ pub(super) struct Args {
     /// Print the moves as a fumen
     #[arg(long, group = "export")]
     fumen: bool,
+    /// Write the moves as a trace, for `check --trace` or `train imitate --data`. With no range it has every game
+    #[arg(long, value_name = "FILE", group = "export")]
+    trace: Option<PathBuf>,
     /// Pieces a second, in the viewer and in an animation
     #[arg(long, value_name = "X", default_value_t = 5.0, value_parser = positive)]
     speed: f64,
@@ -66,12 +69,15 @@ impl Args {
         if recording.is_cut() {
             note(format_args!("warning: {} is cut off; reading it up to the cut", self.name()));
         }
+        if let Some(path) = &self.trace {
+            return self.trace(console, &mut recording, path);
+        }
         let (is_shown, is_exported) = (tui::is_available() && !self.json, self.gif.is_some() || self.fumen);
         if self.verify || !(is_shown || is_exported || self.game.or(self.at).or(self.last).is_some()) {
             return self.verify(recording, console);
         }
         let whole @ RecordedGame { game, pieces: length, .. } = recording.game(self.game)?;
-        let start = self.last.map_or(self.at.unwrap_or(0), |last| length.saturating_sub(last));
+        let start = self.start(whole);
         let outcome = recording.position(game, start)?;
         if is_exported {
             return self.export(console, &mut recording, whole, start).map(|()| Status::Done);
@@ -86,10 +92,29 @@ impl Args {
             "Game {game}, after {pieces} of {length} pieces: {lines} lines, score {score}\n{}",
             outcome.board
         );
-        // A recording names the pieces that were placed, and not the one that was held.
+        if !self.json {
+            return console.print(text.trim_end()).map(|()| Status::Done);
+        }
         let Outcome { pieces, lines, score, end, board, .. } = outcome;
-        let fields = json!({"game": game, "pieces": pieces, "lines": lines, "score": score, "end": end, "board": board});
-        self.report(console, text.trim_end(), [fields]).map(|()| Status::Done)
+        let (position, rules) = (recording.position_with_queue(game, pieces)?, recording.rules());
+        let fields = json!({
+            "game": game,
+            "pieces": pieces,
+            "lines": lines,
+            "score": score,
+            "end": end,
+            "board": board,
+            "queue": String::from_iter(position.queue.iter().map(|piece| piece.letter())),
+            "held": position.held,
+            "rules": rules.name(),
+            "height": rules.height(),
+        });
+        console.print_json([fields]).map(|()| Status::Done)
+    }
+
+    /// The pieces placed in the position that the flags name.
+    fn start(&self, game: RecordedGame) -> u64 {
+        self.last.map_or(self.at.unwrap_or(0), |last| game.pieces.saturating_sub(last))
     }
 
     fn name(&self) -> String {
@@ -129,6 +154,18 @@ impl Args {
         });
         self.report(console, &format!("{summary}\n{}: {verdict}", self.name()), [fields])?;
         Ok(if difference.is_some() { Status::Difference } else { Status::Done })
+    }
+
+    fn trace(&self, console: &Console, recording: &mut Recording, path: &Path) -> Result<Status> {
+        let is_one_game = self.game.or(self.at).or(self.last).or(self.to).is_some();
+        let game = is_one_game.then(|| recording.game(self.game)).transpose()?;
+        let part = game.map(|game| (game.game, self.start(game)..self.to.unwrap_or(u64::MAX)));
+        let moves = recording.save_trace(part.clone(), path, &console.control())?;
+        let range =
+            part.map(|(game, part)| json!({"game": game, "from": part.start, "to": part.start + moves}));
+        let text = format!("Wrote {} moves to {}", grouped(moves), printable(&path.display().to_string()));
+        self.report(console, &text, range.into_iter().chain([json!({"moves": moves})]))?;
+        Ok(console.status())
     }
 
     fn export(

@@ -1,21 +1,27 @@
 //! Recorded games: writing them while a batch runs, and reading any move without playing from the start.
 
+mod dealing;
 mod journal;
 mod keep;
+mod segments;
+mod trace;
 mod verify;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use journal::Journal;
+pub(super) use segments::{Segment, Segments, Sight};
 
+use self::dealing::Dealing;
 use super::Control;
 use crate::error::{Place, Result, check_positive, ensure, invalid, io_error};
 use crate::files;
+use crate::formats::positions::Position;
 use crate::formats::recording::{self as format, Chunk};
 use crate::formats::scene::Scene;
 use crate::formats::{animation, fumen};
-use crate::game::{End, Outcome, Placement, Rules};
+use crate::game::{Columns, End, MAX_PREVIEW, Outcome, Placement, Rules};
 use crate::text::grouped;
 
 /// Moves before a position that are played to give its cells their colours.
@@ -147,9 +153,38 @@ impl Recording {
         Ok(moves)
     }
 
-    /// Where a game stood after so many pieces. A recording does not say which piece was held.
+    /// Where a game stood after so many pieces, less the held piece, which [`Self::position_with_queue`] has.
     pub fn position(&mut self, game: u64, pieces: u64) -> Result<Outcome> {
         Ok(self.scene(game, pieces)?.0)
+    }
+
+    /// The board after so many pieces, with the held piece and the next eight, ready for an
+    /// [`Analysis`](crate::Analysis). A lost game's queue ends with the piece that had no move.
+    ///
+    /// The seed tells what was dealt. A given sequence is not stored, so there the queue is the pieces that were placed
+    /// next, and nothing is held.
+    pub fn position_with_queue(&mut self, game: u64, pieces: u64) -> Result<Position> {
+        let (whole, board) = (self.game(Some(game))?, self.position(game, pieces)?.board);
+        let placed = self.moves(game, pieces..pieces + 1 + MAX_PREVIEW as u64)?;
+        let mut dealing = Dealing::new(&self.file.header, self.rules(), game);
+        for place in self.file.entries_of(game) {
+            let entry = self.file.index[place];
+            if entry.start < pieces && dealing.is_some() {
+                let moves = self.file.chunk(entry)?.moves;
+                dealing = dealing
+                    .and_then(|dealing| dealing.after(moves.iter().take((pieces - entry.start) as usize)));
+            }
+        }
+        let (mut queue, held): (Vec<_>, _) =
+            match dealing.filter(|dealing| dealing.clone().after(&placed).is_some()) {
+                Some(dealing) => (dealing.coming().map(|dealt| dealt.piece).collect(), dealing.held),
+                None => (placed.iter().map(|placement| placement.piece()).collect(), None),
+            };
+        if whole.end.is_loss() && placed.len() < queue.len() {
+            let last = Columns::of(&self.position(game, whole.pieces)?.board);
+            queue.truncate(placed.len() + usize::from(!self.rules().is_topped_out(&last)));
+        }
+        Ok(Position { held, height: Some(self.rules().height()), ..Position::new(board, queue) })
     }
 
     /// Like [`Self::position`], with the colours of the cells.

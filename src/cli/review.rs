@@ -1,0 +1,143 @@
+//! `quadrop review`.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use super::Status;
+use super::console::Console;
+use super::picture::{Picture, side_by_side};
+use crate::error::Result;
+use crate::keywords::numbers::size;
+use crate::run::{CloseCall, Mistake, Review, ReviewReport};
+use crate::settings::MachineSettings;
+use crate::text::{grouped, printable, rounded, shell_word};
+
+/// The mistakes that are drawn.
+const DRAWN: usize = 3;
+
+/// Find a recording's closest calls, its costliest moves, and how its games ended
+///
+/// The pattern network values every board, and searches the moves that look worst. It sees only the
+/// pieces that the player saw.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  quadrop review game.rec\n  quadrop review game.rec --worst 25 --html game.html"
+)]
+pub(super) struct Args {
+    /// A recording from `play --record` or `human`
+    file: PathBuf,
+    /// How many closest calls and mistakes to list, up to 1000 of each
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = size)]
+    worst: usize,
+    /// Also write a web page, which works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Threads to use. They never change the result [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let review = self.html.iter().fold(Review::new(&self.file).worst(self.worst), Review::html);
+        let machine = MachineSettings { threads: self.threads, backend: None };
+        let report = review.run_with(&machine.control(&console.control()))?;
+        if self.json {
+            console.print_serialized(&report)?;
+        } else {
+            console.print(Text { args: &self, report: &report })?;
+        }
+        Ok(console.status())
+    }
+}
+
+struct Text<'a> {
+    args: &'a Args,
+    report: &'a ReviewReport,
+}
+
+fn place(game: u64, at: u64) -> String {
+    format!("{game:>8} {:>13}", grouped(at))
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+impl Text<'_> {
+    fn closest_calls(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\nClosest calls\n    game            at  height  risk of losing soon")?;
+        self.report.closest_calls.iter().try_for_each(|&CloseCall { game, at, height, value, survived }| {
+            let (odds, end) = (rounded(value.exp()), if survived { "" } else { ", and lost" });
+            writeln!(f, "{} {height:>7}  1 in {odds}{end}", place(game, at))
+        })
+    }
+
+    fn mistakes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mistakes, searched) = (&self.report.mistakes, counted(self.report.searched, "move"));
+        if mistakes.is_empty() {
+            return writeln!(f, "\nNo mistake in the {searched} searched");
+        }
+        writeln!(f, "\nMistakes, among the {searched} searched\n    game            at    cost")?;
+        for mistake @ Mistake { game, at, cost, .. } in mistakes {
+            let ratio = rounded(mistake.risk_ratio());
+            writeln!(f, "{} {cost:>7.2}  {ratio} times the risk of the best move", place(*game, *at))?;
+        }
+        mistakes.iter().take(DRAWN).try_for_each(
+            |Mistake { game, at, board, played, best, queue, held, .. }| {
+                let pictures = [("played", played), ("best", best)]
+                    .map(|(name, &m)| Picture::of_move(name.to_owned(), board, m));
+                let queue = String::from_iter(queue.iter().map(|piece| piece.letter()));
+                let held = held.map_or(String::new(), |held| format!(", holding {held}"));
+                writeln!(
+                    f,
+                    "\nGame {game} at {}, queue {queue}{held}:\n{}",
+                    grouped(*at),
+                    side_by_side(&pictures)
+                )
+            },
+        )
+    }
+
+    fn endings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ReviewReport { endings, game_count, losses, capped, unfinished, .. } = self.report;
+        let [losses, capped, unfinished] = [losses, capped, unfinished].map(|&count| grouped(count));
+        writeln!(
+            f,
+            "\nEndings: {losses} lost, {capped} at their limit, {unfinished} unfinished\n    game        pieces"
+        )?;
+        let shown = self.report.endings_losses_first().take(self.args.worst);
+        for ending in shown {
+            writeln!(f, "{}  {ending}", place(ending.game, ending.pieces))?;
+        }
+        if endings.len() > self.args.worst {
+            writeln!(f, "  and {} more, which --json lists", grouped(game_count - self.args.worst as u64))?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { args, report } = self;
+        let totals = [(report.game_count, "game"), (report.pieces, "piece"), (report.lines, "line")];
+        let totals = totals.map(|(count, noun)| counted(count, noun)).join(", ");
+        let stopped = if report.finished { "" } else { "Stopped after " };
+        write!(f, "{stopped}{totals}, by {} under {}", printable(&report.player), report.rules)?;
+        if let Some(call) = report.closest_calls.first() {
+            writeln!(f, "\n{}", report.method())?;
+            self.closest_calls(f)?;
+            self.mistakes(f)?;
+            self.endings(f)?;
+            let name = shell_word(&args.file.display().to_string());
+            write!(f, "\nSee a moment with: quadrop replay {name} --game {} --at {}", call.game, call.at)?;
+        }
+        match args.html.as_ref().filter(|_| report.finished) {
+            Some(path) => write!(f, "\nWrote {}", printable(&path.display().to_string())),
+            None => Ok(()),
+        }
+    }
+}

@@ -38,6 +38,7 @@
 //! | Time a player | [`Workload`], [`SpeedComparison`], [`Sweep`] |
 //! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] |
 //! | Read, verify or export recorded games | [`Recording`] |
+//! | Find a recording's closest calls and mistakes | [`Review`] |
 //! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
 //! | Train a model | [`Trainer`], and its methods in [`learn`] |
 //! | Play in a real game | [`serve_tbp`] |
@@ -96,5 +97,6 @@ pub use run::{
 };
 pub use run::{Counterexample, EngineCheck};
 pub use run::{SpeedComparison, SpeedRatio, SpeedReport, Sweep, SweepReport, SweepStep};
+pub use run::{CloseCall, Ending, Mistake, Review, ReviewReport};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

@@ -15,6 +15,7 @@ mod perft;
 mod picture;
 mod play;
 mod replay;
+mod review;
 mod tbp;
 mod train;
 mod tui;
@@ -51,6 +52,7 @@ enum Command {
     Watch(watch::Args),
     Human(human::Args),
     Replay(replay::Args),
+    Review(review::Args),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(quadrop completions bash)")]
     Completions {
@@ -109,6 +111,7 @@ impl Command {
             Self::Watch(args) => args.run(console),
             Self::Human(args) => args.run(console),
             Self::Replay(args) => args.run(console),
+            Self::Review(args) => args.run(console),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "quadrop", &mut script);

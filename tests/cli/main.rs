@@ -2,6 +2,7 @@
 
 mod analyze;
 mod bench;
+mod browser;
 mod check;
 mod endurance;
 mod check_engine;
@@ -18,6 +19,7 @@ mod ranking;
 mod release;
 mod replay;
 mod resume;
+mod review;
 mod stored;
 mod terminal;
 mod train;

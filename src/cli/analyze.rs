@@ -5,18 +5,18 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::console::{Console, read_or_stdin};
+use super::console::Console;
 use super::flags::PlayerFlags;
 use super::picture::{Picture, side_by_side};
-use crate::error::Result;
+use crate::error::{Place, Result};
 use crate::formats::{fumen, queue};
 use crate::game::{Key, Piece, Spin};
 use crate::keywords::Word;
 use crate::run::{Analysis, Rating};
 use crate::search::RankedMove;
 use crate::settings::AnalyzeSettings;
+use crate::text::Items;
 
-const LIMIT_MB: u64 = 256;
 /// How many of the best placements are drawn.
 const DRAWN: usize = 5;
 
@@ -30,7 +30,7 @@ const DRAWN: usize = 5;
 #[command(mut_arg("beam", |arg| arg.help("How many boards each ply keeps [default: full where that is allowed, or else auto]")))]
 #[command(mut_arg("randomizer", |arg| arg.help("How unknown pieces are drawn; with bag, the queue starts one [default: uniform]")))]
 pub(super) struct Args {
-    /// A drawn board, JSON Lines with `board` and `piece`, or a fumen code or URL; - is standard input [default: -]
+    /// A drawn board, JSON Lines with `board` and `piece`, or fumen codes or URLs; - is standard input [default: -]
     #[arg(value_name = "FILE|FUMEN")]
     file: Option<PathBuf>,
     /// The current piece and then the preview, such as TIO. It overrides the file's pieces
@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// The held piece, under guideline rules
     #[arg(long, value_name = "PIECE", value_parser = Piece::parse)]
     hold: Option<Piece>,
-    /// The page of a fumen [default: 1]
+    /// The page of each fumen [default: 1]
     #[arg(long, value_name = "N")]
     page: Option<usize>,
     /// Say how the move onto these four cells ranks, as 'x,y x,y x,y x,y'. Alone, it rates the move that a fumen shows
@@ -56,8 +56,8 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { file, queue, hold, page, rate, json, player } = self;
         let settings = AnalyzeSettings { queue, hold, page, rate, player: player.into() };
-        let (name, bytes) = read(file.as_deref())?;
-        let text = (file.is_some() || !bytes.is_empty()).then_some(&bytes[..]);
+        let (name, mut items) = open(file.as_deref())?;
+        let text = (file.is_some() || !items.is_empty().in_file(name)?).then_some(items);
         settings.run_each(name, text, &console.warnings(), |analysis| {
             if json { console.print_serialized(&analysis) } else { console.print(Report(&analysis)) }
         })?;
@@ -66,14 +66,23 @@ impl Args {
 }
 
 /// The text of the positions, and what errors call it.
-fn read(file: Option<&Path>) -> Result<(&Path, Vec<u8>)> {
+fn open(file: Option<&Path>) -> Result<(&Path, Items<'_>)> {
     match file.filter(|path| !path.exists()).and_then(Path::to_str).filter(|code| fumen::recognises(code)) {
-        Some(code) => Ok((Path::new("the fumen"), code.into())),
+        Some(code) => Ok((Path::new("the fumen"), Items::of(code.as_bytes()))),
         None if file.is_none() && std::io::stdin().is_terminal() => {
-            Ok((Path::new("an empty board"), Vec::new()))
+            Ok((Path::new("an empty board"), Items::of(&[])))
         }
-        None => read_or_stdin(file.unwrap_or(Path::new("-")), LIMIT_MB),
+        None => open_or_stdin(file.unwrap_or(Path::new("-"))),
     }
+}
+
+/// Opens a file, with `-` standing for standard input. Returns the name that errors should use too.
+pub(super) fn open_or_stdin(path: &Path) -> Result<(&Path, Items<'_>)> {
+    Ok(if path == "-" {
+        (Path::new("standard input"), Items::new(std::io::stdin()))
+    } else {
+        (path, Items::open(path)?)
+    })
 }
 
 struct Report<'a>(&'a Analysis);

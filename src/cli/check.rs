@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::console::{Console, read_or_stdin};
+use super::analyze::open_or_stdin;
+use super::console::Console;
 use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result, ensure};
@@ -16,8 +17,6 @@ use crate::run::{
 };
 use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};
-
-const TRACE_LIMIT_MB: u64 = 1024;
 
 /// Check the engine against the naive reference simulator, or another engine against this one
 ///
@@ -142,16 +141,14 @@ impl Args {
         setup: Setup,
         console: &Console,
     ) -> Result<Findings> {
-        let (name, bytes) = read_or_stdin(path, TRACE_LIMIT_MB)?;
+        let (name, items) = open_or_stdin(path)?;
+        // A caught signal could not end a wait for standard input.
+        let control = if path == "-" { console.warnings() } else { console.control() };
         let mut check = TraceCheck::new(setup.rules).backend(setup.backend);
         if player.model.is_some() {
             check = check.model(setup.model);
         }
-        self.tolerance
-            .into_iter()
-            .fold(check, TraceCheck::tolerance)
-            .run_with(bytes, &console.control())
-            .in_file(name)
+        self.tolerance.into_iter().fold(check, TraceCheck::tolerance).check(items, &control).in_file(name)
     }
 
     fn engine_check(&self, command: &str, player: &PlayerSettings, setup: &Setup) -> Result<EngineCheck> {

@@ -1,6 +1,6 @@
 //! `quadrop models`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Status;
 use super::console::Console;
@@ -28,8 +28,13 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let names = || Feature::all().map(Feature::name);
         match (self.model.as_deref(), self.features, self.json) {
-            (Some(name), _, true) => console.print(describe_model(name)?),
-            (Some(name), _, false) => console.print(show(name)?),
+            (Some(name), _, true) => {
+                let model = describe_model(name)?;
+                let warnings = model["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+                warnings.for_each(|warning| console.warnings().warn(warning));
+                console.print(model)
+            }
+            (Some(name), _, false) => console.print(show(name, console)?),
             (None, true, true) => console.print(json!({"features": names().collect::<Vec<_>>()})),
             (None, true, false) => names().try_for_each(|line| console.print(line)),
             (None, false, true) => console.print(list_models()),
@@ -40,16 +45,23 @@ impl Args {
 }
 
 /// The name, shape and source in a model's JSON.
-fn summary(model: &serde_json::Value) -> [&str; 3] {
+fn summary(model: &Value) -> [&str; 3] {
     ["name", "shape", "source"].map(|field| model[field].as_str().unwrap_or_default())
 }
 
-fn show(name: &str) -> Result<String> {
-    Model::find(name).map(|model| describe(&model)).or_else(|_| {
-        let model = describe_model(name)?;
-        let [name, shape, source] = summary(&model);
-        Ok(format!("{}\n{shape}, for 2048", printable(&format!("{name}: {source}"))))
-    })
+fn show(name: &str, console: &Console) -> Result<String> {
+    match Model::find(name) {
+        Ok(model) => {
+            model.warnings().iter().for_each(|warning| console.warnings().warn(warning));
+            Ok(describe(&model))
+        }
+        Err(error) => {
+            // A pipe cannot be read again, so the first error is the true one.
+            let model = describe_model(name).map_err(|_| error)?;
+            let [name, shape, source] = summary(&model);
+            Ok(format!("{}\n{shape}, for 2048", printable(&format!("{name}: {source}"))))
+        }
+    }
 }
 
 fn list() -> String {

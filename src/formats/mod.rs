@@ -8,6 +8,7 @@ pub(crate) mod plot;
 pub(crate) mod positions;
 pub(crate) mod queue;
 pub(crate) mod recording;
+pub(crate) mod records;
 pub(crate) mod scene;
 pub(crate) mod speed_plot;
 pub(crate) mod tbp;

@@ -6,7 +6,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use crate::error::{Result, invalid};
-use crate::text::rounded;
+use crate::text::{printable, rounded};
 
 pub(super) const INK: RGBColor = RGBColor(31, 119, 180);
 pub(super) const FONT: (&str, u32) = ("sans-serif", 17);
@@ -61,7 +61,7 @@ pub(crate) fn curve(score: &str, points: &[(f64, [f64; 3])]) -> Result<String> {
 /// How long games lasted, and how high the stack stood. Each game is its lines, and whether it was lost.
 pub(crate) fn distributions(title: &str, games: &[(u64, bool)], stack_heights: &[u64]) -> Result<String> {
     svg((1000, 440), |area| {
-        let (left, right) = area.titled(title, FONT)?.split_horizontally(500);
+        let (left, right) = area.titled(&printable(title), FONT)?.split_horizontally(500);
         lengths(&left, games)?;
         heights(&right, stack_heights)
     })

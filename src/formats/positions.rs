@@ -1,14 +1,16 @@
-//! Positions to analyse: one drawn board, a fumen, or any number of positions in JSON.
+//! Positions to analyse: one drawn board, or any number of fumens and positions in JSON.
 
 use std::str::FromStr;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{drawing, fumen, queue};
+use super::fumen::{self, Page};
+use super::records::{Record, Records};
+use super::{drawing, queue};
 use crate::error::{Error, Place, Result, Setting, ensure, invalid};
-use crate::game::{Board, Piece, Placement};
-use crate::text;
+use crate::game::{Board, Piece, Placement, Rules};
+use crate::text::{self, Items, Notes};
 
 /// A board and its pieces, as a file or a fumen gives them.
 ///
@@ -34,6 +36,8 @@ pub struct Position {
     pub held: Option<Piece>,
     /// The height of the board, if the file gives it.
     pub height: Option<usize>,
+    /// The rule set, if the file names it. Its height means nothing.
+    pub(crate) rules: Option<Rules>,
     /// The move that a fumen shows.
     pub shown: Option<Placement>,
 }
@@ -44,16 +48,18 @@ impl Position {
         Self { board, queue, ..Self::default() }
     }
 
-    /// Reads a drawn board, a matrix, the first page of a fumen, or any number of positions in JSON. The text may be
-    /// a file's bytes, in any encoding that docs/formats.md lists.
+    /// Reads a drawn board, a matrix, the first page of each fumen, or any number of positions in JSON. The text may
+    /// be a file's bytes, in any encoding that docs/formats.md lists. [`Position::read`] also names what it skips.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Vec<Self>> {
-        parse(text.as_ref(), None)
+        Positions::new(Items::of(text.as_ref()), None, Notes::unheard()).collect()
     }
 
-    /// Reads a page of a fumen code or URL, counting from 1. The queue is that of a quiz on the page, or else the
-    /// pieces that the pages from it on place.
+    /// Reads a page of a fumen code or URL, counting from 1. The queue is that of the page's quiz, or else the
+    /// pieces that the pages from it on place. Full rows are cleared.
     pub fn from_fumen(text: &str, page: usize) -> Result<Self> {
-        from_fumen(text, page)
+        let code = fumen::first_code(text)?;
+        ensure!(!fumen::recognises(&text[code.end..]), "this holds several fumens, and one is needed");
+        from_fumen(&code.pages, page)
     }
 }
 
@@ -82,82 +88,133 @@ impl Board {
     }
 }
 
-#[derive(Deserialize)]
-struct Record {
-    #[serde(alias = "Board", alias = "BOARD")]
-    board: Value,
-    #[serde(default, alias = "Piece", alias = "PIECE")]
-    piece: Value,
-    #[serde(default, alias = "Queue", alias = "QUEUE")]
-    queue: Value,
-    #[serde(alias = "held", alias = "Hold", alias = "HOLD")]
-    hold: Option<Piece>,
-    #[serde(alias = "Height", alias = "HEIGHT")]
-    height: Option<usize>,
+/// The positions of a text, read as they are asked for. The first error ends them.
+pub(crate) struct Positions<'a> {
+    records: Records<'a>,
+    /// The page of each fumen, counting from 1.
+    page: Option<usize>,
+    has_failed: bool,
 }
 
-/// `page` picks a page of a fumen, counting from 1.
-pub(crate) fn parse(bytes: &[u8], page: Option<usize>) -> Result<Vec<Position>> {
-    let text = text::decode(bytes)?;
-    if text::from_first_object(&text).is_none() && fumen::recognises(&text) {
-        return Ok(vec![from_fumen(&text, page.unwrap_or(1))?]);
+impl<'a> Positions<'a> {
+    pub(crate) fn new(items: Items<'a>, page: Option<usize>, notes: Notes<'a>) -> Self {
+        Self { records: Records::new(items, notes), page, has_failed: false }
     }
-    ensure!(page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
-    let drawn = |board| vec![Position { board, ..Position::default() }];
-    let Some(json) = text::from_first_object(&text) else {
-        return if drawing::is_matrix(&text) { drawing::parse_matrix(&text) } else { drawing::parse(&text) }
-            .map(drawn);
-    };
-    let read = |item: Result<(usize, Value)>| {
-        let (line, mut value) = item?;
-        text::tidy_whole_numbers(&mut value);
-        let record = Record::deserialize(value).map_err(|error| text::json_cause(&error));
-        record.and_then(|record| record.position(line)).on_line(line)
-    };
-    text::json_series(&json).map(read).collect()
+
+    /// Whether the next position may be a long time coming.
+    pub(crate) fn would_wait(&self) -> bool {
+        self.records.would_wait()
+    }
+
+    pub(crate) fn notes(&mut self) -> &mut Notes<'a> {
+        &mut self.records.notes
+    }
+
+    fn read(&mut self) -> Result<Option<Position>> {
+        let Some((line, record)) = self.records.read()? else { return Ok(None) };
+        let notes = &mut self.records.notes;
+        let is_fumen = matches!(record, Record::Fumen(_));
+        ensure!(is_fumen || self.page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
+        let position = match record {
+            Record::Text(text) => return Ok(Some(Position::new(drawing::parse(&text, notes)?, Vec::new()))),
+            Record::Object(object) => notes.inside(line, |notes| from_json(object, notes)).on_line(line)?,
+            Record::Fumen(pages) => {
+                let number = self.page.unwrap_or(1);
+                let position = from_fumen(&pages, number).on_line(line)?;
+                if pages[number - 1].has_full_rows() {
+                    notes.add(line, "cleared the full rows of a fumen", "");
+                }
+                position
+            }
+        };
+        Ok(Some(Position { line: Some(line), ..position }))
+    }
 }
 
-fn from_fumen(text: &str, number: usize) -> Result<Position> {
-    let pages = fumen::decode(text)?;
+impl Iterator for Positions<'_> {
+    type Item = Result<Position>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let position = if self.has_failed { None } else { self.read().transpose() }?;
+        self.has_failed = position.is_err();
+        Some(position)
+    }
+}
+
+fn from_fumen(pages: &[Page], number: usize) -> Result<Position> {
     ensure!(
         (1..=pages.len()).contains(&number),
         "this fumen has pages 1 to {}, and no page {number}",
         pages.len()
     );
-    let (page, later) = (&pages[number - 1], pages[number..].iter().filter(|page| page.locks));
-    let placed = || [page].into_iter().chain(later).filter_map(|page| Some(page.piece?.piece)).collect();
-    let (held, queue) = page.quiz().unwrap_or_else(|| (None, placed()));
-    let board = page.board().at(format_args!("fumen page {number}"))?;
-    Ok(Position { board, queue, held, shown: page.piece, ..Position::default() })
+    let ((board, shown), (held, queue)) = (pages[number - 1].position(), fumen::pieces(pages, number - 1));
+    Ok(Position { board, queue, held, shown, ..Position::default() })
 }
 
-impl Record {
-    fn position(self, line: usize) -> Result<Position> {
-        let (piece, queue) = (pieces(&self.piece).at("piece")?, pieces(&self.queue).at("queue")?);
-        ensure!(
-            piece.is_empty() || queue.is_empty() || queue.starts_with(&piece),
-            "`queue` starts with the current piece, and here it differs from `piece`"
-        );
-        let queue = if queue.is_empty() { piece } else { queue };
-        Ok(Position {
-            line: Some(line),
-            board: board(&self.board).at("board")?,
-            queue,
-            held: self.hold,
-            height: self.height,
-            shown: None,
-        })
+#[derive(Deserialize)]
+struct Fields {
+    board: Value,
+    #[serde(default)]
+    piece: Value,
+    #[serde(default)]
+    queue: Value,
+    #[serde(alias = "hold")]
+    held: Option<Piece>,
+    height: Option<usize>,
+    #[serde(default)]
+    rules: Value,
+    has_hold: Option<bool>,
+    has_tucks: Option<bool>,
+    #[serde(flatten)]
+    others: serde_json::Map<String, Value>,
+}
+
+/// Other programs' records hold much besides a position. This picks out the keys that seem meant to be part of it.
+fn seems_meant(key: &str, value: &Value) -> bool {
+    let is_slip =
+        ["queue", "held", "hold", "height", "rules"].iter().any(|own| strsim::osa_distance(key, own) == 1);
+    is_slip
+        || (value.is_string() || value.get(0).is_some_and(Value::is_string))
+            && pieces(value).is_ok_and(|pieces| !pieces.is_empty())
+}
+
+fn from_json(object: Value, notes: &mut Notes) -> Result<Position> {
+    let fields =
+        Fields::deserialize(text::with_lowercase_keys(object)).map_err(|error| text::json_cause(&error))?;
+    let (piece, queue) = (pieces(&fields.piece).at("piece")?, pieces(&fields.queue).at("queue")?);
+    ensure!(
+        piece.is_empty() || queue.is_empty() || queue.starts_with(&piece),
+        "`queue` starts with the current piece, and here it differs from `piece`"
+    );
+    let rules = fields.rules.as_str().and_then(|name| Rules::named(name, None).ok());
+    if rules.is_none() && !fields.rules.is_null() {
+        notes.add(1, "skipped rules that quadrop does not have", &fields.rules.to_string().replace('"', ""));
     }
+    for (key, _) in fields.others.iter().filter(|(key, value)| seems_meant(key, value)) {
+        notes.add(1, "skipped an unknown key", key);
+    }
+    Ok(Position {
+        board: board(&fields.board, notes).at("board")?,
+        queue: if queue.is_empty() { piece } else { queue },
+        held: fields.held,
+        height: fields.height,
+        rules: rules
+            .map(|rules| rules.allowing(fields.has_hold != Some(false), fields.has_tucks != Some(false))),
+        ..Position::default()
+    })
 }
 
 fn pieces(value: &Value) -> Result<Vec<Piece>> {
-    if value.is_null() { Ok(Vec::new()) } else { queue::parse(&value.to_string()) }
+    match &*value.to_string() {
+        "null" | "\"\"" | "[]" => Ok(Vec::new()),
+        letters => queue::parse(letters),
+    }
 }
 
 /// Row masks from the bottom up, or else a matrix or a drawing from the top down.
-fn board(value: &Value) -> Result<Board> {
+fn board(value: &Value, notes: &mut Notes) -> Result<Board> {
     match value {
-        Value::String(drawn) => drawing::parse(drawn),
+        Value::String(drawn) => drawing::parse(drawn, notes),
         Value::Array(rows) if rows.is_empty() || rows.iter().any(Value::is_number) => {
             let mask = |row: &Value| {
                 row.as_u64()
@@ -166,7 +223,7 @@ fn board(value: &Value) -> Result<Board> {
             };
             Board::from_rows(&rows.iter().map(mask).collect::<Result<Vec<_>>>()?)
         }
-        Value::Array(_) => drawing::parse_matrix(&value.to_string()),
+        Value::Array(_) => drawing::parse_matrix(&value.to_string(), notes),
         _ => Err(invalid!("this must be a list of row masks, bottom row first")),
     }
 }

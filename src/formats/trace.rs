@@ -6,8 +6,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::{Place, Result, ensure, invalid};
-use crate::game::{Board, End, Piece};
+use crate::error::{Result, ensure};
+use crate::game::{Board, End, Piece, Rules};
 use crate::text;
 
 pub(crate) type Cells = [[i32; 2]; 4];
@@ -66,6 +66,13 @@ pub(crate) struct Logged {
     pub unknown: BTreeMap<String, IgnoredAny>,
 }
 
+impl Logged {
+    /// A line with a piece and no move says that the piece had none.
+    pub(crate) fn is_move(&self) -> bool {
+        self.cells.is_some() || self.rot.is_some()
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "`features` must be a list of numbers, or an object of names and numbers")]
 pub(crate) enum Features {
@@ -115,20 +122,31 @@ pub(crate) struct Step {
     pub score: Option<u64>,
 }
 
+impl Step {
+    /// The rules from this line on.
+    pub(crate) fn rules_after(&self, rules: Rules) -> Result<Rules> {
+        let name = self.rules.as_deref().unwrap_or(rules.name());
+        let is_same_kind = name.trim().eq_ignore_ascii_case(rules.name());
+        match self.height.or(is_same_kind.then_some(rules.height())) {
+            // A trace cannot say that hold or tucks are off, so that stays as it was given.
+            Some(height) if is_same_kind && height == rules.height() => Ok(rules),
+            height => Rules::named(name, height),
+        }
+    }
+
+    /// Whether this ends the game with the label `game`, and starts one on an empty board.
+    pub(crate) fn starts_a_game(&self, game: &Option<Value>) -> bool {
+        self.piece.is_none() && self.board.is_none() || self.game.is_some() && self.game != *game
+    }
+}
+
 /// The version of the plain layout. A trace that names none has this one.
 pub(crate) const VERSION: u32 = 1;
 
-/// The entries of a trace, each with the line that it starts on.
-pub(crate) fn entries(json: &str) -> impl Iterator<Item = Result<(usize, Entry)>> {
-    text::json_series(json).map(|item| item.and_then(|(line, value)| Ok((line, entry(value).on_line(line)?))))
-}
-
-fn entry(mut value: Value) -> Result<Entry> {
-    text::tidy_whole_numbers(&mut value);
-    let Value::Object(fields) = value else {
-        return Err(invalid!("each entry of a trace must be a JSON object"));
-    };
-    let value = Value::Object(fields.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect());
+/// Reads one object of a trace.
+pub(crate) fn entry(value: Value) -> Result<Entry> {
+    let value = text::with_lowercase_keys(value);
+    let has_no_cells = value.get("cells").is_some_and(Value::is_null);
     let entry = match (value.get("moves"), value.get("pieces")) {
         (Some(_), Some(_)) => serde_json::from_value(value).map(Entry::Game),
         (Some(_), None) => serde_json::from_value(value).map(Entry::Position),
@@ -139,11 +157,12 @@ fn entry(mut value: Value) -> Result<Entry> {
         let Step { version, rules, height, game, board, piece, logged, .. } = &**step;
         let version = version.unwrap_or(VERSION);
         ensure!(version == VERSION, "this trace has version {version}, and quadrop reads version {VERSION}");
-        let is_move = logged.cells.is_some() || logged.rot.is_some();
+        let is_move = logged.is_move();
         let is_setting = rules.is_some() || height.is_some() || game.is_some() || board.is_some();
+        let is_stuck = piece.is_some() && (has_no_cells || logged.over == Some(true));
         ensure!(
-            piece.is_some() == is_move && (is_move || is_setting),
-            "a move needs both `piece` and `cells`"
+            is_stuck || piece.is_some() == is_move && (is_move || is_setting),
+            "a move needs both `piece` and `cells`, which is null if the piece had no move"
         );
     }
     Ok(entry)

@@ -3,12 +3,14 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use crate::formats::positions::Positions;
 use crate::formats::recording::{Header, Recording, frame};
 use crate::formats::tbp::Request;
-use crate::formats::{checkpoint, fumen, positions, queue};
+use crate::formats::{checkpoint, fumen, queue};
 use crate::game::FULL_ROW;
 use crate::run::check::{Case, Findings, TraceCheck};
 use crate::run::{Setup, TbpBot};
+use crate::text::{Items, Notes};
 use crate::*;
 
 /// Reads a position from any bytes, and panics if the engine and the reference differ on it.
@@ -38,11 +40,23 @@ pub fn engine(bytes: &[u8]) {
     case.check(&Backend::available(), None, &mut Findings::default()).unwrap();
 }
 
-/// Any board that is read must read the same once it is drawn again.
+/// Any board that is read must read the same once it is drawn again. A row that is added is never dropped in silence.
 pub fn positions(bytes: &[u8]) {
-    for position in positions::parse(bytes, None).unwrap_or_default() {
+    for position in Position::parse(bytes).unwrap_or_default() {
         let drawn = format!("..........\n{}", position.board);
-        assert_eq!(positions::parse(drawn.as_bytes(), None).unwrap()[0].board, position.board);
+        assert_eq!(drawn.parse::<Board>().unwrap(), position.board);
+    }
+    let read = |text: &[u8]| {
+        let mut warnings = Vec::new();
+        let positions = Positions::new(Items::of(text), None, Notes::new(|note| warnings.push(note)));
+        (positions.collect::<Result<Vec<_>>>().ok(), warnings)
+    };
+    if let (Some(before), warnings) = read(bytes)
+        && warnings.is_empty()
+        && str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'))
+    {
+        let (after, warnings) = read(&[bytes, b"\n#.#.#.#.#."].concat());
+        assert!(after != Some(before) || !warnings.is_empty());
     }
 }
 
@@ -53,9 +67,10 @@ pub fn queue(bytes: &[u8]) {
     }
 }
 
-/// Any model that is read must give every move a finite value.
+/// Any model that is read must give every move a finite value, and be the same once it is saved.
 pub fn model(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
+        assert_eq!(Model::from_bytes(&model.to_bytes()).unwrap().weights(), model.weights());
         let ranked = Bot::new(model)
             .rank(Rules::default(), &Board::from_rows(&[511, 77, 3]).unwrap(), &[Piece::L])
             .unwrap();
@@ -63,13 +78,14 @@ pub fn model(bytes: &[u8]) {
     }
 }
 
-/// Any board and move that are read must survive being written again.
+/// Any board and move that are read must survive being written again, and a page with a piece has a queue.
 pub fn fumen(bytes: &[u8]) {
-    for page in fumen::decode(&String::from_utf8_lossy(bytes)).unwrap_or_default().iter().take(20) {
-        if let Ok(board) = page.board() {
-            let again = &fumen::decode(&fumen::encode(&board, page.piece.as_slice()).unwrap()).unwrap()[0];
-            assert_eq!((again.board().unwrap(), again.piece), (board, page.piece));
-        }
+    let pages = fumen::first_code(&String::from_utf8_lossy(bytes)).map_or(Vec::new(), |code| code.pages);
+    for (index, page) in pages.iter().enumerate().take(20) {
+        let (board, piece) = page.position();
+        let again = fumen::first_code(&fumen::encode(&board, piece.as_slice()).unwrap()).unwrap();
+        assert_eq!(again.pages[0].position(), (board, piece));
+        assert!(piece.is_none() || !fumen::pieces(&pages, index).1.is_empty());
     }
 }
 

@@ -1,21 +1,13 @@
 //! The moves that imitation learns from: recorded ones, or a live teacher's.
 
-use std::path::{Path, PathBuf};
-
 use super::checkpoint::Identity;
-use crate::error::{Place, Result, ensure, invalid};
-use crate::formats::fumen;
-use crate::formats::recording::Recording;
 use crate::game::{Bag, Columns, Placement, Random, Rules, Supply};
 use crate::model::Model;
-use crate::run::{Control, Setup};
+use crate::run::Setup;
 use crate::search::Bot;
-use crate::{files, text};
 
-/// The most recorded moves, which take 44 bytes each in memory.
-const MAX_MOVES: u64 = 50_000_000;
 /// Held-out moves that agreement is measured on.
-const TEST_MOVES: usize = 2000;
+pub(super) const TEST_MOVES: usize = 2000;
 /// One move in this many of a teacher's game is random, so that the model sees how to recover.
 const SLIP_ODDS: usize = 8;
 
@@ -64,88 +56,6 @@ impl Dataset {
             }
         }
     }
-}
-
-/// Recorded moves, and the rules that they were played under.
-pub(crate) struct Recorded {
-    pub(super) dataset: Dataset,
-    pub rules: Rules,
-}
-
-impl Recorded {
-    /// Reads recordings, which must share their rules. A fumen names no rules, so it is taken to have `fumen_rules`.
-    pub(crate) fn load(paths: &[PathBuf], fumen_rules: Rules, control: &Control) -> Result<Self> {
-        let (mut games, mut rules, mut moves) = (Vec::new(), None, 0);
-        for path in paths {
-            if let Some(codes) = fumen_text(path)? {
-                let rules = *rules.get_or_insert(fumen_rules);
-                for (line, code) in text::lines(&codes).filter(|(_, line)| fumen::recognises(line)) {
-                    games.push(fumen_game(code, rules).on_line(line).in_file(path)?);
-                    moves += games.last().map_or(0, |game| game.len() as u64);
-                }
-                continue;
-            }
-            let (mut recording, name) = (Recording::open(path)?, path.display());
-            let (own, first) = (recording.rules, *rules.get_or_insert(recording.rules));
-            ensure!(
-                own == first,
-                "{name}: this was played under {own}, and the recordings before it under {first}"
-            );
-            if recording.is_cut {
-                control.warn(format_args!("{name} is cut off; reading it up to the cut"));
-            }
-            for last in recording.games() {
-                moves += last.reach();
-                ensure!(
-                    moves <= MAX_MOVES,
-                    "{name}: the recordings hold more than the limit of {MAX_MOVES} moves"
-                );
-                let mut game = Vec::with_capacity(last.reach() as usize);
-                recording.replay(last.game, |before, choice| {
-                    game.push(Example { board: Columns::of(&before.board), choice })
-                })?;
-                games.extend((!game.is_empty()).then_some(game));
-            }
-        }
-        let rules = rules
-            .filter(|_| moves >= 2)
-            .ok_or_else(|| invalid!("the recordings hold fewer than two moves"))?;
-        // The last tenth of the games, unless they hold most of the moves.
-        let mut tail: usize = games[games.len() - games.len().div_ceil(10)..].iter().map(Vec::len).sum();
-        if 2 * tail as u64 > moves {
-            control.warn(
-                "there are too few games to hold whole ones out, so the last tenth of the moves is held out",
-            );
-            tail = moves.div_ceil(10) as usize;
-        }
-        let mut examples: Vec<_> = games.into_iter().flatten().collect();
-        let held_out = examples
-            .split_off(examples.len() - tail)
-            .into_iter()
-            .step_by(tail.div_ceil(TEST_MOVES))
-            .collect();
-        Ok(Self { dataset: Dataset { source: Source::Recorded(examples), held_out }, rules })
-    }
-}
-
-/// The text of a file of fumens, or `path` itself if it is a code. `None` for anything else.
-fn fumen_text(path: &Path) -> Result<Option<String>> {
-    let text = match path.to_str().filter(|code| !path.exists() && fumen::recognises(code)) {
-        Some(code) => Some(code.to_owned()),
-        None => text::decode(&files::read(path, 256)?).ok(),
-    };
-    Ok(text.filter(|text| fumen::recognises(text)))
-}
-
-fn fumen_game(code: &str, rules: Rules) -> Result<Vec<Example>> {
-    let mut game = Vec::new();
-    for (number, page) in (1..).zip(fumen::decode(code)?) {
-        let Some(choice) = page.piece.filter(|_| page.locks) else { continue };
-        let board = page.board().and_then(|board| rules.apply(&board, choice).map(|_| Columns::of(&board)));
-        game.push(Example { board: board.at(format_args!("fumen page {number}"))?, choice });
-    }
-    ensure!(!game.is_empty(), "no page of this fumen places a piece");
-    Ok(game)
 }
 
 /// Deals a piece, asks the teacher, and moves on. A lost game starts again.

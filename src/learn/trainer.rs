@@ -108,7 +108,7 @@ impl Trainer {
     ) -> Result<Report> {
         let recorded = match &self.method {
             Method::Imitation(Imitation { data, .. }) if !data.is_empty() => {
-                Some(Recorded::load(data, self.rules.unwrap_or(Rules::GUIDELINE), control)?)
+                Some(Recorded::load(data, |name| self.rules.map_or(Rules::named(name, None), Ok), control)?)
             }
             _ => None,
         };

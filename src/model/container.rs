@@ -1,7 +1,8 @@
 //! The safetensors file that holds any trained model, of either game. docs/formats.md gives the layout.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
@@ -124,29 +125,73 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
         dtype: Dtype,
         dimensions: usize,
     ) -> Result<(&'a [[u8; N]], usize)> {
-        let tensor = self.tensors.tensor(name).map_err(|_| invalid!("the tensor {name} is missing"))?;
+        let (tensor, width) = self.tensor(name, dimensions)?;
         ensure!(tensor.dtype() == dtype, "{name} holds {}, and it must hold {dtype}", tensor.dtype());
-        let shape = tensor.shape();
-        ensure!(shape.len() == dimensions, "{name} cannot have the shape {shape:?}");
-        Ok((tensor.data().as_chunks().0, shape[dimensions - 1]))
+        Ok((tensor.data().as_chunks().0, width))
     }
 
-    pub(super) fn tensor_count(&self) -> usize {
-        self.tensors.len()
+    fn tensor(&self, name: &str, dimensions: usize) -> Result<(TensorView<'a>, usize)> {
+        let tensor = self.tensors.tensor(name).map_err(|_| invalid!("the tensor {name} is missing"))?;
+        let shape = tensor.shape();
+        ensure!(shape.len() == dimensions, "{name} cannot have the shape {shape:?}");
+        let width = shape[dimensions - 1];
+        Ok((tensor, width))
+    }
+
+    /// Like [`Self::words`], for floats of any width. They are rounded to F32, in which a network is saved.
+    fn floats(&self, name: &str, dimensions: usize) -> Result<(Vec<f64>, usize)> {
+        fn each<const N: usize>(bytes: &[u8], read: fn([u8; N]) -> f32) -> Vec<f64> {
+            bytes.as_chunks().0.iter().map(|&word| read(word).into()).collect()
+        }
+        let (tensor, width) = self.tensor(name, dimensions)?;
+        let floats = match tensor.dtype() {
+            Dtype::F16 => each(tensor.data(), |word| f16::from_le_bytes(word).into()),
+            Dtype::BF16 => each(tensor.data(), |word| bf16::from_le_bytes(word).into()),
+            Dtype::F32 => each(tensor.data(), f32::from_le_bytes),
+            Dtype::F64 => each(tensor.data(), |word| f64::from_le_bytes(word) as f32),
+            other => return Err(invalid!("{name} holds {other}, and it must hold F16, BF16, F32 or F64")),
+        };
+        ensure!(!floats.is_empty(), "{name} is empty");
+        Ok((floats, width))
+    }
+
+    /// Refuses the tensors that are not `wanted`, since a model that plays without them is another model.
+    pub(super) fn refuse_extras(&self, is_wanted: impl Fn(&str) -> bool, wanted: &str) -> Result<()> {
+        let mut extras: Vec<_> = self.tensors.names().into_iter().filter(|name| !is_wanted(name)).collect();
+        extras.sort_unstable();
+        let names: Vec<_> = extras.iter().take(8).map(|name| quote(name)).collect();
+        let hint = match extras.contains(&"scale") {
+            true => ". `quadrop.torch.save` folds a `scale` into the first layer",
+            false => "",
+        };
+        ensure!(extras.is_empty(), "this file has the extra tensor {}; {wanted}{hint}", names.join(", "));
+        Ok(())
     }
 
     pub(crate) fn layers(&self) -> Result<Vec<Layer>> {
-        let read = |name: String, dimensions| {
-            let (words, width) = self.words(&name, Dtype::F32, dimensions)?;
-            ensure!(!words.is_empty(), "{name} is empty");
-            Ok((words.iter().map(|&word| f64::from(f32::from_le_bytes(word))).collect::<Vec<_>>(), width))
+        let number = |name: &str| {
+            let (number, part) = name.strip_prefix("layers.")?.split_once('.')?;
+            number
+                .parse::<u8>()
+                .ok()
+                .filter(|n| n.to_string() == number && ["weight", "bias"].contains(&part))
         };
-        let layer = |n| {
-            let (weights, inputs) = read(format!("layers.{n}.weight"), 2)?;
-            let (biases, _) = read(format!("layers.{n}.bias"), 1)?;
+        self.refuse_extras(
+            |name| number(name).is_some(),
+            "a network has only layers.N.weight and layers.N.bias",
+        )?;
+        // PyTorch's `Sequential` counts the activations too, but its file does not say which they were.
+        let numbers: BTreeSet<_> = self.tensors.names().into_iter().filter_map(number).collect();
+        let layer = |(expected, n): (usize, u8)| {
+            ensure!(
+                usize::from(n) == expected,
+                "layers.{n} is out of turn; number the layers 0, 1, 2 and so on, and give a ReLU no number"
+            );
+            let (weights, inputs) = self.floats(&format!("layers.{n}.weight"), 2)?;
+            let (biases, _) = self.floats(&format!("layers.{n}.bias"), 1)?;
             Ok(Layer { weights: weights.chunks(inputs).map(<[f64]>::to_vec).collect(), biases })
         };
-        (0..self.tensors.len().div_ceil(2)).map(layer).collect()
+        numbers.into_iter().enumerate().map(layer).collect()
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use crate::error::{Error, Result, ensure, invalid, quote};
+use crate::error::{Result, ensure};
 
 /// A number that describes a move, or the board that it leaves.
 ///
@@ -234,18 +233,6 @@ impl Feature {
 
 fn plain_name(name: &str) -> String {
     name.trim().to_lowercase().replace([' ', '-'], "_")
-}
-
-/// Takes a name in any letter case, with spaces or hyphens for underscores.
-impl FromStr for Feature {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let plain = plain_name(name);
-        Self::all()
-            .find(|feature| feature.name() == plain)
-            .ok_or_else(|| invalid!("{} is not a feature; docs/models.md lists them", quote(name.trim())))
-    }
 }
 
 impl fmt::Display for Feature {

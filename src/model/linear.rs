@@ -3,10 +3,12 @@
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::{Map, Value};
 
-use super::Feature;
-use crate::error::{Place, Result, ensure, invalid, quote};
-use crate::text;
+use super::weight_lines::BARE_NUMBERS;
+use super::{Feature, mdptetris, read_weights};
+use crate::error::{Result, ensure, invalid};
+use crate::text::{self, Notes};
 
 /// The version of the weights file. A file without a `version` line is version 1.
 const VERSION: u32 = 1;
@@ -53,71 +55,33 @@ impl Linear {
         if largest > 1e-100 { largest } else { 1.0 }
     }
 
-    /// Reads lines of `name weight`.
+    /// Reads weights that need no warning, as the shipped ones do not.
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        let mut linear = Self(Vec::new());
-        for (number, line) in text::uncommented_lines(text) {
-            linear.read_line(line).on_line(number)?;
-        }
-        Self::new(linear.0)
+        Self::read(text, &mut Notes::unheard())
     }
 
-    fn read_line(&mut self, line: &str) -> Result<()> {
-        let line = line.replace(['"', '\''], "").replace(['\u{2212}', '\u{2013}'], "-");
-        let line = line.trim_matches(is_separator);
-        if line.is_empty() {
-            return Ok(());
-        }
-        let (name, value) = split(line);
-        let (feature, weight) = (name.parse::<Feature>(), parse_number(value));
-        if name.eq_ignore_ascii_case("version") {
-            let version = weight?;
-            ensure!(
-                version == f64::from(VERSION),
-                "this is version {version}, and quadrop reads version {VERSION}"
-            );
-            return Ok(());
-        }
-        let ends_in_a_number =
-            line.rsplit(is_separator).next().is_some_and(|word| word.parse::<f64>().is_ok());
-        // A title or a header names no feature and gives no number.
-        if self.0.is_empty() && feature.is_err() && weight.is_err() && !ends_in_a_number {
-            return Ok(());
-        }
-        let feature = feature?;
-        self.add(feature, weight.at(feature)?)
+    /// Reads lines of `name weight`, or mdptetris's numbered ones.
+    pub(crate) fn read(text: &str, notes: &mut Notes) -> Result<Self> {
+        mdptetris::parse(text, notes).unwrap_or_else(|| {
+            let mut linear = Self(Vec::new());
+            read_weights(text, VERSION, notes, str::parse, |feature, weight| linear.add(feature, weight))?;
+            Self::new(linear.0)
+        })
     }
 
-    /// Reads an object such as `{"holes": -4}`.
+    /// Reads an object such as `{"holes": -4}`, which may have Python's quotes, or be the `weights` of a larger one.
     pub(crate) fn parse_json(text: &str) -> Result<Self> {
-        text::json(text)
+        #[derive(serde::Deserialize)]
+        struct Described {
+            weights: Linear,
+        }
+        let text = if text.contains('"') { text.to_owned() } else { text.replace('\'', "\"") };
+        match text::json::<Map<String, Value>>(&text)?.get("weights") {
+            Some(Value::Array(_)) => Err(invalid!("{BARE_NUMBERS}")),
+            Some(_) => text::json(&text).map(|Described { weights }| weights),
+            None => text::json(&text),
+        }
     }
-}
-
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '=' | ':' | ',' | ';' | '|')
-}
-
-/// Splits a line where its number starts, or else at its first separator.
-fn split(line: &str) -> (&str, &str) {
-    let starts_number = |c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.');
-    let mut breaks = line.match_indices(is_separator).map(|(at, _)| at);
-    let at = breaks
-        .clone()
-        .find(|&at| line[at..].trim_start_matches(is_separator).starts_with(starts_number))
-        .or_else(|| breaks.next())
-        .unwrap_or(line.len());
-    (&line[..at], line[at..].trim_start_matches(is_separator))
-}
-
-/// Takes a decimal point, or a decimal comma where it cannot be a thousands separator.
-fn parse_number(text: &str) -> Result<f64> {
-    let groups_thousands = text.split_once(',').is_some_and(|(whole, rest)| {
-        rest.len() == 3 && whole.trim_start_matches(['-', '+']).parse().is_ok_and(|whole: u32| whole > 0)
-    });
-    ensure!(!groups_thousands, "the comma in {} is ambiguous; use a decimal point", quote(text));
-    ensure!(!text.is_empty(), "the weight is missing");
-    text.replace(',', ".").parse().map_err(|_| invalid!("{} is not a number", quote(text)))
 }
 
 /// Writes the text that [`Linear::parse`] reads.
@@ -167,11 +131,18 @@ mod tests {
             "My weights\n\nHOLES = \u{2212}4.5  # bad\nRow Transitions: +1.0",
             "feature,weight\n\"row-transitions\",1,\n,,\nholes,-4.5",
             "holes;-4,5\nrow_transitions\t1e0",
+            "DT-20\nnumberOfHoles -4.5\nrowTransitions 1",
             &clean.to_string(),
         ] {
             assert_eq!(Linear::parse(text).unwrap(), clean, "{text}");
         }
-        assert_eq!(Linear::parse_json(r#"{"holes": -4.5, "row_transitions": 1}"#).unwrap(), clean);
+        for text in [
+            r#"{"holes": -4.5, "row_transitions": 1}"#,
+            "{'holes': -4.5, 'row_transitions': 1}",
+            r#"{"name": "Lee's", "weights": {"holes": -4.5, "row_transitions": 1}}"#,
+        ] {
+            assert_eq!(Linear::parse_json(text).unwrap(), clean, "{text}");
+        }
     }
 
     #[test]
@@ -187,6 +158,12 @@ mod tests {
             ("holes 1e13", "line 1: the weight of holes is 1e13"),
             ("holes 1\n\nholes 2", "line 3: holes has two weights"),
             ("version 2\nholes 1", "line 1: this is version 2"),
+            ("holes-4\nwells-1\nlanding_height -1", "line 1: `holes-4` needs a name, a space"),
+            ("-4 holes\nwells -1", "line 1: `-4 holes` needs a name, a space"),
+            ("holes*(-4)\nwells -1", "line 1: `holes*(-4)` needs a name, a space"),
+            ("[-3.5, 2.0]", "line 1: bare numbers need names"),
+            ("w = np.array([-3.5, 2.0])", "line 1: bare numbers need names"),
+            ("Mine\n-3.5\n2", "line 2: bare numbers need names"),
             ("# nothing", "there are no weights"),
         ] {
             let error = Linear::parse(text).unwrap_err().to_string();

@@ -4,12 +4,15 @@ mod builtin;
 mod cnn;
 pub(crate) mod container;
 mod feature;
+mod feature_names;
 mod fixed_point;
 mod java;
 mod linear;
+mod mdptetris;
 mod network;
 mod patterns;
 mod tensor_file;
+mod weight_lines;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,10 +25,12 @@ pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
 pub(crate) use linear::Linear;
 pub(crate) use network::{Layer, Network, Output, View};
 pub(crate) use patterns::{Family, FixedLayer, PatternNet, Table};
+pub(crate) use weight_lines::read_weights;
 
 use self::container::Title;
 use crate::error::{Place, Result, ensure, invalid, quote};
-use crate::{files, text};
+use crate::files;
+use crate::text::{self, Notes, with_notes};
 
 /// The comment in a weights file that gives its source.
 const MADE_BY: &str = "# Made by: ";
@@ -47,6 +52,7 @@ pub struct Model {
     name: String,
     source: String,
     weights: Arc<Weights>,
+    warnings: Arc<[String]>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -78,7 +84,8 @@ impl Weights {
 
 impl Model {
     pub(crate) fn new(name: &str, source: &str, weights: Weights) -> Self {
-        Self { name: name.to_owned(), source: source.to_owned(), weights: Arc::new(weights) }
+        let (name, source) = (name.to_owned(), source.to_owned());
+        Self { name, source, weights: Arc::new(weights), warnings: Arc::default() }
     }
 
     /// A model that ships with quadrop. `quadrop models` lists them.
@@ -92,7 +99,7 @@ impl Model {
         BUILTINS.iter().map(|builtin| builtin.model())
     }
 
-    /// A weighted sum of features. Higher is better.
+    /// A weighted sum of features. Higher is better. A [`Feature`] parses from any name that a weights file takes.
     pub fn linear(weights: impl IntoIterator<Item = (Feature, f64)>) -> Result<Self> {
         Ok(Self::new("linear", "", Weights::Linear(Linear::new(weights)?)))
     }
@@ -107,7 +114,9 @@ impl Model {
                 _ => Err(error),
             })?;
         let model = Self::from_bytes(&bytes).in_file(path)?;
-        Ok(Self { name: path.display().to_string(), ..model })
+        let name = path.display().to_string();
+        let warnings = model.warnings.iter().map(|warning| format!("{name}, {warning}")).collect();
+        Ok(Self { name, warnings, ..model })
     }
 
     /// Reads the contents of any file that [`Model::load`] takes.
@@ -122,14 +131,29 @@ impl Model {
             "this is a recording or a checkpoint, and not a model"
         );
         let text = text::decode(bytes)?;
-        Ok(if !text.trim_start().starts_with('{') {
+        let (model, warnings) = with_notes(|notes| Self::from_text(&text, notes));
+        Ok(Self { warnings: warnings.into(), ..model? })
+    }
+
+    fn from_text(text: &str, notes: &mut Notes) -> Result<Self> {
+        let Some((first, _)) = text::lines(text).find(|(_, line)| line.starts_with('{')) else {
             let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
-            Self::new("linear", source, Weights::Linear(Linear::parse(&text)?))
-        } else if java::recognises(&text) {
-            Self::new("network", "", Weights::Network(java::parse(&text)?))
-        } else {
-            Self::new("linear", "", Weights::Linear(Linear::parse_json(&text)?))
+            return Ok(Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)));
+        };
+        // What stands above JSON is a title, and blank lines in its place keep the line numbers.
+        let (title, json) = text.split_at(text.split_inclusive('\n').take(first - 1).map(str::len).sum());
+        let refuse = |_, _| Err(invalid!("this weight stands outside the JSON object below it"));
+        read_weights(title, 1, notes, str::parse::<Feature>, refuse)?;
+        let json = "\n".repeat(first - 1) + json;
+        Ok(match java::recognises(&json) {
+            true => Self::new("network", "", Weights::Network(java::parse(&json)?)),
+            false => Self::new("linear", "", Weights::Linear(Linear::parse_json(&json)?)),
         })
+    }
+
+    /// What its file held that was skipped, such as a title. Each names its line.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The built-in model with this name, or else the file at this path.

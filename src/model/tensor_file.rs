@@ -68,6 +68,11 @@ fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
         "a pattern network has no named inputs and no `cnn_height`, and its output is a log risk"
     );
     let view = view.ok_or_else(|| invalid!("a pattern network needs a `view`"))?;
+    let tensors = ["table", "hidden.weight", "hidden.bias", "output.weight", "output.bias"];
+    file.refuse_extras(
+        |name| tensors.contains(&name),
+        &format!("a pattern network has {}", tensors.join(", ")),
+    )?;
     let layer = |name: &str| -> Result<FixedLayer> {
         let (weights, inputs) = file.words(&format!("{name}.weight"), Dtype::I16, 2)?;
         let (biases, _) = file.words(&format!("{name}.bias"), Dtype::I32, 1)?;
@@ -77,11 +82,6 @@ fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
         Ok(FixedLayer { weights: weights.chunks(inputs).map(row).collect(), biases })
     };
     let (head, (table, width)) = ([layer(HEAD[0])?, layer(HEAD[1])?], file.words("table", Dtype::I16, 2)?);
-    ensure!(
-        file.tensor_count() == 5,
-        "a pattern network has 5 tensors, and this file has {}",
-        file.tensor_count()
-    );
     let rows = table.len() / width.max(1);
     ensure!(rows == Family::PATTERNS, "table has {rows} rows, and it needs {}", Family::PATTERNS);
     let fill = |pattern: usize, row: &mut [i16]| {

@@ -1,17 +1,19 @@
 //! Every move of one position, ranked, with its keys and the line that follows the best.
 
+use std::io::Read;
+
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::{Conditions, Deal};
-use crate::error::{Result, ensure, invalid, quote};
+use super::{Conditions, Control, Deal};
+use crate::error::{Result, Setting, ensure, invalid, quote};
 use crate::eval::{Evaluate, JavaExact};
-use crate::formats::positions::Position;
+use crate::formats::positions::{Position, Positions};
 use crate::formats::{fumen, queue};
 use crate::game::{Bag, Columns, Piece, Placement, Randomizer, Route, Rules, State, Supply, fill_hold};
 use crate::model::Feature;
 use crate::search::{Beam, Bot, Lookahead, RankedMove};
-use crate::text::joined;
+use crate::text::{Items, Notes, joined};
 
 /// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
 ///
@@ -110,9 +112,18 @@ impl Question {
             _ => return Err(invalid!("{} is not four cells; write them as '0,0 1,0 2,0 1,1'", quote(text))),
         };
         let (rules, hand) = (self.conditions.deal.rules, self.supply().hand());
-        let mut moves = rules.moves(Columns::of(&self.position.board), hand);
-        self.rated = moves.find(|placement| placement.cells().iter().all(|cell| cells.contains(cell)));
-        ensure!(self.rated.is_some(), "{hand} cannot come to rest on {cells:?} under {rules}");
+        let find = |rules: Rules| {
+            let mut moves = rules.moves(Columns::of(&self.position.board), hand);
+            moves.find(|placement| placement.cells().iter().all(|cell| cells.contains(cell)))
+        };
+        let Some(rated) = find(rules) else {
+            let hint = match !rules.steers() && find(Rules::GUIDELINE).is_some() {
+                true => format!("; this tuck or spin needs {} guideline", Setting("rules")),
+                false => String::new(),
+            };
+            return Err(invalid!("{hand} cannot come to rest on {cells:?} under {rules}{hint}"));
+        };
+        self.rated = Some(rated);
         Ok(())
     }
 
@@ -156,6 +167,26 @@ impl Question {
             line.push(best.placement);
         }
         line
+    }
+}
+
+impl Position {
+    /// Reads what [`Position::parse`] does from a file or a pipe of any length, in constant memory. Whatever is skipped,
+    /// such as a title, gives a warning. The first error is the last item.
+    ///
+    /// ```
+    /// let control = quadrop::Control::new().on_warning(|warning| eprintln!("{warning}"));
+    /// let book = "First\nv115@RhB8HeD8PeAgH\nSecond\nv115@bhC8QeAgH";
+    /// for position in quadrop::Position::read(book.as_bytes(), &control) {
+    ///     println!("{}", position?.board);
+    /// }
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub fn read<'a>(
+        text: impl Read + Send + 'a,
+        control: &'a Control,
+    ) -> impl Iterator<Item = Result<Self>> + 'a {
+        Positions::new(Items::new(text), None, Notes::new(|note| control.warn(note)))
     }
 }
 

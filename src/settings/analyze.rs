@@ -6,11 +6,15 @@ use rayon::prelude::*;
 
 use super::PlayerSettings;
 use crate::error::{Place, Result, Setting, ensure};
-use crate::formats::positions::{self, Position};
+use crate::formats::positions::{Position, Positions};
 use crate::formats::queue;
-use crate::game::{Piece, Randomizer};
+use crate::game::{Piece, Randomizer, Rules};
 use crate::keywords::settings;
 use crate::run::{Analysis, Control, Question, Setup};
+use crate::text::{Items, Notes};
+
+/// The most positions that are held at once.
+const BATCH: usize = 1024;
 
 settings! {
     /// An [`Analysis`] of each position in some text.
@@ -41,7 +45,7 @@ impl AnalyzeSettings {
     /// Analyses whatever [`Position::parse`] reads. No text at all is an empty board.
     pub fn run(&self, text: &str, control: &Control) -> Result<Vec<Analysis>> {
         let mut analyses = Vec::new();
-        let text = (!text.is_empty()).then_some(text.as_bytes());
+        let text = (!text.is_empty()).then(|| Items::of(text.as_bytes()));
         self.run_each(Path::new("the board"), text, control, |analysis| {
             analyses.push(analysis);
             Ok(())
@@ -49,18 +53,22 @@ impl AnalyzeSettings {
         Ok(analyses)
     }
 
-    /// Checks every position, and then hands `each` their analyses in order. Errors call the text `name`.
+    /// Hands `each` the analyses in order. Positions are read and checked a batch at a time, so memory is constant.
+    /// Errors call the text `name`.
     pub(crate) fn run_each(
         &self,
         name: &Path,
-        text: Option<&[u8]>,
+        text: Option<Items>,
         control: &Control,
         mut each: impl FnMut(Analysis) -> Result<()> + Send,
     ) -> Result<()> {
         control.refuse_cluster()?;
         let mut setup = self.player.setup(control)?;
         let queue = match (&self.queue, &setup.randomizer) {
-            (Some(letters), _) => Some(queue::parse(letters).at(Setting("queue"))?),
+            (Some(letters), _) => {
+                let mut notes = Notes::new(|note| control.warn(format_args!("{}, {note}", Setting("queue"))));
+                Some(queue::read(letters, &mut notes).at(Setting("queue"))?)
+            }
             (None, Randomizer::Sequence(pieces)) => Some(pieces.to_vec()),
             (None, _) => None,
         };
@@ -68,35 +76,69 @@ impl AnalyzeSettings {
         if self.player.randomizer.is_none() {
             setup.randomizer = Randomizer::Uniform;
         }
-        let positions = text.map_or(Ok(vec![Position::default()]), |text| positions::parse(text, self.page));
-        let question = |position: Position| match position.line {
-            Some(line) => self.question(&setup, position, queue.as_deref()).on_line(line),
-            None => self.question(&setup, position, queue.as_deref()),
-        };
-        let questions: Vec<_> =
-            positions.and_then(|all| all.into_iter().map(question).collect()).in_file(name)?;
+        let items = text.unwrap_or_else(|| Items::of(b".........."));
+        let mut positions = Positions::new(items, self.page, Notes::about(name, |note| control.warn(note)));
         self.player.machine.control(control).install(|| {
-            for questions in
-                questions.chunks(8 * rayon::current_num_threads()).take_while(|_| !control.is_stopped())
-            {
-                let answers = questions.par_iter().map(|question| question.answer(&setup.bot()));
-                answers.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut each)?;
+            while !control.is_stopped() {
+                let batch = self.batch(&mut positions, &setup, queue.as_deref()).in_file(name)?;
+                if batch.is_empty() {
+                    break;
+                }
+                for questions in
+                    batch.chunks(8 * rayon::current_num_threads()).take_while(|_| !control.is_stopped())
+                {
+                    let answers = questions.par_iter().map(|question| question.answer(&setup.bot()));
+                    answers.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut each)?;
+                }
             }
             Ok(())
         })
     }
 
-    fn question(&self, setup: &Setup, mut position: Position, queue: Option<&[Piece]>) -> Result<Question> {
+    /// The positions that have arrived, so that a program at the other end of a pipe gets its answers.
+    fn batch(
+        &self,
+        positions: &mut Positions,
+        setup: &Setup,
+        queue: Option<&[Piece]>,
+    ) -> Result<Vec<Question>> {
+        let mut batch = Vec::new();
+        while batch.len() < BATCH
+            && (batch.is_empty() || !positions.would_wait())
+            && let Some(position) = positions.next().transpose()?
+        {
+            let line = position.line;
+            let question = self.question(setup, position, queue, positions.notes());
+            batch.push(line.into_iter().fold(question, Place::on_line)?);
+        }
+        Ok(batch)
+    }
+
+    /// A position's own rules hold unless the settings choose others.
+    fn rules(&self, usual: Rules, position: &Position) -> Result<Rules> {
+        if let (Some(own), Some(given)) = (position.height, self.player.game.height) {
+            ensure!(own == given, "this position has height {own}, and {} is {given}", Setting("height"));
+        }
+        let is_chosen = self.player.game.rules.is_some() || usual.name() != Rules::default().name();
+        let rules = position.rules.filter(|own| !is_chosen || own.name() == usual.name()).unwrap_or(usual);
+        let sized = self.player.game.rules_or(rules.name(), position.height)?;
+        Ok(sized.allowing(rules.has_hold(), rules.has_tucks()))
+    }
+
+    fn question(
+        &self,
+        setup: &Setup,
+        mut position: Position,
+        queue: Option<&[Piece]>,
+        notes: &mut Notes,
+    ) -> Result<Question> {
         position.queue = queue.map_or(position.queue, <[Piece]>::to_vec);
         ensure!(
             !position.queue.is_empty(),
             "there is no piece to place; name it with {}, such as TI",
             Setting("queue")
         );
-        if let (Some(own), Some(given)) = (position.height, self.player.game.height) {
-            ensure!(own == given, "this position has height {own}, and {} is {given}", Setting("height"));
-        }
-        let rules = self.player.game.rules_or(setup.rules.name(), position.height)?;
+        let rules = self.rules(setup.rules, &position)?;
         ensure!(
             self.hold.is_none() || rules.has_hold(),
             "{} is for guideline rules, without {}",
@@ -104,6 +146,10 @@ impl AnalyzeSettings {
             Setting("no_hold")
         );
         position.held = self.hold.or(position.held);
+        if let Some(held) = position.held.filter(|_| !rules.has_hold()) {
+            let line = position.line.unwrap_or(1);
+            notes.add(line, "skipped a held piece, since these rules have no hold", &held.to_string());
+        }
         let mut question = Question::new(Setup { rules, ..setup.clone() }.conditions(), position)?;
         if self.player.beam.is_none() && !rules.steers() {
             question.search_exactly();

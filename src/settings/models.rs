@@ -38,7 +38,10 @@ pub(super) fn find_model(name: &str, control: &Control) -> Result<Model> {
     }
     let is_for_2048 =
         twenty48::BUILTINS.contains(&&*name.to_lowercase()) && !std::path::Path::new(name).exists();
-    if is_for_2048 { Err(Title::Twenty48.misplaced()).at(quote(name)) } else { Model::find(name) }
+    let model =
+        if is_for_2048 { Err(Title::Twenty48.misplaced()).at(quote(name)) } else { Model::find(name) }?;
+    model.warnings().iter().for_each(|warning| control.warn(warning));
+    Ok(model)
 }
 
 fn tetris_json(model: &Model) -> Value {
@@ -47,6 +50,9 @@ fn tetris_json(model: &Model) -> Value {
         json!({"name": model.name(), "shape": model.shape(), "source": model.source(), "inputs": inputs});
     if let Some(weights) = model.linear_weights() {
         fields["weights"] = weights.into_iter().map(|(feature, weight)| (feature.name(), weight)).collect();
+    }
+    if !model.warnings().is_empty() {
+        fields["warnings"] = model.warnings().into();
     }
     fields
 }

@@ -256,7 +256,7 @@ impl PlayerSettings {
         let rules = self.game.rules_or(rules, None)?;
         self.warn_of_mix_ups(control);
         let randomizer = match (&self.pieces, &self.randomizer) {
-            (Some(path), _) => Randomizer::Sequence(queue::load(path)?.into()),
+            (Some(path), _) => Randomizer::Sequence(queue::load(path, |note| control.warn(note))?.into()),
             (None, Some(randomizer)) => randomizer.clone(),
             (None, None) if self.is_java() => Randomizer::Java,
             (None, None) => rules.usual_randomizer(),

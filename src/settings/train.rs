@@ -85,7 +85,7 @@ impl NetSettings {
         let options = training.options(self.game.seed, control)?;
         let recorded = match &method {
             Method::Imitation(Imitation { data, .. }) if !data.is_empty() => {
-                Some(Recorded::load(data, self.game.rules_or("guideline", None)?, control)?)
+                Some(Recorded::load(data, |name| self.game.rules_or(name, None), control)?)
             }
             _ => None,
         };

@@ -1,8 +1,11 @@
 //! Another engine's trace against this engine.
 
+use std::io::Read;
+
 use super::{Findings, Scene, Verdict, check_tolerance, signed_cells};
 use crate::error::{Place, Result, Setting, ensure, invalid, quote};
 use crate::formats::queue;
+use crate::formats::records::{Record, Records};
 use crate::formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Step};
 use crate::game::{
     Board, Columns, Dealer, End, Game, Limit, Outcome, Piece, Placement, Randomizer, Rules, Seed, Supply,
@@ -11,7 +14,7 @@ use crate::model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
 use crate::run::Control;
 use crate::search::{Bot, Lookahead, RankedMove};
 use crate::simd::Backend;
-use crate::text;
+use crate::text::{Items, Notes};
 
 /// The most unknown keys that are reported.
 const NAMED_KEYS: usize = 20;
@@ -44,6 +47,8 @@ struct Checker<'a> {
     game: Option<serde_json::Value>,
     /// After a difference, the rest of a game would differ too.
     has_strayed: bool,
+    /// Whether the trace has said that the game is over.
+    is_over: bool,
 }
 
 impl TraceCheck {
@@ -77,15 +82,17 @@ impl TraceCheck {
 
     /// Checks until the trace ends or a stop is requested. Keys that are not checked give a warning.
     pub fn run_with(&self, trace: impl AsRef<[u8]>, control: &Control) -> Result<Findings> {
-        control.refuse_cluster()?;
-        check_tolerance(self.tolerance)?;
-        self.check(trace.as_ref(), control)
+        self.check(Items::of(trace.as_ref()), control)
     }
 
-    fn check(&self, bytes: &[u8], control: &Control) -> Result<Findings> {
-        let text = text::decode(bytes)?;
-        let json = text::from_first_object(&text)
-            .ok_or_else(|| invalid!("a trace is JSON Lines; see docs/checking.md"))?;
+    /// Like [`Self::run_with`], for a file or a pipe of any length, in constant memory.
+    pub fn run_reader(&self, trace: impl Read + Send, control: &Control) -> Result<Findings> {
+        self.check(Items::new(trace), control)
+    }
+
+    pub(crate) fn check(&self, items: Items, control: &Control) -> Result<Findings> {
+        control.refuse_cluster()?;
+        check_tolerance(self.tolerance)?;
         let model = self.model.clone().map_or_else(|| Model::builtin("demo"), Ok)?;
         let mut checker = Checker {
             settings: self,
@@ -96,14 +103,20 @@ impl TraceCheck {
             outcome: Outcome::default(),
             game: None,
             has_strayed: false,
+            is_over: false,
         };
-        let lines = json.lines().count();
-        for entry in trace::entries(&json).take_while(|_| !control.is_stopped()) {
-            let (line, entry) = entry?;
-            if line % 4096 == 0 {
-                control.progress(line as f64 / lines as f64, "");
+        let mut records =
+            Records::new(items, Notes::new(|note| control.warn(format_args!("the trace, {note}"))));
+        while !control.is_stopped()
+            && let Some((line, record)) = records.read()?
+        {
+            let Record::Object(object) = record else {
+                return Err(invalid!("a trace is JSON Lines; see docs/checking.md"));
+            };
+            if checker.findings.positions % 4096 == 4095 {
+                control.progress(records.items.share(), "");
             }
-            let verdict = match entry {
+            let verdict = match trace::entry(object).on_line(line)? {
                 Entry::Position(position) => checker.position(&position).map(Some),
                 Entry::Game(game) => checker.java_game(&game).map(Some),
                 Entry::Step(step) => checker.step(&step),
@@ -137,15 +150,27 @@ fn trimmed(rows: &[u16]) -> &[u16] {
     &rows[..rows.len() - rows.iter().rev().take_while(|&&row| row == 0).count()]
 }
 
+/// Whether the move that left `after` ended the game. Except under reference rules, that depends on the next piece. So
+/// it is as `logged`, provided that some piece has no move.
+fn is_over(rules: Rules, after: &Board, logged: Option<bool>) -> bool {
+    match rules {
+        Rules::REFERENCE => rules.is_topped_out(&Columns::of(after)),
+        _ => {
+            logged == Some(true)
+                && Piece::ALL.iter().any(|&piece| rules.placements(after, piece).next().is_none())
+        }
+    }
+}
+
 impl Logged {
-    fn names(&self, placement: Placement) -> bool {
+    pub(crate) fn names(&self, placement: Placement) -> bool {
         match self.cells {
             Some(cells) => signed_cells(placement).iter().all(|cell| cells.contains(cell)),
             None => [self.rot, self.col] == rot_col(placement).map(Some),
         }
     }
 
-    fn name(&self, piece: Piece) -> Result<String> {
+    pub(crate) fn name(&self, piece: Piece) -> Result<String> {
         match (self.cells, self.rot.zip(self.col)) {
             (Some(cells), _) => Ok(format!("{piece} on {cells:?}")),
             (_, Some((rot, col))) => Ok(format!("{piece} at rot {rot}, col {col}")),
@@ -202,7 +227,7 @@ impl Checker<'_> {
             return Ok(Err(scene.fail(format!("{name} is not a legal move under {rules}"))));
         };
         let (features, scene) = (logged.features(ours)?, Scene { ours: Some(ours.after.rows()), ..scene });
-        let (tolerance, over) = (self.settings.tolerance, rules.is_topped_out(&Columns::of(&ours.after)));
+        let (tolerance, over) = (self.settings.tolerance, is_over(rules, &ours.after, logged.over));
         let bare_value = ours.value - if self.is_java { java_bonus(ours.cleared) } else { 0.0 };
         let row = ours.placement.box_row(rules.height());
         let compare = || {
@@ -302,23 +327,33 @@ impl Checker<'_> {
 
     /// `None` for a line that only changes settings, or that follows a difference in its game.
     fn step(&mut self, step: &Step) -> Result<Option<Verdict>> {
-        let name = step.rules.as_deref().unwrap_or(self.rules.name());
-        let keeps_height = name.eq_ignore_ascii_case(self.rules.name());
-        let rules = Rules::named(name, step.height.or(keeps_height.then_some(self.rules.height())))?;
-        let is_header = step.piece.is_none() && step.board.is_none();
-        if rules != self.rules || is_header || step.game.is_some() && step.game != self.game {
-            (self.rules, self.outcome, self.has_strayed) = (rules, Outcome::default(), false);
+        let rules = step.rules_after(self.rules)?;
+        if rules != self.rules || step.starts_a_game(&self.game) {
+            (self.rules, self.outcome, self.has_strayed, self.is_over) =
+                (rules, Outcome::default(), false, false);
             self.game.clone_from(&step.game);
         }
         if let Some(board) = step.board {
-            (self.outcome.board, self.has_strayed) = (board, false);
+            (self.outcome.board, self.has_strayed, self.is_over) = (board, false, false);
         }
         let (Some(piece), false) = (step.piece, self.has_strayed) else { return Ok(None) };
 
         let before = self.outcome.board;
         let ranked = self.bot.rank(rules, &before, &[piece])?;
-        let mut verdict = self.logged(rules, &before, piece, &ranked, &step.logged)?;
-        if step.board.is_none() && rules.is_topped_out(&Columns::of(&before)) {
+        let mut verdict = match ranked.first() {
+            _ if step.logged.is_move() => self.logged(rules, &before, piece, &ranked, &step.logged)?,
+            None => Ok(()),
+            Some(ours) => {
+                let what = format!(
+                    "the trace has no move for {piece}, which can rest on {:?}",
+                    ours.placement.cells()
+                );
+                Err(Scene { ours: Some(ours.after.rows()), ..scene(&before) }.fail(what))
+            }
+        };
+        let is_lost = self.is_over || step.board.is_none() && rules.is_topped_out(&Columns::of(&before));
+        self.is_over |= step.logged.over == Some(true) || !step.logged.is_move();
+        if is_lost && step.logged.is_move() {
             verdict =
                 Err(scene(&before).fail("the game is already lost; a new one needs a new `game`".to_owned()));
         }

@@ -1,40 +1,42 @@
 //! Text as people save it: any line ending, a byte-order mark, UTF-16, comments.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
-use serde::de::DeserializeOwned;
+mod notes;
+mod stream;
 
-use crate::error::{Error, Result, ensure, invalid};
+pub(crate) use notes::{Notes, with_notes};
+use serde::de::DeserializeOwned;
+pub(crate) use stream::{ITEM_LIMIT_MB, Item, Items, is_between_objects};
+
+use crate::error::{Error, Result, invalid};
 
 /// Decodes UTF-8 or UTF-16, drops the byte-order mark, and ends every line with `\n` alone.
 ///
 /// Bytes of any other encoding become U+FFFD, which is harmless in a comment or a title and is
 /// refused anywhere else.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    // A byte-order mark overrides this. Without one, UTF-16 shows by the zero bytes of its first two characters.
-    let unmarked = match bytes {
-        [1..=255, 0, _, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, _, ..] => UTF_16BE,
-        _ => UTF_8,
+    let mut chunks = stream::Chunks::new(bytes);
+    let text: String = std::iter::from_fn(|| chunks.read().transpose()).collect::<Result<_>>()?;
+    Ok(text.split('\n').flat_map(|line| ["\n", unfenced(line)]).skip(1).collect())
+}
+
+/// A line less its Markdown fences, between which text is copied from a chat or a web page.
+fn unfenced(line: &str) -> &str {
+    let is_language = |word: &str| {
+        word.chars().all(|c| c.is_ascii_alphabetic()) && word.contains(|c| !"IOTSZJL".contains(c))
     };
-    let (text, encoding, _) = unmarked.decode(bytes);
-    // A shell that appends a line ending to UTF-16 leaves half a character.
-    let has_odd_byte = encoding != UTF_8 && bytes.len() % 2 == 1;
-    let text = text.strip_suffix('\u{fffd}').filter(|_| has_odd_byte).unwrap_or(&text);
-    // DOS editors end a file with Ctrl-Z.
-    let text = text.trim_end_matches('\u{1a}');
-    ensure!(!text.contains('\0'), "this is a binary file, and text is needed here");
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
-    // What is copied from a chat or a web page comes between Markdown fences.
-    Ok(text.split_inclusive('\n').map(|line| if line.starts_with("```") { "\n" } else { line }).collect())
+    match line.strip_prefix("```").map(|rest| rest.trim_start_matches('`')) {
+        Some(rest) if is_language(rest.trim()) => "",
+        rest => rest.unwrap_or(line).trim_end_matches("```"),
+    }
 }
 
 /// The lines that are not blank, trimmed, each with its number counted from 1.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 /// Like [`lines`], less whatever follows a `#` or `//`.
-pub(crate) fn uncommented_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn uncommented_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     fn before<'a>(line: &'a str, mark: &str) -> &'a str {
         line.split_once(mark).map_or(line, |(kept, _)| kept.trim_end())
     }
@@ -43,9 +45,11 @@ pub(crate) fn uncommented_lines(text: &str) -> impl Iterator<Item = (usize, &str
         .filter(|(_, line)| !line.is_empty())
 }
 
-/// A user's text with its control characters escaped, so that a terminal shows it and obeys none of it.
+/// A user's text with its control characters escaped, so that a terminal shows it and obeys none of it. So are the
+/// two other code points that XML forbids.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.chars().map(|c| if is_unsafe(c) { c.escape_debug().to_string() } else { c.to_string() }).collect()
 }
 
 /// A user's text as one word of a command to be pasted into a shell.
@@ -103,28 +107,14 @@ pub(crate) fn json_cause(error: &serde_json::Error) -> Error {
     Error::Invalid(cause.chars().take(200).collect())
 }
 
-/// The JSON objects in `text` as a plain series, if it has any. Titles and comments become blank
-/// lines, which keeps the line numbers, and one array around the objects loses its punctuation.
-pub(crate) fn from_first_object(text: &str) -> Option<String> {
-    let opens = |line: &str| line.trim_start().trim_start_matches('[').trim_start().starts_with('{');
-    let first = text.lines().position(opens)?;
-    let is_remark = |number, line: &str| number < first || line.trim_start().starts_with(['#', '/']);
-    let lines =
-        text.lines().enumerate().map(|(number, line)| if is_remark(number, line) { "" } else { line });
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    let between_objects = |c: char| {
-        match c {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' => escaped = in_string,
-            '"' => in_string = !in_string,
-            '{' if !in_string => depth += 1,
-            '}' if !in_string => depth = depth.saturating_sub(1),
-            '[' | ']' | ',' if depth == 0 => return ' ',
-            _ => {}
+/// An object with its own keys in lower case.
+pub(crate) fn with_lowercase_keys(value: serde_json::Value) -> serde_json::Value {
+    match value {
+        serde_json::Value::Object(fields) => {
+            fields.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect()
         }
-        c
-    };
-    Some(lines.flat_map(|line| line.chars().chain(['\n'])).map(between_objects).collect())
+        other => other,
+    }
 }
 
 /// Turns each `3.0` into `3`, since NumPy and pandas write whole numbers so.
@@ -139,18 +129,6 @@ pub(crate) fn tidy_whole_numbers(value: &mut serde_json::Value) {
             }
         }
     }
-}
-
-/// Parses a series of JSON values, such as JSON Lines, each with the line that it starts on.
-pub(crate) fn json_series<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usize, T)>> {
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<T>();
-    let (mut line, mut counted) = (1, 0);
-    std::iter::from_fn(move || {
-        let start = text.len() - text[stream.byte_offset()..].trim_start().len();
-        line += text[counted..start].matches('\n').count();
-        counted = start;
-        Some(stream.next()?.map(|value| (line, value)).map_err(|error| json_error(&error)))
-    })
 }
 
 #[cfg(test)]
@@ -174,15 +152,9 @@ mod tests {
     }
 
     #[test]
-    fn markdown_fences_become_blank_lines() {
-        assert_eq!(decode(b"```json\n[1]\n```").unwrap(), "\n[1]\n\n");
-    }
-
-    #[test]
-    fn json_values_know_their_lines() {
-        let values: Vec<_> = json_series::<Vec<u8>>("[1]\n\n[2,\n3]\n[x]").take(3).collect();
-        assert_eq!(*values[0].as_ref().unwrap(), (1, vec![1]));
-        assert_eq!(*values[1].as_ref().unwrap(), (3, vec![2, 3]));
-        assert_eq!(values[2].as_ref().unwrap_err().to_string(), "line 5: expected value");
+    fn markdown_fences_go_and_data_beside_them_stays() {
+        assert_eq!(decode(b"```json\n[1]\n```").unwrap(), "\n[1]\n");
+        assert_eq!(decode(b"```TIO\nSZ```").unwrap(), "TIO\nSZ");
+        assert_eq!(decode(b"```##....####```").unwrap(), "##....####");
     }
 }

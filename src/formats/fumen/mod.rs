@@ -3,7 +3,13 @@
 //! A code is little-endian base 64. Each page holds the changes to the field as runs, a piece with flags,
 //! and perhaps a comment.
 
-use crate::error::{Place, Result, ensure, invalid, quote};
+mod pasted;
+mod quiz;
+
+pub(crate) use pasted::{could_continue, first_code, looks_like_a_code, recognises, text_before};
+pub(crate) use quiz::pieces;
+
+use crate::error::{Result, ensure, invalid};
 use crate::game::{Board, Piece, Placement, Pose, WIDTH};
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -26,42 +32,31 @@ type Field = [[u8; WIDTH]; ROWS + 1];
 #[derive(Clone, Debug)]
 pub(crate) struct Page {
     field: Field,
-    pub piece: Option<Placement>,
+    piece: Option<Placement>,
     /// Whether the piece stays for the next page.
     pub locks: bool,
     /// Only where the page changes it.
-    pub comment: Option<String>,
+    comment: Option<String>,
 }
 
 impl Page {
-    pub(crate) fn board(&self) -> Result<Board> {
+    /// The board, and the move that is shown on it. Full rows clear, and a piece above them comes down with its own.
+    pub(crate) fn position(&self) -> (Board, Option<Placement>) {
         let mask =
             |row: &[u8; WIDTH]| row.iter().rev().fold(0, |mask, &colour| mask << 1 | u16::from(colour > 0));
-        Board::from_rows(&self.field[1..].iter().map(mask).collect::<Vec<_>>())
+        let rows: Vec<_> = self.field[1..].iter().filter(|row| row.contains(&0)).map(mask).collect();
+        let lowered =
+            |piece: Placement| Placement { y: piece.y - self.full_rows_below(piece.y()) as u8, ..piece };
+        (Board::from_rows(&rows).expect("a field fits a board, and no row is full"), self.piece.map(lowered))
     }
 
-    /// The held piece and the queue of a quiz, whose comment is like `#Q=[H](C)NEXT`.
-    pub(crate) fn quiz(&self) -> Option<(Option<Piece>, Vec<Piece>)> {
-        let (held, rest) = self.comment.as_ref()?.strip_prefix("#Q=[")?.split_once(']')?;
-        let pieces = |text: &str| {
-            text.chars().take_while(|&c| c != ';').filter_map(|c| Piece::try_from(c).ok()).collect::<Vec<_>>()
-        };
-        Some((pieces(held).pop(), pieces(rest)))
+    pub(crate) fn has_full_rows(&self) -> bool {
+        self.full_rows_below(ROWS) > 0
     }
-}
 
-/// Where the data of the first code in `text` starts, and its version.
-fn find(text: &str) -> Option<(usize, &str)> {
-    let code_at = |at: usize| {
-        let (version, rest) = text[at + 1..].split_at_checked(3)?;
-        let data = rest.strip_prefix('@').or_else(|| rest.strip_prefix("%40"))?;
-        version.bytes().all(|b| b.is_ascii_digit()).then_some((text.len() - data.len(), version))
-    };
-    text.match_indices(['v', 'm', 'd', 'V', 'M', 'D']).find_map(|(at, _)| code_at(at))
-}
-
-pub(crate) fn recognises(text: &str) -> bool {
-    find(text).is_some()
+    fn full_rows_below(&self, y: usize) -> usize {
+        self.field[1..][..y].iter().filter(|row| !row.contains(&0)).count()
+    }
 }
 
 /// Fumen places some pieces by another cell than their centre of rotation. This leads from it to the centre.
@@ -101,41 +96,6 @@ struct Reader<'a> {
     repeats: usize,
 }
 
-/// Reads the first code in `text`, which may be a URL.
-pub(crate) fn decode(text: &str) -> Result<Vec<Page>> {
-    let (start, version) =
-        find(text).ok_or_else(|| invalid!("there is no fumen here; a code starts with v115@"))?;
-    ensure!(
-        ["115", "110"].contains(&version),
-        "this fumen has version {version}, and quadrop reads 115 and 110"
-    );
-    let data = text[start..].split(['&', '#', '"', '\'', ')', ']', '>']).next().unwrap_or_default();
-    let data =
-        [("%2B", "+"), ("%2F", "/"), ("%3F", "?")].iter().fold(data.to_owned(), |data, (escaped, plain)| {
-            data.replace(escaped, plain).replace(&escaped.to_lowercase(), plain)
-        });
-    let digit = |c: char| {
-        let value = DIGITS.iter().position(|&digit| char::from(digit) == c);
-        value
-            .map(|value| value as u8)
-            .ok_or_else(|| invalid!("{} cannot be part of a fumen", quote(&c.to_string())))
-    };
-    let digits: Vec<u8> =
-        data.chars().filter(|&c| c != '?' && !c.is_whitespace()).map(digit).collect::<Result<_>>()?;
-    let mut reader = Reader {
-        digits: &digits,
-        rows: if version == "115" { ROWS } else { 21 },
-        field: Field::default(),
-        repeats: 0,
-    };
-    let mut pages = Vec::new();
-    while pages.is_empty() || !reader.digits.is_empty() {
-        ensure!(pages.len() < MAX_PAGES, "this fumen has more than the limit of {MAX_PAGES} pages");
-        pages.push(reader.page().at(format_args!("fumen page {}", pages.len() + 1))?);
-    }
-    Ok(pages)
-}
-
 impl Reader<'_> {
     fn number(&mut self, digits: usize) -> Result<usize> {
         let digits = self.digits.split_off(..digits).ok_or_else(|| invalid!("the code is cut short"))?;
@@ -170,7 +130,7 @@ impl Reader<'_> {
         }
         comment.truncate(length);
         // Only a quiz is read, so only its punctuation needs unescaping.
-        Ok("#=[]();"
+        Ok("#=[](); "
             .chars()
             .fold(comment, |comment, c| comment.replace(&format!("%{:02X}", c as u8), &c.to_string())))
     }
@@ -254,6 +214,10 @@ mod tests {
     use super::*;
     use crate::{Bot, Game, Limit, Model, Rules, Seed};
 
+    fn decode(text: &str) -> Result<Vec<Page>> {
+        first_code(text).map(|code| code.pages)
+    }
+
     #[test]
     fn a_game_survives_a_round_trip() {
         let (mut game, mut bot) =
@@ -263,7 +227,7 @@ mod tests {
             let (boards, moves): (Vec<_>, Vec<_>) = std::iter::from_fn(turn).unzip();
             let pages = decode(&encode(&boards[0], &moves).unwrap()).unwrap();
             assert_eq!(
-                pages.iter().map(|page| (page.board().unwrap(), page.piece.unwrap())).unzip(),
+                pages.iter().map(|page| (page.position().0, page.piece.unwrap())).unzip(),
                 (boards, moves)
             );
         }
@@ -272,7 +236,7 @@ mod tests {
     #[test]
     fn codes_read_alike_however_they_are_pasted() {
         let clean = &decode("v115@bhA8BeA8PeAgH").unwrap()[0];
-        assert_eq!(clean.board().unwrap().rows(), [0b1001]);
+        assert_eq!(clean.position().0.rows(), [0b1001]);
         for text in [
             "m115@bhA8BeA8PeAgH ",
             "https://example.org/?d115@bhA8?BeA8PeAgH&page=1",

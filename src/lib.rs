@@ -93,10 +93,11 @@ pub use model::{Feature, Model};
 pub use run::{
     Analysis, AnyPlayer, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference,
     Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
-    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with, serve_tbp,
+    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with,
+    serve_tbp,
 };
+pub use run::{CloseCall, Ending, Mistake, Review, ReviewReport};
 pub use run::{Counterexample, EngineCheck};
 pub use run::{SpeedComparison, SpeedRatio, SpeedReport, Sweep, SweepReport, SweepStep};
-pub use run::{CloseCall, Ending, Mistake, Review, ReviewReport};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

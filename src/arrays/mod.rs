@@ -6,9 +6,9 @@
 mod action_player;
 mod board_evaluator;
 mod boards;
-mod labeller;
 mod crew;
 mod environment;
+mod labeller;
 pub mod networks;
 mod pool;
 mod saved;

@@ -3,7 +3,7 @@
 use super::FeatureCounts;
 use super::java::sparsify;
 use super::linear::LinearKernel;
-use super::networks::{CnnKernel, FloatNet, IntNet, PatternBatch};
+use super::networks::{CnnKernel, FloatNet, IntNet, PatternBatch, in_integers};
 use crate::model::{Feature, Network, Output, Weights, java_bonus};
 use crate::simd::*;
 
@@ -24,10 +24,11 @@ impl Kernel {
             Weights::Patterns(net) => Self::Patterns(Box::new(PatternBatch::new(net, backend))),
             Weights::Network(network @ Network { output, .. }) => match output {
                 // A log risk has a known size, so a fixed precision suits it. A value can be any size.
-                Output::LogRisk => IntNet::new(network).map_or_else(
-                    || Self::Float(FloatNet::new(network), *output),
-                    |net| Self::Int(net, *output),
-                ),
+                Output::LogRisk => {
+                    let mut floats = FloatNet::new(network);
+                    let integers = in_integers(network, &mut floats, backend);
+                    integers.map_or(Self::Float(floats, *output), |net| Self::Int(net, *output))
+                }
                 Output::Value => Self::Float(FloatNet::new(network), *output),
                 Output::Java => Self::Float(FloatNet::new(&sparsify(network)), *output),
             },

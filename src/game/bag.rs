@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Piece;
+use super::{Piece, Randomizer};
 use crate::error::{Error, ensure};
 
 /// The most letters in a [`Mix`].
@@ -22,9 +22,30 @@ const MAX_LETTERS: usize = 100;
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mix(pub(super) Bag);
+pub struct Mix(Bag);
 
 impl Mix {
+    /// Every piece is equally likely.
+    pub(crate) const EVEN: Self = Self(Bag::ENDLESS);
+
+    pub(crate) fn bag(self) -> Bag {
+        self.0
+    }
+
+    /// `None` for the even mix, which commands and files leave unsaid.
+    pub(crate) fn if_uneven(self) -> Option<Self> {
+        (self != Self::EVEN).then_some(self)
+    }
+
+    pub(crate) fn randomizer(self) -> Randomizer {
+        self.if_uneven().map_or(Randomizer::Uniform, Randomizer::Mix)
+    }
+
+    /// Whether a board is as good as its mirror image.
+    pub(crate) fn is_symmetric(self) -> bool {
+        self.0.count(Piece::S) == self.0.count(Piece::Z) && self.0.count(Piece::J) == self.0.count(Piece::L)
+    }
+
     /// The chance that a piece is this one.
     pub fn chance(self, piece: Piece) -> f64 {
         self.0.count(piece) as f64 / self.0.len() as f64

@@ -83,7 +83,7 @@ impl Randomizer {
     pub(crate) fn first_bag(&self) -> Bag {
         match self {
             Self::Bag => Bag::FULL,
-            Self::Mix(mix) => mix.0,
+            Self::Mix(mix) => mix.bag(),
             _ => Bag::ENDLESS,
         }
     }

@@ -182,6 +182,22 @@ impl Rules {
         Some(Reachable::new(columns, piece, self.spawn(columns, piece)?.y as u32, self.height.into()))
     }
 
+    /// The moves of a piece that these rules call a loss, and a lenient front end may take: those above the visible
+    /// rows, and any of a held piece while the current one cannot appear. Those that clear most come first.
+    pub(crate) fn last_resorts(self, board: &Board, pieces: impl Iterator<Item = Piece>) -> Vec<Route> {
+        let (columns, mut moves) = (Columns::of(board), Vec::new());
+        for start in pieces.filter_map(|piece| self.spawn(&columns, piece)) {
+            let places = Reachable::new(&columns, start.piece, start.y as u32, self.lock_rows() as u32);
+            let permitted = places.into_iter().filter(|&placement| self.permits_path(&columns, placement));
+            moves.extend(permitted.map(|placement| (start, placement)));
+        }
+        moves.sort_by_cached_key(|&(_, placement)| {
+            let mut after = *board;
+            (std::cmp::Reverse(after.place(placement)), placement.y, after.holes())
+        });
+        moves.into_iter().filter_map(|(start, placement)| Route::shortest(board, start, placement)).collect()
+    }
+
     fn permits_path(self, columns: &Columns, placement: Placement) -> bool {
         self.tucks || columns.landing(placement.shape(), placement.x()) == u32::from(placement.y)
     }

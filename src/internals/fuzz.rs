@@ -34,7 +34,7 @@ pub fn engine(bytes: &[u8]) {
         board: Board::from_rows(&rows).unwrap(),
         queue,
         held: rules.has_hold().then_some(queue[1]),
-        from_bag: false,
+        randomizer: Default::default(),
         player,
     };
     case.check(&Backend::available(), None, &mut Findings::default()).unwrap();

@@ -36,8 +36,9 @@ impl Dataset {
     pub(crate) fn from_teacher(setup: &Setup) -> Self {
         let (mut bot, mut random, mut board) =
             (setup.bot(), Random::new(setup.seed.branch(u64::MAX - 1), 0), Columns::default());
+        let game = (setup.rules, setup.randomizer.first_bag());
         let held_out =
-            (0..TEST_MOVES).map(|_| teach(&mut bot, setup.rules, &mut board, &mut random, false)).collect();
+            (0..TEST_MOVES).map(|_| teach(&mut bot, game, &mut board, &mut random, false)).collect();
         Self { source: Source::Teacher(setup.model.clone()), held_out }
     }
 
@@ -61,13 +62,13 @@ impl Dataset {
 /// Deals a piece, asks the teacher, and moves on. A lost game starts again.
 pub(super) fn teach(
     teacher: &mut Bot,
-    rules: Rules,
+    (rules, bag): (Rules, Bag),
     board: &mut Columns,
     random: &mut Random,
     slips: bool,
 ) -> Example {
     loop {
-        let piece = random.piece(Bag::ENDLESS);
+        let piece = random.piece(bag);
         let best =
             teacher.best(rules, board, Supply::plain(&[piece])).filter(|_| !rules.is_topped_out(board));
         let Some(best) = best else {

@@ -33,7 +33,8 @@ pub(super) fn rank(
     let setup = |weights: &Vec<f32>| {
         cutoff::check(stop)?;
         let model = trainable.model(weights).at(DIVERGED)?;
-        Ok(Setup { backend: trainable.backend, ..Setup::greedy(model, rules, seed) })
+        let (backend, randomizer) = (trainable.backend, trainable.mix.randomizer());
+        Ok(Setup { backend, randomizer, ..Setup::greedy(model, rules, seed) })
     };
     let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
     let lengths: Vec<(f64, u64)> = match cluster {
@@ -65,7 +66,12 @@ fn trial_rules(trainable: &Trainable, progress: f64) -> Rules {
     let is_classic = Rules::classic(trainable.rules.height()).is_ok_and(|classic| classic == trainable.rules);
     let shorter = Rules::classic(trainable.rules.height() - extra.round() as usize).ok();
     shorter
-        .filter(|_| is_classic && trainable.is_linear() && trainable.init.is_none())
+        .filter(|_| {
+            is_classic
+                && trainable.mix.if_uneven().is_none()
+                && trainable.is_linear()
+                && trainable.init.is_none()
+        })
         .unwrap_or(trainable.rules)
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::game::{Randomizer, Rules, Seed};
+use crate::game::{Mix, Rules, Seed};
 use crate::model::Model;
 use crate::run::{Control, Estimator, Stop};
 use crate::search::{Bot, Lookahead};
@@ -21,6 +21,7 @@ impl Grade {
     pub(super) fn of_tetris(
         model: Model,
         rules: Rules,
+        mix: Mix,
         seed: Seed,
         pieces: u64,
         stop: &Stop,
@@ -29,7 +30,7 @@ impl Grade {
         let height = rules.height() as u64;
         let steps = (pieces / (2 * height * 4 * 7)).clamp(15 * height, 100_000);
         // Grading has its own pieces, which training never sees.
-        let estimator = Estimator::new(rules).randomizer(Randomizer::Uniform).seed(seed.branch(u64::MAX));
+        let estimator = Estimator::new(rules).randomizer(mix.randomizer()).seed(seed.branch(u64::MAX));
         let bot = Bot::new(model).lookahead(Lookahead::GREEDY);
         let estimate = estimator
             .replicas(4)

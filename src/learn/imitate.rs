@@ -48,7 +48,15 @@ impl ImitationLearner {
                 let mut teacher = Bot::build(model, Lookahead::GREEDY, self.trainable.backend);
                 boards
                     .iter_mut()
-                    .map(|board| teach(&mut teacher, self.trainable.rules, board, random, true))
+                    .map(|board| {
+                        teach(
+                            &mut teacher,
+                            (self.trainable.rules, self.trainable.mix.bag()),
+                            board,
+                            random,
+                            true,
+                        )
+                    })
                     .collect()
             }
         }

@@ -16,7 +16,7 @@ use super::session::{Learner, StepResult};
 use super::trainable::softmax;
 use crate::error::Result;
 use crate::eval::{ModelEvaluator, Scored};
-use crate::game::{Bag, Columns, Piece, Random};
+use crate::game::{Columns, Piece, Random};
 
 /// Starting boards in a step, rollouts from each, and pieces in a rollout.
 const BOARDS: usize = 32;
@@ -122,7 +122,7 @@ impl ReinforceLearner {
         tape: &mut Tape,
         gradient: &mut [f32],
     ) -> Vec<Rollout> {
-        let pieces = std::array::from_fn(|_| random.piece(Bag::ENDLESS));
+        let pieces = std::array::from_fn(|_| random.piece(self.trainable.mix.bag()));
         tape.inputs.clear();
         let roll = |_| self.roll(&mut evaluator, state.boards[slot], &pieces, &mut random, &mut tape.inputs);
         let rollouts: Vec<_> = (0..ROLLOUTS).map(roll).collect();

@@ -1,15 +1,16 @@
 //! The games that temporal-difference learning learns from.
 //!
-//! A board's target is the discounted mean, over the 7 pieces, of the least risk among the piece's placements.
+//! A board's target is the discounted mean, over the pieces that can come, of the least risk among the piece's placements.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::cutoff;
 use super::foresight::Choices;
 use crate::error::Result;
 use crate::eval::{ModelEvaluator, Objective, Scored};
-use crate::game::{Columns, Piece, Placement, Random, Rules, Seed};
+use crate::game::{Columns, Mix, Piece, Placement, Random, Rules, Seed};
 use crate::model::Model;
 use crate::run::Stop;
 use crate::simd::Backend;
@@ -30,6 +31,7 @@ pub(super) type Discount<'a> = dyn Fn(usize, f64) -> f64 + Sync + 'a;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SelfPlay {
     pub rules: Rules,
+    pub mix: Mix,
     /// An eighth of the games are on shorter boards, down to this height.
     pub shortest: usize,
     /// The share of a preview's gain that the targets count, from 0 to 1.
@@ -73,9 +75,8 @@ impl SelfPlay {
             let mut samples = Vec::with_capacity(GAMES_IN_TEAM * pieces);
             for (game, board) in (team * GAMES_IN_TEAM..).zip(boards).take_while(|_| !stop.is_requested()) {
                 let rules = self.rules_of(game);
-                samples.extend((0..pieces).map(|_| {
-                    play_piece(&mut evaluator, (rules, self.foresight), board, discount, &mut random)
-                }));
+                let play = |_| self.play_piece(&mut evaluator, rules, board, discount, &mut random);
+                samples.extend((0..pieces).map(play));
             }
             samples
         };
@@ -93,42 +94,73 @@ impl SelfPlay {
         }
         Rules::classic(self.shortest + game / 8 % shorter).unwrap_or(self.rules)
     }
-}
 
-/// Returns a board's sample, and plays a piece on it, or two if the second was in the preview.
-fn play_piece(
-    evaluator: &mut ModelEvaluator,
-    (rules, foresight): (Rules, f64),
-    board: &mut Columns,
-    discount: &Discount,
-    random: &mut Random,
-) -> Sample {
-    evaluator.start(rules, board);
-    let mut scores = evaluator.score_all_of_each(board);
-    let mut piece = deal(scores, random);
-    let mut choice = pick(evaluator.last_scored_of_each(piece), scores[piece as usize], random);
-    let before = *board;
-    if foresight > 0.0 {
-        let choices = Choices::of_each(evaluator, board);
-        scores.iter_mut().zip(&choices).for_each(|(score, choices)| *score += foresight * choices.gain());
-        let choices = &choices[piece as usize];
-        if let Some(replies) = choices.replies().filter(|_| random.unit() < PREVIEWED) {
-            piece = deal(replies, random);
-            choices.best_before(piece).map(|placement| board.place(placement));
-            choice = evaluator.score_all(board, piece).map(|best| best.placement);
+    /// Returns a board's sample, and plays a piece on it, or two if the second was in the preview.
+    fn play_piece(
+        &self,
+        evaluator: &mut ModelEvaluator,
+        rules: Rules,
+        board: &mut Columns,
+        discount: &Discount,
+        random: &mut Random,
+    ) -> Sample {
+        evaluator.start(rules, board);
+        let mut scores = self.best_of_each(evaluator, board);
+        let mut piece = self.deal(scores, random);
+        let mut choice = if self.mix == Mix::EVEN {
+            pick(evaluator.last_scored_of_each(piece), scores[piece as usize], random)
+        } else {
+            evaluator.score_all(board, piece);
+            pick(evaluator.last_scored(piece), scores[piece as usize], random)
+        };
+        let before = *board;
+        if self.foresight > 0.0 {
+            let choices = Choices::of_each(evaluator, board);
+            scores.iter_mut().zip(&choices).for_each(|(score, own)| *score += self.foresight * own.gain());
+            let choices = &choices[piece as usize];
+            if let Some(replies) = choices.replies().filter(|_| random.unit() < PREVIEWED) {
+                piece = self.deal(replies, random);
+                choices.best_before(piece).map(|placement| board.place(placement));
+                choice = evaluator.score_all(board, piece).map(|best| best.placement);
+            }
         }
+        choice.map(|placement| board.place(placement));
+        if choice.is_none() || rules.is_topped_out(board) {
+            *board = Columns::default();
+        }
+        let target = discount(rules.height(), self.risk(scores)) as f32;
+        Sample { board: before, height: rules.height() as u8, target }
     }
-    choice.map(|placement| board.place(placement));
-    if choice.is_none() || rules.is_topped_out(board) {
-        *board = Columns::default();
-    }
-    let target = discount(rules.height(), -Objective::Risk.average(&scores)) as f32;
-    Sample { board: before, height: rules.height() as u8, target }
-}
 
-/// A piece, given each one's best score.
-fn deal(scores: [f64; 7], random: &mut Random) -> Piece {
-    Piece::ALL[random.weighted(&scores.map(|score| libm::exp(-RISK_APPETITE * score.max(0.0))))]
+    /// The best score of each piece that can come.
+    pub(super) fn best_of_each(&self, evaluator: &mut ModelEvaluator, board: &Columns) -> [f64; 7] {
+        if self.mix == Mix::EVEN {
+            return evaluator.score_all_of_each(board);
+        }
+        Piece::ALL.map(|piece| {
+            let best = self.mix.bag().holds(piece).then(|| evaluator.score_all(board, piece));
+            best.flatten().map_or(evaluator.loss(), |best| best.score)
+        })
+    }
+
+    /// The log of the mean risk, given each piece's best score.
+    pub(super) fn risk(&self, scores: [f64; 7]) -> f64 {
+        let dealt = self.mix.bag().contents().map(|piece| scores[piece as usize]);
+        -Objective::Risk.average(&dealt.collect::<SmallVec<[f64; 7]>>())
+    }
+
+    /// A piece, given each one's best score.
+    fn deal(&self, scores: [f64; 7], random: &mut Random) -> Piece {
+        let bag = self.mix.bag();
+        let weight =
+            |piece| bag.count(piece) as f64 * libm::exp(-RISK_APPETITE * scores[piece as usize].max(0.0));
+        Piece::ALL[random.weighted(&Piece::ALL.map(weight))]
+    }
+
+    /// Board number `index` of a batch, which is mirrored every other time if that leaves its risk the same.
+    pub(super) fn shown(&self, board: Columns, index: usize) -> Columns {
+        if index.is_multiple_of(2) || !self.mix.is_symmetric() { board } else { board.mirrored() }
+    }
 }
 
 /// One of the moves that score about as well as the `best`.

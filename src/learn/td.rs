@@ -66,8 +66,7 @@ impl TdLearner {
             let mut counter = mlp.counter(self.trainable.backend);
             tape.inputs.clear();
             for (i, samples) in batch.chunks(LANES).enumerate() {
-                // A board and its mirror image are equally risky.
-                let seen = |board: Columns| if i % 2 == 0 { board } else { board.mirrored() };
+                let seen = |board| self.games.shown(board, i);
                 let sheet =
                     counter.boards(samples.iter().map(|sample| (seen(sample.board), sample.height.into())));
                 (0..LANES).for_each(|lane| mlp.push_row(sheet, lane, &mut tape.inputs));

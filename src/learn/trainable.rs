@@ -7,7 +7,7 @@ use super::grade::Grade;
 use super::net::Net;
 use crate::error::{Result, invalid};
 use crate::eval::Window;
-use crate::game::{Columns, Piece, Placement, Random, Rules, Seed};
+use crate::game::{Columns, Mix, Piece, Placement, Random, Rules, Seed};
 use crate::model::{Cnn, Model, Network, PATCH, Weights};
 use crate::simd::Backend;
 
@@ -23,6 +23,7 @@ pub(crate) enum Architecture {
 pub(crate) struct Trainable {
     pub architecture: Architecture,
     pub rules: Rules,
+    pub mix: Mix,
     pub seed: Seed,
     /// The weights to start from, unless they are to be random.
     pub init: Option<Vec<f32>>,
@@ -84,12 +85,13 @@ impl Trainable {
     }
 
     pub(super) fn grade(&self, weights: &[f32], pieces: u64) -> Result<Grade> {
-        Grade::of_tetris(self.model(weights)?, self.rules, self.seed, pieces, &self.cutoff.grading)
+        Grade::of_tetris(self.model(weights)?, self.rules, self.mix, self.seed, pieces, &self.cutoff.grading)
     }
 
     /// What a checkpoint must agree on.
     pub(super) fn identity(&self, method: &str) -> Identity {
-        let identity = Identity::new(method).with_rules(self.rules);
+        let identity =
+            Identity::new(method).with_rules(self.rules).with_some("randomizer", self.mix.if_uneven());
         let identity = match &self.architecture {
             Architecture::Mlp(mlp) => mlp.identify(identity),
             Architecture::Cnn { sizes, .. } => identity.with("net", "cnn").with_layers(sizes),

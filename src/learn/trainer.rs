@@ -16,8 +16,8 @@ use super::{
     Command, CrossEntropy, Genetic, Imitation, Method, ModelOptions, Named, NetKind, OnStage, Recorded,
     Reinforce, Report, RunOptions, Session, Stage, Td, Trainable, comma_separated, run_builders,
 };
-use crate::error::{Place, Result, Setting, check_positive, check_range, ensure};
-use crate::game::Rules;
+use crate::error::{Place, Result, Setting, check_positive, check_range, ensure, invalid};
+use crate::game::{Mix, Randomizer, Rules};
 use crate::model::{Model, Output};
 use crate::run::{Budget, Control, Setup, rules_keywords};
 
@@ -45,6 +45,7 @@ const RISK: Defaults = Defaults { output: Output::LogRisk, ..POLICY };
 pub struct Trainer {
     pub(crate) method: Method,
     pub(crate) rules: Option<Rules>,
+    pub(crate) randomizer: Randomizer,
     pub(crate) model: ModelOptions,
     pub(crate) options: RunOptions,
 }
@@ -55,6 +56,7 @@ impl Trainer {
         Self {
             method: method.into(),
             rules: None,
+            randomizer: Randomizer::Uniform,
             model: ModelOptions::default(),
             options: RunOptions::default(),
         }
@@ -64,6 +66,12 @@ impl Trainer {
     #[must_use]
     pub fn rules(self, rules: Rules) -> Self {
         Self { rules: Some(rules), ..self }
+    }
+
+    /// The odds of the pieces: uniform, which is the default, or a [`Mix`].
+    #[must_use]
+    pub fn randomizer(self, randomizer: Randomizer) -> Self {
+        Self { randomizer, ..self }
     }
 
     /// The kind of model.
@@ -134,10 +142,20 @@ impl Trainer {
                 "the recordings were played under {played}, and this run asks for {rules}"
             );
         }
+        let mix = self.mix()?;
+        ensure!(
+            recorded.is_none() || mix == Mix::EVEN,
+            "{} has its own pieces, so leave out {}",
+            Setting("data"),
+            Setting("randomizer")
+        );
         let start = rules_keywords(rules).command(&format!("quadrop train {}", self.method.name()));
-        let command = self.model.add_to(Command::new(start)).with("seed", self.options.seed.0);
+        let command = self
+            .model
+            .add_to(Command::new(start).with_some("randomizer", mix.if_uneven()))
+            .with("seed", self.options.seed.0);
         let session = Session { options: &self.options, control, on_stage, read: Model::from_bytes };
-        let job = Job { trainer: self, rules, command, session };
+        let job = Job { trainer: self, rules, mix, command, session };
         match &self.method {
             Method::Td(td) => job.td(td),
             Method::Genetic(genetic) => job.genetic(genetic),
@@ -146,6 +164,18 @@ impl Trainer {
             Method::Imitation(imitation) => {
                 job.imitation(imitation, recorded.map(|recorded| recorded.dataset))
             }
+        }
+    }
+
+    fn mix(&self) -> Result<Mix> {
+        match &self.randomizer {
+            Randomizer::Uniform => Ok(Mix::EVEN),
+            Randomizer::Mix(mix) => Ok(*mix),
+            other => Err(invalid!(
+                "training deals independent pieces, so {} is uniform or letters such as sz, and not {other}; \
+                 the model then plays under any",
+                Setting("randomizer")
+            )),
         }
     }
 
@@ -163,6 +193,7 @@ impl Trainer {
 struct Job<'a> {
     trainer: &'a Trainer,
     rules: Rules,
+    mix: Mix,
     command: Command,
     session: Session<'a, Model>,
 }
@@ -175,6 +206,7 @@ impl Job<'_> {
         Ok(Trainable {
             architecture,
             rules: self.rules,
+            mix: self.mix,
             seed: *seed,
             init,
             backend: *backend,
@@ -201,11 +233,14 @@ impl Job<'_> {
             Setting("foresight"),
             Setting("net")
         );
+        ensure!(self.mix == Mix::EVEN || foresight == 0.0, "{} needs uniform pieces", Setting("foresight"));
 
         let command = self.command.clone().with("gamma", gamma).with("rate", rate).with("shortest", shortest);
         let command = command.with_some("foresight", (foresight > 0.0).then_some(foresight));
-        let (games, budget) =
-            (SelfPlay { rules, shortest, foresight, backend: options.backend }, Budget::Seconds(120.0));
+        let (games, budget) = (
+            SelfPlay { rules, mix: self.mix, shortest, foresight, backend: options.backend },
+            Budget::Seconds(120.0),
+        );
         if !is_patterns {
             let learner = TdLearner { trainable: self.trainable(RISK)?, games, gamma, rate };
             return self.session.run(&learner, command, budget);
@@ -256,7 +291,8 @@ impl Job<'_> {
                     Some(Named { value, text }) => (value.clone(), text.as_str()),
                     None => (Model::builtin("mlp")?, "mlp"),
                 };
-                let setup = Setup::greedy(teacher, self.rules, trainable.seed);
+                let randomizer = self.mix.randomizer();
+                let setup = Setup { randomizer, ..Setup::greedy(teacher, self.rules, trainable.seed) };
                 (Dataset::from_teacher(&setup), self.command.with_text("teacher", [name]))
             }
         };

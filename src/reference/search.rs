@@ -1,15 +1,15 @@
 //! Expectimax by plain recursion.
 
 use super::{Grid, Judge, Move, moves_with_hold};
-use crate::game::{Piece, Rules};
+use crate::game::{Piece, Randomizer, Rules};
 use crate::search::Lookahead;
 
 pub(crate) struct Search<'a> {
     pub rules: Rules,
     pub judge: Judge<'a>,
     pub lookahead: Lookahead,
-    /// Whether pieces come from a 7-bag that was full before the queue's first piece.
-    pub from_bag: bool,
+    /// How unknown pieces come. A 7-bag was full before the queue's first piece.
+    pub randomizer: &'a Randomizer,
     /// The piece that is held at the start.
     pub held: Option<Piece>,
 }
@@ -107,8 +107,12 @@ impl Search<'_> {
             };
             steps.iter().map(value).reduce(f64::max).unwrap_or(self.judge.loss())
         };
-        let can_come = |piece: &Piece| !(self.from_bag && this_bag.contains(piece));
-        self.judge.average(&Piece::ALL.into_iter().filter(can_come).map(best).collect::<Vec<_>>())
+        let can_come: Vec<_> = match self.randomizer {
+            Randomizer::Bag => Piece::ALL.into_iter().filter(|piece| !this_bag.contains(piece)).collect(),
+            Randomizer::Mix(mix) => mix.to_string().chars().flat_map(Piece::try_from).collect(),
+            _ => Piece::ALL.to_vec(),
+        };
+        self.judge.average(&can_come.into_iter().map(best).collect::<Vec<_>>())
     }
 }
 

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::error::{Result, ensure, invalid};
 use crate::formats::tbp::{Request, Suggested};
-use crate::game::{Bag, Board, Piece, Pose, Rules, State, Supply, fill_hold};
-use crate::search::{Bot, Lookahead, RankedMove};
+use crate::game::{Bag, Board, Piece, Pose, Route, Rules, State, Supply, fill_hold};
+use crate::search::{Bot, Lookahead};
 
 /// How many moves a suggestion lists.
 const SUGGESTED: usize = 20;
@@ -93,11 +93,18 @@ impl TbpBot {
         let supply = Supply { queue: &queue, held, bag: *bag };
         let ranked =
             self.bot.rank_as(self.lookahead.with_preview(preview), self.rules, board, supply).ok()?;
-        let suggest = |ranked: &RankedMove| {
-            let route = self.rules.route(board, ranked.placement)?;
-            Some(Suggested { location: route.pose.into(), spin: route.spin })
+        let routes = if ranked.is_empty() && self.rules.steers() {
+            self.rules
+                .last_resorts(board, [queue[0]].into_iter().chain(held.filter(|&held| held != queue[0])))
+        } else {
+            ranked
+                .iter()
+                .take(SUGGESTED)
+                .filter_map(|ranked| self.rules.route(board, ranked.placement))
+                .collect()
         };
-        Some(ranked.iter().take(SUGGESTED).filter_map(suggest).collect())
+        let suggest = |route: &Route| Suggested { location: route.pose.into(), spin: route.spin };
+        Some(routes.iter().take(SUGGESTED).map(suggest).collect())
     }
 }
 

@@ -16,6 +16,9 @@ use crate::simd::Backend;
 ///
 /// A search of more than about 20,000 placements a move is shared among the threads of the current rayon pool.
 ///
+/// Hold doubles the moves, which can take a search past its limits. Jobs and [`Self::rank`] refuse such a search.
+/// [`Player::choose`] cannot, and narrows its beam until it fits.
+///
 /// ```
 /// use quadrop::{Bot, End, Game, Limit, Lookahead, Model, Rules, Seed};
 ///
@@ -32,6 +35,10 @@ pub struct Bot<E = ModelEvaluator> {
     /// Present when the bot must choose exactly as the original Java program does.
     java: Option<JavaExact>,
     chance_moves: u64,
+    /// The search to play with under rules that have hold, if the bot's own is too large for them.
+    narrowed: Option<Lookahead>,
+    /// The same bot with each other search that it has needed.
+    variants: Vec<Self>,
 }
 
 /// A legal placement, as [`Bot::rank`] reports it.
@@ -103,6 +110,8 @@ impl<E: Evaluate> Bot<E> {
             mcts: Mcts::default(),
             java,
             chance_moves: 0,
+            narrowed: lookahead.narrowed_for_hold(),
+            variants: Vec::new(),
         }
     }
 
@@ -156,10 +165,7 @@ impl<E: Evaluate> Bot<E> {
         ensure!(!supply.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(board)?;
         if lookahead != self.lookahead {
-            let mut other = Self::with(self.search.scorer.evaluator.clone(), lookahead);
-            let ranked = other.rank_as(lookahead, rules, board, supply);
-            self.search.scorer.add_evaluations(other.evaluations());
-            return ranked;
+            return self.as_variant(lookahead, |other| other.rank_as(lookahead, rules, board, supply));
         }
         let columns = Columns::of(board);
         self.search.scorer.start(rules, &columns);
@@ -203,6 +209,22 @@ impl<E: Evaluate> Bot<E> {
         });
     }
 
+    /// Has the same bot with another search do some work, and counts that work.
+    #[inline(never)]
+    fn as_variant<T>(&mut self, lookahead: Lookahead, work: impl FnOnce(&mut Self) -> T) -> T {
+        let index =
+            self.variants.iter().position(|other| other.lookahead == lookahead).unwrap_or_else(|| {
+                self.variants.push(Self::with(self.search.scorer.evaluator.clone(), lookahead));
+                self.variants.len() - 1
+            });
+        let other = &mut self.variants[index];
+        let before = other.evaluations();
+        let result = work(other);
+        self.search.scorer.add_evaluations(other.evaluations() - before);
+        self.chance_moves += std::mem::take(&mut other.chance_moves);
+        result
+    }
+
     /// What the bot needs to choose exactly as the original Java program does, if it must in this game.
     #[inline(always)]
     fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
@@ -233,6 +255,9 @@ impl<E: Evaluate> Bot<E> {
             Goal::Move if self.lookahead.is_greedy() => self.search.scorer.best_move(columns, supply.hand()),
             _ if self.lookahead.is_greedy() => self.search.scorer.best(columns, supply.hand()),
             _ => {
+                if let Some(narrowed) = self.narrowed.filter(|_| rules.has_hold()) {
+                    return self.as_variant(narrowed, |other| other.seek(rules, columns, supply, goal));
+                }
                 let best = self.look_ahead(columns, supply, goal);
                 let has_averaged = self.search.has_averaged || self.mcts.has_averaged;
                 self.chance_moves += u64::from(goal == Goal::Move && best.is_some() && has_averaged);

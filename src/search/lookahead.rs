@@ -138,6 +138,16 @@ impl Lookahead {
         self.check_size(if rules.has_hold() { 2.0 * MOST_DROPS } else { MOST_DROPS })
     }
 
+    /// If hold makes this search too large, the same depth with the widest beam that fits.
+    pub(super) fn narrowed_for_hold(self) -> Option<Self> {
+        let fits = |lookahead: &Self| lookahead.check_size(2.0 * MOST_DROPS).is_ok();
+        let capped = |most: u16| {
+            let widths = self.beam.widths.map(|width| if width == 0 { most } else { width.min(most) });
+            Self { beam: Beam { widths, follows_danger: false }, ..self }
+        };
+        (!fits(&self)).then(|| (0..=13).rev().map(|power| capped(1 << power)).find(fits)).flatten()
+    }
+
     fn check_size(self, moves: f64) -> Result<Self> {
         if self.simulations > 0 {
             return Ok(self);

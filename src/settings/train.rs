@@ -7,7 +7,7 @@ use super::shared::exclusive;
 use super::training::runs;
 use super::{GameSettings, TrainingSettings};
 use crate::error::{Place, Result, Setting, invalid, quote};
-use crate::game::Rules;
+use crate::game::{Randomizer, Rules};
 use crate::keywords::{Keywords, settings};
 use crate::learn::{
     CrossEntropy, DEFAULT_HEIGHT, Genetic, Imitation, Method, ModelOptions, Named, NetKind, OnStage,
@@ -64,6 +64,8 @@ settings! {
         init: Option<String>,
         /// The rules and the seed.
         game: GameSettings,
+        /// The odds of the pieces: uniform, or a mix.
+        randomizer: Option<Randomizer>,
     }
 }
 
@@ -96,7 +98,8 @@ impl NetSettings {
             layers: named("layers", &self.layers, layer_sizes)?,
             init: named("init", &self.init, |name| find_model(name, control))?,
         };
-        Trainer { method, rules, model, options }.train(
+        let randomizer = self.randomizer.clone().unwrap_or_default();
+        Trainer { method, rules, randomizer, model, options }.train(
             recorded,
             &training.machine.control(control),
             on_stage,

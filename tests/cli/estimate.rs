@@ -71,8 +71,7 @@ fn the_shipped_network_beats_dt20_on_short_and_tall_boards() {
 #[test]
 fn a_slow_player_is_stopped_within_its_first_step_and_claims_nothing() {
     let desk = Desk::new();
-    let result =
-        desk.json("estimate --model dt20 --beam full --copies 1000 --replicas 256 --seconds 0.01");
+    let result = desk.json("estimate --model dt20 --beam full --copies 1000 --replicas 256 --seconds 0.01");
     assert_eq!((&result["steps"], &result["converged"]), (&0.into(), &false.into()));
     assert!(result["mean_lines"].is_null() && result["ci95"].is_null() && result["command"].is_null());
     let result =

@@ -146,6 +146,20 @@ fn cells_above_the_visible_rows_are_played_around() {
 }
 
 #[test]
+fn the_bot_offers_a_last_resort_where_our_rules_see_a_loss() {
+    // Only the space above the visible rows is left. Then the O cannot appear, and the held I can.
+    let blocked = [[0b01_1111_1111; 19].as_slice(), &[0b11_0000, 0, 0b11_0000]].concat();
+    let (replies, _) = converse(&[
+        &start(&[0b01_1111_1111; 20], "OO", None),
+        SUGGEST,
+        &start(&blocked, "OO", Some("I")),
+        SUGGEST,
+    ]);
+    assert_eq!(replies.iter().map(suggested_pieces).collect::<Vec<_>>(), ["O", "I"]);
+    assert_eq!(replies[0]["moves"].as_array().unwrap().len(), 8);
+}
+
+#[test]
 fn the_bot_carries_on_after_bad_lines_and_stops_at_quit() {
     let (long, blocked) = (
         "x".repeat(3 << 20),

@@ -5,5 +5,6 @@ mod failure;
 mod jobs;
 mod own_players;
 mod released;
+mod search;
 mod stopping;
 mod training;

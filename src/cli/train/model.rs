@@ -2,6 +2,7 @@
 
 use super::SessionFlags;
 use crate::cli::flags::{GameFlags, MachineFlags, choice};
+use crate::game::Randomizer;
 use crate::learn::NetKind;
 use crate::settings::{NetSettings, TrainingSettings};
 
@@ -23,13 +24,19 @@ pub(super) struct ModelFlags {
     init: Option<String>,
     #[command(flatten)]
     game: GameFlags,
+    /// uniform, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform]
+    #[arg(long, value_name = "NAME|LETTERS", help_heading = "Game")]
+    randomizer: Option<Randomizer>,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
 impl ModelFlags {
     pub(super) fn settings(self, session: &SessionFlags) -> (TrainingSettings, NetSettings) {
-        let Self { net, features, layers, init, game, machine } = self;
-        (session.settings(machine), NetSettings { net, features, layers, init, game: game.into() })
+        let Self { net, features, layers, init, game, randomizer, machine } = self;
+        (
+            session.settings(machine),
+            NetSettings { net, features, layers, init, game: game.into(), randomizer },
+        )
     }
 }

@@ -30,6 +30,13 @@ struct Signal {
     most: f64,
 }
 
+/// How the first layer's sums are brought back to 16 bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Rounding {
+    Down,
+    Nearest,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct IntNet {
     inputs: Vec<[Feature; 2]>,
@@ -46,16 +53,27 @@ pub(crate) struct IntNet {
 
 impl IntNet {
     /// Returns `None` unless the network has two hidden layers.
-    pub(crate) fn new(network: &Network) -> Option<Self> {
+    pub(super) fn new(network: &Network, rounding: Rounding) -> Option<Self> {
         let [first, second, last] = &network.layers[..] else { return None };
         let counts = network.inputs.iter().enumerate().map(|(i, input)| Signal {
             scale: network.input_divisor(i),
             least: f64::from(*input.counts().start()),
             most: f64::from(*input.counts().end()),
         });
-        let (first, sums) = quantise(first, &counts.collect::<Vec<_>>(), |input| (input / 2, input % 2));
-        let shifts: Vec<i32> =
-            sums.iter().map(|sum| ((sum.most.max(1.0) as u32).ilog2() as i32 - 14).max(0)).collect();
+        let (mut first, mut sums) =
+            quantise(first, &counts.collect::<Vec<_>>(), |input| (input / 2, input % 2));
+        let mut shifts = Vec::new();
+        for (unit, sum) in sums.iter_mut().enumerate() {
+            let shift = ((sum.most.max(1.0) as u32).ilog2() as i32 - 14).max(0);
+            // Half a step on the bias makes the shift round to nearest, if the largest sum has room for it.
+            let half = (1 << shift) / 2;
+            if rounding == Rounding::Nearest && sum.most + f64::from(half) < f64::from(1_u32 << (15 + shift))
+            {
+                first[unit / TILE].biases.0[unit % TILE / LANES][unit % LANES] += half;
+                sum.most += f64::from(half);
+            }
+            shifts.push(shift);
+        }
         let activations = sums.iter().zip(&shifts).map(|(sum, &shift)| {
             let divisor = f64::from(1 << shift);
             Signal { scale: sum.scale / divisor, least: 0.0, most: sum.most.max(0.0) / divisor }

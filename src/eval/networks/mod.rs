@@ -4,6 +4,7 @@ mod cnn;
 mod float_net;
 mod int_net;
 mod patterns;
+mod precision;
 
 pub(super) use cnn::CnnKernel;
 pub(crate) use cnn::Window;
@@ -11,3 +12,4 @@ pub(super) use float_net::FloatNet;
 pub(super) use int_net::IntNet;
 pub(super) use patterns::PatternBatch;
 pub(crate) use patterns::{Shortlist, patterns_of};
+pub(super) use precision::in_integers;

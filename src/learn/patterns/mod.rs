@@ -12,7 +12,7 @@ use super::cutoff::Cutoff;
 use super::self_play::{Sample, SelfPlay};
 use super::{Adam, Grade, Learner, Measures, Net, StepResult, huber};
 use crate::error::{Result, Setting, ensure, invalid};
-use crate::eval::{ModelEvaluator, Objective, patterns_of};
+use crate::eval::{ModelEvaluator, patterns_of};
 use crate::game::{Columns, Random, Rules, Seed};
 use crate::model::{Model, PatternNet, View, Weights};
 use crate::simd::LANES;
@@ -159,8 +159,8 @@ impl PatternLearner {
             (ModelEvaluator::new(&model, self.games.backend), [0.0; PatternNet::ROWS + 1]);
         for height in self.games.shortest..=self.games.rules.height() {
             evaluator.start(Rules::classic(height)?, &Columns::default());
-            let scores = evaluator.score_all_of_each(&Columns::default());
-            empty_risks[height] = -Objective::Risk.average(&scores);
+            empty_risks[height] =
+                self.games.risk(self.games.best_of_each(&mut evaluator, &Columns::default()));
         }
         let discount = |height: usize, risk: f64| {
             risk + libm::log(gamma * (1.0 - BASELINE * libm::exp(empty_risks[height] - risk)).max(0.5))
@@ -172,8 +172,7 @@ impl PatternLearner {
     fn batch(&self, replay: &[Sample], mut random: Random) -> (BatchPatterns, Vec<f32>) {
         let draw = |i: usize| {
             let Sample { board, height, target } = replay[random.below(replay.len())];
-            // A board and its mirror image are equally risky.
-            let board = if i.is_multiple_of(2) { board } else { board.mirrored() };
+            let board = self.games.shown(board, i);
             (patterns_of(self.games.backend, &board, height.into()), target)
         };
         let (boards, targets) = (0..SHARD * SHARDS).map(draw).unzip();
@@ -230,6 +229,7 @@ impl Learner for PatternLearner {
     fn identity(&self) -> Identity {
         Identity::new("td")
             .with_rules(self.games.rules)
+            .with_some("randomizer", self.games.mix.if_uneven())
             .with("net", "patterns")
             .with_layers(&self.sizes)
             .with_some("init_checksum", self.init.as_ref().map(Model::fingerprint))
@@ -278,7 +278,8 @@ impl Learner for PatternLearner {
     }
 
     fn grade(&self, weights: &Floats, samples: u64) -> Result<Grade> {
-        Grade::of_tetris(self.model(weights)?, self.games.rules, self.seed, samples / 3, &self.cutoff.grading)
+        let (rules, mix) = (self.games.rules, self.games.mix);
+        Grade::of_tetris(self.model(weights)?, rules, mix, self.seed, samples / 3, &self.cutoff.grading)
     }
 
     /// Foresight gives up some of the greedy play that is graded.

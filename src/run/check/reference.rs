@@ -8,7 +8,8 @@ use super::{Findings, Scene, Verdict, check_tolerance, generate, numbered, signe
 use crate::error::{Result, ensure};
 use crate::eval::{FeatureCounter, FeatureCounts, ModelEvaluator, Scored, preference};
 use crate::game::{
-    Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Rules, Seed, Supply, Turn,
+    Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Player, Random, Randomizer, Rules, Seed, Supply,
+    Turn,
 };
 use crate::model::{Feature, Model, Output};
 use crate::reference::{self, Grid, Judge, Measured, Move, Search};
@@ -53,7 +54,7 @@ pub(crate) struct Case {
     /// At least as long as any preview.
     pub queue: [Piece; 8],
     pub held: Option<Piece>,
-    pub from_bag: bool,
+    pub randomizer: Randomizer,
     /// Whose values to check, if anyone's.
     pub player: Option<(Model, Lookahead)>,
 }
@@ -170,7 +171,13 @@ impl CrossCheck {
             piece
         });
         let held = rules.has_hold().then(|| random.piece(Bag::ENDLESS));
-        Case { rules, board, queue, held, from_bag, player: self.player(number, rules, builtins, random) }
+        let randomizer = match number % 5 {
+            _ if from_bag => Randomizer::Bag,
+            // The queue's own letters make a mix with repeats and gaps.
+            1 => String::from_iter(queue.map(Piece::letter)).parse().expect("these are piece letters"),
+            _ => Randomizer::Uniform,
+        };
+        Case { rules, board, queue, held, randomizer, player: self.player(number, rules, builtins, random) }
     }
 
     /// The naive search is slow, so the deeper a search is, the fewer positions get it.
@@ -244,8 +251,8 @@ impl Case {
             self.check_sieve(backends, &placements, &features)?;
         }
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
-        let (rules, judge, from_bag) = (self.rules, Judge::new(model, self.rules, &grid), self.from_bag);
-        let search = Search { rules, judge, lookahead: *lookahead, from_bag, held: self.held };
+        let (rules, judge, randomizer) = (self.rules, Judge::new(model, self.rules, &grid), &self.randomizer);
+        let search = Search { rules, judge, lookahead: *lookahead, randomizer, held: self.held };
         let values: Vec<f64> = moves.iter().map(|step| search.value(step, &self.queue)).collect();
         let best = search.best_value(&moves, &values, &self.queue);
         findings.searches += values.len() as u64;
@@ -374,7 +381,7 @@ impl Case {
         best: Option<f64>,
         tolerance: f64,
     ) -> Verdict {
-        let (scene, bag) = (self.scene(), if self.from_bag { Bag::FULL } else { Bag::ENDLESS });
+        let (scene, bag) = (self.scene(), self.randomizer.first_bag());
         let (queue, lookahead) =
             (&self.queue[..=bot.preview()], self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
         let supply =

@@ -13,7 +13,7 @@
 
 use super::*;
 use crate::eval::{Afterstates, Evaluate};
-use crate::game::{Clear, Placement, Supply};
+use crate::game::{Bag, Clear, Mix, Placement, Supply};
 use crate::search::Bot;
 
 /// Large enough to show in a sum beside the cost of a loss, which every path ends with.
@@ -44,16 +44,17 @@ fn pit(floor: u16) -> Board {
 }
 
 /// Returns how many of the positions the evaluator's own first choice gets wrong.
-fn assert_converges(exact: Lookahead) -> usize {
+fn assert_converges(exact: Lookahead, bag: Bag) -> usize {
     let (rules, random) = (Rules::classic(4).unwrap(), &mut Random::new(Seed::for_tests(), 0));
     let mut misleading = 0;
     for (board, first) in (0..8).flat_map(|floor| Piece::ALL.map(|piece| (pit(floor), piece))) {
         let queue: Vec<_> =
             [first].into_iter().chain((0..exact.preview()).map(|_| Piece::ALL[random.below(7)])).collect();
         let bot = |lookahead| Bot::new(Climber { first }).lookahead(lookahead);
-        let ranked = bot(exact).rank(rules, &board, &queue).unwrap();
+        let supply = Supply { bag, ..Supply::plain(&queue) };
+        let ranked = bot(exact).rank_as(exact, rules, &board, supply).unwrap();
         let is_best = |lookahead| {
-            let choice = bot(lookahead).best(rules, &Columns::of(&board), Supply::plain(&queue));
+            let choice = bot(lookahead).best(rules, &Columns::of(&board), supply);
             let mut best = ranked.iter().filter(|other| other.value > ranked[0].value - POINT / 1000.0);
             choice.map_or(ranked.is_empty(), |choice| best.any(|best| best.placement == choice.placement))
         };
@@ -65,10 +66,12 @@ fn assert_converges(exact: Lookahead) -> usize {
 
 #[test]
 fn mcts_converges_to_the_exact_move_over_unknown_pieces() {
-    assert!(assert_converges(Lookahead::new(0, 3, Beam::new(&[6]).unwrap()).unwrap()) >= 10);
+    let exact = Lookahead::new(0, 3, Beam::new(&[6]).unwrap()).unwrap();
+    assert!(assert_converges(exact, Bag::ENDLESS) >= 10);
+    assert!(assert_converges(exact, "sssssoi".parse::<Mix>().unwrap().bag()) > 0);
 }
 
 #[test]
 fn mcts_converges_to_the_exact_move_over_known_pieces() {
-    assert!(assert_converges(Lookahead::new(3, 0, Beam::FULL).unwrap()) > 0);
+    assert!(assert_converges(Lookahead::new(3, 0, Beam::FULL).unwrap(), Bag::ENDLESS) > 0);
 }

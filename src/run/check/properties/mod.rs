@@ -47,14 +47,14 @@ fn case(rules: impl Strategy<Value = Rules>) -> impl Strategy<Value = Case> {
     (
         rules.prop_flat_map(|rules| (Just(rules), board(rules.capacity().min(rules.lock_rows() + 2)))),
         queue,
-        any::<bool>(),
+        "uniform|bag|[iotszjl]{1,9}",
     )
-        .prop_map(|((rules, board), queue, from_bag)| Case {
+        .prop_map(|((rules, board), queue, randomizer)| Case {
             rules,
             board,
             queue: std::array::from_fn(|i| queue[i % 7]),
             held: rules.has_hold().then_some(queue[3]),
-            from_bag,
+            randomizer: randomizer.parse().unwrap(),
             player: None,
         })
 }
@@ -146,6 +146,15 @@ proptest! {
     }
 
     #[test]
+    fn log_risk_networks_with_large_weights_stay_close(case in case(rules(4..=24)), seed: u64, factor in 2.0..40.0) {
+        let small = random_network(seed, &[16, 16], Output::LogRisk);
+        let Weights::Network(small) = small.weights() else { unreachable!() };
+        let mut network = small.clone();
+        network.layers[1..].iter_mut().flat_map(|layer| &mut layer.weights).flatten().for_each(|weight| *weight *= factor);
+        agrees(&case, Model::new("large", "", Weights::Network(network)), Lookahead::GREEDY)?;
+    }
+
+    #[test]
     fn guideline_moves_keys_and_values_match(case in case(guideline()), name in prop::sample::select(&["dt20", "mlp", "demo"])) {
         agrees(&case, Model::builtin(name)?, Lookahead::GREEDY)?;
     }
@@ -210,7 +219,7 @@ fn an_upright_i_that_reaches_the_top_row_is_scored_as_a_loss() {
         board,
         queue: [Piece::I; 8],
         held: None,
-        from_bag: false,
+        randomizer: Default::default(),
         player: None,
     };
     agrees(&case, Model::builtin("dt20").unwrap(), Lookahead::GREEDY).unwrap();
@@ -228,7 +237,14 @@ fn every_pattern_of_full_rows_clears() {
             rules.apply(&board, well).unwrap(),
             (Board::from_rows(&left).unwrap(), u32::count_ones(pattern))
         );
-        let case = Case { rules, board, queue: [Piece::I; 8], held: None, from_bag: false, player: None };
+        let case = Case {
+            rules,
+            board,
+            queue: [Piece::I; 8],
+            held: None,
+            randomizer: Default::default(),
+            player: None,
+        };
         agrees(&case, Model::builtin("bcts").unwrap(), Lookahead::GREEDY).unwrap();
     }
 }

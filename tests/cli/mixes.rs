@@ -1,0 +1,50 @@
+//! Pieces in other proportions, in every command that deals them.
+
+use crate::harness::{Desk, number};
+
+#[test]
+fn a_mix_is_estimated_as_it_is_played() {
+    let desk = Desk::new();
+    let player = "--model dt10 --preset greedy --height 6 --randomizer SSZZI";
+    let played = desk.json(&format!("play {player} --games 1000"));
+    let estimated = desk.json(&format!("estimate {player} --steps 300 --copies 7"));
+    let ratio = number(&estimated["mean_lines"]) / number(&played["mean_lines"]);
+    assert!((ratio - 1.0).abs() < 0.15 && played["randomizer"] == "isszz", "{ratio}");
+}
+
+#[test]
+fn a_mixed_game_is_recorded_and_resumed() {
+    let desk = Desk::new();
+    let play = |more: &str| desk.json(&format!("play --model dt20 --preset greedy {more}"))["games"].clone();
+    play("--randomizer sz --max-pieces 20 --checkpoint run --record game");
+    let resumed = play("--randomizer ZS --max-pieces 40 --checkpoint run --record game");
+    assert_eq!(resumed, play("--randomizer sz --max-pieces 40"));
+    assert_eq!(desk.json("replay game --verify")["verified"], true);
+    desk.refuses("play --model dt20 --preset greedy --randomizer ssz --checkpoint run", "randomizer");
+    desk.refuses("play --randomizer szx", "piece letters");
+}
+
+#[test]
+fn every_method_trains_on_its_mix() {
+    let desk = Desk::new();
+    for method in [
+        "td --layers 4",
+        "ce --population 4",
+        "ga --population 4",
+        "reinforce --layers 4",
+        "imitate --layers 4",
+    ] {
+        let train =
+            |mix| desk.json(&format!("train {method} --height 5 --steps 1 --randomizer {mix} --out {mix}"));
+        let (mixed, even) = (train("ssz"), train("uniform"));
+        assert!(mixed["command"].as_str().unwrap().contains("--randomizer ssz"), "{mixed}");
+        let value = |model| {
+            desk.json(&format!("analyze --queue T --preset greedy --model ./{model}"))["moves"].clone()
+        };
+        assert!(
+            value("ssz") != value("uniform") && !even["command"].as_str().unwrap().contains("randomizer"),
+            "{method}"
+        );
+    }
+    desk.refuses("train td --randomizer bag --out model", "independent pieces");
+}

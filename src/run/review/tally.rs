@@ -156,7 +156,7 @@ impl Tally {
         *match end {
             End::Cap => &mut report.capped,
             End::Unfinished => &mut report.unfinished,
-            End::TopOut | End::NoMove => &mut report.losses,
+            End::TopOut | End::NoMove | End::Forfeit => &mut report.losses,
         } += 1;
         if report.endings.len() < MAX_ENDINGS {
             let sight = segment.sight(segment.chunk.moves.len(), 0);

@@ -4,11 +4,21 @@ import gymnasium
 
 from quadrop._boards import Placements, board_from_rows, feature_names, features, parse_board, placements
 from quadrop._bot import Bot
-from quadrop._commands import analyze, compare, estimate, models, play, play_2048, train, train_2048
+from quadrop._commands import (
+    analyze,
+    analyze_2048,
+    compare,
+    estimate,
+    models,
+    play,
+    play_2048,
+    train,
+    train_2048,
+)
 from quadrop._envs import TetrisEnv, Twenty48Env
 from quadrop._functions import Evaluator
-from quadrop._model import Model
 from quadrop._games import LegalMoves
+from quadrop._model import Model
 from quadrop._native import VERSION as _VERSION
 from quadrop._vector import TetrisVectorEnv, Twenty48VectorEnv
 
@@ -17,14 +27,15 @@ __version__ = _VERSION
 __all__ = [
     "Bot",
     "Evaluator",
-    "Model",
     "LegalMoves",
+    "Model",
     "Placements",
     "TetrisEnv",
     "TetrisVectorEnv",
     "Twenty48Env",
     "Twenty48VectorEnv",
     "analyze",
+    "analyze_2048",
     "board_from_rows",
     "compare",
     "estimate",

@@ -26,9 +26,13 @@ def play(
     *,
     model: ModelLike | None = None,
     player: Player | None = None,
+    bot: str | None = None,
+    think: float | None = None,
+    patience: float | None = None,
     games: Count | None = None,
     game: Count | None = None,
     max_pieces: Count | None = None,
+    seconds: float | None = None,
     record: Path | None = None,
     checkpoint: Path | None = None,
     plot: Path | None = None,
@@ -52,7 +56,8 @@ def play(
 ) -> dict[str, Any]:
     """Plays games of Tetris: `play(model="dt20", preset="greedy", height=10, games=100)`.
 
-    `player` takes a model's place. It is a `Bot`, or a function of a board and a queue that returns an action.
+    `player` takes a model's place. It is a `Bot`, or a function of a board and a queue that gives an action.
+    So does `bot`, which is the command of a Tetris Bot Protocol program.
     """
     own, keywords = with_player(**locals())
     return call(_native.play, own, **keywords)
@@ -63,6 +68,9 @@ def estimate(
     *,
     model: ModelLike | None = None,
     player: Player | None = None,
+    bot: str | None = None,
+    think: float | None = None,
+    patience: float | None = None,
     seconds: float | None = None,
     steps: Count | None = None,
     bins: Literal["board", "model"] | str | None = None,
@@ -95,6 +103,8 @@ def compare(
     a: Side,
     b: Side,
     *more: Side,
+    think: float | None = None,
+    patience: float | None = None,
     seconds: float | None = None,
     steps: Count | None = None,
     preset: Preset | None = None,
@@ -150,6 +160,7 @@ def train(
     no_hold: bool = False,
     no_tucks: bool = False,
     seed: int | None = None,
+    randomizer: Randomizer | None = None,
     threads: int | None = None,
     backend: str | None = None,
     progress: Progress | bool | None = None,
@@ -177,6 +188,7 @@ def play_2048(
     *,
     model: Path | None = None,
     depth: int | None = None,
+    four_chance: float | None = None,
     games: Count | None = None,
     game: Count | None = None,
     seed: int | None = None,
@@ -186,6 +198,23 @@ def play_2048(
 ) -> dict[str, Any]:
     """Plays games of 2048."""
     return call(_native.play_2048, **locals())
+
+
+@job
+def analyze_2048(
+    board: ArrayLike,
+    *,
+    model: Path | None = None,
+    depth: int | None = None,
+    four_chance: float | None = None,
+    threads: int | None = None,
+    backend: str | None = None,
+) -> dict[str, Any]:
+    """Ranks the slides of a 2048 board, which is text or a (4, 4) array of the tiles' values."""
+    keywords = dict(locals())
+    del keywords["board"]
+    text = board if isinstance(board, str) else json.dumps(np.asarray(board).tolist())
+    return call(_native.analyze_2048, text, **keywords)
 
 
 @job
@@ -215,6 +244,7 @@ def train_2048(
     tuples: Names | None = None,
     update: str | None = None,
     restarts: float | None = None,
+    four_chance: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
     backend: str | None = None,

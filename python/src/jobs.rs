@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use pyo3::prelude::*;
 use quadrop::Error;
 use quadrop::settings::{
-    self, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings, PlaySettings,
+    self, Analyze2048Settings, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings,
+    PlaySettings,
 };
 
 use crate::OrRaise;
@@ -71,6 +72,11 @@ pub(crate) fn train(py: Python<'_>, method: &str, call: Call) -> PyResult<String
 #[pyfunction]
 pub(crate) fn play_2048(py: Python<'_>, call: Call) -> PyResult<String> {
     call.run(py, |keywords, control| Play2048Settings::from_keywords(keywords)?.run(control))
+}
+
+#[pyfunction]
+pub(crate) fn analyze_2048(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| Analyze2048Settings::from_keywords(keywords)?.run(text, control))
 }
 
 #[pyfunction]

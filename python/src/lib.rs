@@ -34,7 +34,7 @@ mod _native {
     use super::arrays::{afterstates, board_features, feature_names, parse_board};
     #[pymodule_export]
     use super::jobs::{
-        analyze, compare, estimate, main, models, play, play_2048, run_job, train, train_2048,
+        analyze, analyze_2048, compare, estimate, main, models, play, play_2048, run_job, train, train_2048,
     };
     #[pymodule_export]
     use super::model::Model;

@@ -35,6 +35,7 @@ def test_play_returns_what_the_command_prints():
         (quadrop.analyze, ["analyze"]),
         (quadrop.train, [f"train {method}" for method in ["td", "ga", "ce", "reinforce", "imitate"]]),
         (quadrop.play_2048, ["2048 play"]),
+        (quadrop.analyze_2048, ["2048 analyze"]),
         (quadrop.train_2048, ["2048 train dqn", "2048 train ntuple"]),
     ],
 )
@@ -42,8 +43,9 @@ def test_a_signature_has_a_keyword_for_each_flag(function, commands):
     helps = "".join(command(*words.split(), "--help").stdout for words in commands)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^ {6}--([a-z-]+)", helps, re.MULTILINE)}
     keywords = set(inspect.signature(function).parameters)
-    only_in_a_shell = {"json", "jsonl", "watch", "speed"}
-    assert keywords - {"progress", "client", "method", "board", "a", "b"} == flags - only_in_a_shell
+    only_in_a_shell = {"json", "jsonl", "csv", "watch", "speed"}
+    only_in_python = {"progress", "client", "method", "board", "player", "a", "b", "more"}
+    assert keywords - only_in_python == flags - only_in_a_shell
 
 
 def test_a_warning_is_a_python_warning_at_the_callers_line(capfd):
@@ -102,6 +104,13 @@ def test_a_trained_model_plays(tmp_path):
     assert quadrop.compare("dt20", "lee", preset="greedy", height=6, steps=5)["ratio"] > 1
     assert quadrop.estimate(**QUICK, steps=100)["mean_lines"] == pytest.approx(85, rel=0.2)
     assert quadrop.models()["default"] == "patterns"
+
+
+def test_a_2048_board_is_analysed_as_an_array_or_as_text():
+    tiles = np.array([[2, 2, 4, 8], [4, 8, 16, 32], [8, 16, 32, 64], [16, 32, 64, 128]])
+    moves = quadrop.analyze_2048(tiles, depth=1)["moves"]
+    assert {move["move"] for move in moves} == {"left", "right"}
+    assert quadrop.analyze_2048(str(tiles), depth=1)["moves"] == moves
 
 
 def test_a_trained_2048_model_plays(tmp_path):

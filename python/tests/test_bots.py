@@ -169,7 +169,7 @@ EMPTY = np.zeros((2, 6, 10))
         (lambda bot: bot.choose(EMPTY, [0.5, 1]), TypeError, "whole numbers"),
         (lambda bot: bot.choose(EMPTY, ["TI", "T"]), ValueError, "one length"),
         (lambda bot: bot.choose(EMPTY, [0, 0], threads=0), ValueError, "`threads` must be"),
-        (lambda bot: bot.choose(EMPTY + [[[0]], [[1]]], [0, 0]), ValueError, "board 1: row 0 is full"),
+        (lambda bot: bot.choose(np.add(EMPTY, [[[0]], [[1]]]), [0, 0]), ValueError, "board 1: row 0 is full"),
         (lambda bot: bot.choose(np.zeros((2, 30, 10)), [0, 0]), ValueError, "from 4 to 24"),
     ],
 )

@@ -34,7 +34,9 @@ def moves(rules: str, height: int, board: list[int], piece: str, tucks: bool = T
         return [[(turns, x, y - 1)], *(steered if rules == "guideline" else [])]
 
     if rules == "guideline":
-        spawn = [(0, 4 if piece == "O" else 3, y - min(y for _, y in shapes[0])) for y in (height - 1, height)]
+        spawn = [
+            (0, 4 if piece == "O" else 3, y - min(y for _, y in shapes[0])) for y in (height - 1, height)
+        ]
         waiting = [pose for pose in spawn if fits(pose)][:1]
     else:
         turnings = range(2 if piece in "ISZ" else 4)

@@ -3,10 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::game::{Mix, Rules, Seed};
+use crate::game::{Game, Limit, Mix, Rules, Seed};
 use crate::model::Model;
-use crate::run::{Control, Estimator, Stop};
+use crate::run::{Control, Estimator, Stop, Summary};
 use crate::search::{Bot, Lookahead};
+
+/// How many games are played out, and the most pieces in each.
+const SHORT_GAMES: u64 = 40;
+const SHORT_GAME: Limit = Limit::pieces(3000);
 
 /// A model's score with its 95% interval. Higher is better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,12 +30,17 @@ impl Grade {
         pieces: u64,
         stop: &Stop,
     ) -> Result<Self> {
+        // Grading has its own pieces, which training never sees.
+        let (seed, bot) = (seed.branch(u64::MAX), Bot::new(model).lookahead(Lookahead::GREEDY));
+        if mix != Mix::EVEN
+            && let Some(grade) = Self::of_short_games(bot.clone(), rules, mix, seed, stop)
+        {
+            return Ok(grade);
+        }
         // A board has about two bins for each row, and a taller one takes longer to settle.
         let height = rules.height() as u64;
         let steps = (pieces / (2 * height * 4 * 7)).clamp(15 * height, 100_000);
-        // Grading has its own pieces, which training never sees.
-        let estimator = Estimator::new(rules).randomizer(mix.randomizer()).seed(seed.branch(u64::MAX));
-        let bot = Bot::new(model).lookahead(Lookahead::GREEDY);
+        let estimator = Estimator::new(rules).randomizer(mix.randomizer()).seed(seed);
         let estimate = estimator
             .replicas(4)
             .copies(7)
@@ -39,6 +48,17 @@ impl Grade {
             .run_with(&bot, &Control::new().stop(stop.clone()))?;
         let score = if estimate.mean_lines.is_finite() { estimate.mean_lines } else { estimate.lower_bound };
         Ok(Self { score, low: estimate.ci95[0], high: estimate.ci95[1] })
+    }
+
+    /// Some mixes end every game at about the same age, and a short estimate would stop before that. So games are
+    /// played out, unless one is long.
+    fn of_short_games(mut bot: Bot, rules: Rules, mix: Mix, seed: Seed, stop: &Stop) -> Option<Self> {
+        let play = |game| {
+            let outcome = Game::numbered(rules, &mix.randomizer(), seed, game).play(&mut bot, SHORT_GAME);
+            (outcome.end.is_loss() && !stop.is_requested()).then_some(outcome)
+        };
+        let summary = Summary::of(&(0..SHORT_GAMES).map(play).collect::<Option<Vec<_>>>()?);
+        Some(Self { score: summary.mean_lines, low: summary.ci95[0], high: summary.ci95[1] })
     }
 
     /// Whether this is worse than `other` by more than chance explains.

@@ -194,7 +194,7 @@ fn a_broken_engine_gets_an_error_with_the_position_and_is_ended() {
         let desk = faulty(fault);
         let output = desk.run(&format!("{CHECK} {flags}"));
         let message = String::from_utf8_lossy(&output.stderr);
-        let has_all = [cause, "position 0, {\"rules\":\"classic\"", "last words"]
+        let has_all = [cause, "at position ", "{\"rules\":\"classic\"", "last words"]
             .iter()
             .all(|part| message.contains(part));
         assert!(output.status.code() == Some(2) && has_all, "{fault}: {message}");

@@ -149,7 +149,7 @@ fn clears_are_counted_by_size_and_add_up_across_resumes() {
 fn a_player_that_clears_no_line_gets_an_upper_bound_above_zero() {
     let desk = Desk::new();
     desk.write("tower.txt", "landing_height 1");
-    let line = "play --model tower.txt --preset greedy --games 500";
+    let line = "play --model tower.txt --preset greedy --games 500 --randomizer s";
     let result = desk.json(line);
     assert!(result["lines"] == 0 && number(&result["ci95"][1]) > 0.0, "{}", result["ci95"]);
     assert!(desk.text(line).contains("interval 0.00 to 8.1e-3"));

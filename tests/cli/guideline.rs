@@ -156,7 +156,7 @@ fn the_bot_offers_a_last_resort_where_our_rules_see_a_loss() {
         SUGGEST,
     ]);
     assert_eq!(replies.iter().map(suggested_pieces).collect::<Vec<_>>(), ["O", "I"]);
-    assert_eq!(replies[0]["moves"].as_array().unwrap().len(), 8);
+    assert_eq!(replies[0]["moves"].as_array().unwrap().len(), 9);
 }
 
 #[test]

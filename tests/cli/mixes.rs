@@ -35,7 +35,7 @@ fn every_method_trains_on_its_mix() {
         "imitate --layers 4",
     ] {
         let train =
-            |mix| desk.json(&format!("train {method} --height 5 --steps 1 --randomizer {mix} --out {mix}"));
+            |mix| desk.json(&format!("train {method} --height 5 --steps 4 --randomizer {mix} --out {mix}"));
         let (mixed, even) = (train("ssz"), train("uniform"));
         assert!(mixed["command"].as_str().unwrap().contains("--randomizer ssz"), "{mixed}");
         let value = |model| {

@@ -80,6 +80,10 @@ fn has_high_digit(word: &str) -> bool {
 
 /// The row, or the whole board in one string, of a line that has just one among a label, a remark or other fields.
 fn unbroken_row(line: &str) -> Option<&str> {
+    // These are several rows, in a string as a program prints it.
+    if line.contains("\\n") {
+        return None;
+    }
     let runs = || words(line).filter_map(|word| Some((word, marked_cells(word).ok()?)));
     // A rule under a title can be as long as a board.
     let flat =

@@ -206,7 +206,7 @@ mod tests {
             ("⬛⬜⬜⬜⬜⬜⬜⬜⬜⬜", "black and white squares"),
             ("aa....bbbb\n##.######.", "line 1: `a` is not a cell"),
             ("..........\n##.#####.  <- here", "line 2: `<` is not a cell"),
-            ("##.######.;##.######", "line 1: `;##.######` looks like a row"),
+            ("##.######.;##.######", "line 1: this row has 19 cells"),
             ("00....0000", "line 1: 0 is an empty cell"),
             (&format!("{}|19|0|2|4|X....|", "01".repeat(99)), "line 1: this row has 198 cells"),
             ("[[[", "line 1: this matrix has no closing bracket"),

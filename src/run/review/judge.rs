@@ -16,6 +16,9 @@ const BEAM: usize = 6;
 const HUMAN_PREVIEW: u64 = 3;
 /// What a row of headroom is worth. By docs/strength.md, the network's games are e¹⁴ times as long on 20 rows as on 10.
 const VALUE_OF_A_ROW: f64 = 1.4;
+/// The network takes the rows beneath its view for a floor, whatever holes they have, and so flatters a tall stack.
+/// Such a board is worth at most this for each row from its top to the ceiling.
+const MOST_FOR_A_ROW: f64 = 2.5;
 
 /// A move, with all that its player knew.
 #[derive(Clone, Debug)]
@@ -83,7 +86,11 @@ impl Judge {
         safety.focus.place(placement);
         let batch = Afterstates { rules: self.rules, root: before, before, placements: &[placement] };
         safety.evaluate(&batch, &mut value);
-        (value[0], safety.focus.rows().len())
+        let (height, top) = (self.rules.height() as u32, safety.focus.rows().len() as u32);
+        if safety.view.hidden_rows(height, top) > 0 {
+            value[0] = value[0].min(MOST_FOR_A_ROW * f64::from((height + 1).saturating_sub(top)));
+        }
+        (value[0], top as usize)
     }
 
     /// A quick guess at what a move cost: it is set against the greedy move, each followed by the next known piece.

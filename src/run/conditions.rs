@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Setup;
 use crate::error::{Result, invalid};
-use crate::game::{Game, Player, Randomizer, Rules, Seed};
+use crate::game::{Game, Mix, Player, Randomizer, Rules, Seed};
 use crate::keywords::Keywords;
 use crate::search::{Lookahead, Profile};
 use crate::text::printable;
@@ -30,6 +30,11 @@ impl Deal {
 
     pub(crate) fn is_random(&self) -> bool {
         !matches!(self.randomizer, Randomizer::Sequence(_))
+    }
+
+    /// Whether some pieces come more often than others.
+    pub(crate) fn is_uneven(&self) -> bool {
+        matches!(self.randomizer, Randomizer::Mix(mix) if mix != Mix::EVEN)
     }
 
     /// A bot's search is refused if these rules make it too large.

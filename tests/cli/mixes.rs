@@ -48,3 +48,16 @@ fn every_method_trains_on_its_mix() {
     }
     desk.refuses("train td --randomizer bag --out model", "independent pieces");
 }
+
+#[test]
+fn an_estimate_is_not_misled_by_games_that_all_end_at_one_age() {
+    let (desk, game) = (Desk::new(), "--model dt20 --preset greedy --randomizer sz");
+    let played = desk.json(&format!("play {game} --games 2000"))["mean_lines"].as_f64().unwrap();
+    assert_eq!(
+        desk.json(&format!("estimate {game} --replicas 2 --copies 2 --steps 800"))["converged"],
+        false
+    );
+    let estimate = desk.json(&format!("estimate {game} --seconds 1"));
+    assert_eq!(estimate["method"], "played");
+    assert!((estimate["mean_lines"].as_f64().unwrap() / played - 1.0).abs() < 0.15, "{estimate}");
+}

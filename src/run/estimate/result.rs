@@ -14,6 +14,8 @@ use crate::text::{grouped, joined};
 
 /// The widest interval, as high over low, of an estimate that counts as converged.
 const WIDEST: f64 = 2.0;
+/// How many lives it takes for waves of losses to die down.
+const LIVES: f64 = 12.0;
 /// The fewest lost games that count as converged.
 pub(in crate::run) const MANY_LOSSES: u64 = 30;
 
@@ -179,11 +181,15 @@ pub(super) fn conclude(replicas: &[&[Flow]], plan: Plan) -> Estimate {
         }
         _ => true,
     };
+    // All copies start together. Where each dies at about the same age, the losses come in waves for many lives.
+    let life = (kept.len() * (steps - settled)) as f64 / kept.iter().map(|total| total.1).sum::<f64>();
+    let has_waves = plan.conditions.deal.is_uneven() && life < 4.0 * settling as f64;
     let doubt = match lines.map(Ratio::ci95) {
         None if steps == 0 => Some("it ended before its first step was done"),
         None => Some("no copy lost"),
         Some(_) if steps < 2 * settling => Some("the run was too short to settle"),
         Some(_) if kept.iter().any(|total| total.1 == 0.0) => Some("some replicas saw no loss"),
+        Some(_) if has_waves && (steps as f64) < LIVES * life => Some("its games still ended in waves"),
         Some(_) if drifts => Some("the loss rate was still drifting"),
         Some([low, high]) if high > WIDEST * low => Some("the replicas disagree widely"),
         Some(_) => None,

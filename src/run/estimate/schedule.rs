@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::game::{Limit, Player};
 use crate::run::budget::Halt;
 use crate::run::playout::Playout;
-use crate::run::{Budget, Control, Summary};
+use crate::run::{Budget, Conditions, Control, Summary};
 
 /// With no budget, a run takes the first of these times, in seconds. While it can converge within the second, it
 /// goes on, in spells of the third.
@@ -69,7 +69,8 @@ impl Estimator {
         };
         let clock = Clock { start: Instant::now(), least, most, control };
         let is_method_open = self.bins.is_none() && self.copies.is_none() && self.replicas.is_none();
-        let may_play = is_method_open && plan.conditions.player.model.is_none();
+        let Conditions { deal, player: profile } = &plan.conditions;
+        let may_play = is_method_open && (profile.model.is_none() || deal.is_uneven());
         if may_play && let Some(estimate) = play_out(&plan, player, &clock)? {
             return Ok(estimate);
         }

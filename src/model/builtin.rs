@@ -36,6 +36,7 @@ pub(crate) const BUILTINS: &[Builtin] = &[
     shipped!("patterns" ".safetensors", "The default. Trained in two runs, of which the second is: "),
     shipped!("mlp" ".safetensors", "The strongest over features. Trained by: "),
     shipped!("mlp8" ".safetensors", "The 8 reference features alone. Trained by: "),
+    shipped!("sz" ".safetensors", "For S and Z pieces alone, on 10x20. Trained in two runs, of which the second is: "),
     shipped!("dellacherie" ".txt", "Pierre Dellacherie's weights, from brunoscherrer/mdptetris"),
     shipped!("bcts" ".txt", "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris"),
     shipped!("dt10" ".txt", "DT-10 of Scherrer et al., JMLR 2015, trained on 10x10"),

@@ -61,3 +61,13 @@ fn an_estimate_is_not_misled_by_games_that_all_end_at_one_age() {
     assert_eq!(estimate["method"], "played");
     assert!((estimate["mean_lines"].as_f64().unwrap() / played - 1.0).abs() < 0.15, "{estimate}");
 }
+
+#[test]
+fn the_sz_player_clears_200_lines() {
+    let result = Desk::new().json("play --model sz --randomizer sz --preset greedy --games 200 --seed 1000");
+    assert!(
+        result["losses"] == 200 && result["mean_lines"].as_f64().unwrap() > 200.0,
+        "{}",
+        result["mean_lines"]
+    );
+}

@@ -41,8 +41,10 @@
 //! | Find a recording's closest calls and mistakes | [`Review`] |
 //! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
 //! | Train a model | [`Trainer`], and its methods in [`learn`] |
-//! | Play in a real game | [`serve_tbp`] |
+//! | Play in a real game | [`serve_attack_tbp`], [`serve_tbp`] |
 //! | Play or measure a bot that is another program | [`TbpPlayer`] |
+//! | Attack, take garbage, and play matches | [`versus`], [`Match`] |
+//! | Play for score | [`ScoreEvaluator`] |
 //! | Play and learn 2048 | [`twenty48`] |
 //! | Watch a job, stop it, or choose its threads | [`Control`] |
 //! | Write a front end or a binding | [`settings`], [`arrays`] |
@@ -67,6 +69,7 @@ mod search;
 pub mod settings;
 mod simd;
 pub mod twenty48;
+pub mod versus;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -82,22 +85,21 @@ mod internals {
 }
 
 pub use error::{Error, Message, Result};
-pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};
+pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, ScoreEvaluator};
 pub use formats::positions::Position;
 pub use game::{
     Board, Clear, End, Game, Key, Limit, Mix, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed,
     Turn,
 };
 pub use learn::Trainer;
-pub use model::{Feature, Model};
+pub use model::{Feature, Goal, Model, Strategy};
 pub use run::{
-    Analysis, AnyPlayer, Batch, BatchReport, Bins, Cluster, Comparison, Control, CrossCheck, Difference,
-    Estimate, Estimator, Findings, FinishedGame, Progress, Rating, RecordedGame, Recording, Stop, Summary,
-    Survival, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with,
-    serve_tbp,
+    Analysis, AnyPlayer, Batch, BatchReport, Bins, CloseCall, Cluster, Comparison, Control, Counterexample,
+    CrossCheck, Difference, Ending, EngineCheck, Estimate, Estimator, Findings, FinishedGame, Match,
+    MatchGame, MatchRecording, MatchReport, Mistake, Progress, Rating, RecordedGame, Recording, Review,
+    ReviewReport, SpeedComparison, SpeedRatio, SpeedReport, Sprt, Stop, Summary, Survival, Sweep,
+    SweepReport, SweepStep, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job,
+    run_job_with, serve_attack_tbp, serve_tbp,
 };
-pub use run::{CloseCall, Ending, Mistake, Review, ReviewReport};
-pub use run::{Counterexample, EngineCheck};
-pub use run::{SpeedComparison, SpeedRatio, SpeedReport, Sweep, SweepReport, SweepStep};
 pub use search::{Beam, Bot, Lookahead, RankedMove};
 pub use simd::Backend;

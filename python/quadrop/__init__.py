@@ -14,6 +14,7 @@ from quadrop._commands import (
     play_2048,
     train,
     train_2048,
+    versus,
 )
 from quadrop._envs import TetrisEnv, Twenty48Env
 from quadrop._functions import Evaluator
@@ -48,6 +49,7 @@ __all__ = [
     "play_2048",
     "train",
     "train_2048",
+    "versus",
 ]
 
 # The environments check the order of calls themselves, and a wrapper would hide `action_masks`.

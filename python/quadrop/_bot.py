@@ -78,7 +78,8 @@ class Bot:
         if isinstance(boards, Mapping):
             if queues is not None or not {"board", "queue"} <= boards.keys():
                 raise TypeError("an observation must have `board` and `queue`, and takes the place of both")
-            boards, queues = boards["board"], boards["queue"]
+            seen: Mapping[str, ArrayLike] = boards
+            boards, queues = seen["board"], seen["queue"]
         cells = cell_bytes(boards)
         shape, height = cells.shape[:-2], cells.shape[-2]
         arrays = (self._settings.get("rules", "classic"), height, cells.ravel(), _pieces(queues, shape))
@@ -124,4 +125,4 @@ def _pieces(queues: Queues, shape: tuple[int, ...]) -> NDArray[np.int64]:
     if shape not in (pieces.shape, pieces.shape[:-1]) or 0 in pieces.shape[len(shape) :]:
         needed = f"({', '.join([*map(str, shape), 'k'])})"
         raise ValueError(f"the queues must have the shape {needed}, with k from 1, not {pieces.shape}")
-    return np.require(pieces, np.int64, "CA").ravel()
+    return np.require(pieces, np.int64, ["C", "A"]).ravel()

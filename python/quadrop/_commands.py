@@ -4,7 +4,7 @@ A keyword that is left out has its flag's default, which docs/commands.md gives.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from quadrop._boards import WIDTH, board_from_rows, filled, letter
 from quadrop._calls import Progress, call, job, word
 from quadrop._model import Model, ModelLike
 from quadrop._players import Player, Side, with_player, with_sides
-from quadrop._types import Count, Names, Path, Preset, Randomizer, Rules, Search, Widths
+from quadrop._types import Count, Names, Objective, Path, Preset, Randomizer, Rules, Search, Widths
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -36,6 +36,9 @@ def play(
     record: Path | None = None,
     checkpoint: Path | None = None,
     plot: Path | None = None,
+    objective: Objective | None = None,
+    nodes: Count | None = None,
+    safety: float | None = None,
     preset: Preset | None = None,
     preview: int | None = None,
     chance: int | None = None,
@@ -76,6 +79,9 @@ def estimate(
     bins: Literal["board", "model"] | str | None = None,
     copies: Count | None = None,
     replicas: Count | None = None,
+    objective: Objective | None = None,
+    nodes: Count | None = None,
+    safety: float | None = None,
     preset: Preset | None = None,
     preview: int | None = None,
     chance: int | None = None,
@@ -107,6 +113,9 @@ def compare(
     patience: float | None = None,
     seconds: float | None = None,
     steps: Count | None = None,
+    objective: Objective | None = None,
+    nodes: Count | None = None,
+    safety: float | None = None,
     preset: Preset | None = None,
     preview: int | None = None,
     chance: int | None = None,
@@ -133,6 +142,44 @@ def compare(
 
 
 @job
+def versus(
+    a: ModelLike,
+    b: ModelLike,
+    *,
+    games: Count | None = None,
+    max_pieces: Count | None = None,
+    sprt: str | Sequence[float] | None = None,
+    record: Path | None = None,
+    think: float | None = None,
+    patience: float | None = None,
+    objective: Objective | None = None,
+    nodes: Count | None = None,
+    safety: float | None = None,
+    preset: Preset | None = None,
+    preview: int | None = None,
+    chance: int | None = None,
+    beam: Widths | None = None,
+    search: Search | None = None,
+    simulations: Count | None = None,
+    rules: Rules | None = None,
+    height: int | None = None,
+    no_hold: bool = False,
+    no_tucks: bool = False,
+    seed: int | None = None,
+    randomizer: Randomizer | None = None,
+    threads: int | None = None,
+    backend: str | None = None,
+    progress: Progress | bool | None = None,
+) -> dict[str, Any]:
+    """Plays a match with garbage. A side is a model, with any settings of its own, or `"bot=COMMAND"`."""
+    keywords = dict(locals())
+    sides, keywords = with_sides([keywords.pop("a"), keywords.pop("b")], keywords)
+    if not all(isinstance(side, str) for side in sides):
+        raise TypeError("a side of a match is a model or an outside bot, and not a Bot or a function")
+    return call(_native.versus, sides, **keywords)
+
+
+@job
 def train(
     method: Literal["td", "ga", "ce", "reinforce", "imitate"] | str,
     out: Path,
@@ -142,6 +189,7 @@ def train(
     stages: Widths | None = None,
     curve: Path | None = None,
     checkpoint: Path | None = None,
+    objective: Objective | None = None,
     net: Literal["linear", "mlp", "cnn", "patterns"] | str | None = None,
     features: Names | None = None,
     layers: Widths | None = None,
@@ -153,6 +201,9 @@ def train(
     population: Count | None = None,
     mutation: float | None = None,
     noise: float | None = None,
+    max_pieces: Count | None = None,
+    nodes: Count | None = None,
+    garbage: float | None = None,
     data: Path | Iterable[Path] | None = None,
     teacher: ModelLike | None = None,
     rules: Rules | None = None,
@@ -264,6 +315,10 @@ def analyze(
     hold: str | None = None,
     page: int | None = None,
     rate: ArrayLike | bool | None = None,
+    think: float | None = None,
+    objective: Objective | None = None,
+    nodes: Count | None = None,
+    safety: float | None = None,
     preset: Preset | None = None,
     preview: int | None = None,
     chance: int | None = None,

@@ -14,6 +14,7 @@ from quadrop._boards import PIECES, WIDTH
 from quadrop._checks import listed, whole
 
 RENDER_MODES = ["ansi", "rgb_array"]
+GUIDELINE_TOTALS = ("placements", "attack", "combo", "back_to_back", "waiting")
 # The cells of every row mask.
 ROW_CELLS = (np.arange(1 << WIDTH)[:, None] >> np.arange(WIDTH) & 1).astype(np.uint8)
 
@@ -132,6 +133,7 @@ class TetrisGames(Games):
         actions: int | None = None,
         randomizer: str | None = None,
         reward: str = "lines",
+        garbage: float | None = None,
         illegal: str = "end",
     ) -> None:
         if observation not in ("board", "features"):
@@ -154,6 +156,7 @@ class TetrisGames(Games):
             "actions": None if actions is None else whole("actions", actions),
             "randomizer": randomizer,
             "reward": reward,
+            "garbage": garbage,
             "preview": whole("preview", preview),
             "features": None if shows_board else listed("classic" if features is None else features),
             "is_drawn": render_mode is not None,
@@ -161,7 +164,7 @@ class TetrisGames(Games):
         }
         super().__init__(stepping, render_mode, settings)
         self.rows = int(height) + 4 * self.is_guideline
-        self.totals = ("pieces", "lines", "score", *["placements"] * self.is_guideline)
+        self.totals = ("pieces", "lines", "score", *GUIDELINE_TOTALS * self.is_guideline)
         self.observation_space = self._board_space(preview) if shows_board else self._feature_space()
 
     def _board_space(self, preview: int) -> spaces.Dict:
@@ -172,6 +175,7 @@ class TetrisGames(Games):
         if self.is_guideline:
             most = np.array([len(PIECES) - 1, 3, WIDTH - 1, self.rows - 1, 2, 4], np.uint8)
             parts["hold"] = spaces.Discrete(len(PIECES) + 1)
+            parts["versus"] = spaces.Box(0, np.array([255, 1, 10]), dtype=np.int64)
             parts["placements"] = spaces.Box(0, np.tile(most, (self.actions, 1)), dtype=np.uint8)
         return spaces.Dict(parts)
 
@@ -188,8 +192,9 @@ class TetrisGames(Games):
             return {"board": cells.reshape(self.count, -1, WIDTH), "queue": counts[:, 3:].copy()}
         return {
             "board": cells[:, : self.rows * WIDTH].copy().reshape(self.count, -1, WIDTH),
-            "queue": counts[:, 5:].copy(),
-            "hold": counts[:, 4].copy(),
+            "queue": counts[:, 9:].copy(),
+            "hold": counts[:, 8].copy(),
+            "versus": counts[:, 5:8].copy(),
             "placements": cells[:, self.rows * WIDTH :].copy().reshape(self.count, self.actions, -1),
         }
 

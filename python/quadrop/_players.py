@@ -13,7 +13,7 @@ from quadrop._model import Model, ModelLike
 Player: TypeAlias = Bot | Policy
 Side: TypeAlias = Player | ModelLike
 
-_TEXT = str | bytes | os.PathLike
+_TEXT = (str, bytes, os.PathLike)
 # The keywords that tell a function how far to see, and the rest of those that make a model's search.
 _SIGHT = ("preset", "preview")
 _SEARCH = ("chance", "beam", "search", "simulations", "backend")
@@ -44,7 +44,7 @@ def with_sides(sides: list[Side], keywords: dict[str, Any]) -> tuple[list[Any], 
     has_no_preview = keywords["preview"] is None and str(keywords["preset"]).lower() in ("greedy", "java")
     preview = 0 if has_no_preview else keywords["preview"]
     seated = [
-        word(loans.name(side)) if isinstance(side, _TEXT | Model | Mapping) else _seat(side, preview, loans)
+        word(loans.name(side)) if isinstance(side, (*_TEXT, Model, Mapping)) else _seat(side, preview, loans)
         for side in sides
     ]
     if not any(isinstance(side, str) for side in seated):

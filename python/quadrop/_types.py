@@ -11,6 +11,7 @@ Widths: TypeAlias = int | str | Sequence[int]
 Names: TypeAlias = str | Sequence[str]
 # With `str` beside them, an editor offers the names, and a type checker takes any.
 Preset: TypeAlias = Literal["greedy", "two-piece", "expectimax", "java"] | str
+Objective: TypeAlias = Literal["survive", "score", "attack"] | str
 Search: TypeAlias = Literal["expectimax", "mcts"] | str
 Rules: TypeAlias = Literal["classic", "reference", "guideline"] | str
 Randomizer: TypeAlias = Literal["uniform", "bag", "java", "sz"] | str

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use quadrop::Error;
 use quadrop::settings::{
     self, Analyze2048Settings, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings,
-    PlaySettings,
+    PlaySettings, VersusSettings,
 };
 
 use crate::OrRaise;
@@ -50,6 +50,13 @@ pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> PyResult<
         };
         let sides = sides.into_iter().map(ready).collect::<quadrop::Result<Vec<_>>>()?;
         json(CompareSettings::from_keywords(keywords)?.run_all(&sides, control))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn versus(py: Python<'_>, sides: [String; 2], call: Call) -> PyResult<String> {
+    call.run(py, |keywords, control| {
+        VersusSettings::from_keywords(keywords)?.run(&sides.clone().map(settings::Side::Text), control)
     })
 }
 

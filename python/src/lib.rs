@@ -35,6 +35,7 @@ mod _native {
     #[pymodule_export]
     use super::jobs::{
         analyze, analyze_2048, compare, estimate, main, models, play, play_2048, run_job, train, train_2048,
+        versus,
     };
     #[pymodule_export]
     use super::model::Model;

@@ -55,6 +55,7 @@ struct TetrisSettings {
     tucks: bool,
     randomizer: Option<String>,
     reward: String,
+    garbage: Option<f64>,
     preview: usize,
     actions: Option<usize>,
     features: Option<String>,
@@ -73,7 +74,8 @@ impl TetrisSettings {
         let randomizer =
             randomizer.map_err(|error| quadrop::Error::Invalid(format!("randomizer: {error}")))?;
         let features = self.features.as_deref().map(arrays::features_named).transpose()?.unwrap_or_default();
-        let tetris = TetrisEnvironment::new(rules).randomizer(randomizer)?.reward(self.reward.parse()?);
+        let tetris = TetrisEnvironment::new(rules).randomizer(randomizer)?.reward(self.reward.parse()?)?;
+        let tetris = self.garbage.into_iter().try_fold(tetris, TetrisEnvironment::garbage)?;
         let tetris = tetris.preview(self.preview)?.features(&features).drawn(self.is_drawn);
         self.actions.into_iter().try_fold(tetris, TetrisEnvironment::actions)
     }

@@ -32,6 +32,7 @@ def test_play_returns_what_the_command_prints():
         (quadrop.play, ["play"]),
         (quadrop.estimate, ["estimate"]),
         (quadrop.compare, ["compare"]),
+        (quadrop.versus, ["versus"]),
         (quadrop.analyze, ["analyze"]),
         (quadrop.train, [f"train {method}" for method in ["td", "ga", "ce", "reinforce", "imitate"]]),
         (quadrop.play_2048, ["2048 play"]),
@@ -104,6 +105,12 @@ def test_a_trained_model_plays(tmp_path):
     assert quadrop.compare("dt20", "lee", preset="greedy", height=6, steps=5)["ratio"] > 1
     assert quadrop.estimate(**QUICK, steps=100)["mean_lines"] == pytest.approx(85, rel=0.2)
     assert quadrop.models()["default"] == "patterns"
+
+
+def test_attack_is_played_analysed_and_matched():
+    assert quadrop.play(objective="attack", nodes=2000, max_pieces=100)["attack"] > 30
+    assert len(quadrop.analyze("..........", "TIOSZ", objective="attack", nodes=200)["line"]) == 4
+    assert quadrop.versus("attack", {"holes": 1}, nodes=500, preset="greedy", games=2)["wins"] == [2, 0]
 
 
 def test_a_2048_board_is_analysed_as_an_array_or_as_text():

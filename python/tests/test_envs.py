@@ -177,7 +177,7 @@ def test_pictures_show_the_pieces():
         ({"actions": 50}, "for guideline rules"),
         ({"rules": "guideline", "actions": 0}, "from 1 to 680"),
         ({"threads": 0}, "from 1 to 1024"),
-        ({"reward": "fun"}, "lines, score or survival"),
+        ({"reward": "fun"}, "lines, score, survival or attack"),
         ({"randomizer": "nes"}, "uniform, bag or java"),
         ({"observation": "pixels"}, "board or features"),
         ({"observation": "features", "features": "holez"}, "not a feature"),

@@ -65,3 +65,46 @@ def test_a_vector_environment_lists_each_games_moves_and_counts_those_past_its_a
     moves = envs.legal_moves()
     assert (info["placements"].tolist(), np.bincount(moves.games).tolist()) == ([9, 34], [9, 20])
     assert np.argwhere(info["action_mask"]).T.tolist() == [moves.games.tolist(), moves.actions.tolist()]
+
+
+def test_attack_is_the_reward_and_is_counted():
+    env = gymnasium.make(GUIDELINE, reward="attack")
+    env.reset(seed=0, options={"board": T_SLOT, "queue": "T"})
+    moves = env.legal_moves()
+    seen, reward, _, _, info = env.step(moves.actions[moves.cleared.argmax()])
+    assert (reward, info["attack"], seen["versus"].tolist()) == (4, 4, [1, 1, 0])
+
+
+def test_garbage_waits_a_move_and_rises_at_its_rate():
+    envs = gymnasium.make_vec(GUIDELINE, 1000, garbage=0.5)
+    seen, _ = envs.reset(seed=0)
+    sent = 0
+    for _ in range(3):
+        cells, waiting = seen["board"].sum(axis=(1, 2)), seen["versus"][:, 2]
+        seen, _, lost, _, info = envs.step(np.zeros(1000, np.int64))
+        is_plain = ~lost & (info["lines"] == 0)
+        assert (seen["board"].sum(axis=(1, 2)) == cells + 4 + 9 * waiting)[is_plain].all()
+        sent += info["waiting"].sum()
+    assert sent / 3000 == pytest.approx(0.5, rel=0.2)
+
+
+def test_a_state_keeps_its_garbage_and_a_new_seed_changes_what_is_to_come():
+    def future(env):
+        return [env.step(0)[4]["waiting"] for _ in range(4)]
+
+    env = gymnasium.make(GUIDELINE, garbage=2.0)
+    env.reset(seed=0)
+    state, futures = env.get_state(), []
+    for seed in [None, None, 1, 2, 3]:
+        env.set_state(state)
+        if seed:
+            env.reseed(seed)
+        futures.append(future(env))
+    assert futures[0] == futures[1]
+    assert len(set(map(tuple, futures))) > 2
+
+
+@pytest.mark.parametrize("settings", [{"reward": "attack"}, {"garbage": 0.5}])
+def test_attack_and_garbage_need_guideline_rules(settings):
+    with pytest.raises(ValueError, match="guideline"):
+        gymnasium.make("quadrop/Tetris-v0", **settings)

@@ -32,8 +32,10 @@ def test_a_function_plays_and_is_estimated_as_the_same_model_is():
     assert (played["model"], played["losses"]) == ("greedy", 2)
     flags = {"height": 4, "steps": 12, "replicas": 2, "copies": 3}
     expected = quadrop.estimate(model=WEIGHTS, preset="greedy", **flags)["mean_lines"]
-    for player in (greedy, quadrop.Bot(quadrop.Evaluator(solid), preset="greedy")):
-        assert quadrop.estimate(player=player, **flags)["mean_lines"] == expected
+    # An estimate draws a preview's pieces from the same stream, so the function must have none either.
+    assert quadrop.estimate(player=greedy, preview=0, **flags)["mean_lines"] == expected
+    bot = quadrop.Bot(quadrop.Evaluator(solid), preset="greedy")
+    assert quadrop.estimate(player=bot, **flags)["mean_lines"] == expected
 
 
 def test_players_of_every_kind_are_ranked_together():

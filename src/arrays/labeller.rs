@@ -208,7 +208,7 @@ impl Boards<'_> {
             })?;
         }
         let supply = Supply { queue: &queue[..=self.lookahead.preview()], held: None, bag: self.bag };
-        let turn = Turn { rules: self.rules, board: &self.no_board, columns: &columns, supply };
+        let turn = Turn::alone(self.rules, &self.no_board, &columns, supply);
         let label =
             if self.rules.is_topped_out(&columns) { L::OVER } else { L::of(bot, &turn, self.control) };
         self.control.fail_if_stopped("the boards").map(|()| label)

@@ -63,7 +63,7 @@ impl<G> Slot<G> {
 /// use quadrop::Rules;
 /// use quadrop::arrays::{Observations, Pool, TetrisEnvironment};
 ///
-/// let tetris = TetrisEnvironment::new(Rules::classic(10)?).reward("survival".parse()?);
+/// let tetris = TetrisEnvironment::new(Rules::classic(10)?).reward("survival".parse()?)?;
 /// let mut pool = Pool::new(tetris, 2, "end")?;
 /// pool.reset(&[true, true], &[Some(1), Some(2)], &[])?;
 /// let (mut cells, mut masks, mut counts) = ([0; 2 * 100], [0; 2 * 40], [0; 2 * 4]);

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, Setting, check_range, ensure, invalid, quote};
 use crate::eval::FeatureTable;
 use crate::formats::scene;
 use crate::game::{Columns, Dealer, MAX_PREVIEW, WIDTH};
+use crate::versus::Stream;
 use crate::{Backend, Board, Feature, Piece, Placement, Randomizer, Rules, Seed};
 
 /// The actions where pieces only fall: a column and a rotation.
@@ -31,6 +32,8 @@ pub enum Reward {
     Score,
     /// 1 for each piece.
     Survival,
+    /// 1 for each row of attack, under guideline rules.
+    Attack,
 }
 
 impl FromStr for Reward {
@@ -41,7 +44,8 @@ impl FromStr for Reward {
             "lines" => Ok(Self::Lines),
             "score" => Ok(Self::Score),
             "survival" => Ok(Self::Survival),
-            _ => Err(invalid!("reward must be lines, score or survival, not {}", quote(name))),
+            "attack" => Ok(Self::Attack),
+            _ => Err(invalid!("reward must be lines, score, survival or attack, not {}", quote(name))),
         }
     }
 }
@@ -73,8 +77,9 @@ pub struct TetrisStart {
 
 /// Tetris. An action is a hard drop, or under guideline rules a number in the list of legal placements.
 ///
-/// The counts are the pieces, the lines and the score; under guideline rules the number of legal placements and the
-/// held piece, which is 7 for none; and then the queue. A guideline board has four rows above the visible ones. Six
+/// The counts are the pieces, the lines and the score; under guideline rules the number of legal placements, the
+/// attack, the combo, 1 for back to back, the rows of garbage that wait, and the held piece, which is 7 for none; and then the
+/// queue. A guideline board has four rows above the visible ones. Six
 /// bytes for each action follow it: the piece, its rotation, x and y, the spin and the lines cleared.
 ///
 /// ```
@@ -90,6 +95,8 @@ pub struct TetrisEnvironment {
     rules: Rules,
     randomizer: Randomizer,
     reward: Reward,
+    /// In rows a piece.
+    garbage: f64,
     preview: usize,
     actions: usize,
     /// With none, the board is observed.
@@ -114,6 +121,7 @@ impl TetrisEnvironment {
             rules,
             randomizer: rules.usual_randomizer(),
             reward: Reward::Lines,
+            garbage: 0.0,
             preview: 0,
             actions: if rules.steers() { 192 } else { DROPS },
             features: Vec::new(),
@@ -132,9 +140,16 @@ impl TetrisEnvironment {
     }
 
     /// What an action is paid for.
-    #[must_use]
-    pub fn reward(self, reward: Reward) -> Self {
-        Self { reward, ..self }
+    pub fn reward(self, reward: Reward) -> Result<Self> {
+        ensure!(reward != Reward::Attack || self.rules.steers(), "the reward attack is for guideline rules");
+        Ok(Self { reward, ..self })
+    }
+
+    /// Under guideline rules, sends attacks at random that average this many rows a piece, up to 3. Each waits for one
+    /// move, whose own attack cancels it. A game ends if garbage lifts the stack out of the observed rows.
+    pub fn garbage(self, garbage: f64) -> Result<Self> {
+        ensure!(self.rules.steers(), "{} is for guideline rules", Setting("garbage"));
+        check_range("garbage", garbage, 0.0..=Stream::MOST).map(|()| Self { garbage, ..self })
     }
 
     /// Shows this many pieces after the current one, up to 7.
@@ -233,12 +248,13 @@ impl Environment for TetrisEnvironment {
             cells: if self.features.is_empty() { board } else { 0 },
             features: actions * self.features.len(),
             actions,
-            counts: 3 + 2 * steers + 1 + self.preview,
+            counts: 3 + 6 * steers + 1 + self.preview,
         }
     }
 
     fn identity(&self) -> String {
-        format!("{} with the randomizer {}", self.rules, self.randomizer)
+        let garbage = if self.garbage > 0.0 { " and garbage" } else { "" };
+        format!("{} with the randomizer {}{garbage}", self.rules, self.randomizer)
     }
 
     fn games_for_a_thread(&self) -> usize {
@@ -250,7 +266,8 @@ impl Environment for TetrisEnvironment {
     }
 
     fn start(&self, seed: Seed, number: u64) -> TetrisGame {
-        TetrisGame::new(Dealer::new(&self.randomizer, seed, number))
+        let stream = (self.garbage > 0.0).then(|| Stream::new(seed.branch(number)));
+        TetrisGame::new(Dealer::new(&self.randomizer, seed, number), stream)
     }
 
     fn set_up(&self, game: &mut TetrisGame, TetrisStart { board, queue, hold }: &TetrisStart) -> Result<()> {
@@ -270,7 +287,7 @@ impl Environment for TetrisEnvironment {
         if rules.steers() {
             let moves = rules.moves(*columns, game.hand(rules));
             game.moves.clear();
-            game.moves.extend(moves);
+            game.moves.extend(moves.filter(|_| game.outcome.board.rows().len() <= rules.lock_rows()));
             return !game.moves.is_empty();
         }
         columns.top() as usize + 4 <= rules.height()
@@ -287,11 +304,15 @@ impl Environment for TetrisEnvironment {
 
     fn play(&self, game: &mut TetrisGame, action: usize) -> Option<(f64, bool)> {
         let (placement, score) = (self.placement(game, action)?, game.outcome.score);
+        let attack =
+            self.rules.steers().then(|| game.outcome.strike(self.rules, &game.state.board, placement));
         let lines = game.place(placement, self.is_drawn);
+        attack.inspect(|&attack| game.take_garbage(attack, self.garbage));
         let reward = match self.reward {
             Reward::Lines => lines.into(),
             Reward::Score => (game.outcome.score - score) as f64,
             Reward::Survival => 1.0,
+            Reward::Attack => attack.unwrap_or(0).into(),
         };
         Some((reward, !self.prepare(game)))
     }
@@ -302,9 +323,15 @@ impl Environment for TetrisEnvironment {
             &[game.outcome.pieces, game.outcome.lines, game.outcome.score].map(|n| n as i64),
         );
         if self.rules.steers() {
-            pieces[0] = if is_over { 0 } else { game.moves.len() as i64 };
-            pieces[1] = game.state.held.map_or(7, |held| held as i64);
-            pieces = &mut pieces[2..];
+            pieces[..6].copy_from_slice(&[
+                if is_over { 0 } else { game.moves.len() as i64 },
+                game.outcome.attack as i64,
+                game.outcome.streak.combo.into(),
+                game.outcome.streak.back_to_back.into(),
+                game.stream.as_ref().map_or(0, Stream::waiting).into(),
+                game.state.held.map_or(7, |held| held as i64),
+            ]);
+            pieces = &mut pieces[6..];
         }
         pieces.iter_mut().zip(&game.queue).for_each(|(number, &piece)| *number = piece as i64);
         if let Some(board) = seen.cells.split_off_mut(..self.rules.lock_rows() * WIDTH) {

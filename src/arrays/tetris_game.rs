@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::formats::scene::{Scene, Tile};
-use crate::game::{Dealer, Hand, JavaRandom, Pose, Random, Spin, State, WIDTH};
+use crate::game::{Columns, Dealer, Hand, JavaRandom, Pose, Random, Spin, State, WIDTH};
+use crate::versus::Stream;
 use crate::{Board, Outcome, Piece, Placement, Rules, Seed};
 
 /// One game of a [`TetrisEnvironment`](super::TetrisEnvironment), which has an example.
@@ -19,6 +20,9 @@ pub struct TetrisGame {
     pub(super) queue: VecDeque<Piece>,
     /// The cells' colours, if the game is drawn.
     scene: Option<Scene>,
+    /// The garbage, if any comes.
+    #[serde(default)]
+    pub(super) stream: Option<Stream>,
     /// Under guideline rules, every legal placement.
     #[serde(skip)]
     pub(super) moves: Vec<Placement>,
@@ -53,9 +57,9 @@ pub struct LegalMove {
 }
 
 impl TetrisGame {
-    pub(super) fn new(dealer: Dealer) -> Self {
+    pub(super) fn new(dealer: Dealer, stream: Option<Stream>) -> Self {
         let (outcome, state) = Default::default();
-        Self { outcome, state, dealer, queue: VecDeque::new(), scene: None, moves: Vec::new() }
+        Self { outcome, state, dealer, queue: VecDeque::new(), scene: None, stream, moves: Vec::new() }
     }
 
     /// Deals until this many pieces are known.
@@ -68,6 +72,7 @@ impl TetrisGame {
 
     /// A bag keeps the pieces that it has left.
     pub(super) fn reseed(&mut self, seed: Seed) {
+        self.stream.iter_mut().for_each(|stream| stream.reseed(seed));
         self.dealer = match self.dealer {
             Dealer::Java(_) => Dealer::Java(JavaRandom::new(seed.0)),
             _ => Dealer::Random(Random::new(seed, 0), self.dealer.bag()),
@@ -81,11 +86,7 @@ impl TetrisGame {
     }
 
     pub(super) fn spin(&self, rules: Rules, placement: Placement) -> Spin {
-        let can_spin = rules.steers() && placement.piece == Piece::T;
-        can_spin
-            .then(|| rules.route(&self.outcome.board, placement))
-            .flatten()
-            .map_or(Spin::None, |route| route.spin)
+        if rules.steers() { Spin::best(rules, &self.state.board, placement) } else { Spin::None }
     }
 
     pub(super) fn legal_move(&self, rules: Rules, action: usize, placement: Placement) -> LegalMove {
@@ -107,6 +108,16 @@ impl TetrisGame {
         }
         self.state.apply(current, placement);
         self.outcome.place(placement)
+    }
+
+    /// Lets garbage come after a move with this attack, at `rate` rows a piece.
+    pub(super) fn take_garbage(&mut self, attack: u32, rate: f64) {
+        let holes = self.stream.as_mut().map_or(Vec::new(), |stream| stream.answer(attack, rate));
+        if !holes.is_empty() {
+            self.outcome.board.raise(&holes);
+            self.state.board = Columns::of(&self.outcome.board);
+            self.scene.iter_mut().for_each(|scene| scene.raise(&holes));
+        }
     }
 
     /// `rows` of cells from the top down, with the current piece waiting above a board of this `height`.

@@ -10,7 +10,7 @@ use super::flags::PlayerFlags;
 use super::picture::{Picture, side_by_side};
 use crate::error::{Place, Result};
 use crate::formats::{fumen, queue};
-use crate::game::{Key, Piece, Spin};
+use crate::game::{Key, Piece, Spin, Strike};
 use crate::keywords::Word;
 use crate::run::{Analysis, Rating};
 use crate::search::RankedMove;
@@ -133,8 +133,42 @@ impl fmt::Display for Report<'_> {
                 figure(cost)
             )?;
         }
+        if !self.0.strikes.is_empty() {
+            writeln!(f, "\n{}", planned(self.0))?;
+        }
         self.0.fumen().map_or(Ok(()), |code| writeln!(f, "\nRecommended line: {code}"))
     }
+}
+
+/// The line that an attacker plans, as a board for each move.
+fn planned(Analysis { position, line, strikes, .. }: &Analysis) -> String {
+    let mut board = position.board;
+    let before = |&placement| {
+        let before = board;
+        board.place(placement);
+        before
+    };
+    let boards: Vec<_> = line.iter().map(before).collect();
+    let picture = |(i, strike): (usize, &Strike)| {
+        let mut picture = Picture::of_move(format!("Move {}", i + 1), &boards[i], line[i]);
+        let spin = ["", "mini ", "T-spin "][strike.spin as usize];
+        let clear = ["", "single", "double", "triple", "tetris"][strike.lines as usize];
+        picture.captions.push(if strike.is_perfect_clear {
+            "perfect clear".to_owned()
+        } else {
+            format!("{spin}{clear}")
+        });
+        picture.captions.push(if strike.attack > 0 {
+            format!("attack {}", strike.attack)
+        } else {
+            String::new()
+        });
+        picture
+    };
+    let pictures: Vec<_> = strikes.iter().enumerate().map(picture).collect();
+    let attack: u32 = strikes.iter().map(|strike| strike.attack).sum();
+    let rows: Vec<_> = pictures.chunks(DRAWN).map(side_by_side).collect();
+    format!("The plan has {attack} attack in {} moves:\n{}", line.len(), rows.join("\n\n"))
 }
 
 fn figure(value: f64) -> String {

@@ -11,6 +11,7 @@ use super::console::Console;
 use super::flags::{PlayerFlags, positive};
 use crate::error::{Result, ensure, io_error, quote};
 use crate::files;
+use crate::game::Player;
 use crate::keywords::numbers::{count, size};
 use crate::run::{Control, SpeedComparison, SpeedRatio, Sweep, SweepStep, Timing, Workload};
 use crate::settings::PlayerSettings;
@@ -114,6 +115,16 @@ impl Args {
         if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
             control.warn(format_args!("--plot writes SVG, not {}", quote(&ending.to_string_lossy())));
         }
+        if let Some((deal, advisor)) = player.specialist(&control)? {
+            let is_plain =
+                self.only.is_empty() && self.sweep.is_none() && self.comparison(backend)?.is_none();
+            ensure!(is_plain, "--only, --sweep and another side are for --objective survive");
+            let pieces = self.max_pieces.unwrap_or(if advisor.attacker().is_some() { 320 } else { 16_000 });
+            let workload =
+                Workload::new(deal.rules, advisor.player()).seed(deal.seed).randomizer(deal.randomizer);
+            let job = Job { args: &self, console, control, backend, threads, workloads: Vec::new() };
+            return job.time(&[workload.pieces(pieces)]);
+        }
         let sized = |workload| self.max_pieces.into_iter().fold(workload, Workload::pieces);
         let workloads: Vec<_> = self.workloads(&player, &control)?.into_iter().map(sized).collect();
         let job = Job { args: &self, console, control, backend, threads, workloads };
@@ -121,7 +132,7 @@ impl Args {
             (Some(comparison), _) => job.compare(&comparison),
             (_, Some(Axis::Depth)) => job.sweep(Sweep::depth()),
             (_, Some(Axis::Threads)) => job.sweep(Sweep::threads(threads)),
-            _ => job.time(),
+            _ => job.time(&job.workloads),
         }
     }
 
@@ -194,9 +205,9 @@ impl Job<'_> {
         self.args.plot.as_deref().filter(|_| !results.is_empty())
     }
 
-    fn time(&self) -> Result<Status> {
+    fn time(&self, workloads: &[Workload<impl Player + Clone + Send>]) -> Result<Status> {
         let mut timings = Vec::new();
-        for workload in &self.workloads {
+        for workload in workloads {
             let Some(timing) = workload.time_with(self.args.repeat.unwrap_or(5), &self.control)? else {
                 break;
             };

@@ -9,6 +9,7 @@ use crate::error::{Result, invalid, quote};
 use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{Choice, Word};
+use crate::model::Goal;
 use crate::search::Beam;
 use crate::settings::{
     BotSettings, BudgetSettings, GameSettings, MachineSettings, PlayerSettings, Preset, Search,
@@ -78,6 +79,15 @@ pub(super) struct PlayerFlags {
     /// A name from `quadrop models`, or a model file [default: patterns]
     #[arg(long, value_name = "NAME|FILE")]
     model: Option<String>,
+    /// What to play for. It picks the default model and search, and attack implies guideline rules [default: survive]
+    #[arg(long, ignore_case = true, value_parser = choice::<Goal>())]
+    objective: Option<Goal>,
+    /// For attack, the moves scored for each one made [default: 50k]
+    #[arg(long, value_name = "N", value_parser = count)]
+    nodes: Option<u64>,
+    /// For score, the price on risk. More gives longer games, and fewer points a line [default: 10]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    safety: Option<f64>,
     /// Short for --preview and --chance. Other flags override it [default: expectimax]
     #[arg(long, ignore_case = true, value_parser = choice::<Preset>())]
     preset: Option<Preset>,
@@ -100,8 +110,8 @@ pub(super) struct PlayerFlags {
     /// preview to 5
     #[arg(long, value_name = "COMMAND", hide = true)]
     bot: Option<String>,
-    /// Seconds to wait before asking a bot for each move, for one that searches in the background [default: 0]
-    #[arg(long, value_name = "S", hide = true, allow_negative_numbers = true)]
+    /// Seconds for each move: of the attacking search in place of --nodes, or before an outside bot is asked
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
     think: Option<f64>,
     /// Seconds that a bot may take to start, or to give any answer [default: 10]
     #[arg(long, value_name = "S", hide = true, value_parser = positive)]
@@ -121,7 +131,7 @@ pub(super) struct PlayerFlags {
 
 /// For `mut_args`: shows the flags of an outside bot, in a command that can run one.
 pub(super) fn show_bot(arg: Arg) -> Arg {
-    if ["bot", "think", "patience"].contains(&arg.get_id().as_str()) { arg.hide(false) } else { arg }
+    if ["bot", "patience"].contains(&arg.get_id().as_str()) { arg.hide(false) } else { arg }
 }
 
 impl From<PlayerFlags> for PlayerSettings {
@@ -133,6 +143,9 @@ impl From<PlayerFlags> for PlayerSettings {
         let outside = BotSettings { bot: flags.bot, think: flags.think, patience: flags.patience };
         Self {
             model,
+            objective: flags.objective,
+            nodes: flags.nodes,
+            safety: flags.safety,
             preset,
             preview,
             chance,

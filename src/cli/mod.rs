@@ -20,6 +20,7 @@ mod tbp;
 mod train;
 mod tui;
 mod twenty48;
+mod versus;
 mod watch;
 
 use std::ffi::OsString;
@@ -47,6 +48,7 @@ enum Command {
     Models(models::Args),
     Estimate(estimate::Args),
     Compare(compare::Args),
+    Versus(versus::Args),
     Perft(perft::Args),
     Tbp(tbp::Args),
     Watch(watch::Args),
@@ -106,6 +108,7 @@ impl Command {
             Self::Models(args) => args.run(console),
             Self::Estimate(args) => args.run(console),
             Self::Compare(args) => args.run(console),
+            Self::Versus(args) => args.run(console),
             Self::Perft(args) => args.run(console),
             Self::Tbp(args) => args.run(console),
             Self::Watch(args) => args.run(console),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Status;
 use super::console::Console;
 use crate::error::Result;
-use crate::model::{Feature, Model, Weights};
+use crate::model::{Feature, Model, Strategy, Weights};
 use crate::settings::{describe_model, list_models};
 use crate::text::printable;
 
@@ -50,6 +50,10 @@ fn summary(model: &Value) -> [&str; 3] {
 }
 
 fn show(name: &str, console: &Console) -> Result<String> {
+    if let Some(strategy) = Strategy::find(name)? {
+        strategy.warnings().iter().for_each(|warning| console.warnings().warn(warning));
+        return Ok(strategy.to_string().trim_end().to_owned());
+    }
     match Model::find(name) {
         Ok(model) => {
             model.warnings().iter().for_each(|warning| console.warnings().warn(warning));
@@ -67,9 +71,12 @@ fn show(name: &str, console: &Console) -> Result<String> {
 fn list() -> String {
     let all = list_models();
     let row = |[name, shape, source]: [&str; 3]| format!("{name:<12} {shape:<18} {source}\n");
-    let [tetris, others]: [String; 2] = ["models", "2048"]
+    let [tetris, strategies, others]: [String; 3] = ["models", "objectives", "2048"]
         .map(|game| all[game].as_array().into_iter().flatten().map(summary).map(row).collect());
-    format!("{tetris}\nFor `quadrop 2048 play`:\n{}", others.trim_end())
+    format!(
+        "{tetris}\nFor the --objective of the same name:\n{strategies}\nFor `quadrop 2048 play`:\n{}",
+        others.trim_end()
+    )
 }
 
 fn describe(model: &Model) -> String {

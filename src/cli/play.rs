@@ -131,6 +131,11 @@ fn describe(batch: &BatchReport) -> Vec<String> {
         }
         None => "Clears: unknown, since the checkpoint is from before they were counted".to_owned(),
     });
+    if let Some(each) = batch.attack_per_piece {
+        report.push(format!("Attack: {}, or {each:.3} a piece", grouped(batch.summary.attack)));
+    } else if lines > 0 {
+        report.push(format!("Points a line: {:.1}", batch.summary.mean_score / batch.summary.mean_lines));
+    }
     let [pieces, evaluations] =
         [pieces, batch.evaluations].map(|count| rounded(count as f64 / batch.seconds));
     report.push(format!("Highest stack: {highest} rows"));

@@ -16,6 +16,7 @@ mod kernel;
 mod linear;
 mod moves;
 mod networks;
+mod score;
 mod scorer;
 
 pub use evaluate::{Afterstate, Afterstates, Evaluate, IntoEvaluator, Objective};
@@ -25,4 +26,5 @@ pub(crate) use features::{FeatureCounter, FeatureCounts, FeatureTable};
 pub(crate) use java::JavaExact;
 pub(crate) use moves::drops::{ALL_DROPS, MOST_DROPS};
 pub(crate) use networks::{Shortlist, Window, patterns_of};
+pub use score::ScoreEvaluator;
 pub(crate) use scorer::Scorer;

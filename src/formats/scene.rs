@@ -58,6 +58,13 @@ impl Scene {
         self
     }
 
+    /// Pushes a grey row in from below for each hole.
+    pub(crate) fn raise(&mut self, holes: &[u8]) {
+        let row =
+            |&hole| std::array::from_fn(|x| if x == usize::from(hole) { Tile::Empty } else { Tile::Grey });
+        self.rows.splice(..0, holes.iter().rev().map(row));
+    }
+
     pub(crate) fn lock(&mut self, placement: Placement) {
         *self = std::mem::take(self).with(placement, Tile::Of(placement.piece));
         self.rows.retain(|row| row.contains(&Tile::Empty));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::{Result, ensure};
-use crate::game::{Bag, Board, MAX_ROWS, Piece, Pose, Spin, WIDTH};
+use crate::game::{Bag, Board, MAX_ROWS, Piece, Pose, Spin, Streak, WIDTH};
 use crate::text;
 
 /// Any place further out than this is as far off the board, and cannot overflow.
@@ -15,7 +15,7 @@ const FAR: i32 = 1000;
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(crate) enum Request {
     Rules,
-    Start(Start),
+    Start(Box<Start>),
     Stop,
     Suggest,
     Play {
@@ -112,6 +112,10 @@ impl Situation {
 pub(crate) struct Start {
     pub hold: Option<Piece>,
     pub queue: Vec<Piece>,
+    #[serde(default)]
+    combo: Value,
+    #[serde(default)]
+    back_to_back: Value,
     /// From the bottom row up.
     board: Vec<Vec<Value>>,
     #[serde(default)]
@@ -126,6 +130,10 @@ impl Start {
         Board::from_rows(&self.board.iter().map(mask).collect::<Vec<_>>())
     }
 
+    pub(crate) fn streak(&self) -> Streak {
+        Streak::new(self.combo.as_u64().unwrap_or(0).min(255) as u8, self.back_to_back == true)
+    }
+
     /// What can follow the queue. Any randomizer but the 7-bag is taken as uniform.
     pub(crate) fn bag(&self) -> Bag {
         let left = Vec::<Piece>::deserialize(&self.randomizer["bag_state"]).ok();
@@ -137,6 +145,13 @@ impl Start {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) struct Played {
     pub location: Location,
+    #[serde(default, deserialize_with = "spin_or_none")]
+    pub spin: Spin,
+}
+
+/// A spin that other rules have, and ours lack, is no reason to lose track of a game.
+fn spin_or_none<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Spin, D::Error> {
+    Ok(Spin::deserialize(Value::deserialize(from)?).unwrap_or_default())
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

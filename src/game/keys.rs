@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Piece, Placement, Pose};
+use super::{Board, Columns, Piece, Placement, Pose, Spin};
 
 /// A key press.
 ///
@@ -41,15 +41,6 @@ impl std::fmt::Display for Key {
     }
 }
 
-/// Whether a move is a T-spin, by the three-corner rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Spin {
-    None,
-    Mini,
-    Full,
-}
-
 /// A way to make a move.
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
@@ -79,24 +70,41 @@ impl Route {
 
     /// The fewest keys from `start`, with no soft drop if there is a way without. Turns come before shifts.
     pub(super) fn shortest(board: &Board, start: Pose, placement: Placement) -> Option<Self> {
-        const STEERING: [Key; 5] = [Key::Cw, Key::Ccw, Key::Left, Key::Right, Key::Down];
-        Self::search(board, start, placement, &STEERING[..4])
-            .or_else(|| Self::search(board, start, placement, &STEERING))
+        Self::with_spin(board, start, placement, Spin::None)
     }
 
-    fn search(board: &Board, start: Pose, placement: Placement, allowed: &[Key]) -> Option<Self> {
-        let (mut seen, mut waiting) = (HashSet::from([start]), VecDeque::from([(start, Vec::new(), None)]));
+    /// The same, among the ways that make at least this spin.
+    pub(crate) fn with_spin(board: &Board, start: Pose, placement: Placement, least: Spin) -> Option<Self> {
+        const STEERING: [Key; 5] = [Key::Cw, Key::Ccw, Key::Left, Key::Right, Key::Down];
+        Self::search(board, start, placement, least, &STEERING[..4])
+            .or_else(|| Self::search(board, start, placement, least, &STEERING))
+    }
+
+    fn search(
+        board: &Board,
+        start: Pose,
+        placement: Placement,
+        least: Spin,
+        allowed: &[Key],
+    ) -> Option<Self> {
+        let columns = Columns::of(board);
+        // A pose that was passed on the way down must be met again if a turn into it makes the spin.
+        let visit = |(pose, kick): (Pose, Option<usize>)| (pose, kick.filter(|_| least > Spin::None));
+        let mut seen = HashSet::from([(start, None)]);
+        let mut waiting = VecDeque::from([(start, Vec::new(), None)]);
         while let Some((pose, mut keys, kick)) = waiting.pop_front() {
             let is_above = pose.x == i32::from(placement.x) && pose.y >= i32::from(placement.y);
             if is_above && pose.dropped(board).placement() == Some(placement) {
-                keys.push(Key::Drop);
                 let spin = kick
                     .filter(|_| pose.y == i32::from(placement.y))
-                    .map_or(Spin::None, |kick| spin(board, pose, kick));
-                return Some(Self { keys, pose: pose.dropped(board), spin });
+                    .map_or(Spin::None, |kick| Spin::after_turn(&columns, pose, kick == 4));
+                if spin >= least {
+                    keys.push(Key::Drop);
+                    return Some(Self { keys, pose: pose.dropped(board), spin });
+                }
             }
             for &key in allowed {
-                if let Some((next, kick)) = pose.after(board, key).filter(|next| seen.insert(next.0)) {
+                if let Some((next, kick)) = pose.after(board, key).filter(|&next| seen.insert(visit(next))) {
                     waiting.push_back((next, [&keys[..], &[key]].concat(), kick));
                 }
             }
@@ -118,26 +126,5 @@ impl Pose {
             Key::Hold | Key::Drop => return None,
         };
         Some((self.shifted(board, shift)?, None))
-    }
-}
-
-/// The spin of a piece that locks right after a turn.
-fn spin(board: &Board, pose: Pose, kick: usize) -> Spin {
-    let [x, y] = pose.centre();
-    // Clockwise, starting with the two that a T pointing north faces.
-    let corners = [[-1, 1], [1, 1], [1, -1], [-1, -1]].map(|[right, up]| {
-        let (x, y) = (x + right, y + up);
-        !(0..10).contains(&x) || y < 0 || board.is_filled(x as usize, y as usize)
-    });
-    let faces_two = corners[pose.orientation] && corners[(pose.orientation + 1) % 4];
-    match corners.iter().filter(|&&filled| filled).count() {
-        3.. if pose.piece == Piece::T => {
-            if faces_two || kick == 4 {
-                Spin::Full
-            } else {
-                Spin::Mini
-            }
-        }
-        _ => Spin::None,
     }
 }

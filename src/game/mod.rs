@@ -1,5 +1,6 @@
 //! The game itself: boards, pieces, rules, randomizers and the loop that plays.
 
+mod attack;
 mod bag;
 mod board;
 mod columns;
@@ -11,12 +12,15 @@ mod play;
 mod player;
 mod randomizer;
 mod reach;
+mod reach_across;
 mod rules;
 mod shape;
+mod spin;
 mod srs;
 mod state;
 mod supply;
 
+pub use attack::{Streak, Strike};
 pub(crate) use bag::Bag;
 pub use bag::Mix;
 pub use board::Board;
@@ -25,7 +29,7 @@ pub use columns::Clear;
 pub(crate) use columns::Columns;
 pub(crate) use java::JavaRandom;
 pub use keys::Key;
-pub(crate) use keys::{Route, Spin};
+pub(crate) use keys::Route;
 pub use piece::Piece;
 pub use placement::Placement;
 pub use play::{End, Game, Limit, Outcome};
@@ -34,8 +38,10 @@ pub use player::{Player, Turn};
 pub(crate) use randomizer::{Dealer, Random};
 pub use randomizer::{Randomizer, Seed};
 pub(crate) use reach::{Reachable, Start, resting_places};
+pub(crate) use reach_across::ReachAcross;
 pub use rules::Rules;
 pub(crate) use shape::Shape;
+pub use spin::Spin;
 pub(crate) use srs::Pose;
 pub(crate) use state::State;
 pub(crate) use supply::{Hand, Supply, fill_hold};

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{
     Board, Columns, Dealer, MAX_PREVIEW, Piece, Placement, Player, Randomizer, Rules, Sealed, Seed, State,
-    Supply, Turn,
+    Streak, Supply, Turn,
 };
 use crate::error::{Result, ensure};
 
@@ -88,7 +89,7 @@ impl fmt::Display for End {
 /// assert_eq!(4 * outcome.pieces, 10 * outcome.lines + u64::from(outcome.board.cell_count()));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// Pieces placed.
@@ -103,9 +104,42 @@ pub struct Outcome {
     pub board: Board,
     /// The held piece, under rules that have one.
     pub held: Option<Piece>,
+    /// The rows of garbage that its clears would have sent. Only a game under guideline rules counts them.
+    #[serde(default)]
+    pub attack: u64,
+    /// The combo and back-to-back, likewise.
+    #[serde(default)]
+    pub streak: Streak,
+}
+
+/// Text leaves out an attack and a streak that are nothing. A binary format may go by position, so it has every field.
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_plain = serializer.is_human_readable() && (self.attack, self.streak) == (0, Streak::NONE);
+        let mut fields = serializer.serialize_struct("Outcome", if is_plain { 6 } else { 8 })?;
+        fields.serialize_field("pieces", &self.pieces)?;
+        fields.serialize_field("lines", &self.lines)?;
+        fields.serialize_field("score", &self.score)?;
+        fields.serialize_field("end", &self.end)?;
+        fields.serialize_field("board", &self.board)?;
+        fields.serialize_field("held", &self.held)?;
+        if !is_plain {
+            fields.serialize_field("attack", &self.attack)?;
+            fields.serialize_field("streak", &self.streak)?;
+        }
+        fields.end()
+    }
 }
 
 impl Outcome {
+    /// Counts the attack of a legal move that is about to be made on `columns`, and returns it.
+    #[inline(never)]
+    pub(crate) fn strike(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> u32 {
+        let attack = self.streak.strike(rules, columns, placement).attack;
+        self.attack = self.attack.saturating_add(attack.into());
+        attack
+    }
+
     /// Locks a legal placement, counts it, and returns the lines that it clears. A clear of n scores 100 n².
     #[inline(always)]
     pub(crate) fn place(&mut self, placement: Placement) -> u32 {
@@ -225,7 +259,14 @@ impl Game {
         }
         let supply =
             Supply { queue: &self.queue[..self.dealt], held: self.state.held, bag: self.dealer.bag() };
-        Some(Turn { rules: self.rules, board: &self.outcome.board, columns: &self.state.board, supply })
+        Some(Turn {
+            rules: self.rules,
+            board: &self.outcome.board,
+            columns: &self.state.board,
+            supply,
+            streak: self.outcome.streak,
+            waiting: 0,
+        })
     }
 
     /// When a given sequence has run out, the held piece is the last.
@@ -238,6 +279,9 @@ impl Game {
 
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
+        if self.rules.steers() {
+            self.outcome.strike(self.rules, &self.state.board, placement);
+        }
         self.state.apply(self.queue[0], placement);
         self.outcome.held = self.state.held;
         self.outcome.place(placement);

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{Board, Columns, Key, Piece, Placement, Rules, Supply};
+use super::{Board, Columns, Key, Piece, Placement, Rules, Streak, Supply};
 use crate::error::Error;
 
 /// The most pieces that a player can see after the current one.
@@ -33,10 +33,17 @@ pub struct Turn<'a> {
     pub(crate) board: &'a Board,
     pub(crate) columns: &'a Columns,
     pub(crate) supply: Supply<'a>,
+    pub(crate) streak: Streak,
+    pub(crate) waiting: u32,
 }
 
 impl<'a> Turn<'a> {
-    pub(super) fn allows(&self, placement: Placement) -> bool {
+    /// With no streak and no garbage. `columns` is the same board.
+    pub(crate) fn alone(rules: Rules, board: &'a Board, columns: &'a Columns, supply: Supply<'a>) -> Self {
+        Self { rules, board, columns, supply, streak: Streak::NONE, waiting: 0 }
+    }
+
+    pub(crate) fn allows(&self, placement: Placement) -> bool {
         let hand = self.supply.hand();
         (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
             && self.rules.allows(self.columns, placement)
@@ -60,6 +67,16 @@ impl<'a> Turn<'a> {
     /// The held piece. Where the rules have hold, a game starts with its first piece held.
     pub fn held(&self) -> Option<Piece> {
         self.supply.held
+    }
+
+    /// The combo and back-to-back that the next clear would add to. Only guideline rules count them.
+    pub fn streak(&self) -> Streak {
+        self.streak
+    }
+
+    /// The rows of garbage that wait to rise.
+    pub fn waiting_garbage(&self) -> u32 {
+        self.waiting
     }
 
     /// The legal placements of the current piece, and of the held one.
@@ -133,7 +150,8 @@ pub trait Player {
     /// A legal move and its score, which is 0 from any player but a bot.
     #[doc(hidden)]
     fn choose_scored(&mut self, BareTurn { rules, columns, supply }: BareTurn) -> Option<(Placement, f64)> {
-        let turn = Turn { rules, board: &columns.to_board(), columns, supply };
+        let board = columns.to_board();
+        let turn = Turn::alone(rules, &board, columns, supply);
         self.choose(&turn).filter(|&choice| turn.allows(choice)).map(|choice| (choice, 0.0))
     }
 }

@@ -68,6 +68,18 @@ pub(crate) enum Start {
     At { x: usize, y: u32 },
 }
 
+impl Start {
+    /// For a piece that appears with its lowest cells in row `spawn`.
+    #[inline(always)]
+    pub(super) fn of(columns: &Columns, piece: Piece, spawn: u32) -> Self {
+        // With three clear rows under the spawn, every orientation can be brought over every column.
+        match columns.top() + 3 <= spawn {
+            true => Self::Sky,
+            false => Self::At { x: super::Pose::spawn(piece, 0).x as usize, y: spawn },
+        }
+    }
+}
+
 /// Adds to `reached` all that lies below it, as far as it is `free`.
 #[inline(always)]
 fn fall<M: Mask>(free: M, reached: M) -> M {
@@ -79,10 +91,10 @@ fn raise<M: Mask>(mask: M, rows: i32) -> M {
     (mask << (-rows).max(0) as u32) >> rows.max(0) as u32
 }
 
-/// The rows where the piece can come to rest, for each of its distinct rotations and each column.
+/// The rows where the piece fits, and those of them that it reaches.
 #[inline(always)]
 #[allow(clippy::eq_op, reason = "a vector's zero needs a vector to come from")]
-pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> Places<M> {
+fn flood<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> (Places<M>, Places<M>) {
     let (none, shapes) = (columns[0] ^ columns[0], piece.shapes());
     let orientations = if piece == Piece::O { 1 } else { 4 };
     let (mut free, mut reached) = ([[none; WIDTH]; 4], [[none; WIDTH]; 4]);
@@ -135,11 +147,17 @@ pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start:
             to_turn = open & can_turn & (to_turn | near.rotate_left(16) | near.rotate_right(16));
         }
     }
+    (free, reached)
+}
 
-    let mut resting = [[none; WIDTH]; 4];
-    for turns in 0..orientations {
+/// The rows where the piece can come to rest, for each of its distinct rotations and each column.
+#[inline(always)]
+pub(crate) fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> Places<M> {
+    let (free, reached) = flood(columns, piece, start);
+    let mut resting = [[columns[0] & !columns[0]; WIDTH]; 4];
+    for turns in 0..if piece == Piece::O { 1 } else { 4 } {
         for x in 0..WIDTH {
-            let places = &mut resting[turns % shapes.len()][x];
+            let places = &mut resting[turns % piece.shapes().len()][x];
             *places = *places | (reached[turns][x] & !(free[turns][x] >> 1));
         }
     }
@@ -194,6 +212,16 @@ fn kick<M: Mask, const N: usize>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M;
     arrivals
 }
 
+/// Whether a T that appears in row `spawn` can end on `placement` with a turn, and whether with a turn's last kick.
+pub(super) fn turns_into(columns: &Columns, placement: Placement, spawn: u32) -> (bool, bool) {
+    let (free, reached) = flood(&columns.0, Piece::T, Start::of(columns, Piece::T, spawn));
+    let (turns, x, row) = (placement.rotation(), placement.x(), 1 << (31 - placement.y));
+    let by_last_kick = [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)].into_iter().any(|(from, way)| {
+        kick::<u32, 4>(&COMMON_KICKS[from][way], &reached[from], &free[turns], x) & row != 0
+    });
+    (turned(&COMMON_KICKS, &reached, &free, turns, x, row) != 0, by_last_kick)
+}
+
 /// The placements that a piece can reach on one board, by rotation, then column, then row.
 #[derive(Clone, Debug)]
 pub(crate) struct Reachable {
@@ -205,11 +233,7 @@ pub(crate) struct Reachable {
 impl Reachable {
     /// The piece appears with its lowest cells in row `spawn`. Only rows below `limit` are kept.
     pub(crate) fn new(columns: &Columns, piece: Piece, spawn: u32, limit: u32) -> Self {
-        // With three clear rows under the spawn, every orientation can be brought over every column.
-        let start = match columns.top() + 3 <= spawn {
-            true => Start::Sky,
-            false => Start::At { x: super::Pose::spawn(piece, 0).x as usize, y: spawn },
-        };
+        let start = Start::of(columns, piece, spawn);
         let places =
             resting_places(&columns.0, piece, start).map(|rows| rows.map(|rows| rows & !(u32::MAX >> limit)));
         Self { piece, places, next: 0 }

@@ -69,6 +69,9 @@ pub fn queue(bytes: &[u8]) {
 
 /// Any model that is read must give every move a finite value, and be the same once it is saved.
 pub fn model(bytes: &[u8]) {
+    if let Ok(strategy) = Strategy::from_bytes(bytes) {
+        assert!(strategy.to_string().parse::<Strategy>().unwrap().weights().eq(strategy.weights()));
+    }
     if let Ok(model) = Model::from_bytes(bytes) {
         assert_eq!(Model::from_bytes(&model.to_bytes()).unwrap().weights(), model.weights());
         let ranked = Bot::new(model)

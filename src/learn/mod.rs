@@ -14,6 +14,7 @@
 //! docs/training.md says how each method learns, and what it reaches.
 
 mod adam;
+mod attack;
 mod ce;
 pub(crate) mod checkpoint;
 mod command;
@@ -40,11 +41,13 @@ mod stages;
 mod td;
 mod trainable;
 mod trainer;
+mod tuner;
 
 pub use method::{CrossEntropy, Genetic, Imitation, Method, Reinforce, Td};
 pub use model_options::NetKind;
 pub use report::{Report, Stage};
 pub use trainer::Trainer;
+pub use tuner::Tuner;
 
 pub(crate) use adam::Adam;
 pub(crate) use command::Command;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::curve::{Measures, Point};
 use crate::error::{Result, invalid};
-use crate::model::Model;
+use crate::model::{Model, Strategy};
 use crate::text::{grouped, rounded};
 
 /// Where a run stood when its model was graded. It displays as one line.
@@ -100,6 +100,14 @@ impl<M> Report<M> {
     pub fn model(&self) -> Result<M> {
         let file = self.file.as_ref();
         (self.read)(file.ok_or_else(|| invalid!("the run was stopped before its first model was graded"))?)
+    }
+}
+
+impl Report<Strategy> {
+    /// For a caller that has one type of report. Its `model` is an error that says why.
+    pub(crate) fn without_model(self) -> Report {
+        let Self { finished, curve, best, out, command, measures, file, .. } = self;
+        Report { finished, curve, best, out, command, measures, file, read: Model::from_bytes }
     }
 }
 

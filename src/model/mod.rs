@@ -11,6 +11,7 @@ mod linear;
 mod mdptetris;
 mod network;
 mod patterns;
+mod strategy;
 mod tensor_file;
 mod weight_lines;
 
@@ -25,6 +26,8 @@ pub(crate) use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
 pub(crate) use linear::Linear;
 pub(crate) use network::{Layer, Network, Output, View};
 pub(crate) use patterns::{Family, FixedLayer, PatternNet, Table};
+pub(crate) use strategy::{AttackTerm, ScoreTerm};
+pub use strategy::{Goal, Strategy};
 pub(crate) use weight_lines::read_weights;
 
 use self::container::Title;
@@ -34,6 +37,8 @@ use crate::text::{self, Notes, with_notes};
 
 /// The comment in a weights file that gives its source.
 const MADE_BY: &str = "# Made by: ";
+const NOT_FOR_SURVIVAL: &str =
+    "these weights play for attack or for score, and this needs a model that plays to survive";
 /// The largest model file.
 const LIMIT_MB: u64 = 16;
 
@@ -137,6 +142,7 @@ impl Model {
 
     fn from_text(text: &str, notes: &mut Notes) -> Result<Self> {
         let Some((first, _)) = text::lines(text).find(|(_, line)| line.starts_with('{')) else {
+            ensure!(!Strategy::recognises(text), "{NOT_FOR_SURVIVAL}");
             let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
             return Ok(Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)));
         };
@@ -159,6 +165,7 @@ impl Model {
     /// The built-in model with this name, or else the file at this path.
     pub fn find(name: &str) -> Result<Self> {
         builtin::find(name).map(Ok).unwrap_or_else(|| {
+            ensure!(Strategy::builtin(name).is_none(), "{}: {NOT_FOR_SURVIVAL}", quote(name));
             ensure!(
                 Path::new(name).exists(),
                 "{} is neither a file nor a model; {}",

@@ -9,9 +9,11 @@ mod patterns;
 mod search;
 mod srs;
 mod value;
+mod versus;
 
 pub(crate) use features::Measured;
 pub(crate) use grid::Grid;
 pub(crate) use moves::{Move, make_move, moves_with_hold, press_keys};
 pub(crate) use search::Search;
 pub(crate) use value::Judge;
+pub(crate) use versus::Fighter;

@@ -72,19 +72,40 @@ impl Flying {
 
     /// Every position in which the piece can lock, as its turns and its sorted cells.
     pub(super) fn resting_places(self, grid: &Grid) -> Vec<(usize, [Cell; 4])> {
+        let resting = self.reach(grid).into_iter().filter(|flying| flying.press(grid, Key::Down).is_none());
+        resting.map(|flying| (flying.turns, fall(grid, flying.cells()))).collect()
+    }
+
+    /// Each way in which a turn brings the piece onto some sorted cells: its centre, its turns, and whether it took
+    /// the fifth kick.
+    pub(super) fn turns_onto(self, grid: &Grid, cells: [Cell; 4]) -> Vec<(Cell, usize, bool)> {
+        let mut ways = Vec::new();
+        for from in self.reach(grid) {
+            for to in [Key::Cw, Key::Ccw].into_iter().filter_map(|key| from.press(grid, key)) {
+                let fifth = [from, to].map(|flying| offsets(self.piece, flying.turns).get(4).copied());
+                let took_fifth = matches!(fifth, [Some(a), Some(b)]
+                    if to.centre == [from.centre[0] + a[0] - b[0], from.centre[1] + a[1] - b[1]]);
+                if to.cells().iter().all(|cell| cells.contains(cell)) {
+                    ways.push((to.centre, to.turns, took_fifth));
+                }
+            }
+        }
+        ways
+    }
+
+    /// Every position that the keys can bring the piece to.
+    fn reach(self, grid: &Grid) -> Vec<Self> {
         let mut seen = vec![[[false; 4]; 10]; grid.height() + 8];
-        let (mut waiting, mut resting) = (vec![self], Vec::new());
+        let (mut waiting, mut reached) = (vec![self], Vec::new());
         while let Some(flying) = waiting.pop() {
             let [x, y] = flying.centre.map(|n| n as usize);
             if std::mem::replace(&mut seen[y][x][flying.turns], true) {
                 continue;
             }
-            if flying.press(grid, Key::Down).is_none() {
-                resting.push((flying.turns, fall(grid, flying.cells())));
-            }
+            reached.push(flying);
             let keys = [Key::Left, Key::Right, Key::Down, Key::Cw, Key::Ccw];
             waiting.extend(keys.into_iter().filter_map(|key| flying.press(grid, key)));
         }
-        resting
+        reached
     }
 }

@@ -5,15 +5,19 @@ use std::io::Read;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
+use super::advisor::rank_attacks;
 use super::{Conditions, Control, Deal};
 use crate::error::{Result, Setting, ensure, invalid, quote};
 use crate::eval::{Evaluate, JavaExact};
 use crate::formats::positions::{Position, Positions};
 use crate::formats::{fumen, queue};
-use crate::game::{Bag, Columns, Piece, Placement, Randomizer, Route, Rules, State, Supply, fill_hold};
+use crate::game::{
+    Bag, Columns, Piece, Placement, Randomizer, Route, Rules, Spin, State, Strike, Supply, Turn, fill_hold,
+};
 use crate::model::Feature;
 use crate::search::{Beam, Bot, Lookahead, RankedMove};
 use crate::text::{Items, Notes, joined};
+use crate::versus::Attacker;
 
 /// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
 ///
@@ -35,6 +39,8 @@ pub struct Analysis {
     pub moves: Vec<RankedMove>,
     /// The best move, and those that the search expects after it for the rest of the known pieces.
     pub line: Vec<Placement>,
+    /// For an attacker, what each move of the line clears and sends.
+    pub strikes: Vec<Strike>,
     /// The key path of each move.
     pub(crate) routes: Vec<Route>,
     pub(crate) rated: Option<Placement>,
@@ -90,7 +96,9 @@ impl Question {
             fill_hold(&mut queue, &mut held);
         }
         let lookahead = lookahead.unwrap_or(Lookahead::GREEDY).for_queue(queue.len())?.check_for(*rules)?;
-        let Supply { queue, bag, .. } = Supply { queue: &queue, held, bag }.with_preview(lookahead.preview());
+        // An attacker has no lookahead, and takes what it can use.
+        let preview = conditions.player.lookahead.map_or(queue.len(), |_| lookahead.preview());
+        let Supply { queue, bag, .. } = Supply { queue: &queue, held, bag }.with_preview(preview);
         Ok(Self { position, conditions, lookahead, queue: queue.to_vec(), held, bag, rated: None })
     }
 
@@ -146,7 +154,26 @@ impl Question {
         };
         let line = moves.first().map_or(Vec::new(), |best| self.line_from(best.placement, bot));
         let routes = moves.iter().map(route).collect();
-        Ok(Analysis { position: self.position.clone(), moves, line, routes, rated: self.rated, conditions })
+        let (position, strikes) = (self.position.clone(), Vec::new());
+        Ok(Analysis { position, moves, line, strikes, routes, rated: self.rated, conditions })
+    }
+
+    pub(crate) fn answer_attack(&self, attacker: &Attacker) -> Result<Analysis> {
+        let Self { position, conditions, rated, .. } = self;
+        let (rules, board, columns) = (conditions.deal.rules, &position.board, &Columns::of(&position.board));
+        ensure!(rules.steers(), "attack is for guideline rules, not {}", rules.name());
+        let (moves, plan) =
+            rank_attacks(&mut attacker.clone(), &Turn::alone(rules, board, columns, self.supply()))?;
+        let route = |&RankedMove { placement, cleared, .. }: &RankedMove| {
+            let spin = if cleared > 0 { Spin::best(rules, columns, placement) } else { Spin::None };
+            let spawn = rules.spawn(columns, placement.piece);
+            let route = spawn.and_then(|spawn| Route::with_spin(board, spawn, placement, spin));
+            route.expect("a legal move has a route").with_current(self.queue[0])
+        };
+        let routes = moves.iter().map(route).collect();
+        let (line, strikes) = plan.line.iter().map(|planned| (planned.placement, planned.strike)).unzip();
+        let (position, conditions) = (position.clone(), conditions.clone());
+        Ok(Analysis { position, moves, line, strikes, routes, rated: *rated, conditions })
     }
 
     fn line_from<E: Evaluate>(&self, first: Placement, bot: &Bot<E>) -> Vec<Placement> {
@@ -198,6 +225,12 @@ impl Analysis {
         Question::new(deal.played_by(bot)?, position)?.answer(bot)
     }
 
+    /// The same for attack. Each move gets the attacker's whole budget of nodes, or its share of the time.
+    pub fn of_attack(attacker: &Attacker, rules: Rules, position: Position) -> Result<Self> {
+        let deal = Deal { randomizer: Randomizer::Uniform, ..Deal::new(rules) };
+        Question::new(deal.played_by(attacker)?, position)?.answer_attack(attacker)
+    }
+
     /// How a move ranks, if it is legal.
     pub fn rate(&self, placement: Placement) -> Option<Rating> {
         let value = self.moves.iter().find(|ranked| ranked.placement == placement)?.value;
@@ -223,6 +256,16 @@ impl Serialize for Analysis {
             "moves": moves.map(|(ranked, route)| move_json(conditions.deal.rules, ranked, route)).collect::<Vec<_>>(),
             "fumen": self.fumen(),
         });
+        if !self.strikes.is_empty() {
+            let mut after = position.board;
+            let planned = |(&placement, strike): (&Placement, &Strike)| {
+                after.place(placement);
+                let Strike { lines, spin, attack, .. } = strike;
+                let (piece, cells) = (placement.piece(), placement.cells());
+                json!({"piece": piece, "cells": cells, "cleared": lines, "spin": spin, "attack": attack, "after": after})
+            };
+            fields["line"] = self.line.iter().zip(&self.strikes).map(planned).collect();
+        }
         if let Some(rating) = self.rated.and_then(|placement| self.rate(placement)) {
             fields["rated"] = json!(rating);
         }

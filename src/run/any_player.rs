@@ -43,7 +43,11 @@ impl<P: Player + Clone + Send + 'static> Boxed for P {
 impl AnyPlayer {
     /// Boxes a player.
     pub fn new(player: impl Player + Clone + Send + 'static) -> Self {
-        Self { profile: Profile::of(&player), player: Box::new(player) }
+        Self::with_profile(Profile::of(&player), player)
+    }
+
+    pub(crate) fn with_profile(profile: Profile, player: impl Player + Clone + Send + 'static) -> Self {
+        Self { profile, player: Box::new(player) }
     }
 }
 

@@ -8,8 +8,9 @@ use super::Setup;
 use crate::error::{Result, invalid};
 use crate::game::{Game, Mix, Player, Randomizer, Rules, Seed};
 use crate::keywords::Keywords;
+use crate::model::Goal;
 use crate::search::{Lookahead, Profile};
-use crate::text::printable;
+use crate::text::{joined, printable};
 
 /// A series of numbered games.
 #[derive(Clone, Debug)]
@@ -90,8 +91,10 @@ impl Conditions {
     pub(crate) fn to_json(&self) -> Value {
         let (Deal { rules, randomizer, seed }, Profile { name, preview, lookahead, model, .. }) =
             (&self.deal, &self.player);
-        json!({
+        let strategy = self.player.strategy.as_ref();
+        let settings = json!({
             "model": name,
+            "objective": strategy.map(|own| own.0.goal()).or(model.as_ref().map(|_| Goal::Survive)).map(|goal| goal.to_string()),
             "rules": rules.name(),
             "height": rules.height(),
             "search": lookahead.map(|lookahead| if lookahead.simulations().is_some() { "mcts" } else { "expectimax" }),
@@ -104,7 +107,8 @@ impl Conditions {
             "randomizer": randomizer.to_string(),
             "seed": seed,
             "backend": model.as_ref().map(|model| model.1.name()),
-        })
+        });
+        joined([settings].into_iter().chain(strategy.map(|own| own.1.clone())))
     }
 
     /// Whatever decides the moves, with checksums for the weights and for given pieces. A user's own player has
@@ -112,8 +116,11 @@ impl Conditions {
     pub(crate) fn identity(&self) -> Map<String, Value> {
         let Value::Object(mut settings) = self.to_json() else { unreachable!("the settings are an object") };
         settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
-        match &self.player.model {
-            Some((model, _)) => settings.insert("model_checksum".to_owned(), model.fingerprint().into()),
+        // Files from before there were other objectives name none.
+        settings.retain(|name, value| name != "objective" || value != "survive");
+        let checksum = self.player.model.as_ref().map(|model| model.0.fingerprint());
+        match checksum.or_else(|| Some(self.player.strategy.as_ref()?.0.fingerprint())) {
+            Some(checksum) => settings.insert("model_checksum".to_owned(), checksum.into()),
             None => settings.insert("player".to_owned(), self.player.name.clone().into()),
         };
         if let Randomizer::Sequence(pieces) = &self.deal.randomizer {

@@ -1,5 +1,6 @@
 //! Jobs, which take many moves: batches of games, estimates, comparisons, cross-checks and the benchmark.
 
+mod advisor;
 mod analysis;
 mod any_player;
 mod batch;
@@ -19,10 +20,13 @@ mod review;
 mod setup;
 mod stats;
 mod tbp;
+mod tbp_attack;
 mod tbp_client;
 mod tbp_player;
 mod tbp_server;
+mod versus;
 
+pub(crate) use advisor::Advisor;
 pub(crate) use analysis::Question;
 pub use analysis::{Analysis, Rating};
 pub use any_player::AnyPlayer;
@@ -45,8 +49,12 @@ pub(crate) use recording::Journal;
 pub use recording::{RecordedGame, Recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport};
 pub(crate) use setup::Setup;
-pub(crate) use stats::Ratio;
+pub(crate) use stats::{Ratio, student_975};
 pub(crate) use tbp::TbpBot;
+pub use tbp_attack::serve_attack_tbp;
 pub(crate) use tbp_client::{TbpClient, TbpOptions};
 pub use tbp_player::TbpPlayer;
 pub use tbp_server::serve_tbp;
+pub use versus::{Match, MatchGame, MatchRecording, MatchReport, Sprt};
+#[cfg(feature = "cli")]
+pub(crate) use versus::{Referee, Ruling};

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use crate::error::{Result, ensure, invalid};
 use crate::formats::tbp::{Request, Suggested};
-use crate::game::{Bag, Board, Piece, Pose, Route, Rules, State, Supply, fill_hold};
+use crate::game::{Bag, Board, Hand, Piece, Pose, Route, Rules, Spin, State, Streak, Supply, fill_hold};
 use crate::search::{Bot, Lookahead};
 
 /// How many moves a suggestion lists.
-const SUGGESTED: usize = 20;
+pub(super) const SUGGESTED: usize = 20;
 const MAX_QUEUE: usize = 10_000;
 
 pub(crate) struct TbpBot {
@@ -22,12 +22,13 @@ pub(crate) struct TbpBot {
 }
 
 /// A game as the front end has told it.
-struct TbpGame {
+pub(super) struct TbpGame {
     /// A front end may play a piece in any of 40 rows.
-    state: State<Board>,
-    queue: Vec<Piece>,
+    pub state: State<Board>,
+    pub streak: Streak,
+    pub queue: Vec<Piece>,
     /// What can follow the queue.
-    bag: Bag,
+    pub bag: Bag,
 }
 
 impl TbpBot {
@@ -43,32 +44,11 @@ impl TbpBot {
 
     /// The reply, if the request has one. After an error the bot is as it was, except that a bad `start` ends the game.
     pub(crate) fn handle(&mut self, request: Request) -> Result<Option<Value>> {
-        let no_game = || invalid!("no game has been started");
         match request {
-            Request::Rules => return Ok(Some(json!({"type": "ready"}))),
-            Request::Suggest => return Ok(Some(self.suggest())),
-            Request::Start(start) => {
-                self.game = None;
-                ensure!(start.queue.len() <= MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
-                self.game = Some(TbpGame {
-                    state: State { board: start.board()?, held: start.hold },
-                    bag: start.bag(),
-                    queue: start.queue,
-                });
-            }
-            Request::Stop => self.game = None,
-            Request::Play { played } => {
-                self.game.as_mut().ok_or_else(no_game)?.play(played.location.into())?
-            }
-            Request::NewPiece { piece } => {
-                let game = self.game.as_mut().ok_or_else(no_game)?;
-                ensure!(game.queue.len() < MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
-                game.queue.push(piece);
-                game.bag = game.bag.without(piece);
-            }
-            Request::Quit | Request::Unknown => {}
+            Request::Rules => Ok(Some(json!({"type": "ready"}))),
+            Request::Suggest => Ok(Some(self.suggest())),
+            request => TbpGame::follow(&mut self.game, request).map(|()| None),
         }
-        Ok(None)
     }
 
     /// A front end waits for this reply, so there is one even with no game or no move.
@@ -83,7 +63,7 @@ impl TbpBot {
     }
 
     fn moves(&mut self) -> Option<Vec<Suggested>> {
-        let TbpGame { state: State { board, held }, queue, bag } = self.game.as_ref()?;
+        let TbpGame { state: State { board, held }, queue, bag, .. } = self.game.as_ref()?;
         let (mut queue, mut held) = (queue.clone(), held.filter(|_| self.rules.has_hold()));
         if self.rules.has_hold() {
             fill_hold(&mut queue, &mut held);
@@ -93,24 +73,57 @@ impl TbpBot {
         let supply = Supply { queue: &queue, held, bag: *bag };
         let ranked =
             self.bot.rank_as(self.lookahead.with_preview(preview), self.rules, board, supply).ok()?;
-        let routes = if ranked.is_empty() && self.rules.steers() {
-            self.rules
-                .last_resorts(board, [queue[0]].into_iter().chain(held.filter(|&held| held != queue[0])))
-        } else {
-            ranked
-                .iter()
-                .take(SUGGESTED)
-                .filter_map(|ranked| self.rules.route(board, ranked.placement))
-                .collect()
-        };
-        let suggest = |route: &Route| Suggested { location: route.pose.into(), spin: route.spin };
-        Some(routes.iter().take(SUGGESTED).map(suggest).collect())
+        if ranked.is_empty() && self.rules.steers() {
+            return Some(last_resorts(self.rules, board, supply.hand()));
+        }
+        let routes =
+            ranked.iter().take(SUGGESTED).filter_map(|ranked| self.rules.route(board, ranked.placement));
+        Some(routes.map(suggested).collect())
     }
 }
 
+fn suggested(route: Route) -> Suggested {
+    Suggested { location: route.pose.into(), spin: route.spin }
+}
+
+/// The moves that lose under our rules, and that a referee may allow.
+pub(super) fn last_resorts(rules: Rules, board: &Board, Hand { piece, held }: Hand) -> Vec<Suggested> {
+    let pieces = [piece].into_iter().chain(held.filter(|&held| held != piece));
+    rules.last_resorts(board, pieces).into_iter().take(SUGGESTED).map(suggested).collect()
+}
+
 impl TbpGame {
+    /// Follows a request that has no reply.
+    pub(super) fn follow(game: &mut Option<Self>, request: Request) -> Result<()> {
+        let no_game = || invalid!("no game has been started");
+        match request {
+            Request::Start(start) => {
+                *game = None;
+                ensure!(start.queue.len() <= MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
+                *game = Some(TbpGame {
+                    state: State { board: start.board()?, held: start.hold },
+                    streak: start.streak(),
+                    bag: start.bag(),
+                    queue: start.queue,
+                });
+            }
+            Request::Stop => *game = None,
+            Request::Play { played } => {
+                game.as_mut().ok_or_else(no_game)?.play(played.location.into(), played.spin)?
+            }
+            Request::NewPiece { piece } => {
+                let game = game.as_mut().ok_or_else(no_game)?;
+                ensure!(game.queue.len() < MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
+                game.queue.push(piece);
+                game.bag = game.bag.without(piece);
+            }
+            Request::Rules | Request::Suggest | Request::Quit | Request::Unknown => {}
+        }
+        Ok(())
+    }
+
     /// The front end's rules may differ from ours, so any move onto empty cells is followed.
-    fn play(&mut self, pose: Pose) -> Result<()> {
+    fn play(&mut self, pose: Pose, spin: Spin) -> Result<()> {
         let placement = pose
             .placement()
             .filter(|m| pose.fits(&self.state.board) && m.cells().iter().all(|&[_, y]| y < 40));
@@ -127,7 +140,8 @@ impl TbpGame {
         }
         // Once the queue has run out, the held piece is the last.
         let current = if self.queue.is_empty() { self.state.held.take() } else { Some(self.queue.remove(0)) };
-        self.state.apply(current.expect("the piece is in the queue or the hold"), placement);
+        let lines = self.state.apply(current.expect("the piece is in the queue or the hold"), placement);
+        self.streak.count(lines, spin, false);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Stop, TbpClient, TbpOptions};
 use crate::error::{Error, Result};
 use crate::formats::tbp::Situation;
-use crate::game::{MAX_PREVIEW, Placement, Player, Turn};
+use crate::game::{MAX_PREVIEW, Placement, Player, Streak, Turn};
 
 /// A program that speaks the Tetris Bot Protocol, as a [`Player`]. Its first legal suggestion is played, and with none
 /// it [forfeits](crate::End::Forfeit). If it crashes, stalls or writes nonsense, that is its [`Player::failure`].
@@ -95,8 +95,8 @@ impl TbpPlayer {
         }
         let mut ask = |held| {
             let (board, queue, bag) = (*turn.board(), turn.queue().to_vec(), turn.supply.bag);
-            // In a running game the bot keeps its own count of combos, and after a jump there is none.
-            client.tell(Situation { board, queue, held, bag, combo: 0, back_to_back: false })?;
+            let Streak { combo, back_to_back } = turn.streak();
+            client.tell(Situation { board, queue, held, bag, combo: combo.into(), back_to_back })?;
             client.play(|placement| legal.contains(&placement))
         };
         // With nothing held and no preview, a bot that means to hold has no piece that it could name.

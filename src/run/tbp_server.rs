@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Control, Deal, TbpBot};
-use crate::error::{Result, ensure, invalid, io_error};
+use crate::error::{Error, Result, ensure, invalid, io_error};
 use crate::formats::tbp::Request;
 use crate::game::Rules;
 use crate::search::Bot;
@@ -27,35 +27,64 @@ const LONGEST_LINE: usize = 1 << 20;
 pub fn serve_tbp(
     bot: &Bot,
     rules: Rules,
-    mut input: impl BufRead + Send,
+    input: impl BufRead + Send,
     mut output: impl Write + Send,
     control: &Control,
 ) -> Result<()> {
     ensure!(rules.steers(), "the protocol is for guideline rules, not {}", rules.name());
     let mut bot = TbpBot::new(&Deal::new(rules).played_by(bot)?.setup()?);
-    let mut say = |message: Value| {
-        let written = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
-        written.map_err(io_error(Path::new("the protocol's output")))
-    };
+    let mut requests = Requests::new(input);
     control.install(|| {
-        say(TbpBot::info())?;
-        for number in (1_u64..).take_while(|_| !control.is_stopped()) {
-            let request = match read_line(&mut input).map_err(io_error(Path::new("the protocol's input")))? {
+        say(&mut output, TbpBot::info())?;
+        while let Some((number, request)) = requests.next(control)? {
+            match bot.handle(request) {
+                Ok(reply) => reply.map_or(Ok(()), |reply| say(&mut output, reply))?,
+                Err(error) => ignore(control, number, error),
+            }
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn say(output: &mut impl Write, message: Value) -> Result<()> {
+    let written = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
+    written.map_err(io_error(Path::new("the protocol's output")))
+}
+
+pub(super) fn ignore(control: &Control, line: u64, error: Error) {
+    control.warn(format_args!("line {line} is ignored: {error}"));
+}
+
+/// A front end's messages.
+pub(super) struct Requests<R> {
+    input: R,
+    lines: u64,
+}
+
+impl<R: BufRead> Requests<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self { input, lines: 0 }
+    }
+
+    /// The next request and its line number, until the front end quits or its input ends.
+    pub(super) fn next(&mut self, control: &Control) -> Result<Option<(u64, Request)>> {
+        while !control.is_stopped() {
+            self.lines += 1;
+            let line = read_line(&mut self.input).map_err(io_error(Path::new("the protocol's input")))?;
+            let request = match line {
                 Some(line) if line.is_empty() => break,
                 Some(line) if line.trim_ascii().is_empty() => continue,
                 Some(line) => Request::parse(&line),
                 None => Err(invalid!("this line is longer than the limit of 1 MB")),
             };
-            if matches!(request, Ok(Request::Quit)) {
-                break;
-            }
-            match request.and_then(|request| bot.handle(request)) {
-                Ok(reply) => reply.map_or(Ok(()), &mut say)?,
-                Err(error) => control.warn(format_args!("line {number} is ignored: {error}")),
+            match request {
+                Ok(Request::Quit) => break,
+                Ok(request) => return Ok(Some((self.lines, request))),
+                Err(error) => ignore(control, self.lines, error),
             }
         }
-        Ok(())
-    })
+        Ok(None)
+    }
 }
 
 /// The next line with its ending, which is empty at the end of the input. One that is too long is skipped.

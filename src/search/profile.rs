@@ -1,9 +1,13 @@
 //! What a job can learn about its player.
 
+use std::sync::Arc;
+
+use serde_json::Value;
+
 use super::Lookahead;
 use crate::eval::{Evaluate, Objective};
 use crate::game::{MAX_PREVIEW, Player, Sealed};
-use crate::model::Model;
+use crate::model::{Model, Strategy};
 use crate::simd::Backend;
 
 #[derive(Clone, Debug)]
@@ -17,6 +21,8 @@ pub(crate) struct Profile {
     pub model: Option<(Model, Backend)>,
     /// Whether the scores of its moves are minus a log risk.
     pub predicts_risk: bool,
+    /// A player for attack or score has its weights, and the other settings that decide its moves.
+    pub strategy: Option<Arc<(Strategy, Value)>>,
 }
 
 impl Profile {
@@ -33,6 +39,7 @@ impl Profile {
             lookahead: Some(lookahead),
             model: Some((model.clone(), backend)),
             predicts_risk: model.weights().predicts_risk(),
+            strategy: None,
         }
     }
 
@@ -41,10 +48,26 @@ impl Profile {
         Self { lookahead: Some(lookahead), predicts_risk, ..Self::of_type::<E>(lookahead.preview()) }
     }
 
-    fn of_type<T>(preview: usize) -> Self {
+    /// The same player, known by its weights and these settings.
+    pub(crate) fn playing(self, strategy: &Strategy, settings: Value) -> Self {
+        Self {
+            name: strategy.name().to_owned(),
+            strategy: Some(Arc::new((strategy.clone(), settings))),
+            ..self
+        }
+    }
+
+    pub(crate) fn of_type<T>(preview: usize) -> Self {
         let path = std::any::type_name::<T>().split('<').next().unwrap_or_default();
         let name = path.rsplit("::").next().unwrap_or(path).to_owned();
-        Self { name, preview: preview.min(MAX_PREVIEW), lookahead: None, model: None, predicts_risk: false }
+        Self {
+            name,
+            preview: preview.min(MAX_PREVIEW),
+            lookahead: None,
+            model: None,
+            predicts_risk: false,
+            strategy: None,
+        }
     }
 
     pub(crate) fn backend(&self) -> Backend {

@@ -10,7 +10,7 @@ use crate::formats::positions::{Position, Positions};
 use crate::formats::queue;
 use crate::game::{Piece, Randomizer, Rules};
 use crate::keywords::settings;
-use crate::run::{Analysis, Control, Question, Setup};
+use crate::run::{Analysis, Conditions, Control, Question};
 use crate::text::{Items, Notes};
 
 /// The most positions that are held at once.
@@ -63,8 +63,8 @@ impl AnalyzeSettings {
         mut each: impl FnMut(Analysis) -> Result<()> + Send,
     ) -> Result<()> {
         control.refuse_cluster()?;
-        let mut setup = self.player.setup(control)?;
-        let queue = match (&self.queue, &setup.randomizer) {
+        let (mut deal, advisor) = self.player.advisor(control)?;
+        let queue = match (&self.queue, &deal.randomizer) {
             (Some(letters), _) => {
                 let mut notes = Notes::new(|note| control.warn(format_args!("{}, {note}", Setting("queue"))));
                 Some(queue::read(letters, &mut notes).at(Setting("queue"))?)
@@ -74,20 +74,21 @@ impl AnalyzeSettings {
         };
         // A position does not say where its bag began.
         if self.player.randomizer.is_none() {
-            setup.randomizer = Randomizer::Uniform;
+            deal.randomizer = Randomizer::Uniform;
         }
+        let conditions = Conditions { deal, player: advisor.profile.clone() };
         let items = text.unwrap_or_else(|| Items::of(b".........."));
         let mut positions = Positions::new(items, self.page, Notes::about(name, |note| control.warn(note)));
-        self.player.machine.control(control).install(|| {
+        self.player.machine.control(control).install(move || {
             while !control.is_stopped() {
-                let batch = self.batch(&mut positions, &setup, queue.as_deref()).in_file(name)?;
+                let batch = self.batch(&mut positions, &conditions, queue.as_deref()).in_file(name)?;
                 if batch.is_empty() {
                     break;
                 }
                 for questions in
                     batch.chunks(8 * rayon::current_num_threads()).take_while(|_| !control.is_stopped())
                 {
-                    let answers = questions.par_iter().map(|question| question.answer(&setup.bot()));
+                    let answers = questions.par_iter().map(|question| advisor.answer(question));
                     answers.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut each)?;
                 }
             }
@@ -99,7 +100,7 @@ impl AnalyzeSettings {
     fn batch(
         &self,
         positions: &mut Positions,
-        setup: &Setup,
+        conditions: &Conditions,
         queue: Option<&[Piece]>,
     ) -> Result<Vec<Question>> {
         let mut batch = Vec::new();
@@ -108,7 +109,7 @@ impl AnalyzeSettings {
             && let Some(position) = positions.next().transpose()?
         {
             let line = position.line;
-            let question = self.question(setup, position, queue, positions.notes());
+            let question = self.question(conditions, position, queue, positions.notes());
             batch.push(line.into_iter().fold(question, Place::on_line)?);
         }
         Ok(batch)
@@ -127,7 +128,7 @@ impl AnalyzeSettings {
 
     fn question(
         &self,
-        setup: &Setup,
+        conditions: &Conditions,
         mut position: Position,
         queue: Option<&[Piece]>,
         notes: &mut Notes,
@@ -138,7 +139,7 @@ impl AnalyzeSettings {
             "there is no piece to place; name it with {}, such as TI",
             Setting("queue")
         );
-        let rules = self.rules(setup.rules, &position)?;
+        let rules = self.rules(conditions.deal.rules, &position)?;
         ensure!(
             self.hold.is_none() || rules.has_hold(),
             "{} is for guideline rules, without {}",
@@ -150,7 +151,9 @@ impl AnalyzeSettings {
             let line = position.line.unwrap_or(1);
             notes.add(line, "skipped a held piece, since these rules have no hold", &held.to_string());
         }
-        let mut question = Question::new(Setup { rules, ..setup.clone() }.conditions(), position)?;
+        let mut conditions = conditions.clone();
+        conditions.deal.rules = rules;
+        let mut question = Question::new(conditions, position)?;
         if self.player.beam.is_none() && !rules.steers() {
             question.search_exactly();
         }

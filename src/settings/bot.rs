@@ -23,7 +23,7 @@ settings! {
     pub struct BotSettings {
         /// The command that starts a Tetris Bot Protocol program.
         bot: Option<String>,
-        /// Seconds to wait before asking it for each move.
+        /// Seconds to wait before asking it for each move. The attacking search takes this long too, if it is given.
         think: Option<f64>,
         /// Seconds that it may take to start, or to give any answer.
         patience: Option<f64>,
@@ -54,9 +54,9 @@ impl BotSettings {
 
     /// For a job in which no bot plays.
     pub(super) fn refuse_strays(&self) -> Result<()> {
-        for (name, value) in [("think", self.think), ("patience", self.patience)] {
-            ensure!(value.is_none(), "{} is for an outside bot, and there is none", Setting(name));
-        }
+        let [think, patience] = ["think", "patience"].map(Setting);
+        ensure!(self.think.is_none(), "{think} is for an outside bot or for attack, and there is neither");
+        ensure!(self.patience.is_none(), "{patience} is for an outside bot, and there is none");
         Ok(())
     }
 }

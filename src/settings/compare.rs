@@ -1,9 +1,9 @@
 //! The settings of `compare`.
 
 use super::{BudgetSettings, PlayerSettings, Side};
-use crate::error::{Place, Result, Setting, ensure, quote};
+use crate::error::Result;
 use crate::keywords::settings;
-use crate::run::{AnyPlayer, Comparison, Control, Entrant, Verdict};
+use crate::run::{Comparison, Control, Entrant, Verdict};
 use crate::text::shell_word;
 
 settings! {
@@ -49,32 +49,16 @@ impl CompareSettings {
     }
 
     fn entrants(&self, sides: &[Side], control: &Control) -> Result<Vec<Entrant>> {
-        let [model, bot] = ["model", "bot"].map(Setting);
-        ensure!(self.player.model.is_none(), "each side names its own model, so leave out {model}");
-        ensure!(
-            self.player.outside.bot.is_none(),
-            "a bot is a side, written bot=COMMAND, so leave out {bot}"
-        );
-        let read = |side: &Side| match side {
-            Side::Text(text) => PlayerSettings::of_side(text).at(quote(text)),
-            Side::Own(_) => Ok(PlayerSettings::default()),
-        };
-        let own_settings = sides.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let shared = match own_settings.iter().any(|own| own.outside.bot.is_some()) {
-            true => self.player.for_bots(),
-            false => self.player.outside.refuse_strays().map(|()| self.player.clone())?,
-        };
-        let entrant = |(side, own): (&Side, PlayerSettings)| match side {
+        let all = self.player.of_sides(sides, control)?;
+        let sees_far = all.iter().flatten().any(|settings| settings.sees_far(control));
+        let shared = if sees_far { self.player.for_bots() } else { self.player.clone() };
+        let entrant = |(side, settings): (&Side, Option<PlayerSettings>)| match side {
             Side::Own(player) => Entrant::new(None, &shared.deal(control)?, player.clone()),
             Side::Text(text) => {
-                let settings = own.over(&shared);
-                if let Some((deal, bot)) = settings.outside_bot(control)? {
-                    return Entrant::new(Some(text), &deal, AnyPlayer::new(bot.checked()?));
-                }
-                let setup = settings.setup(control).at(quote(text))?;
-                Entrant::new(Some(text), &setup.deal(), AnyPlayer::new(setup.bot()))
+                let (deal, player) = side.blame(settings.unwrap_or_default().any_player(control))?;
+                Entrant::new(Some(text), &deal, player)
             }
         };
-        sides.iter().zip(own_settings).map(entrant).collect()
+        sides.iter().zip(all).map(entrant).collect()
     }
 }

@@ -33,8 +33,8 @@ settings! {
 impl EstimateSettings {
     /// Works until the budget is spent or a stop is requested.
     pub fn run(&self, control: &Control) -> Result<Estimate> {
-        if let Some((deal, player)) = self.player.outside_bot(control)? {
-            return self.estimate(deal, &AnyPlayer::new(player), control);
+        if let Some((deal, player)) = self.player.other_player(control)? {
+            return self.estimate(deal, &player, control);
         }
         let setup = self.player.setup(control)?;
         self.estimate(setup.deal(), &setup.bot(), control)

@@ -23,6 +23,7 @@ mod compare;
 mod estimate;
 mod labeller;
 mod models;
+mod objective;
 mod play;
 mod player;
 mod resume;
@@ -33,6 +34,7 @@ mod training;
 mod twenty48_analyze;
 mod twenty48_play;
 mod twenty48_train;
+mod versus;
 
 pub use analyze::AnalyzeSettings;
 pub use bot::BotSettings;
@@ -48,5 +50,6 @@ pub use training::TrainingSettings;
 pub use twenty48_analyze::{Analyze2048Report, Analyze2048Settings};
 pub use twenty48_play::{Play2048Report, Play2048Settings};
 pub use twenty48_train::{DqnSettings, NTupleSettings, Training2048Settings, train_2048};
+pub use versus::VersusSettings;
 
 pub use crate::keywords::Keywords;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Place, Result, quote};
 use crate::model::container::Title;
-use crate::model::{DEFAULT_MODEL, Feature, Model};
+use crate::model::{DEFAULT_MODEL, Feature, Model, Strategy};
 use crate::run::Control;
 use crate::twenty48;
 
@@ -17,7 +17,8 @@ pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
     let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
     let others: Vec<_> = twenty48::BUILTINS.into_iter().map(|name| twenty48_json(&find(name))).collect();
-    json!({"default": DEFAULT_MODEL, "models": tetris, "2048": others})
+    let strategies = [Strategy::attack(), Strategy::score()].each_ref().map(strategy_json);
+    json!({"default": DEFAULT_MODEL, "models": tetris, "objectives": strategies, "2048": others})
 }
 
 /// The JSON of `quadrop models NAME`, for a model of either game. If it is neither's, the error is Tetris's.
@@ -27,6 +28,9 @@ pub fn list_models() -> Value {
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub fn describe_model(name: &str) -> Result<Value> {
+    if let Some(strategy) = Strategy::find(name)? {
+        return Ok(strategy_json(&strategy));
+    }
     let other = |error| twenty48::Model::find(name).map(|model| twenty48_json(&model)).map_err(|_| error);
     Model::find(name).map(|model| tetris_json(&model)).or_else(other)
 }
@@ -53,6 +57,20 @@ fn tetris_json(model: &Model) -> Value {
     }
     if !model.warnings().is_empty() {
         fields["warnings"] = model.warnings().into();
+    }
+    fields
+}
+
+fn strategy_json(strategy: &Strategy) -> Value {
+    let mut fields = json!({
+        "name": strategy.name(),
+        "objective": strategy.goal().to_string(),
+        "shape": format!("{} terms", strategy.weights().count()),
+        "source": strategy.source(),
+        "weights": strategy.weights().collect::<Value>(),
+    });
+    if !strategy.warnings().is_empty() {
+        fields["warnings"] = strategy.warnings().into();
     }
     fields
 }

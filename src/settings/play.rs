@@ -56,8 +56,8 @@ impl PlaySettings {
     ) -> Result<Attempt<BatchReport>> {
         let settings = self.resumed(false, control)?;
         settings.check(control)?;
-        if let Some((deal, player)) = settings.player.outside_bot(control)? {
-            return settings.play(deal, &AnyPlayer::new(player.checked()?), control, on_game);
+        if let Some((deal, player)) = settings.player.other_player(control)? {
+            return settings.play(deal, &player, control, on_game);
         }
         let setup = settings.player.setup(control)?;
         settings.play(setup.deal(), &setup.bot(), control, on_game)

@@ -11,7 +11,7 @@ use crate::formats::queue;
 use crate::game::{Randomizer, Seed};
 use crate::keywords::numbers::count;
 use crate::keywords::{choices, settings};
-use crate::model::{DEFAULT_MODEL, Model};
+use crate::model::{DEFAULT_MODEL, Goal, Model};
 use crate::run::{Control, Deal, Setup, TbpPlayer};
 use crate::search::{Beam, Lookahead};
 
@@ -64,6 +64,12 @@ settings! {
     pub struct PlayerSettings {
         /// A built-in model's name, or a model file.
         model: Option<String>,
+        /// What to play for. It picks the default model and its search.
+        objective: Option<Goal>,
+        /// For attack, the moves that are scored for each one that is made.
+        nodes: Option<u64>,
+        /// For score, the price on risk.
+        safety: Option<f64>,
         /// Short for `preview` and `chance`, which override it.
         preset: Option<Preset>,
         /// Known pieces after the current one that the search uses.
@@ -94,14 +100,18 @@ impl PlayerSettings {
         self.preset == Some(Preset::Java)
     }
 
-    /// These settings, with `shared` filling in those that are missing and that suit their kind of player.
+    /// These settings, with `shared` filling in those that are missing.
     pub(super) fn over(self, shared: &Self) -> Self {
-        let is_bot = self.outside.bot.is_some();
-        let shared = if is_bot { shared.without_search() } else { shared.clone() };
+        let shared = shared.clone();
+        // A side's own budget outranks a shared one of the other kind.
+        let nodes = self.nodes.or(shared.nodes.filter(|_| self.outside.think.is_none()));
         // A side's own preset outranks a shared preview or chance.
         let inherits_depth = self.preset.is_none();
         Self {
             model: self.model.or(shared.model),
+            objective: self.objective.or(shared.objective),
+            nodes,
+            safety: self.safety.or(shared.safety),
             preset: self.preset.or(shared.preset),
             preview: self.preview.or(shared.preview.filter(|_| inherits_depth)),
             chance: self.chance.or(shared.chance.filter(|_| inherits_depth)),
@@ -109,8 +119,8 @@ impl PlayerSettings {
             search: self.search.or(shared.search),
             simulations: self.simulations.or(shared.simulations),
             outside: BotSettings {
-                think: self.outside.think.or(shared.outside.think.filter(|_| is_bot)),
-                patience: self.outside.patience.or(shared.outside.patience.filter(|_| is_bot)),
+                think: self.outside.think.or(shared.outside.think.filter(|_| nodes.is_none())),
+                patience: self.outside.patience.or(shared.outside.patience),
                 bot: self.outside.bot,
             },
             game: GameSettings {
@@ -127,7 +137,7 @@ impl PlayerSettings {
     }
 
     /// What a user's own player shares with models: their games, and the preview.
-    fn without_search(&self) -> Self {
+    pub(super) fn without_search(&self) -> Self {
         let Self { preview, outside, mut game, mut randomizer, pieces, machine, .. } = self.clone();
         if self.is_java() {
             game.rules.get_or_insert(JAVA_RULES.to_owned());
@@ -163,7 +173,7 @@ impl PlayerSettings {
         }
     }
 
-    fn lookahead(&self) -> Result<Lookahead> {
+    pub(super) fn lookahead(&self) -> Result<Lookahead> {
         let (preview, chance) = match self.preset.unwrap_or(Preset::Expectimax) {
             Preset::Greedy | Preset::Java => (0, 0),
             Preset::TwoPiece => (1, 0),
@@ -190,6 +200,13 @@ impl PlayerSettings {
             "this needs a model; {} is for play, estimate and watch, and a side of a comparison is bot=COMMAND",
             Setting("bot")
         );
+        if let Some(strategy) = self.strategy(control)? {
+            return Err(invalid!(
+                "this needs a model that plays to survive, and not for {}",
+                strategy.goal()
+            ));
+        }
+        self.refuse_other_objectives(Goal::Survive)?;
         self.outside.refuse_strays()?;
         let Deal { rules, randomizer, seed } = self.deal(control)?;
         let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };
@@ -233,14 +250,14 @@ impl PlayerSettings {
     fn refuse_search(&self) -> Result<()> {
         let given = [
             ("model", self.model.is_some()),
-            ("preset", self.preset.is_some()),
-            ("chance", self.chance.is_some()),
-            ("beam", self.beam.is_some()),
-            ("search", self.search.is_some()),
-            ("simulations", self.simulations.is_some()),
+            ("objective", self.objective.is_some()),
+            ("nodes", self.nodes.is_some()),
+            ("safety", self.safety.is_some()),
             ("backend", self.machine.backend.is_some()),
         ];
-        if let Some((name, _)) = given.into_iter().find(|&(_, is_given)| is_given) {
+        if let Some(name) =
+            given.into_iter().find(|given| given.1).map(|given| given.0).or(self.search_setting())
+        {
             return Err(invalid!(
                 "{} is for a model, and cannot go with a player of your own",
                 Setting(name)

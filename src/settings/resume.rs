@@ -10,7 +10,7 @@ use crate::files;
 use crate::formats::checkpoint::{self, Checkpoint, Run, Text, Words};
 use crate::game::{End, Outcome};
 use crate::keywords::Keywords;
-use crate::model::{FORMER_DEFAULT_MODEL, Model};
+use crate::model::{FORMER_DEFAULT_MODEL, Model, Strategy};
 use crate::run::{Batch, Control};
 use crate::text::{grouped, shell_word};
 
@@ -38,7 +38,9 @@ impl PlayerSettings {
 }
 
 fn names_a_file(setting: &str, word: &Path) -> bool {
-    setting == "pieces" || setting == "model" && Model::builtin(&word.to_string_lossy()).is_err()
+    let name = word.to_string_lossy();
+    setting == "pieces"
+        || setting == "model" && Model::builtin(&name).is_err() && Strategy::builtin(&name).is_none()
 }
 
 impl PlaySettings {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::{Keywords, MachineSettings, PlayerSettings};
-use crate::error::{Result, Setting, ensure};
-use crate::run::AnyPlayer;
+use super::{BotSettings, Keywords, MachineSettings, PlayerSettings};
+use crate::error::{Place, Result, Setting, ensure, quote};
+use crate::model::Goal;
+use crate::run::{AnyPlayer, Control};
 
-/// One of the players of a comparison.
+/// One of the players of a comparison or a match.
 ///
 /// ```
 /// use quadrop::settings::{CompareSettings, Keywords, Side};
@@ -28,9 +29,74 @@ pub enum Side {
     Own(AnyPlayer),
 }
 
+impl Side {
+    pub(super) fn own(&self) -> Option<&AnyPlayer> {
+        if let Self::Own(player) = self { Some(player) } else { None }
+    }
+
+    /// Says which side an error is about.
+    pub(super) fn blame<T>(&self, result: Result<T>) -> Result<T> {
+        match self {
+            Self::Text(text) => result.at(quote(text)),
+            Self::Own(_) => result,
+        }
+    }
+}
+
 impl PlayerSettings {
+    /// Each side's whole settings, where these are shared, or `None` for a player of the user's own. If any side is a
+    /// bot or attacks, the rules default to guideline for all.
+    pub(super) fn of_sides(&self, sides: &[Side], control: &Control) -> Result<Vec<Option<Self>>> {
+        let [model, bot] = ["model", "bot"].map(Setting);
+        ensure!(self.model.is_none(), "each side names its own model, so leave out {model}");
+        ensure!(self.outside.bot.is_none(), "a bot is a side, written bot=COMMAND, so leave out {bot}");
+        let read = |side: &Side| match side {
+            Side::Text(text) => side.blame(Self::of_side(text)).map(Some),
+            Side::Own(_) => Ok(None),
+        };
+        let all = sides.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let has = |goal| all.iter().flatten().any(|own| own.goal(control) == goal);
+        let has_bot = has(None);
+        for goal in [Goal::Attack, Goal::Score].into_iter().filter(|&goal| !has(Some(goal))) {
+            let (nodes, safety) =
+                (self.nodes.filter(|_| goal == Goal::Attack), self.safety.filter(|_| goal == Goal::Score));
+            Self { nodes, safety, ..Self::default() }.refuse_other_objectives(Goal::Survive)?;
+        }
+        let think = self.outside.think.filter(|_| !has(Some(Goal::Attack)));
+        (!has_bot).then(|| BotSettings { think, ..self.outside.clone() }.refuse_strays()).transpose()?;
+        let shared = if has_bot || has(Some(Goal::Attack)) { self.for_bots() } else { self.clone() };
+        Ok(all
+            .into_iter()
+            .map(|own| own.map(|own| own.clone().over(&shared.suiting(own.goal(control)))))
+            .collect())
+    }
+
+    /// What a side plays for. An outside bot does not say.
+    fn goal(&self, control: &Control) -> Option<Goal> {
+        let strategy = Self { objective: None, ..self.clone() }.strategy(control).ok().flatten();
+        self.outside.bot.is_none().then(|| strategy.map_or(Goal::Survive, |strategy| strategy.goal()))
+    }
+
+    /// Whether it is an outside bot or an attacker, which use all the previews that they are given.
+    pub(super) fn sees_far(&self, control: &Control) -> bool {
+        self.goal(control).is_none_or(|goal| goal == Goal::Attack)
+    }
+
+    /// Those of these shared settings that mean something to a side with this goal.
+    fn suiting(&self, goal: Option<Goal>) -> Self {
+        let (is_attacker, is_bot) = (goal == Some(Goal::Attack), goal.is_none());
+        let mut own = if is_attacker || is_bot { self.without_search() } else { self.clone() };
+        own.outside.think = self.outside.think.filter(|_| is_bot || is_attacker && self.nodes.is_none());
+        own.outside.patience = self.outside.patience.filter(|_| is_bot);
+        own.machine.backend = self.machine.backend.filter(|_| !is_bot);
+        own.objective = self.objective.filter(|_| !is_bot);
+        own.nodes = self.nodes.filter(|_| is_attacker);
+        own.safety = self.safety.filter(|_| goal == Some(Goal::Score));
+        own
+    }
+
     /// Reads a [`Side::Text`].
-    pub(super) fn of_side(text: &str) -> Result<Self> {
+    fn of_side(text: &str) -> Result<Self> {
         let mut keywords = Keywords::default();
         // A file's name may hold commas and `=` too, so the longest start that names a file is the model.
         let ends = text.match_indices(',').map(|comma| comma.0).chain([text.len()]);

@@ -11,9 +11,9 @@ use crate::game::{Randomizer, Rules};
 use crate::keywords::{Keywords, settings};
 use crate::learn::{
     CrossEntropy, DEFAULT_HEIGHT, Genetic, Imitation, Method, ModelOptions, Named, NetKind, OnStage,
-    Recorded, Reinforce, Report, Td, Trainer,
+    Recorded, Reinforce, Report, Td, Trainer, Tuner,
 };
-use crate::model::Model;
+use crate::model::{Goal, Model, Strategy};
 use crate::run::Control;
 
 /// Trains a Tetris model by `td`, `ga`, `ce`, `reinforce` or `imitate`. The keywords are those of the method's
@@ -54,6 +54,8 @@ settings! {
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     pub struct NetSettings {
+        /// What it learns to play for. Only `ce` can train for attack or for score.
+        objective: Option<Goal>,
         /// The kind of model.
         net: Option<NetKind>,
         /// The inputs: names of features or of sets, separated by commas.
@@ -84,6 +86,9 @@ impl NetSettings {
         control: &Control,
         on_stage: OnStage,
     ) -> Result<Report> {
+        if let Some(goal) = self.objective.filter(|&goal| goal != Goal::Survive) {
+            return Err(invalid!("only the method ce trains for {} {goal}", Setting("objective")));
+        }
         let options = training.options(self.game.seed, control)?;
         let recorded = match &method {
             Method::Imitation(Imitation { data, .. }) if !data.is_empty() => {
@@ -181,7 +186,8 @@ impl GaSettings {
 }
 
 settings! {
-    /// `quadrop train ce`, which runs [`CrossEntropy`].
+    /// `quadrop train ce`, which runs [`CrossEntropy`], or for attack or score a [`Tuner`]. That writes a file for
+    /// [`Strategy::load`], and its report has no model.
     ///
     /// ```
     /// let error = quadrop::settings::CeSettings::default().run(&quadrop::Control::new()).unwrap_err();
@@ -196,13 +202,50 @@ settings! {
         population: Option<usize>,
         /// The noise added to each weight at the start.
         noise: Option<f64>,
+        /// For attack or score, the pieces that a candidate plays.
+        max_pieces: Option<u64>,
+        /// For attack, the nodes of each move's search.
+        nodes: Option<u64>,
+        /// For attack, the rows of garbage that arrive in 30 frames.
+        garbage: Option<f64>,
     }
 }
 
 impl CeSettings {
     pub(crate) fn train(&self, control: &Control, on_stage: OnStage) -> Result<Report> {
-        let &Self { population, noise, .. } = self;
+        if let Some(goal) = self.model.objective.filter(|&goal| goal != Goal::Survive) {
+            return self.tune(goal, control, on_stage);
+        }
+        let &Self { population, noise, max_pieces, nodes, garbage, .. } = self;
+        if let Some((name, _)) =
+            (Self { max_pieces, nodes, garbage, ..Self::default() }).keywords().entries().first()
+        {
+            return Err(invalid!("{} needs another {} than survive", Setting(name), Setting("objective")));
+        }
         self.model.train(CrossEntropy { population, noise }.into(), &self.training, control, on_stage)
+    }
+
+    fn tune(&self, goal: Goal, control: &Control, on_stage: OnStage) -> Result<Report> {
+        let NetSettings { init, game, .. } = &self.model;
+        let keywords = self.model.keywords();
+        let mut names = keywords.entries().iter().map(|entry| entry.0.as_str());
+        if let Some(name) = names.find(|name| !["objective", "init", "seed"].contains(name)) {
+            return Err(invalid!(
+                "{} {goal} has its own terms and game, so it takes no {}",
+                Setting("objective"),
+                Setting(name)
+            ));
+        }
+        let find = |name: &str| {
+            Strategy::find(name)?.ok_or_else(|| invalid!("{} has no weights for {goal}", quote(name)))
+        };
+        let mut tuner = Tuner::of(goal);
+        (tuner.options, tuner.init) =
+            (self.training.options(game.seed, control)?, named("init", init, find)?);
+        (tuner.population, tuner.noise) = (self.population, self.noise);
+        (tuner.pieces, tuner.nodes, tuner.garbage) = (self.max_pieces, self.nodes, self.garbage);
+        tuner.init.iter().flat_map(|init| init.value.warnings()).for_each(|warning| control.warn(warning));
+        tuner.run_with_stages(&self.training.machine.control(control), on_stage).map(Report::without_model)
     }
 }
 

@@ -20,10 +20,21 @@ fn start(rows: &[u16], queue: &str, hold: Option<&str>) -> String {
 
 const SUGGEST: &str = r#"{"type": "suggest"}"#;
 
-/// The bot's replies after its `info`, and its warnings.
+/// The surviving bot's replies after its `info`, and its warnings. The attacker must warn alike, and answer as often.
 fn converse(lines: &[&str]) -> (Vec<Value>, String) {
+    let [surviving, attacking] =
+        ["tbp --objective survive", "tbp --nodes 1000"].map(|bot| talk_to(bot, lines));
+    let shape = |(replies, warnings): &(Vec<Value>, String)| {
+        let has_moves = |reply: &Value| reply["moves"].as_array().map(Vec::is_empty);
+        (replies.iter().map(has_moves).collect::<Vec<_>>(), warnings.lines().count())
+    };
+    assert_eq!(shape(&surviving), shape(&attacking));
+    surviving
+}
+
+fn talk_to(bot: &str, lines: &[&str]) -> (Vec<Value>, String) {
     let desk = Desk::new();
-    let mut child = desk.spawn("tbp");
+    let mut child = desk.spawn(bot);
     child.stdin.take().unwrap().write_all((lines.join("\n") + "\n").as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let replies = json_lines(&String::from_utf8(output.stdout).unwrap());
@@ -143,6 +154,19 @@ fn cells_above_the_visible_rows_are_played_around() {
     let (replies, _) = converse(&[&start(&[0b11; 39], "IT", None), SUGGEST]);
     let moves = replies[0]["moves"].as_array().unwrap();
     assert!(moves.len() == 20 && moves.iter().all(|step| number(&step["location"]["x"]) >= 2.0));
+}
+
+#[test]
+fn the_bot_attacks_by_default_and_counts_on_the_streak_that_it_is_told() {
+    for (back_to_back, attack) in [("false", 4), ("true", 5)] {
+        let start = start(&SLOT, "T", Some("O"))
+            .replace("\"back_to_back\":false", &format!("\"back_to_back\":{back_to_back}"));
+        let (replies, _) = talk_to("tbp --model strategy-v1.txt", &[&start, SUGGEST]);
+        assert_eq!(replies[0]["moves"][0]["spin"], "full");
+        assert!(replies[0]["move_info"]["extra"].as_str().unwrap().starts_with(&format!("{attack} attack")));
+    }
+    let (replies, _) = talk_to("tbp", &[&start(&[], "TIOSZ", None), SUGGEST]);
+    assert!(replies[0]["move_info"]["extra"].as_str().unwrap().contains("attack in the next"));
 }
 
 #[test]

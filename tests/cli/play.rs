@@ -134,7 +134,7 @@ fn every_model_names_its_source_and_trained_ones_their_command() {
         let (name, source) = (model["name"].as_str().unwrap(), model["source"].as_str().unwrap());
         let is_repeatable = source.contains("quadrop train td") && source.contains("--steps");
         assert!(
-            source.len() > 20 && ["patterns", "mlp", "mlp8"].contains(&name) == is_repeatable,
+            source.len() > 20 && ["patterns", "mlp", "mlp8", "sz"].contains(&name) == is_repeatable,
             "{name}: {source}"
         );
     }

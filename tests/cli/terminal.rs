@@ -156,3 +156,38 @@ fn a_watched_game_of_2048_is_the_one_that_play_plays() {
     terminal.assert_restored(0);
     terminal.shows(&format!("after {} moves", terminal.0.json("2048 play --model random")["moves"]));
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_match_is_watched_and_replayed_with_both_boards_and_their_garbage() {
+    let terminal =
+        Terminal::open(Desk::new(), [80, 24], "", "watch attack,nodes=1500 lee,preset=greedy --speed 500");
+    let screen = terminal.shows("attack,nodes=1500 wins");
+    assert!(screen.matches("Waiting").count() == 2 && terminal.has_piece_colours(), "{screen}");
+    terminal.press("q");
+    terminal.assert_restored(0);
+
+    let desk = Desk::new();
+    let waits = |at: &u64| desk.json(&format!("replay match-v2.rec --at {at}"))["b"]["waiting"] != 0;
+    let at = (1..).find(waits).unwrap();
+    let terminal = Terminal::open(desk, [80, 24], "", &format!("replay match-v2.rec --at {}", at - 1));
+    terminal.shows("won by A");
+    terminal.press("Right");
+    terminal.shows("▐");
+    terminal.press("] q");
+    terminal.assert_restored(0);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_attacker_can_be_watched_and_gives_hints() {
+    for (line, text) in [
+        ("watch --objective attack --nodes 500", "Attack 0"),
+        ("human --objective attack --nodes 100 --hint", "<>"),
+    ] {
+        let terminal = Terminal::open(Desk::new(), [80, 24], "", line);
+        terminal.shows(text);
+        terminal.press("q");
+        terminal.assert_restored(0);
+    }
+}

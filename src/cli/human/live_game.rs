@@ -9,9 +9,9 @@ use crate::cli::tui::{self, App, Screen};
 use crate::error::Result;
 use crate::formats::recording::Chunk;
 use crate::formats::scene::{Scene, Tile};
-use crate::game::{Board, Columns, End, Game, Key, Limit, Piece, Placement, Player, Pose, Turn};
-use crate::run::{Journal, Setup};
-use crate::search::{Bot, RankedMove};
+use crate::game::{Board, Columns, End, Game, Key, Limit, Piece, Placement, Player, Pose, Rules, Turn};
+use crate::run::{Advisor, Deal, Journal};
+use crate::search::RankedMove;
 
 /// How many of the next pieces are shown.
 const PREVIEW: usize = 3;
@@ -32,8 +32,8 @@ pub(super) struct LiveGame {
     pub game: Game,
     pub journal: Journal,
     pub decisions: Vec<Decision>,
-    setup: Setup,
-    bot: Bot,
+    rules: Rules,
+    advisor: Advisor,
     scene: Scene,
     /// The legal moves of this turn, best first.
     ranked: Vec<RankedMove>,
@@ -58,13 +58,19 @@ impl Player for Chosen {
 }
 
 impl LiveGame {
-    pub(super) fn new(setup: Setup, journal: Journal, gravity: f64, shows_hint: bool) -> Result<Self> {
+    pub(super) fn new(
+        deal: &Deal,
+        advisor: Advisor,
+        journal: Journal,
+        gravity: f64,
+        shows_hint: bool,
+    ) -> Result<Self> {
         let mut table = Self {
-            game: setup.game(0),
+            game: deal.game(0),
             journal,
             decisions: Vec::new(),
-            bot: setup.bot(),
-            setup,
+            advisor,
+            rules: deal.rules,
             scene: Scene::default(),
             ranked: Vec::new(),
             pose: None,
@@ -86,14 +92,11 @@ impl LiveGame {
 
     fn start_turn(&mut self) -> Result<()> {
         self.pose = None;
-        let Some(turn) = self.game.turn(self.bot.preview().max(PREVIEW), Limit::NONE) else { return Ok(()) };
+        let Some(turn) = self.game.turn(self.advisor.profile.preview.max(PREVIEW), Limit::NONE) else {
+            return Ok(());
+        };
         let (&current, next) = turn.queue().split_first().expect("a turn has a piece");
-        self.ranked = self.bot.rank_as(
-            self.setup.lookahead.with_preview(next.len()),
-            turn.rules(),
-            turn.board(),
-            turn.supply,
-        )?;
+        self.ranked = self.advisor.rank(&turn)?;
         (self.held, self.next, self.can_hold) =
             (turn.held(), next.iter().copied().take(PREVIEW).collect(), true);
         if self.ranked.is_empty() {
@@ -105,7 +108,7 @@ impl LiveGame {
 
     /// Where rules check no path, a piece starts in the top rows, or above the stack if that is higher.
     fn spawn(&self, piece: Piece) -> Option<Pose> {
-        let (rules, stack) = (self.setup.rules, self.board().rows().len());
+        let (rules, stack) = (self.rules, self.board().rows().len());
         match rules.steers() {
             true => rules.spawn(&Columns::of(self.board()), piece),
             false => Some(Pose::spawn(piece, stack.max(rules.height() - 2) as i32)),
@@ -123,7 +126,7 @@ impl LiveGame {
     fn steer(&mut self, key: Key) -> bool {
         let columns = Columns::of(self.board());
         let is_open =
-            |m: Placement| self.setup.rules.has_tucks() || columns.landing(m.shape(), m.x()) <= m.y.into();
+            |m: Placement| self.rules.has_tucks() || columns.landing(m.shape(), m.x()) <= m.y.into();
         let moved = self
             .pose
             .and_then(|pose| pose.after(self.board(), key))
@@ -181,13 +184,13 @@ impl App for LiveGame {
             }
         }
         let mut panel =
-            vec![self.setup.rules.to_string().bold().into(), if self.paused { "Paused" } else { "" }.into()];
+            vec![self.rules.to_string().bold().into(), if self.paused { "Paused" } else { "" }.into()];
         panel.extend(tui::counters(self.game.outcome()));
         panel.extend(tui::pieces("Next".to_owned(), &self.next));
         panel
             .extend(self.held.into_iter().flat_map(|held| tui::pieces("Held (c swaps)".to_owned(), &[held])));
         let help = "←→↓ move  ↑ z turn  space drop  h hint  p pause  q quit";
-        Ok(Screen { scene, rows: self.setup.rules.height(), spare_rows: 3, panel, help })
+        Ok(Screen { scene, rows: self.rules.height(), spare_rows: 3, panel, help })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

@@ -12,12 +12,14 @@ use super::{Status, tui};
 use crate::error::Result;
 use crate::formats::recording::Header;
 use crate::game::Seed;
-use crate::run::{Control, Journal};
+use crate::run::{Conditions, Control, Journal};
 use crate::settings::PlayerSettings;
 use crate::text::{grouped, printable, shell_word};
 
 /// How many moves the review shows.
 const REVIEWED: usize = 3;
+/// An attacker searches every move of a turn, and the next piece must not wait for it.
+const HINT_NODES: u64 = 2000;
 
 /// Play in the terminal. The game is recorded, and ends with a review of its costliest moves
 ///
@@ -41,29 +43,35 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let player = PlayerSettings::from(self.player.clone());
+        let mut player = PlayerSettings::from(self.player.clone());
+        let specialist = player.specialist(&Control::new())?;
+        if specialist.is_some_and(|(_, advisor)| advisor.attacker().is_some())
+            && player.outside.think.is_none()
+        {
+            player.nodes.get_or_insert(HINT_NODES);
+        }
         player.machine.control(&Control::new()).install(|| self.play(&player, console))
     }
 
     fn play(self, player: &PlayerSettings, console: &Console) -> Result<Status> {
-        let mut setup = player.setup(&console.warnings())?;
+        let (mut deal, advisor) = player.advisor(&console.warnings())?;
         tui::require("human")?;
         if player.game.seed.is_none() {
-            setup.seed = Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
+            deal.seed = Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
         }
         let is_free = |path: &PathBuf| !path.exists() && !Journal::partial_path(path).exists();
         let free_name =
             || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
         let path = self.record.clone().unwrap_or_else(free_name);
         player.refuse_to_overwrite_inputs([&self.record])?;
-        let mut settings = setup.conditions().identity();
+        let mut settings = Conditions { deal: deal.clone(), player: advisor.profile.clone() }.identity();
         settings.retain(|name, _| {
             ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
         });
         let journal =
             Journal::start(&path, Header { settings, player: "human".to_owned() }, &console.warnings())?;
 
-        let mut live = LiveGame::new(setup, journal, self.gravity, self.hint)?;
+        let mut live = LiveGame::new(&deal, advisor, journal, self.gravity, self.hint)?;
         let status = tui::run(&mut live, console);
         let LiveGame { game, journal, decisions, .. } = live;
         let outcome = game.outcome();

@@ -1,5 +1,7 @@
 //! `quadrop replay`.
 
+mod cursor;
+mod duel;
 mod viewer;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use super::console::{Console, note};
 use super::{Status, tui};
 use crate::cli::flags::positive;
 use crate::error::{Result, ensure};
+use crate::formats::recording::is_match;
 use crate::game::Outcome;
 use crate::keywords::numbers::count;
 use crate::run::{RecordedGame, Recording};
@@ -29,7 +32,7 @@ const EXPORTED: u64 = 100;
     quadrop replay game.rec --from 1000 --to 1100 --gif game.gif\n  quadrop replay game.rec --trace game.jsonl"
 )]
 pub(super) struct Args {
-    /// A recording from `play --record` or `human`
+    /// A recording from `play --record`, `versus --record` or `human`
     file: PathBuf,
     /// Check every move against the reference simulator
     #[arg(long, conflicts_with_all = ["game", "at", "last", "to", "gif", "fumen", "trace"])]
@@ -65,6 +68,9 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
+        if is_match(&self.file) {
+            return self.run_match(console);
+        }
         let mut recording = Recording::open(&self.file)?;
         if recording.is_cut() {
             note(format_args!("warning: {} is cut off; reading it up to the cut", self.name()));

@@ -4,12 +4,16 @@ use super::SessionFlags;
 use crate::cli::flags::{GameFlags, MachineFlags, choice};
 use crate::game::Randomizer;
 use crate::learn::NetKind;
+use crate::model::Goal;
 use crate::settings::{NetSettings, TrainingSettings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 #[command(mut_arg("height", |arg| arg.help("Rows on the board, from 4 to 24 [default: 10]")))]
 pub(super) struct ModelFlags {
+    /// What it learns to play for. Only ce can train for attack or score [default: survive]
+    #[arg(long, ignore_case = true, value_parser = choice::<Goal>())]
+    objective: Option<Goal>,
     /// The kind of model
     #[arg(long, ignore_case = true, value_parser = choice::<NetKind>())]
     net: Option<NetKind>,
@@ -33,10 +37,10 @@ pub(super) struct ModelFlags {
 
 impl ModelFlags {
     pub(super) fn settings(self, session: &SessionFlags) -> (TrainingSettings, NetSettings) {
-        let Self { net, features, layers, init, game, randomizer, machine } = self;
+        let Self { objective, net, features, layers, init, game, randomizer, machine } = self;
         (
             session.settings(machine),
-            NetSettings { net, features, layers, init, game: game.into(), randomizer },
+            NetSettings { objective, net, features, layers, init, game: game.into(), randomizer },
         )
     }
 }

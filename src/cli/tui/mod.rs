@@ -1,5 +1,6 @@
 //! The terminal interface that `watch`, `human` and `replay` share.
 
+mod duel;
 mod pace;
 mod screen;
 
@@ -11,6 +12,7 @@ use ratatui::Frame;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::widgets::{Paragraph, Wrap};
 
+pub(super) use self::duel::Duel;
 pub(super) use self::pace::Pace;
 pub(super) use self::screen::{Screen, counters, pieces};
 use super::Status;

@@ -10,7 +10,7 @@ use crate::formats::scene::{Scene, Tile};
 use crate::game::{Outcome, Piece, Pose, WIDTH};
 use crate::text::grouped;
 
-const BOARD_WIDTH: u16 = 2 * WIDTH as u16 + 2;
+pub(super) const BOARD_WIDTH: u16 = 2 * WIDTH as u16 + 2;
 const LEAST_WIDTH: u16 = 64;
 /// The lines of the panel that must be seen. The rest show if there is room.
 const LEAST_PANEL: u16 = 12;
@@ -58,6 +58,15 @@ pub(in crate::cli) fn counters(outcome: &Outcome) -> [Line<'static>; 3] {
         .map(|(name, count)| format!("{name:<7}{}", grouped(count)).into())
 }
 
+/// The lowest `shown` rows, from the top down, of a board that is `height` high.
+pub(super) fn board_lines(scene: &Scene, height: usize, shown: usize) -> Vec<Line<'static>> {
+    let tile = |x, y| match scene.tile(x, y) {
+        Tile::Empty if y >= height => "  ".into(),
+        tile => span(tile),
+    };
+    (0..shown).rev().map(|y| (0..WIDTH).map(|x| tile(x, y)).collect()).collect()
+}
+
 impl super::Draw for Screen {
     fn least_size(&self) -> (u16, u16) {
         (LEAST_WIDTH, (self.rows as u16 + 2).max(LEAST_PANEL) + 1)
@@ -66,11 +75,7 @@ impl super::Draw for Screen {
     fn draw(&self, frame: &mut Frame) {
         let area = frame.area();
         let rows = (self.rows + self.spare_rows).min(usize::from(area.height) - 3);
-        let tile = |x, y| match self.scene.tile(x, y) {
-            Tile::Empty if y >= self.rows => "  ".into(),
-            tile => span(tile),
-        };
-        let lines: Vec<Line> = (0..rows).rev().map(|y| (0..WIDTH).map(|x| tile(x, y)).collect()).collect();
+        let lines = board_lines(&self.scene, self.rows, rows);
         frame.render_widget(
             Paragraph::new(lines).block(Block::bordered()),
             Rect::new(0, 0, BOARD_WIDTH, rows as u16 + 2),

@@ -1,5 +1,6 @@
 //! `quadrop watch`.
 
+mod duel;
 mod outside;
 
 use std::time::Duration;
@@ -16,16 +17,21 @@ use crate::error::Result;
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{Board, Columns, Game, Limit, Outcome, Piece, Player, Rules, Supply, Turn};
 use crate::keywords::numbers::count;
-use crate::run::{Conditions, Setup};
+use crate::run::{Conditions, Setup, Stop, TbpPlayer};
 use crate::search::{Bot, Lookahead, RankedMove};
-use crate::settings::PlayerSettings;
+use crate::settings::{PlayerSettings, VersusSettings};
 use crate::text::{grouped, printable};
 
-/// Watch the bot play in the terminal
+/// Watch the bot play in the terminal, alone or in a match
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quadrop watch --rules guideline --speed 5")]
+#[command(
+    after_help = "Examples:\n  quadrop watch --rules guideline --speed 5\n  quadrop watch attack patterns"
+)]
 #[command(mut_args(show_bot))]
 pub(super) struct Args {
+    /// Two players, as for `versus`
+    #[arg(value_names = ["A", "B"], num_args = 2)]
+    sides: Vec<String>,
     /// Pieces a second at the start
     #[arg(long, value_name = "X", default_value_t = 4.0, value_parser = positive)]
     speed: f64,
@@ -85,8 +91,20 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let player = PlayerSettings::from(self.player.clone());
         let control = player.machine.control(&console.warnings());
-        if let Some((deal, bot)) = player.outside_bot(&control)? {
-            return outside::watch(&deal, self.game, bot, Pace::new(self.speed, self.paused), console);
+        let (pace, stop) = (Pace::new(self.speed, self.paused), Stop::default());
+        if let Ok(sides) = self.sides.clone().try_into() {
+            return duel::watch(
+                &VersusSettings { player, ..Default::default() },
+                sides,
+                self.game,
+                pace,
+                console,
+            );
+        } else if let Some((deal, bot)) = player.outside_bot(&control)? {
+            let bot = (bot.stop(stop.clone()), TbpPlayer::rest as fn(&mut _));
+            return outside::watch(&deal, self.game, bot, &stop, pace, console);
+        } else if let Some((deal, advisor)) = player.specialist(&control)? {
+            return outside::watch(&deal, self.game, (advisor.player(), |_| ()), &stop, pace, console);
         }
         control.install(|| self.play(player.setup(&control)?, console))
     }

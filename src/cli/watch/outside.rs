@@ -1,4 +1,4 @@
-//! `quadrop watch` with an outside bot. It is asked on a thread of its own, so keys work while it thinks or stalls.
+//! `quadrop watch` with an outside bot, or a player for attack or score. It is asked on a thread of its own, so keys work while it thinks or stalls.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -14,7 +14,7 @@ use crate::cli::tui::{self, App, Pace, Screen};
 use crate::error::{Error, Result};
 use crate::formats::scene::{Scene, Tile};
 use crate::game::{End, Game, Limit, Placement, Player};
-use crate::run::{Conditions, Deal, Stop, TbpPlayer};
+use crate::run::{Conditions, Deal, Stop};
 use crate::text::printable;
 
 /// How long the screen waits for a move that is due.
@@ -41,15 +41,21 @@ struct Table {
     answers: Receiver<Result<Answer>>,
 }
 
-pub(super) fn watch(deal: &Deal, game: u64, bot: TbpPlayer, pace: Pace, console: &Console) -> Result<Status> {
+/// `rest` is called while nobody wants the bot's next move, and `stop` is requested at the end.
+pub(super) fn watch<P: Player + Send>(
+    deal: &Deal,
+    game: u64,
+    (bot, rest): (P, fn(&mut P)),
+    stop: &Stop,
+    pace: Pace,
+    console: &Console,
+) -> Result<Status> {
     tui::require("watch")?;
-    let stop = Stop::default();
-    let bot = bot.stop(stop.clone());
     let (conditions, game) = (deal.played_by(&bot)?, deal.game(game));
     let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
     _ = questions.send(game.clone());
     thread::scope(|scope| {
-        scope.spawn(move || answer(bot, &asked, &answered));
+        scope.spawn(move || answer(bot, rest, &asked, &answered));
         let table = Table { game, scene: Scene::default(), next: None, failure: None, questions, answers };
         let mut watch = Watch { conditions, pace, table };
         let status = tui::run(&mut watch, console);
@@ -59,14 +65,19 @@ pub(super) fn watch(deal: &Deal, game: u64, bot: TbpPlayer, pace: Pace, console:
     })
 }
 
-fn answer(mut bot: TbpPlayer, questions: &Receiver<Game>, answers: &Sender<Result<Answer>>) {
+fn answer<P: Player>(
+    mut bot: P,
+    rest: fn(&mut P),
+    questions: &Receiver<Game>,
+    answers: &Sender<Result<Answer>>,
+) {
     loop {
         match questions.recv_timeout(IDLE) {
             Ok(mut game) => {
                 let placement = game.step(&mut bot, Limit::NONE);
                 _ = answers.send(bot.failure().map_or(Ok((game, placement)), Err));
             }
-            Err(RecvTimeoutError::Timeout) => bot.rest(),
+            Err(RecvTimeoutError::Timeout) => rest(&mut bot),
             Err(RecvTimeoutError::Disconnected) => return,
         }
     }
@@ -107,6 +118,8 @@ impl App for Watch {
         };
         let mut panel = vec![printable(&self.conditions.player.name).bold().into(), state.into()];
         panel.extend(tui::counters(&outcome));
+        panel
+            .extend(self.conditions.deal.rules.steers().then(|| format!("Attack {}", outcome.attack).into()));
         panel.extend(table.game.turn(1, Limit::NONE).iter().flat_map(hand));
         let scene = match table.next {
             Some((_, Some(placement))) => table.scene.clone().with(placement, Tile::Ghost(placement.piece())),

@@ -16,6 +16,8 @@ use crate::game::{Board, Columns, End, Outcome, Piece, Placement, Rules, State};
 
 const MAGIC: &[u8] = crate::files::RECORDING_MAGIC;
 const VERSION: u8 = 1;
+/// A match has the same header and frames, with other contents.
+pub(crate) const MATCH_VERSION: u8 = 2;
 /// The most moves in a chunk.
 pub(crate) const CHUNK_MOVES: usize = 4096;
 const ENDS: [End; 4] = [End::Unfinished, End::TopOut, End::NoMove, End::Cap];
@@ -39,6 +41,12 @@ pub(crate) struct Chunk {
     pub end: End,
 }
 
+/// Whether a file is the recording of a match.
+#[cfg(feature = "cli")]
+pub(crate) fn is_match(path: &Path) -> bool {
+    crate::files::start(path).strip_prefix(MAGIC).is_some_and(|rest| rest.first() == Some(&MATCH_VERSION))
+}
+
 /// A length, a payload and its checksum.
 pub(crate) fn frame(payload: &[u8]) -> Vec<u8> {
     [&(payload.len() as u32).to_le_bytes(), payload, &crc32fast::hash(payload).to_le_bytes()].concat()
@@ -47,7 +55,11 @@ pub(crate) fn frame(payload: &[u8]) -> Vec<u8> {
 impl Header {
     /// The start of a file.
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        [MAGIC, &[VERSION], &frame(&serde_json::to_vec(self).expect("the keys are strings"))].concat()
+        self.to_bytes_as(VERSION)
+    }
+
+    pub(crate) fn to_bytes_as(&self, version: u8) -> Vec<u8> {
+        [MAGIC, &[version], &frame(&serde_json::to_vec(self).expect("the keys are strings"))].concat()
     }
 
     fn rules(&self) -> Result<Rules> {

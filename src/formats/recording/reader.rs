@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{Chunk, Entry, Header, MAGIC, VERSION};
+use super::{Chunk, Entry, Header, MAGIC, MATCH_VERSION, VERSION};
 use crate::error::{Error, Place, Result, ensure, invalid, io_error};
 use crate::game::Rules;
 use crate::text;
@@ -27,22 +27,34 @@ impl Reader {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         Reader::new(BufReader::new(File::open(path).map_err(io_error(path))?), path)
     }
+
+    pub(crate) fn of_match(path: &Path) -> Result<Self> {
+        Reader::of_version(BufReader::new(File::open(path).map_err(io_error(path))?), path, MATCH_VERSION)
+    }
 }
 
 impl<R: Read + Seek> Reader<R> {
     /// Reads the header. Errors call the source `name`.
-    pub(super) fn new(mut source: R, name: &Path) -> Result<Self> {
-        let (header, offset) = read_header(&mut source, name).in_file(name)?;
+    pub(super) fn new(source: R, name: &Path) -> Result<Self> {
+        Self::of_version(source, name, VERSION)
+    }
+
+    fn of_version(mut source: R, name: &Path, version: u8) -> Result<Self> {
+        let (header, offset) = read_header(&mut source, name, version).in_file(name)?;
         let rules = header.rules().in_file(name)?;
         Ok(Self { source, name: name.to_owned(), header, rules, offset, is_cut: false })
     }
 
     /// The next chunk in the file.
     pub(crate) fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        self.next_frame()?.map(|payload| Chunk::parse(&payload).in_file(&self.name)).transpose()
+    }
+
+    pub(crate) fn next_frame(&mut self) -> Result<Option<Vec<u8>>> {
         match read_frame(&mut self.source, self.offset, &self.name).in_file(&self.name)? {
             Frame::Whole(payload) => {
                 self.offset += payload.len() as u64 + 8;
-                Chunk::parse(&payload).in_file(&self.name).map(Some)
+                Ok(Some(payload))
             }
             last => {
                 self.is_cut = matches!(last, Frame::Cut);
@@ -81,15 +93,20 @@ impl<R: Read + Seek> Reader<R> {
 }
 
 /// The header, and the bytes up to its end.
-fn read_header(source: &mut impl Read, name: &Path) -> Result<(Header, u64)> {
+fn read_header(source: &mut impl Read, name: &Path, wanted: u8) -> Result<(Header, u64)> {
     let start = read_up_to(source, MAGIC.len() + 1, name)?;
     let Some(&[version]) = start.strip_prefix(MAGIC) else {
         return Err(invalid!("this is not a recording; `quadrop play` can make one"));
     };
     ensure!(
-        version == VERSION,
-        "this recording has format version {version}, and quadrop reads version {VERSION}"
+        [VERSION, MATCH_VERSION].contains(&version),
+        "this recording has format version {version}, and quadrop reads versions {VERSION} and {MATCH_VERSION}"
     );
+    ensure!(
+        wanted == version || version == VERSION,
+        "this is the recording of a match, which only `replay` opens"
+    );
+    ensure!(wanted == version, "this is a recording of one player, and not of a match");
     let Frame::Whole(json) = read_frame(source, start.len() as u64, name)? else {
         return Err(invalid!("this recording is cut off before its first move"));
     };

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::files;
 use crate::formats::checkpoint::BatchState;
 use crate::formats::plot;
-use crate::game::{Limit, Outcome, Randomizer};
+use crate::game::{Limit, Outcome, Randomizer, Streak};
 use crate::run::{Conditions, Deal};
 
 /// The games of a [`Batch`]. It serialises to the JSON of `quadrop play`.
@@ -38,6 +38,8 @@ pub struct BatchReport {
     pub evaluations: u64,
     /// The share of moves on which the search averaged over an unknown piece, unless no move was played.
     pub chance_share: Option<f64>,
+    /// Under guideline rules, the attack for each piece, unless no move was played.
+    pub attack_per_piece: Option<f64>,
     /// The time taken, with that before a checkpoint.
     pub seconds: f64,
     pub(crate) conditions: Conditions,
@@ -66,8 +68,13 @@ pub struct FinishedGame<'a> {
     /// The batch's seed, or with the Java randomizer the game's own.
     pub seed: u64,
     /// How it ended.
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "without_attack")]
     pub outcome: &'a Outcome,
+}
+
+/// A game that an earlier release began must end with the JSON that it would have had there.
+fn without_attack<S: Serializer>(outcome: &&Outcome, serializer: S) -> Result<S::Ok, S::Error> {
+    Outcome { attack: 0, streak: Streak::NONE, ..**outcome }.serialize(serializer)
 }
 
 impl<'a> FinishedGame<'a> {
@@ -82,7 +89,10 @@ impl BatchReport {
         let BatchState { stack_heights, evaluations, chance, clears, seconds, games } = state;
         let (summary, chance_share) = (Summary { clears, ..Summary::of(&games) }, chance.share());
         let (first_game, limit) = (batch.first_game, batch.cap());
+        // A version 1 checkpoint counted no attack, and its moves are not among these.
+        let has_attack = batch.deal.rules.steers() && chance.moves > 0;
         Self {
+            attack_per_piece: has_attack.then(|| summary.attack as f64 / chance.moves as f64),
             finished: summary.losses + summary.capped == batch.games,
             games,
             summary,
@@ -111,6 +121,9 @@ impl BatchReport {
             "mean_lines": summary.mean_lines,
             "mean_score": summary.mean_score,
             "clears": summary.clears,
+            "points_per_line": (summary.lines > 0).then(|| summary.mean_score / summary.mean_lines),
+            "attack": self.conditions.deal.rules.steers().then_some(summary.attack),
+            "attack_per_piece": self.attack_per_piece,
             "finished": self.finished,
             "losses": summary.losses,
             "forfeits": summary.forfeits,

@@ -28,6 +28,8 @@ pub struct Summary {
     pub pieces: u64,
     /// Their lines.
     pub lines: u64,
+    /// Their attack, which only guideline rules count.
+    pub attack: u64,
     /// The games that were lost.
     pub losses: u64,
     /// Those of them that were lost [by forfeit](End::Forfeit).
@@ -61,6 +63,7 @@ impl Summary {
             games: games.len() as u64,
             pieces: games.iter().map(|game| game.pieces).sum(),
             lines,
+            attack: games.iter().fold(0, |total, game| game.attack.saturating_add(total)),
             losses,
             forfeits: count(|end| end == End::Forfeit),
             capped: count(|end| end == End::Cap),

@@ -405,7 +405,8 @@ impl Case {
             return scene.same(what, choice.is_some(), best.is_some());
         };
         scene.close(what, bot.value(choice.score), best, tolerance)?;
-        let turn = Turn { rules: self.rules, board: &self.board, columns: &Columns::of(&self.board), supply };
+        let columns = Columns::of(&self.board);
+        let turn = Turn::alone(self.rules, &self.board, &columns, supply);
         scene.same(
             format_args!("the move that {player} plays for {queue:?}"),
             bot.choose(&turn),

@@ -14,7 +14,7 @@ use crate::error::{Place, Result, ensure, invalid, io_error};
 use crate::files::{self, Lock, RECORDING_MAGIC};
 use crate::formats::checkpoint::{Clears, check_settings};
 use crate::formats::recording::{CHUNK_MOVES, Chunk, Entry, Header, Recording};
-use crate::game::{End, Outcome};
+use crate::game::{End, Outcome, Streak};
 use crate::run::Control;
 
 /// The setting under which a partial file names its checkpoint. That run alone may drop the moves since its last save.
@@ -201,7 +201,8 @@ fn copy_moves(
         })?;
         chunk.end = target.end;
         check_recorded(
-            chunk.replay(recording.rules, |_, _| ())? == Outcome { held: None, ..*target },
+            chunk.replay(recording.rules, |_, _| ())?
+                == Outcome { held: None, attack: 0, streak: Streak::NONE, ..*target },
             game,
             name,
         )?;

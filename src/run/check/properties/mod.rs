@@ -3,6 +3,7 @@
 mod evaluators;
 mod mcts;
 mod patterns;
+mod versus;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,0 +1,91 @@
+//! `quadrop versus`.
+
+use std::path::PathBuf;
+
+use super::Status;
+use super::console::Console;
+use super::flags::{PlayerFlags, show_bot};
+use crate::error::Result;
+use crate::keywords::numbers::count;
+use crate::run::{MatchReport, Sprt};
+use crate::settings::{Side, VersusSettings};
+use crate::text::{grouped, printable, rounded};
+
+/// Play a match in which two players send each other garbage
+///
+/// The rules are guideline, and games come in pairs that swap their pieces. An attacker or a bot sees 4 previews.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  quadrop versus attack patterns --games 20 --record match.rec\n  \
+    quadrop versus attack bot=./my-bot --think 0.05\n  quadrop versus mine.txt attack --nodes 10k --sprt 0,50")]
+#[command(mut_args(show_bot), mut_arg("bot", |arg| arg.hide(true)))]
+#[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
+pub(super) struct Args {
+    /// A model with any flags of its own after commas, as in attack,nodes=10k, or bot=COMMAND with any before it
+    a: String,
+    /// Its opponent, written in the same way
+    b: String,
+    /// How many games [default: 100, or with --sprt at most 10k]
+    #[arg(long, value_name = "N", value_parser = count)]
+    games: Option<u64>,
+    /// A game is drawn once a side has placed this many pieces [default: 2000]
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_pieces: Option<u64>,
+    /// Stop once a sequential test can tell which of these two is nearer A's lead in Elo [alone: -50,50]
+    #[arg(long, value_name = "LOW,HIGH", num_args = 0..=1, default_missing_value = "-50,50", value_parser = str::parse::<Sprt>)]
+    sprt: Option<Sprt>,
+    /// Record every game, for `replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &Console) -> Result<Status> {
+        let Self { a, b, games, max_pieces, sprt, record, json, player } = self;
+        let settings = VersusSettings { games, max_pieces, sprt, record, player: player.into() };
+        let sides = [a, b];
+        let report = settings.run(&sides.clone().map(Side::Text), &console.control())?;
+        console.end_progress();
+        if json { console.print_serialized(&report) } else { console.print(describe(&report, &sides)) }?;
+        Ok(console.status())
+    }
+}
+
+fn describe(report: &MatchReport, sides: &[String; 2]) -> String {
+    if report.games.is_empty() {
+        return "Stopped before the first game was over".to_owned();
+    }
+    let mut lines = vec![report.conditions[0].deal.to_string()];
+    for (side, letter) in ["A", "B"].into_iter().enumerate() {
+        let forfeits = Some(report.forfeits()[side]).filter(|&count| count > 0);
+        let figures = match report.attack_per_piece()[side] {
+            attack if attack.is_nan() => "it placed no piece".to_owned(),
+            attack => {
+                format!("{attack:.3} attack a piece, {} pieces/s", rounded(report.pieces_per_second()[side]))
+            }
+        };
+        lines.push(format!(
+            "{letter}: {}\n   {} wins, {figures}{}",
+            printable(&sides[side]),
+            grouped(report.wins()[side]),
+            forfeits.map_or(String::new(), |count| format!(", {count} forfeits"))
+        ));
+    }
+    let ([a, b], [low, high]) = (report.wins(), report.ci95().map(|share| 100.0 * share));
+    lines.push(format!(
+        "{a} to {b}, with {} drawn: A's share is {:.1}% (95% interval {low:.1} to {high:.1})",
+        report.draws(),
+        100.0 * report.share()
+    ));
+    lines.extend(report.sprt.map(|sprt| {
+        let answer = report
+            .decision()
+            .map_or("neither yet", |is_high| if is_high { "the higher" } else { "the lower" });
+        format!("Of the leads {sprt} in Elo, the test accepts {answer}")
+    }));
+    lines.join("\n")
+}

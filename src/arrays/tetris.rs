@@ -148,7 +148,7 @@ impl TetrisEnvironment {
     /// Under guideline rules, sends attacks at random that average this many rows a piece, up to 3. Each waits for one
     /// move, whose own attack cancels it. A game ends if garbage lifts the stack out of the observed rows.
     pub fn garbage(self, garbage: f64) -> Result<Self> {
-        ensure!(self.rules.steers(), "{} is for guideline rules", Setting("garbage"));
+        self.rules.require_guideline(Setting("garbage"))?;
         check_range("garbage", garbage, 0.0..=Stream::MOST).map(|()| Self { garbage, ..self })
     }
 
@@ -160,7 +160,7 @@ impl TetrisEnvironment {
     /// Under guideline rules, how many placements are listed as actions. The default is 192, and 680 is enough for
     /// any board.
     pub fn actions(self, actions: usize) -> Result<Self> {
-        ensure!(self.rules.steers(), "{} is for guideline rules", Setting("actions"));
+        self.rules.require_guideline(Setting("actions"))?;
         check_range("actions", actions, 1..=MOST_MOVES).map(|()| Self { actions, ..self })
     }
 

@@ -92,6 +92,12 @@ impl Rules {
         self.kind == Kind::Guideline
     }
 
+    /// Refuses `what`, unless these are guideline rules.
+    pub(crate) fn require_guideline(self, what: impl fmt::Display) -> Result<()> {
+        ensure!(self.steers(), "{what} is for guideline rules, not {}", self.name());
+        Ok(())
+    }
+
     /// Whether the rule set comes with hold and tucks, which a user can then turn off.
     #[inline(always)]
     pub(crate) fn offers_hold_and_tucks(self) -> bool {

@@ -161,7 +161,7 @@ impl Question {
     pub(crate) fn answer_attack(&self, attacker: &Attacker) -> Result<Analysis> {
         let Self { position, conditions, rated, .. } = self;
         let (rules, board, columns) = (conditions.deal.rules, &position.board, &Columns::of(&position.board));
-        ensure!(rules.steers(), "attack is for guideline rules, not {}", rules.name());
+        rules.require_guideline("attack")?;
         let (moves, plan) =
             rank_attacks(&mut attacker.clone(), &Turn::alone(rules, board, columns, self.supply()))?;
         let route = |&RankedMove { placement, cleared, .. }: &RankedMove| {

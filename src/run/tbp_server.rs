@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Control, Deal, TbpBot};
-use crate::error::{Error, Result, ensure, invalid, io_error};
+use crate::error::{Error, Result, invalid, io_error};
 use crate::formats::tbp::Request;
 use crate::game::Rules;
 use crate::search::Bot;
@@ -31,7 +31,7 @@ pub fn serve_tbp(
     mut output: impl Write + Send,
     control: &Control,
 ) -> Result<()> {
-    ensure!(rules.steers(), "the protocol is for guideline rules, not {}", rules.name());
+    rules.require_guideline("the protocol")?;
     let mut bot = TbpBot::new(&Deal::new(rules).played_by(bot)?.setup()?);
     let mut requests = Requests::new(input);
     control.install(|| {

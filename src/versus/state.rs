@@ -35,7 +35,7 @@ pub struct State {
 impl State {
     /// An empty board under guideline rules. `seed` fixes the holes of its garbage.
     pub fn new(rules: Rules, seed: Seed) -> Result<Self> {
-        ensure!(rules.steers(), "versus play is for guideline rules, not {}", rules.name());
+        rules.require_guideline("versus play")?;
         let (game, columns) = Default::default();
         Ok(Self { rules, game, columns, streak: Streak::NONE, garbage: Garbage::new(seed) })
     }

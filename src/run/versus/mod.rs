@@ -116,8 +116,7 @@ impl Match {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let rules = self.deal.rules;
-        ensure!(rules.steers(), "a match is for guideline rules, not {}", rules.name());
+        self.deal.rules.require_guideline("a match")?;
         ensure!(self.deal.is_random(), "a match needs random pieces, not a given sequence");
         check_range("games", self.games, 1..=1_000_000)?;
         check_range("max_pieces", self.max_pieces, 1..=1_000_000)

@@ -83,6 +83,14 @@ impl Bout {
         self.seats[0].pieces + self.seats[1].pieces
     }
 
+    /// Raises a side's garbage that is due, and returns the event if there was any.
+    pub(crate) fn rise(&mut self, side: usize, frame: u32) -> Option<Event> {
+        let seat = &mut self.seats[side];
+        let holes = seat.state.rise(frame.into());
+        seat.scene.raise(&holes);
+        (!holes.is_empty()).then_some(Event::Rise { side: side as u8, frame, holes })
+    }
+
     /// Follows an event, unless it breaks the rules, and returns a move's strike.
     pub(crate) fn follow(&mut self, event: &Event) -> Result<Strike> {
         let (Event::Hold { side, .. } | Event::Lock { side, .. } | Event::Rise { side, .. }) = *event;

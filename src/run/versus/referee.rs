@@ -86,12 +86,7 @@ impl Referee {
                 (pace::clearing(&strike), Step::Rise)
             }
             Step::Rise => {
-                let seat = &mut self.bout.seats[side];
-                let holes = seat.state.rise(frame.into());
-                if !holes.is_empty() {
-                    seat.scene.raise(&holes);
-                    self.events.push(Event::Rise { side: side as u8, frame, holes });
-                }
+                self.events.extend(self.bout.rise(side, frame));
                 (pace::SPAWN, Step::Choose)
             }
         };

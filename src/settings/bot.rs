@@ -52,11 +52,16 @@ impl BotSettings {
         Ok(Some(player))
     }
 
-    /// For a job in which no bot plays.
+    /// For a job with no bot and no attacker.
     pub(super) fn refuse_strays(&self) -> Result<()> {
-        let [think, patience] = ["think", "patience"].map(Setting);
+        let think = Setting("think");
         ensure!(self.think.is_none(), "{think} is for an outside bot or for attack, and there is neither");
-        ensure!(self.patience.is_none(), "{patience} is for an outside bot, and there is none");
+        self.refuse_patience()
+    }
+
+    /// For a job with no bot.
+    pub(super) fn refuse_patience(&self) -> Result<()> {
+        ensure!(self.patience.is_none(), "{} is for an outside bot, and there is none", Setting("patience"));
         Ok(())
     }
 }

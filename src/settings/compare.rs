@@ -1,5 +1,6 @@
 //! The settings of `compare`.
 
+use super::side::Sides;
 use super::{BudgetSettings, PlayerSettings, Side};
 use crate::error::Result;
 use crate::keywords::settings;
@@ -49,9 +50,7 @@ impl CompareSettings {
     }
 
     fn entrants(&self, sides: &[Side], control: &Control) -> Result<Vec<Entrant>> {
-        let all = self.player.of_sides(sides, control)?;
-        let sees_far = all.iter().flatten().any(|settings| settings.sees_far(control));
-        let shared = if sees_far { self.player.for_bots() } else { self.player.clone() };
+        let Sides { shared, each } = self.player.of_sides(sides, None, control)?;
         let entrant = |(side, settings): (&Side, Option<PlayerSettings>)| match side {
             Side::Own(player) => Entrant::new(None, &shared.deal(control)?, player.clone()),
             Side::Text(text) => {
@@ -59,6 +58,6 @@ impl CompareSettings {
                 Entrant::new(Some(text), &deal, player)
             }
         };
-        sides.iter().zip(all).map(entrant).collect()
+        sides.iter().zip(each).map(entrant).collect()
     }
 }

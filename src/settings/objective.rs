@@ -18,8 +18,7 @@ impl PlayerSettings {
                 _ => None,
             });
         };
-        let is_lent = control.models.iter().any(|lent| lent.0 == *name);
-        let strategy = if is_lent { None } else { Strategy::find(name)? };
+        let strategy = self.named_strategy(control)?;
         let own = strategy.as_ref().map_or(Goal::Survive, Strategy::goal);
         if let Some(goal) = self.objective.filter(|&goal| goal != own) {
             // A name that is no model at all has a better error.
@@ -29,12 +28,23 @@ impl PlayerSettings {
         Ok(strategy)
     }
 
-    /// Refuses the settings that belong to another objective.
-    pub(super) fn refuse_other_objectives(&self, goal: Goal) -> Result<()> {
+    /// The model, if it is one for attack or for score.
+    pub(super) fn named_strategy(&self, control: &Control) -> Result<Option<Strategy>> {
+        let name = self.model.as_ref().filter(|&name| control.models.iter().all(|lent| lent.0 != *name));
+        name.map_or(Ok(None), |name| Strategy::find(name))
+    }
+
+    /// Refuses the settings that belong to none of these objectives.
+    pub(super) fn refuse_other_objectives(&self, goals: &[Goal]) -> Result<()> {
         for (name, is_given, own) in
             [("nodes", self.nodes.is_some(), Goal::Attack), ("safety", self.safety.is_some(), Goal::Score)]
         {
-            ensure!(!is_given || own == goal, "{} is for {} {own}", Setting(name), Setting("objective"));
+            ensure!(
+                !is_given || goals.contains(&own),
+                "{} is for {} {own}",
+                Setting(name),
+                Setting("objective")
+            );
         }
         Ok(())
     }
@@ -56,7 +66,7 @@ impl PlayerSettings {
         let strategy = if self.outside.bot.is_some() { None } else { self.strategy(control)? };
         let Some(strategy) = strategy else { return Ok(None) };
         strategy.warnings().iter().for_each(|warning| control.warn(warning));
-        self.refuse_other_objectives(strategy.goal())?;
+        self.refuse_other_objectives(&[strategy.goal()])?;
         if strategy.goal() == Goal::Score {
             self.outside.refuse_strays()?;
             let deal = self.deal(control)?;
@@ -66,7 +76,7 @@ impl PlayerSettings {
             return Ok(Some((deal, advisor)));
         }
         let deal = self.for_bots().deal(control)?;
-        ensure!(deal.rules.steers(), "attack is for guideline rules, not {}", deal.rules.name());
+        deal.rules.require_guideline("attack")?;
         Ok(Some((deal, Advisor::for_attack(self.attacker(&strategy)?))))
     }
 
@@ -76,7 +86,7 @@ impl PlayerSettings {
             return Err(invalid!("the attacking search takes {nodes} or {think}, and not {name}"));
         }
         exclusive(("nodes", self.nodes.is_some()), ("think", self.outside.think.is_some()))?;
-        super::BotSettings { think: None, ..self.outside.clone() }.refuse_strays()?;
+        self.outside.refuse_patience()?;
         let attacker = Attacker::new(strategy)?.backend(self.machine.backend.unwrap_or_default());
         let attacker = self.nodes.into_iter().try_fold(attacker, Attacker::nodes)?;
         let attacker = self.outside.think.into_iter().try_fold(attacker, Attacker::seconds)?;
@@ -91,19 +101,17 @@ impl PlayerSettings {
         }
     }
 
-    /// The player and its games, unless it is a model that plays to survive. An outside bot is started, as a check.
+    /// The player and its games, unless it is a model that plays to survive.
     pub(crate) fn other_player(&self, control: &Control) -> Result<Option<(Deal, AnyPlayer)>> {
-        match self.outside_bot(control)? {
-            Some((deal, bot)) => Ok(Some((deal, AnyPlayer::new(bot.checked()?)))),
-            None => Ok(self.specialist(control)?.map(|(deal, advisor)| (deal, advisor.player()))),
-        }
+        let is_other = self.outside.bot.is_some() || self.strategy(control)?.is_some();
+        is_other.then(|| self.any_player(control)).transpose()
     }
 
-    /// A player of any kind, and its games.
+    /// A player of any kind, and its games. An outside bot is started, as a check.
     pub(super) fn any_player(&self, control: &Control) -> Result<(Deal, AnyPlayer)> {
-        match self.other_player(control)? {
-            Some(other) => Ok(other),
-            None => self.setup(control).map(|setup| (setup.deal(), AnyPlayer::new(setup.bot()))),
+        match self.outside_bot(control)? {
+            Some((deal, bot)) => Ok((deal, AnyPlayer::new(bot.checked()?))),
+            None => self.advisor(control).map(|(deal, advisor)| (deal, advisor.player())),
         }
     }
 }

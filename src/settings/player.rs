@@ -206,7 +206,7 @@ impl PlayerSettings {
                 strategy.goal()
             ));
         }
-        self.refuse_other_objectives(Goal::Survive)?;
+        self.refuse_other_objectives(&[Goal::Survive])?;
         self.outside.refuse_strays()?;
         let Deal { rules, randomizer, seed } = self.deal(control)?;
         let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };

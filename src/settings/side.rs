@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{BotSettings, Keywords, MachineSettings, PlayerSettings};
+use super::{Keywords, MachineSettings, PlayerSettings};
 use crate::error::{Place, Result, Setting, ensure, quote};
 use crate::model::Goal;
 use crate::run::{AnyPlayer, Control};
@@ -43,43 +43,53 @@ impl Side {
     }
 }
 
+/// The settings of several sides.
+pub(super) struct Sides {
+    /// If any side is a bot or attacks, the rules default to guideline for all.
+    pub shared: PlayerSettings,
+    /// Each side's whole settings, or `None` for a player of the user's own.
+    pub each: Vec<Option<PlayerSettings>>,
+}
+
 impl PlayerSettings {
-    /// Each side's whole settings, where these are shared, or `None` for a player of the user's own. If any side is a
-    /// bot or attacks, the rules default to guideline for all.
-    pub(super) fn of_sides(&self, sides: &[Side], control: &Control) -> Result<Vec<Option<Self>>> {
+    /// Shares these settings among the sides. A bot or an attacker that is given no preview gets `far_preview`.
+    pub(super) fn of_sides(
+        &self,
+        sides: &[Side],
+        far_preview: Option<usize>,
+        control: &Control,
+    ) -> Result<Sides> {
         let [model, bot] = ["model", "bot"].map(Setting);
         ensure!(self.model.is_none(), "each side names its own model, so leave out {model}");
         ensure!(self.outside.bot.is_none(), "a bot is a side, written bot=COMMAND, so leave out {bot}");
         let read = |side: &Side| match side {
-            Side::Text(text) => side.blame(Self::of_side(text)).map(Some),
+            Side::Text(text) => side.blame(Self::of_side(text)).map(|own| Some((own.goal(control), own))),
             Side::Own(_) => Ok(None),
         };
         let all = sides.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let has = |goal| all.iter().flatten().any(|own| own.goal(control) == goal);
-        let has_bot = has(None);
-        for goal in [Goal::Attack, Goal::Score].into_iter().filter(|&goal| !has(Some(goal))) {
-            let (nodes, safety) =
-                (self.nodes.filter(|_| goal == Goal::Attack), self.safety.filter(|_| goal == Goal::Score));
-            Self { nodes, safety, ..Self::default() }.refuse_other_objectives(Goal::Survive)?;
+        let goals: Vec<_> = all.iter().flatten().filter_map(|side| side.0).collect();
+        let (has_bot, has_attacker) =
+            (goals.len() < all.iter().flatten().count(), goals.contains(&Goal::Attack));
+        self.refuse_other_objectives(&goals)?;
+        match (has_bot, has_attacker) {
+            (true, _) => {}
+            (false, true) => self.outside.refuse_patience()?,
+            (false, false) => self.outside.refuse_strays()?,
         }
-        let think = self.outside.think.filter(|_| !has(Some(Goal::Attack)));
-        (!has_bot).then(|| BotSettings { think, ..self.outside.clone() }.refuse_strays()).transpose()?;
-        let shared = if has_bot || has(Some(Goal::Attack)) { self.for_bots() } else { self.clone() };
-        Ok(all
-            .into_iter()
-            .map(|own| own.map(|own| own.clone().over(&shared.suiting(own.goal(control)))))
-            .collect())
+        let shared = if has_bot || has_attacker { self.for_bots() } else { self.clone() };
+        let whole = |(goal, own): (Option<Goal>, Self)| {
+            let whole = own.over(&shared.suiting(goal));
+            let sees_far = goal.is_none_or(|goal| goal == Goal::Attack);
+            Self { preview: whole.preview.or(far_preview.filter(|_| sees_far)), ..whole }
+        };
+        let each = all.into_iter().map(|side| side.map(whole)).collect();
+        Ok(Sides { shared, each })
     }
 
-    /// What a side plays for. An outside bot does not say.
+    /// What a side's model plays for. An outside bot does not say, and a model that cannot be read is refused later.
     fn goal(&self, control: &Control) -> Option<Goal> {
-        let strategy = Self { objective: None, ..self.clone() }.strategy(control).ok().flatten();
+        let strategy = self.named_strategy(control).ok().flatten();
         self.outside.bot.is_none().then(|| strategy.map_or(Goal::Survive, |strategy| strategy.goal()))
-    }
-
-    /// Whether it is an outside bot or an attacker, which use all the previews that they are given.
-    pub(super) fn sees_far(&self, control: &Control) -> bool {
-        self.goal(control).is_none_or(|goal| goal == Goal::Attack)
     }
 
     /// Those of these shared settings that mean something to a side with this goal.

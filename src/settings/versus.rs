@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::side::Sides;
 use super::{PlayerSettings, Side};
 use crate::error::{Result, Setting, ensure};
 use crate::keywords::settings;
@@ -43,10 +44,10 @@ impl VersusSettings {
     }
 
     pub(crate) fn prepare(&self, sides: &[Side; 2], control: &Control) -> Result<(Match, [AnyPlayer; 2])> {
-        let shared = self.player.for_bots();
+        let Sides { shared, each } = self.player.for_bots().of_sides(sides, Some(PREVIEW), control)?;
         let (deal, mut players) = (shared.deal(control)?, Vec::new());
-        for (side, settings) in sides.iter().zip(shared.of_sides(sides, control)?) {
-            let Some(mut settings) = settings else {
+        for (side, settings) in sides.iter().zip(each) {
+            let Some(settings) = settings else {
                 players.extend(side.own().cloned());
                 continue;
             };
@@ -58,9 +59,6 @@ impl VersusSettings {
                 Setting("rules"),
                 Setting("seed")
             );
-            if settings.sees_far(control) {
-                settings.preview.get_or_insert(PREVIEW);
-            }
             players.push(side.blame(settings.any_player(control))?.1);
         }
         let game = self.games.or(self.sprt.map(|_| 10_000)).into_iter().fold(Match::of(deal), Match::games);

@@ -9,7 +9,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use super::srs::{COMMON_KICKS, I_KICKS, KickTable, Kicks};
 use super::{Columns, Piece, Placement, WIDTH};
-use crate::simd::{Bits, Narrow, Simd};
+use crate::simd::{Bits, Narrow, Simd, apart};
 
 /// A column with its bottom row in the highest bit, of one board or of several.
 pub(crate) trait Mask:
@@ -26,6 +26,9 @@ pub(crate) trait Mask:
     fn plus(self, other: Self) -> Self;
 
     fn is_empty(self) -> bool;
+
+    /// See [`apart`].
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R;
 }
 
 impl Mask for u32 {
@@ -40,6 +43,11 @@ impl Mask for u32 {
     fn is_empty(self) -> bool {
         self == 0
     }
+
+    #[inline(always)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
 }
 
 impl<S: Simd> Mask for Narrow<S> {
@@ -53,6 +61,11 @@ impl<S: Simd> Mask for Narrow<S> {
     #[inline(always)]
     fn is_empty(self) -> bool {
         !self.any()
+    }
+
+    #[inline(always)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        self.simd.apart(work)
     }
 }
 
@@ -192,10 +205,12 @@ fn turned<M: Mask>(
 
 #[inline(always)]
 fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize, unknown: M) -> M {
-    let arrivals = kick::<M, 0>(kicks, sources, free, x)
-        | kick::<M, 1>(kicks, sources, free, x)
-        | kick::<M, 2>(kicks, sources, free, x);
-    unknown & (arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x))
+    apart!(unknown, {
+        let arrivals = kick::<M, 0>(kicks, sources, free, x)
+            | kick::<M, 1>(kicks, sources, free, x)
+            | kick::<M, 2>(kicks, sources, free, x);
+        unknown & (arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x))
+    })
 }
 
 /// The rows of column `x` that kick number `N` would move the piece to. A kick is tried only if none before it fits.

@@ -21,27 +21,29 @@ pub(crate) struct ReachAcross {
     kicked_last: Places,
 }
 
-/// The same cells, `right` columns and `up` rows away.
-#[inline(always)]
-fn moved<S: Simd>(cells: Wide<S>, [right, up]: [i32; 2]) -> Wide<S> {
-    let slid = match right {
-        -4 => cells.shift_elements_left::<4>(0),
-        -3 => cells.shift_elements_left::<3>(0),
-        -2 => cells.shift_elements_left::<2>(0),
-        -1 => cells.shift_elements_left::<1>(0),
-        0 => cells,
-        1 => cells.shift_elements_right::<1>(0),
-        2 => cells.shift_elements_right::<2>(0),
-        3 => cells.shift_elements_right::<3>(0),
-        _ => cells.shift_elements_right::<4>(0),
-    };
-    if up < 0 { slid << up.unsigned_abs() } else { slid >> up.unsigned_abs() }
+/// The same cells, `$right` columns and `$up` rows away. Both are constants, so only one slide is ever compiled.
+macro_rules! moved {
+    ($cells:expr, $right:expr, $up:expr) => {{
+        let slid = match const { $right } {
+            -4 => $cells.shift_elements_left::<4>(0),
+            -3 => $cells.shift_elements_left::<3>(0),
+            -2 => $cells.shift_elements_left::<2>(0),
+            -1 => $cells.shift_elements_left::<1>(0),
+            0 => $cells,
+            1 => $cells.shift_elements_right::<1>(0),
+            2 => $cells.shift_elements_right::<2>(0),
+            3 => $cells.shift_elements_right::<3>(0),
+            _ => $cells.shift_elements_right::<4>(0),
+        };
+        let rows = const { i32::unsigned_abs($up) };
+        if const { $up < 0 } { slid << rows } else { slid >> rows }
+    }};
 }
 
 /// Adds to `reached`, which is all free, whatever is free below it.
 #[inline(always)]
 fn fall<S: Simd>(free: Wide<S>, reached: Wide<S>) -> Wide<S> {
-    free & (reached | ((free + reached) ^ free))
+    apart!(free.simd, free & (reached | ((free + reached) ^ free)))
 }
 
 /// Where a turn takes `sources`, and where its last kick does. `WAY` is 0 for clockwise.
@@ -51,12 +53,16 @@ fn turn<S: Simd, const IS_I: bool, const FROM: usize, const WAY: usize>(
     free: Wide<S>,
 ) -> (Wide<S>, Wide<S>) {
     // Written out, so that every slide is a constant.
+    macro_rules! offset {
+        ($number:literal, $axis:literal) => {
+            (if IS_I { I_KICKS } else { COMMON_KICKS })[FROM][WAY][$number][$axis]
+        };
+    }
     macro_rules! kick {
         ($number:literal) => {{
-            let [right, up] = const { (if IS_I { I_KICKS } else { COMMON_KICKS })[FROM][WAY][$number] };
-            let arrivals = moved(sources, [right, up]) & free;
+            let arrivals = moved!(sources, offset!($number, 0), offset!($number, 1)) & free;
             if $number < 4 {
-                sources &= !moved(free, [-right, -up]);
+                sources &= !moved!(free, -offset!($number, 0), -offset!($number, 1));
             }
             arrivals
         }};
@@ -68,10 +74,11 @@ fn turn<S: Simd, const IS_I: bool, const FROM: usize, const WAY: usize>(
 /// Where a turn of either way arrives in each orientation, and where a last kick does.
 #[inline(always)]
 fn turns<S: Simd, const IS_I: bool>(reached: &[Wide<S>; 4], free: &[Wide<S>; 4]) -> [(Wide<S>, Wide<S>); 4] {
+    let simd = free[0].simd;
     macro_rules! into {
         ($to:literal, $before:literal, $after:literal) => {{
-            let clockwise = turn::<S, IS_I, $before, 0>(reached[$before], free[$to]);
-            let back = turn::<S, IS_I, $after, 1>(reached[$after], free[$to]);
+            let clockwise = apart!(simd, turn::<S, IS_I, $before, 0>(reached[$before], free[$to]));
+            let back = apart!(simd, turn::<S, IS_I, $after, 1>(reached[$after], free[$to]));
             (clockwise.0 | back.0, clockwise.1 | back.1)
         }};
     }
@@ -85,7 +92,7 @@ impl ReachAcross {
         let mut padded = [0; LANES];
         padded[..WIDTH].copy_from_slice(&columns.0);
         let (board, none, shapes) = (Wide::load_array(simd, padded), Wide::zero(simd), piece.shapes());
-        let beside = [board, moved(board, [-1, 0]), moved(board, [-2, 0]), moved(board, [-3, 0])];
+        let beside = [board, moved!(board, -1, 0), moved!(board, -2, 0), moved!(board, -3, 0)];
         let lanes = Wide::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
         let (mut free, mut reached) = ([none; 4], [none; 4]);
         for turns in 0..4 {
@@ -111,7 +118,7 @@ impl ReachAcross {
         loop {
             let mut grown = none;
             for turns in 0..4 {
-                let sideways = moved(reached[turns], [1, 0]) | moved(reached[turns], [-1, 0]);
+                let sideways = moved!(reached[turns], 1, 0) | moved!(reached[turns], -1, 0);
                 let next = fall(free[turns], reached[turns] | sideways & free[turns]);
                 (grown, reached[turns]) = (grown | next ^ reached[turns], next);
             }

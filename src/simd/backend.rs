@@ -21,11 +21,78 @@ pub(crate) enum Token {
     Neon(fearless_simd::Neon),
 }
 
+/// An instruction set that kernels are compiled for.
+pub(crate) trait Simd: fearless_simd::Simd {
+    /// See [`apart`].
+    #[inline(always)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+impl Simd for fearless_simd::Fallback {
+    #[inline(never)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Simd for fearless_simd::Sse4_2 {}
+#[cfg(target_arch = "x86_64")]
+impl Simd for fearless_simd::Avx2 {}
+#[cfg(target_arch = "x86_64")]
+impl Simd for fearless_simd::Avx512 {}
+#[cfg(target_arch = "aarch64")]
+impl Simd for fearless_simd::Neon {}
+
+/// Makes `$body` a function of its own on the scalar back end, and inlines it on the others.
+///
+/// That back end spells out every lane of every operation, and LLVM's time grows about as the square of a function's
+/// length. One whole kernel can take it minutes.
+macro_rules! apart {
+    ($simd:expr, $body:expr) => {
+        $simd.apart(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use apart;
+
+/// The same on every back end that splits a [`Wide`](super::Wide) vector, for a long stretch of work on those.
+macro_rules! wide_apart {
+    ($simd:expr, $body:expr) => {
+        $crate::simd::call_if_split(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use wide_apart;
+
+#[inline(always)]
+pub(crate) fn call_if_split<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn call<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                super::align_stack();
+                work()
+            },
+        )
+    }
+    if const { super::has_wide_registers::<S>() } { work() } else { call(simd, work) }
+}
+
 /// Compiles `$body` once for each instruction set, and runs the copy that `$backend` names.
 /// Every function that it calls with `$simd` must be `#[inline(always)]`.
 macro_rules! with_simd {
     ($backend:expr, $simd:ident => $body:expr) => {{
-        use $crate::simd::{Simd, Token};
+        use fearless_simd::Simd as _;
+        use $crate::simd::Token;
         match $backend.token() {
             Token::Scalar($simd) => $simd.vectorize(
                 #[inline(never)]
@@ -69,7 +136,7 @@ macro_rules! with_simd {
 pub(crate) use with_simd;
 
 /// The back end that needs no instruction set, for work that is done once.
-pub(crate) fn portable() -> impl fearless_simd::Simd {
+pub(crate) fn portable() -> impl Simd {
     fearless_simd::Fallback::new()
 }
 

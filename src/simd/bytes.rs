@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x32, i8x64, i16x32, u8x16, u8x32, u8x64, u64x4};
 
-use super::{Narrow, Wide, Words};
+use super::{Narrow, Simd, Wide, Words, apart};
 
 /// Sixteen bytes, to be looked up by number.
 pub(crate) type ByteTable<S> = u8x16<S>;
@@ -23,13 +23,13 @@ pub(crate) trait ByteLanes<S: Simd, const N: usize>:
     /// The entry of this repeated table for each lane's index, which is below 16.
     #[inline(always)]
     fn at(self, indexes: Self) -> Self {
-        self.swizzle_dyn_within_blocks(indexes)
+        apart!(self.token(), self.swizzle_dyn_within_blocks(indexes))
     }
 
     /// All ones in the lanes where a comparison holds, which is -1, and zero in the others.
     #[inline(always)]
     fn ones_where(simd: S, mask: Self::Mask) -> Self {
-        mask.select(Self::splat(simd, u8::MAX), Self::splat(simd, 0))
+        apart!(simd, mask.select(Self::splat(simd, u8::MAX), Self::splat(simd, 0)))
     }
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn column_lanes<S: Simd>(simd: S, columns: &[u32; 10], beyond: u32) -
 /// Turns ten columns, each with its bottom row in the highest bit, into sixteen rows.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(columns: Narrow<S>) -> Narrow<S> {
-    let (left, right) = row_bytes(columns).widen();
+    let (left, right) = apart!(columns.simd, row_bytes(columns)).widen();
     left | right << 2
 }
 

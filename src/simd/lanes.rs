@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i16x16, i16x32, i32x16, u8x16, u8x32, u8x64, u16x16, u32x16};
 
+use super::{Simd, apart};
+
 /// Boards in a vector. Narrower instruction sets use several registers for one vector.
 pub(crate) const LANES: usize = 16;
 
@@ -63,21 +65,23 @@ pub(crate) trait Bits<S: Simd>: SimdInt<S> {
     /// Every cell at or below the highest of these.
     #[inline(always)]
     fn and_below(self) -> Self {
-        self | (Self::zero(self.token()) - self)
+        apart!(self.token(), self | (Self::zero(self.token()) - self))
     }
 
     /// Every cell at or above the lowest of these.
     #[inline(always)]
     fn and_above(mut self) -> Self {
-        for step in 0..Self::ROWS.ilog2() {
-            self |= self >> (1 << step);
-        }
-        self
+        apart!(self.token(), {
+            for step in 0..Self::ROWS.ilog2() {
+                self |= self >> (1 << step);
+            }
+            self
+        })
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        self.simd_eq(Self::zero(self.token())).any_false()
+        apart!(self.token(), self.simd_eq(Self::zero(self.token())).any_false())
     }
 }
 
@@ -114,11 +118,13 @@ impl<S: Simd> Bits<S> for Narrow<S> {
     #[inline(always)]
     fn count_all<const N: usize>(vectors: [Self; N]) -> Words<S> {
         const { assert!(N * 8 <= u8::MAX as usize) };
-        let mut bytes = u8x32::splat(vectors[0].simd, 0);
-        for vector in vectors {
-            bytes += vector.to_bytes().count_ones();
-        }
-        bytes.pairwise_widening_add().bitcast()
+        apart!(vectors[0].simd, {
+            let mut bytes = u8x32::splat(vectors[0].simd, 0);
+            for vector in vectors {
+                bytes += vector.to_bytes().count_ones();
+            }
+            bytes.pairwise_widening_add().bitcast()
+        })
     }
 }
 
@@ -152,12 +158,14 @@ impl<S: Simd> Bits<S> for Wide<S> {
     #[inline(always)]
     fn count_all<const N: usize>(vectors: [Self; N]) -> Words<S> {
         const { assert!(N * 8 <= u8::MAX as usize) };
-        let mut bytes = u8x64::splat(vectors[0].simd, 0);
-        for vector in vectors {
-            bytes += vector.to_bytes().count_ones();
-        }
-        let (low, high) = bytes.pairwise_widening_add().pairwise_widening_add().split();
-        low.narrow(high).bitcast()
+        apart!(vectors[0].simd, {
+            let mut bytes = u8x64::splat(vectors[0].simd, 0);
+            for vector in vectors {
+                bytes += vector.to_bytes().count_ones();
+            }
+            let (low, high) = bytes.pairwise_widening_add().pairwise_widening_add().split();
+            low.narrow(high).bitcast()
+        })
     }
 }
 
@@ -165,7 +173,7 @@ impl<S: Simd> Bits<S> for Wide<S> {
 #[inline(always)]
 pub(crate) fn lookup<S: Simd>(table: [u8; 16], index: Words<S>) -> Words<S> {
     let table = u8x32::block_splat(u8x16::load_array(index.simd, table));
-    table.swizzle_dyn_within_blocks((index | 0x0f00).to_bytes()).bitcast()
+    apart!(index.simd, table.swizzle_dyn_within_blocks((index | 0x0f00).to_bytes()).bitcast())
 }
 
 /// Packs two words into each 32-bit lane, ready for [`weigh_pair`].

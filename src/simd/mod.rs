@@ -6,7 +6,7 @@ mod lanes;
 mod memory;
 
 pub use backend::Backend;
-pub(crate) use backend::{Token, portable, with_simd};
+pub(crate) use backend::{Simd, Token, apart, call_if_split, portable, wide_apart, with_simd};
 pub(crate) use bytes::{ByteLanes, ByteTable, Octets, column_lanes, row_bytes, transpose};
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{f32x8, f32x16, f64x8, i16x32, i32x16, u8x64};

@@ -102,7 +102,7 @@ impl Moves {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, rules: Rules, columns: &Columns, piece: Piece) {
         let Some(spawn) = rules.spawn(columns, piece) else { return };
-        self.reach.find(simd, columns, piece, spawn.y as u32, rules.height() as u32);
+        wide_apart!(simd, self.reach.find(simd, columns, piece, spawn.y as u32, rules.height() as u32));
         let mut len = self.len;
         for (rotation, shape) in piece.shapes().iter().enumerate() {
             let nibbles = shape.columns.iter().rev().fold(0, |all, &column| all << 4 | u64::from(column));
@@ -187,8 +187,8 @@ impl Moves {
                 strikes[lane] = Some(counted);
             }
             let combo = lines.min(1) * (i32::from(node.streak.combo) + 1);
-            let (stack, wide) =
-                (stack_score(boards, lifted, weights), wide_score(&boards, combo, lifted, weights));
+            let stack = wide_apart!(simd, stack_score(boards, lifted, weights));
+            let wide = wide_apart!(simd, wide_score(&boards, combo, lifted, weights));
 
             let most = (stack + stack_most).max(wide + wide_most) + node.earned;
             for lane in lanes(most.simd_gt(keeper.bar()).to_bitmask() & used | clears) {

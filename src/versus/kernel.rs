@@ -20,13 +20,13 @@ const LONGEST_COMBO: i32 = 19;
 
 #[inline(always)]
 fn count<S: Simd>(cells: Wide<S>) -> Counts<S> {
-    cells.count_ones().bitcast()
+    apart!(cells.simd, cells.count_ones().bitcast())
 }
 
 /// How far `value` is above `level`, or 0.
 #[inline(always)]
 fn excess<S: Simd>(value: Counts<S>, level: i32) -> Counts<S> {
-    (value - level).max(0)
+    apart!(value.simd, (value - level).max(0))
 }
 
 #[inline(always)]
@@ -100,7 +100,7 @@ fn sky<S: Simd>(boards: &Boards<S>) -> Boards<S> {
 #[inline(always)]
 fn cut_slot<S: Simd>(boards: &mut Boards<S>, weights: &Scaled) -> (Counts<S>, Wide<S>) {
     let (none, c) = (Wide::zero(boards[0].simd), *boards);
-    let (sky, [one, two, three]) = (sky(&c), rows_lacking(&c));
+    let (sky, [one, two, three]) = apart!(none.simd, (sky(&c), rows_lacking(&c)));
     let (mut slots, mut right, mut left) = ([none; WIDTH], [none; WIDTH], [none; WIDTH]);
     let (mut notches, mut any_slot, mut any_side) = (none, none, none);
     for x in 1..WIDTH - 1 {
@@ -146,7 +146,7 @@ fn cut_slot<S: Simd>(boards: &mut Boards<S>, weights: &Scaled) -> (Counts<S>, Wi
                 boards[x + 1] |= down | right[x] & side;
             }
         }
-        clear_lines(boards);
+        apart!(none.simd, clear_lines(boards));
     }
     (score, if_any(ready | side))
 }
@@ -155,8 +155,10 @@ fn cut_slot<S: Simd>(boards: &mut Boards<S>, weights: &Scaled) -> (Counts<S>, Wi
 /// sky over the nose and the column beyond.
 #[inline(always)]
 fn side_slots<S: Simd>(wall: Wide<S>, stem: Wide<S>, nose: Wide<S>, open: Wide<S>) -> Wide<S> {
-    let shaft = !stem >> 1 & !(stem | stem << 1 | stem << 2) & stem << 3;
-    shaft & !nose & nose << 1 & open << 2 & wall << 1 & wall >> 1
+    apart!(stem.simd, {
+        let shaft = !stem >> 1 & !(stem | stem << 1 | stem << 2) & stem << 3;
+        shaft & !nose & nose << 1 & open << 2 & wall << 1 & wall >> 1
+    })
 }
 
 /// The stack style's score. `lifted` is the garbage that will have risen beneath each board.
@@ -168,7 +170,7 @@ pub(super) fn stack_score<S: Simd>(mut boards: Boards<S>, lifted: Counts<S>, wei
     let mut score = squared(excess(middle, 11)) * weights[Term::Danger];
     let mut counted = !none;
     for _ in 0..2 {
-        let (slots, cut) = cut_slot(&mut boards, weights);
+        let (slots, cut) = wide_apart!(lifted.simd, cut_slot(&mut boards, weights));
         score += slots & counted.bitcast::<Counts<S>>();
         counted = cut;
         if !cut.any() {

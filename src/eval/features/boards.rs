@@ -19,6 +19,7 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
     wanted: FeatureSet,
     counts: &mut FeatureCounts,
 ) {
+    let simd = rows.simd;
     if wanted.meets(TOP) {
         let mut stack = columns[0];
         for column in columns {
@@ -29,19 +30,19 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
         counts.store(Feature::HEADROOM, rows - top);
     }
     if wanted.has(Feature::HOLES) {
-        counts.store(Feature::HOLES, V::count_all(hole_masks(columns)));
+        counts.store(Feature::HOLES, apart!(simd, V::count_all(hole_masks(columns))));
     }
     if wanted.meets(TRANSITIONS) {
-        transitions(columns, rows, counts);
+        apart!(simd, transitions(columns, rows, counts));
     }
     if wanted.has(Feature::WELLS) {
-        counts.store(Feature::WELLS, wells(columns, false));
+        counts.store(Feature::WELLS, apart!(simd, wells(columns, false)));
     }
     if wanted.has(Feature::WELL_RUNS) {
-        counts.store(Feature::WELL_RUNS, wells(columns, true));
+        counts.store(Feature::WELL_RUNS, apart!(simd, wells(columns, true)));
     }
     if wanted.meets(holes::FEATURES) {
-        holes::count(columns, wanted, counts);
+        apart!(simd, holes::count(columns, wanted, counts));
     }
     if wanted.has(Feature::EMPTIEST_COLUMN) {
         let mut fewest = rows;
@@ -55,7 +56,7 @@ pub(super) fn count<S: Simd, V: Bits<S>>(
         for x in 0..WIDTH {
             heights[x] = columns[x].and_below().count();
         }
-        surface::count(heights, rows, wanted, counts);
+        apart!(simd, surface::count(heights, rows, wanted, counts));
     }
 }
 

@@ -97,7 +97,7 @@ impl FeatureCounter {
         y: Words<S>,
         frame: Frame,
     ) {
-        let mut columns = place_and_clear::<S, V>(parent, vector, y, &mut self.counts);
+        let mut columns = apart!(y.simd, place_and_clear::<S, V>(parent, vector, y, &mut self.counts));
         if frame.hidden > 0 {
             for column in &mut columns {
                 // Rows can clear after the frame is set, so all that a lane holds may be hidden.
@@ -171,6 +171,12 @@ impl FeatureCounter {
                 columns[x][lane] = board.0[x];
             }
         }
+        self.count_lanes(&columns, ceilings);
+        &self.counts
+    }
+
+    /// Not generic, so that the kernel is compiled once for all callers.
+    fn count_lanes(&mut self, columns: &[[u32; LANES]; WIDTH], ceilings: [i16; LANES]) {
         with_simd!(self.backend, simd => {
             let mut vectors = [Wide::zero(simd); WIDTH];
             for x in 0..WIDTH {
@@ -178,6 +184,5 @@ impl FeatureCounter {
             }
             boards::count(vectors, Words::load_array(simd, ceilings), self.wanted, &mut self.counts);
         });
-        &self.counts
     }
 }

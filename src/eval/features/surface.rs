@@ -61,7 +61,7 @@ pub(super) fn count<S: Simd>(
         }
     }
     if wanted.meets(PERCHES) {
-        perches(&heights, &rises, rows, counts);
+        apart!(rows.simd, perches(&heights, &rises, rows, counts));
     }
 }
 
@@ -99,13 +99,15 @@ fn lowest<S: Simd, const N: usize>(
 ) -> Words<S> {
     let zero = Words::splat(heights[0].simd, 0);
     // Heights are turned upside down, so that a mismatch can be masked to zero.
-    let mut deepest = zero;
-    for x in 0..WIDTH - N {
-        let mut depth = Words::splat(zero.simd, 100) - heights[x];
-        for i in 0..N {
-            depth = rises[x + i].simd_eq(steps[i]).select(depth, zero);
+    apart!(zero.simd, {
+        let mut deepest = zero;
+        for x in 0..WIDTH - N {
+            let mut depth = Words::splat(zero.simd, 100) - heights[x];
+            for i in 0..N {
+                depth = rises[x + i].simd_eq(steps[i]).select(depth, zero);
+            }
+            deepest = deepest.max(depth);
         }
-        deepest = deepest.max(depth);
-    }
-    Words::splat(zero.simd, 100) - deepest
+        Words::splat(zero.simd, 100) - deepest
+    })
 }

@@ -122,7 +122,7 @@ pub(super) fn changes<S: Simd, V: ByteLanes<S, N>, const N: usize>(
         for side in 0..2 {
             let end = &run.ends[side];
             let ((touches, is_well), column, clearance) =
-                (beyond(simd, end, rows), load!(end.column), load!(end.clearance));
+                (apart!(simd, beyond(simd, end, rows)), load!(end.column), load!(end.clearance));
             let depth = row.saturating_sub(board.heights.at(column)).min(clearance);
             empty_runs += touches;
             was_well &= touches;

@@ -206,9 +206,9 @@ impl Sieve {
         board: &mut LowBoard,
         vectors: &[DropBytes<N>],
     ) {
-        let tables = Tables::<V>::new(simd, board.columns);
+        let tables = apart!(simd, Tables::<V>::new(simd, board.columns));
         for (drops, start) in vectors.iter().zip((0..SLOTS).step_by(N)) {
-            let changes = changes(simd, &tables, drops, SET);
+            let changes = apart!(simd, changes(simd, &tables, drops, SET));
             let is_illegal = (changes.y + V::load_array_ref(simd, &drops.height)).simd_gt(board.height as u8);
             board.evaluations += N as u64 - u64::from(is_illegal.to_bitmask().count_ones());
             changes.y.store_slice(&mut self.rows.0[start..][..N]);

@@ -84,7 +84,7 @@ impl PatternKernel {
         let is_updated = placements.len() >= FEWEST_TO_UPDATE;
         let mut parent_sums = [i16x32::splat(simd, 0); 2];
         if is_updated {
-            planes.write_patterns(&mut parent);
+            apart!(simd, planes.write_patterns(&mut parent));
             parent_sums = sum_all(simd, table, &parent);
         }
 
@@ -96,11 +96,11 @@ impl PatternKernel {
                     _ => {
                         let mut child = *board;
                         child.place(placements[i]);
-                        Planes::new(simd, &child, frame)
+                        apart!(simd, Planes::new(simd, &child, frame))
                     }
                 };
                 out_of_view |= u32::from(child.overflows()) << i;
-                child.write_patterns(&mut self.patterns[i]);
+                apart!(simd, child.write_patterns(&mut self.patterns[i]));
             }
             for i in 0..count {
                 let patterns = &self.patterns[i];
@@ -122,7 +122,7 @@ impl PatternKernel {
                     sums[half].max(0).bitcast::<i32x16<S>>().store_array(&mut self.inputs[i].0[half]);
                 }
             }
-            self.head.score(simd, &self.inputs[..count], scores);
+            apart!(simd, self.head.score(simd, &self.inputs[..count], scores));
             while out_of_view != 0 {
                 scores[out_of_view.trailing_zeros() as usize] = Network::OUT_OF_VIEW;
                 out_of_view &= out_of_view - 1;

@@ -182,9 +182,10 @@ pub struct Game {
 }
 
 impl Game {
-    /// The first game of `seed`, with [the rules' usual pieces](Rules::usual_randomizer).
+    /// The first game of `seed`, with uniform pieces under any rules. For the bags that the commands deal under
+    /// guideline rules, give [`Self::numbered`] [the rules' usual pieces](Rules::usual_randomizer).
     pub fn new(rules: Rules, seed: Seed) -> Self {
-        Self::numbered(rules, &rules.usual_randomizer(), seed, 0)
+        Self::numbered(rules, &Randomizer::Uniform, seed, 0)
     }
 
     /// Game number `game` of `seed`, with any randomizer.

@@ -2,10 +2,11 @@
 //!
 //! ```
 //! use quadrop::versus::Attacker;
-//! use quadrop::{Game, Limit, Rules, Seed};
+//! use quadrop::{Game, Limit, Randomizer, Rules, Seed};
 //!
 //! let mut attacker = Attacker::default().nodes(2000)?;
-//! assert!(Game::new(Rules::GUIDELINE, Seed(1)).play(&mut attacker, Limit::pieces(100)).attack > 30);
+//! let mut game = Game::numbered(Rules::GUIDELINE, &Randomizer::Bag, Seed(1), 0);
+//! assert!(game.play(&mut attacker, Limit::pieces(100)).attack > 30);
 //! # Ok::<(), quadrop::Error>(())
 //! ```
 //!

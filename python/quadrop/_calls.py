@@ -48,10 +48,9 @@ def job(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
                 near = difflib.get_close_matches(name, parameters, 1)
                 raise ValueError(f"{title}() has no keyword `{name}`{''.join(f'; try `{n}`' for n in near)}")
         for name, value in keywords.items():
-            # A switch says in its type that it takes a bool.
             kind = parameters[name].annotation
-            if isinstance(value, bool | np.bool_) and not value and bool not in (kind, *get_args(kind)):
-                raise ValueError(f"`{name}` needs a value, not False; None leaves it out")
+            if isinstance(value, bool | np.bool_) and not value and {int, float} & {kind, *get_args(kind)}:
+                warnings.warn(f"`{name}=False` leaves `{name}` out, and does not mean 0", stacklevel=2)
         return function(*operands, **keywords)
 
     return checked

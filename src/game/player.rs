@@ -149,9 +149,12 @@ pub trait Player {
 
     /// A legal move and its score, which is 0 from any player but a bot.
     #[doc(hidden)]
-    fn choose_scored(&mut self, BareTurn { rules, columns, supply }: BareTurn) -> Option<(Placement, f64)> {
+    fn choose_scored(
+        &mut self,
+        BareTurn { rules, columns, supply, streak }: BareTurn,
+    ) -> Option<(Placement, f64)> {
         let board = columns.to_board();
-        let turn = Turn::alone(rules, &board, columns, supply);
+        let turn = Turn { streak, ..Turn::alone(rules, &board, columns, supply) };
         self.choose(&turn).filter(|&choice| turn.allows(choice)).map(|choice| (choice, 0.0))
     }
 }
@@ -162,6 +165,7 @@ pub struct BareTurn<'a> {
     pub(crate) rules: Rules,
     pub(crate) columns: &'a Columns,
     pub(crate) supply: Supply<'a>,
+    pub(crate) streak: Streak,
 }
 
 macro_rules! forward_player {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
 use crate::error::Result;
-use crate::game::{Bag, BareTurn, MAX_PREVIEW, Piece, Player, Random, Rules, Sealed, State, Supply};
+use crate::game::{Bag, BareTurn, MAX_PREVIEW, Piece, Player, Random, Rules, Sealed, State, Streak, Supply};
 use crate::run::Conditions;
 use crate::run::budget::Halt;
 use crate::search::Bot;
@@ -30,6 +30,7 @@ pub(crate) type History = Vec<Flow>;
 #[derive(Clone, Copy, Debug)]
 struct Walker {
     state: State,
+    streak: Streak,
     /// The pieces already seen. The last slot in use is dealt at the start of a step.
     queue: [Piece; MAX_PREVIEW + 1],
     bag: Bag,
@@ -73,6 +74,7 @@ impl Replica {
     fn new_game(&mut self, weight: f64) -> Walker {
         let mut walker = Walker {
             state: State::default(),
+            streak: Streak::NONE,
             queue: [Piece::I; _],
             bag: self.first_bag,
             weight,
@@ -140,13 +142,18 @@ impl Replica {
         walker.bag = walker.bag.without(piece);
         let supply =
             Supply { queue: &walker.queue[..=self.preview], held: walker.state.held, bag: walker.bag };
-        let turn = BareTurn { rules: self.rules, columns: &walker.state.board, supply };
+        let turn =
+            BareTurn { rules: self.rules, columns: &walker.state.board, supply, streak: walker.streak };
         let Some((placement, score)) = player.choose_scored(turn) else {
             let is_forfeit = !player.is_trusted(Sealed)
                 && self.rules.moves(walker.state.board, supply.hand()).next().is_some();
             flow.forfeits += u32::from(is_forfeit);
             return false;
         };
+        // A model takes no notice of the streak.
+        if self.rules.steers() && !player.is_trusted(Sealed) {
+            walker.streak.strike(self.rules, &walker.state.board, placement);
+        }
         let clear = walker.state.apply(walker.queue[0], placement);
         walker.queue.copy_within(1.., 0);
         flow.lines += walker.weight * f64::from(clear.lines);

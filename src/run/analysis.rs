@@ -172,7 +172,8 @@ impl Question {
         };
         let routes = moves.iter().map(route).collect();
         let (line, strikes) = plan.line.iter().map(|planned| (planned.placement, planned.strike)).unzip();
-        let (position, conditions) = (position.clone(), conditions.clone());
+        let (position, mut conditions) = (position.clone(), conditions.clone());
+        conditions.player.preview = attacker.sight().min(self.queue.len() - 1);
         Ok(Analysis { position, moves, line, strikes, routes, rated: *rated, conditions })
     }
 

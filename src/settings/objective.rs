@@ -90,7 +90,7 @@ impl PlayerSettings {
         let attacker = Attacker::new(strategy)?.backend(self.machine.backend.unwrap_or_default());
         let attacker = self.nodes.into_iter().try_fold(attacker, Attacker::nodes)?;
         let attacker = self.outside.think.into_iter().try_fold(attacker, Attacker::seconds)?;
-        self.preview.into_iter().try_fold(attacker, Attacker::previews)
+        self.preview.into_iter().try_fold(attacker, Attacker::with_preview)
     }
 
     /// The built-in player for any objective, and its games.

@@ -213,7 +213,9 @@ settings! {
 
 impl CeSettings {
     pub(crate) fn train(&self, control: &Control, on_stage: OnStage) -> Result<Report> {
-        if let Some(goal) = self.model.objective.filter(|&goal| goal != Goal::Survive) {
+        // A start that cannot be read is refused later.
+        let implied = || Some(Strategy::find(self.model.init.as_ref()?).ok()??.goal());
+        if let Some(goal) = self.model.objective.or_else(implied).filter(|&goal| goal != Goal::Survive) {
             return self.tune(goal, control, on_stage);
         }
         let &Self { population, noise, max_pieces, nodes, garbage, .. } = self;

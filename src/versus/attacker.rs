@@ -20,6 +20,8 @@ const MAX_NODES: u64 = 1 << 24;
 const FIRST_NODES: u64 = 1 << 12;
 /// The known pieces get this many nodes before any go to guesses at the pieces after them.
 const KNOWN_NODES: u64 = 1 << 17;
+/// The fewest nodes that a guess gets. Guesses come in sevens.
+const GUESS_NODES: u64 = KNOWN_NODES / 8;
 /// The pieces in a guess.
 const GUESSED: usize = 3;
 /// The most pieces of a queue that are searched.
@@ -84,7 +86,7 @@ pub struct Plan {
 /// use quadrop::versus::Attacker;
 /// use quadrop::{Game, Limit, Rules, Seed};
 ///
-/// let mut attacker = Attacker::default().nodes(1000)?.previews(4)?;
+/// let mut attacker = Attacker::default().nodes(1000)?.with_preview(4)?;
 /// assert_eq!(Game::new(Rules::GUIDELINE, Seed(1)).play(&mut attacker, Limit::pieces(20)).pieces, 20);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
@@ -124,7 +126,7 @@ impl Attacker {
     }
 
     /// Uses this many pieces after the current one, up to 7.
-    pub fn previews(self, preview: usize) -> Result<Self> {
+    pub fn with_preview(self, preview: usize) -> Result<Self> {
         check_range("preview", preview, 0..=MAX_PREVIEW)?;
         Ok(Self { preview: Some(preview), ..self })
     }
@@ -161,6 +163,11 @@ impl Attacker {
         let plans = moves.iter().map(plan).collect();
         (self.beam.only, self.effort) = (None, effort);
         plans
+    }
+
+    /// The most pieces after the current one that it uses.
+    pub(crate) fn sight(&self) -> usize {
+        self.preview.unwrap_or(MAX_DEPTH - 1)
     }
 
     /// The latest plan.
@@ -224,7 +231,7 @@ impl Attacker {
         only_best: bool,
         is_interrupted: &dyn Fn() -> bool,
     ) -> bool {
-        let supply = turn.supply.with_preview(self.preview.unwrap_or(MAX_DEPTH - 1));
+        let supply = turn.supply.with_preview(self.sight());
         let (turn, rules, start) = (&Turn { supply, ..*turn }, turn.rules, self.beam.nodes);
         if !rules.steers() {
             self.plan = Plan::default();
@@ -237,7 +244,9 @@ impl Attacker {
             waiting: turn.waiting.min(MAX_ROWS as u32) as u8,
             ..Node::default()
         };
-        let known_nodes = nodes.min(KNOWN_NODES.max(nodes / 4));
+        // Guesses only choose between first moves.
+        let can_guess = nodes >= KNOWN_NODES + 7 * GUESS_NODES && self.beam.only.is_none();
+        let known_nodes = if can_guess { KNOWN_NODES.max(nodes / 4) } else { nodes };
         self.beam.start(rules, &root, queue[0]);
         if self.beam.levels[0].is_empty() {
             self.plan = Plan::default();
@@ -262,7 +271,7 @@ impl Attacker {
                 self.ranks[entry.first as usize] = (depth, entry.child.value.into());
             }
         }
-        if is_whole && depth == queue.len() && !is_settled(&self.beam.levels[depth - 1]) {
+        if can_guess && is_whole && depth == queue.len() && !is_settled(&self.beam.levels[depth - 1]) {
             is_whole = self.guess(turn, depth, nodes - known_nodes, is_interrupted);
         }
         self.plan.nodes += self.beam.nodes - start;
@@ -275,10 +284,7 @@ impl Attacker {
     /// Carries the beam on through several draws of the pieces that may follow, and gives each first move that is
     /// still in it the mean of its best values. False if it was interrupted.
     fn guess(&mut self, turn: &Turn, depth: usize, nodes: u64, is_interrupted: &dyn Fn() -> bool) -> bool {
-        let guesses = (nodes / (KNOWN_NODES / 8)).min(21) / 7 * 7;
-        if guesses == 0 {
-            return true;
-        }
+        let guesses = (nodes / GUESS_NODES).min(21) / 7 * 7;
         let share = nodes / guesses / GUESSED as u64;
         let mut random = Random::new(turn.columns.seed(), 0);
         self.ranks.iter_mut().filter(|rank| rank.0 == depth).for_each(|rank| *rank = (depth + GUESSED, 0));

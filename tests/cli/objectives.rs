@@ -54,6 +54,16 @@ fn an_analysis_for_attack_shows_its_plan() {
         desk.json(&format!("analyze {} --model lee --preset greedy", result["fumen"].as_str().unwrap()));
     assert_eq!((&first["board"], first["queue"].as_str().unwrap().len()), (&result["board"], 3));
     assert!(desk.text(line).contains("T-spin double"));
+    assert_eq!(result["preview"], 2);
+}
+
+#[test]
+fn nodes_that_are_too_few_for_guesses_go_to_the_known_pieces() {
+    let desk = Desk::new();
+    let scored = |nodes| {
+        number(&desk.json(&format!("play --objective attack --nodes {nodes} --max-pieces 2"))["evaluations"])
+    };
+    assert!(scored(240_000) > 1.4 * scored(131_072));
 }
 
 #[test]
@@ -79,7 +89,7 @@ fn tuning_repeats_on_any_threads_and_its_file_plays() {
         desk.text(&format!("{} --threads 1", command.as_str().unwrap().strip_prefix("quadrop ").unwrap()));
         assert_eq!(desk.read_text("mine.txt"), first);
         assert_eq!(desk.json("play --model mine.txt --max-pieces 3")["objective"], goal);
-        desk.text(&format!("{train} --init mine.txt --out more.txt"));
+        desk.text(&format!("train ce {flags} --population 4 --steps 2 --init mine.txt --out more.txt"));
         assert_ne!(desk.json("models more.txt")["weights"], desk.json("models mine.txt")["weights"]);
     }
 }

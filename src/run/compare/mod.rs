@@ -114,12 +114,11 @@ impl Comparison {
         let (models, others): (Vec<_>, Vec<_>) = (0..count).partition(|&side| entrants[side].is_model());
         let groups = [&models[..]].into_iter().filter(|group| !group.is_empty()).chain(others.chunks(1));
 
-        let (start, mut sides, mut steps) = (Instant::now(), Vec::new(), None);
+        let (mut sides, mut steps) = (Vec::new(), None);
         for group in groups {
             let span = [0, group.len()].map(|more| (sides.len() + more) as f64 / count as f64);
-            // What one group overruns comes out of the next one's time.
             let budget = match budget {
-                Budget::Seconds(all) => Budget::Seconds(all * span[1]).less(start),
+                Budget::Seconds(all) => Budget::Seconds(all * (span[1] - span[0])),
                 steps => steps,
             };
             let members: Vec<_> = group.iter().map(|&side| entrants[side].clone()).collect();

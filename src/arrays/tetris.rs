@@ -192,7 +192,8 @@ impl TetrisEnvironment {
         if self.rules.steers() {
             return game.moves.get(action).copied();
         }
-        let drop = Placement::checked(game.queue[0], action as u8 % 4, action as u8 / 4, 0)?;
+        let action = u8::try_from(action).ok()?;
+        let drop = Placement::checked(*game.queue.front()?, action % 4, action / 4, 0)?;
         Some(Placement { y: self.rules.landing(&game.state.board, drop.shape(), drop.x())?, ..drop })
     }
 

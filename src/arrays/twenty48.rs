@@ -64,11 +64,11 @@ impl Environment for Twenty48Environment {
     }
 
     fn is_legal(&self, game: &Game, action: usize) -> bool {
-        game.board().slides()[action].is_some()
+        game.board().slides().get(action).is_some_and(Option::is_some)
     }
 
     fn play(&self, game: &mut Game, action: usize) -> Option<(f64, bool)> {
-        Some((game.play(Direction::ALL[action])?.into(), game.board().is_over()))
+        Some((game.play(*Direction::ALL.get(action)?)?.into(), game.board().is_over()))
     }
 
     fn observe(&mut self, game: &Game, is_over: bool, seen: Observations) {

@@ -169,7 +169,7 @@ pub(super) fn note(line: impl Display) {
     _ = writeln!(std::io::stderr().lock(), "{line}");
 }
 
-/// A message for the terminal, with flags for its settings.
+/// A message for the terminal, with flags for its settings. It breaks only before an indented line.
 pub(super) fn spell(message: &Message) -> String {
-    printable(&message.spelled(Keywords::flag))
+    message.spelled(Keywords::flag).split("\n  ").map(printable).collect::<Vec<_>>().join("\n  ")
 }

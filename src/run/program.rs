@@ -110,7 +110,7 @@ impl Program {
         let lines: Vec<_> = errors.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = &lines[lines.len().saturating_sub(SHOWN_ERRORS)..];
         let shown: String = last.iter().map(|line| format!("\n  {}", text::printable(line))).collect();
-        let heading = if last.is_empty() { "" } else { "\nIts last lines of standard error:" };
+        let heading = if last.is_empty() { "" } else { "; its last lines of standard error:" };
         // The program's words must not pass for the name of a setting.
         Error::Invalid(format!("{cause}{heading}{shown}"))
     }

@@ -176,3 +176,10 @@ mod scripts {
         }
     }
 }
+
+#[test]
+fn a_crashed_bots_errors_keep_their_lines_and_stay_text() {
+    let desk = Desk::new();
+    desk.write("crash.sh", "printf 'one\\n\\033two\\n' >&2");
+    desk.refuses("play --bot 'sh crash.sh'", "standard error:\n  one\n  \\u{1b}two");
+}

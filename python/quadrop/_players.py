@@ -51,7 +51,11 @@ def with_sides(sides: list[Side], keywords: dict[str, Any]) -> tuple[list[Any], 
         for name in _SEARCH if any(map(callable, sides)) else _SIGHT + _SEARCH:
             if keywords[name] is not None:
                 raise ValueError(f"`{name}` is for the sides that are models, and there are none")
-    return seated, {**keywords, **_settings_of_bots(sides, keywords), "loans": loans}
+    shared = _settings_of_bots(sides, keywords)
+    # A bot would make the rules guideline for all, and a function can only drop.
+    if shared["rules"] is None and any(map(callable, sides)) and any("bot=" in text for text in texts):
+        shared["rules"] = "classic"
+    return seated, {**keywords, **shared, "loans": loans}
 
 
 def _seat(player: object, preview: int | None, loans: Loans) -> Any:

@@ -82,7 +82,7 @@ class _VectorEnv(Base, VectorEnv[Any, Any, Any]):
         return observations, rewards, terminations, truncations, infos | finals
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Which actions are legal in each game. One that has just ended has none."""
+        """Which actions are legal in each game. One that has just terminated has none."""
         return self._last_masks().astype(np.bool_)
 
     def render(self) -> tuple[Any, ...]:

@@ -2,7 +2,9 @@
 
 import itertools
 import pickle
+import shlex
 import signal
+import sys
 import threading
 import time
 
@@ -215,3 +217,26 @@ def test_a_bad_player_is_told_why(keywords, kind, cause):
 def test_a_search_that_no_side_would_use_is_refused():
     with pytest.raises(ValueError, match="`beam` is for the sides that are models"):
         quadrop.compare(greedy, quadrop.Bot("lee"), beam=2)
+
+
+def test_a_function_is_ranked_beside_a_protocol_bot():
+    bot = f"bot={shlex.quote(sys.executable)} -m quadrop tbp --model lee --preset greedy"
+    ranking = quadrop.compare(greedy, bot, height=4, seconds=0.5, threads=1)["ranking"]
+    assert [row["settings"]["rules"] for row in ranking] == ["classic"] * 2
+
+
+def test_a_checkpoint_brings_back_a_bot_or_says_what_it_lacks(tmp_path):
+    bot, short = quadrop.Bot("dt20", preset="greedy"), {"max_pieces": 5, "checkpoint": tmp_path / "run.json"}
+    quadrop.play(player=bot, **short)
+    resumed = quadrop.play(**short | {"max_pieces": 20})
+    assert resumed["games"] == quadrop.play(player=bot, max_pieces=20)["games"]
+    short["checkpoint"] = tmp_path / "weights.json"
+    quadrop.play(model=WEIGHTS, preset="greedy", **short)
+    with pytest.raises(ValueError, match="give the settings that started the run"):
+        quadrop.play(**short)
+
+
+def test_false_leaves_a_keyword_out():
+    with pytest.warns(UserWarning, match="does not mean 0") as caught:
+        assert quadrop.play(record=False, preview=False, max_pieces=1)["preview"] == 1
+    assert len(caught) == 1

@@ -9,6 +9,7 @@ use crate::files;
 use crate::game::{Limit, Player};
 use crate::keywords::settings;
 use crate::run::{AnyPlayer, Attempt, Batch, BatchReport, Control, Deal, FinishedGame};
+use crate::search::Profile;
 
 settings! {
     /// A [`Batch`], and the model that plays it. [The module](super) has an example.
@@ -57,17 +58,21 @@ impl PlaySettings {
         let settings = self.resumed(false, control)?;
         settings.check(control)?;
         if let Some((deal, player)) = settings.player.other_player(control)? {
-            return settings.play(deal, &player, control, on_game);
+            return settings.play((deal, true), &player, control, on_game);
         }
         let setup = settings.player.setup(control)?;
-        settings.play(setup.deal(), &setup.bot(), control, on_game)
+        settings.play((setup.deal(), true), &setup.bot(), control, on_game)
     }
 
     /// Like [`Self::run`], with a player of your own in place of a model. The player chooses its own preview.
     pub fn run_player(&self, player: &AnyPlayer, control: &Control) -> Result<BatchReport> {
         let settings = self.resumed(true, control)?;
         settings.check(control)?;
-        settings.play(settings.player.deal_for_own_player(control)?, player, control, |_| Ok(()))?.whole()
+        // These settings say nothing of a bot's model and search, so a resumed run must go by what decided its moves.
+        let is_stored = Profile::of(player).model.is_none();
+        settings
+            .play((settings.player.deal_for_own_player(control)?, is_stored), player, control, |_| Ok(()))?
+            .whole()
     }
 
     fn check(&self, control: &Control) -> Result<()> {
@@ -86,9 +91,10 @@ impl PlaySettings {
         Ok(())
     }
 
+    /// `is_stored` is whether a checkpoint keeps the player's settings.
     fn play(
         &self,
-        deal: Deal,
+        (deal, is_stored): (Deal, bool),
         player: &(impl Player + Clone + Send),
         control: &Control,
         on_game: impl FnMut(FinishedGame) -> Result<()> + Send,
@@ -97,7 +103,11 @@ impl PlaySettings {
         let cap = self.max_pieces.or(self.player.is_java().then_some(10_000));
         let limit = cap.map(|cap| if cap == 0 { Limit::NONE } else { Limit::pieces(cap) });
         let mut batch = Batch::of(deal).first_game(self.game.unwrap_or(0)).games(self.games.unwrap_or(1));
-        batch.player = self.checkpoint.is_some().then(|| self.player.to_store());
+        batch.player = self
+            .checkpoint
+            .as_ref()
+            .filter(|_| is_stored)
+            .and_then(|_| self.player.to_store_if_whole(control));
         let batch =
             self.seconds.into_iter().fold(limit.into_iter().fold(batch, Batch::limit), Batch::seconds);
         let batch =

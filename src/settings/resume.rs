@@ -35,6 +35,14 @@ impl PlayerSettings {
         })
         .collect()
     }
+
+    /// The same, unless they name a model that is only in memory.
+    pub(super) fn to_store_if_whole(&self, control: &Control) -> Option<Words> {
+        let is_lent = |name: &String| control.models.iter().any(|lent| lent.0 == *name);
+        let has_no_file = |name: &String| names_a_file("model", name.as_ref()) && !Path::new(name).is_file();
+        let is_lost = self.model.as_ref().is_some_and(|name| is_lent(name) && has_no_file(name));
+        (!is_lost).then(|| self.to_store())
+    }
 }
 
 fn names_a_file(setting: &str, word: &Path) -> bool {

@@ -77,7 +77,7 @@ enum Status {
 
 /// Runs the command line and returns its exit status. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(versus::join_bounds(arguments)) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();

@@ -1,5 +1,6 @@
 //! `quadrop versus`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Status;
@@ -53,6 +54,20 @@ impl Args {
         if json { console.print_serialized(&report) } else { console.print(describe(&report, &sides)) }?;
         Ok(console.status())
     }
+}
+
+/// Clap would read the value of `--sprt -20,20` as flags, so this joins the two words.
+pub(super) fn join_bounds(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut words: Vec<OsString> = Vec::new();
+    for word in arguments {
+        match (words.last_mut(), word.as_encoded_bytes()) {
+            (Some(flag), [b'-', b'0'..=b'9' | b'.', ..]) if flag == "--sprt" => {
+                flag.extend(["=".into(), word])
+            }
+            _ => words.push(word),
+        }
+    }
+    words
 }
 
 fn describe(report: &MatchReport, sides: &[String; 2]) -> String {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::shared::exclusive;
 use super::{Keywords, MachineSettings, PlayerSettings};
-use crate::error::{Place, Result, Setting, ensure, quote};
+use crate::error::{Place, Result, Setting, ensure, invalid, quote};
 use crate::model::Goal;
 use crate::run::{AnyPlayer, Control};
 
@@ -73,8 +74,18 @@ impl PlayerSettings {
         self.refuse_other_objectives(&goals)?;
         match (has_bot, has_attacker) {
             (true, _) => {}
-            (false, true) => self.outside.refuse_patience()?,
+            (false, true) => {
+                exclusive(("nodes", self.nodes.is_some()), ("think", self.outside.think.is_some()))?;
+                self.outside.refuse_patience()?;
+            }
             (false, false) => self.outside.refuse_strays()?,
+        }
+        let takes_none = |side: &Option<_>| matches!(side, Some((None | Some(Goal::Attack), _)));
+        if let Some(name) = self.search_setting().filter(|_| all.iter().all(takes_none) && !self.is_java()) {
+            return Err(invalid!(
+                "{} is for a side that survives or scores, and there is none",
+                Setting(name)
+            ));
         }
         let shared = if has_bot || has_attacker { self.for_bots() } else { self.clone() };
         let whole = |(goal, own): (Option<Goal>, Self)| {

@@ -53,7 +53,8 @@ impl VersusSettings {
             };
             settings.refuse_to_overwrite_inputs([&self.record])?;
             ensure!(
-                (&settings.game, &settings.randomizer) == (&shared.game, &shared.randomizer)
+                (&settings.game, &settings.randomizer, &settings.pieces)
+                    == (&shared.game, &shared.randomizer, &shared.pieces)
                     && !settings.is_java(),
                 "both sides play one game, so give its {}, {} and the like to the match",
                 Setting("rules"),

@@ -40,6 +40,8 @@ fn a_sequential_test_stops_at_the_first_pair_that_settles_it() {
             json!([wins, accepted, true])
         );
     }
+    let given = desk.json("versus dt20 tower.txt --preset greedy --games 2 --sprt -20,20");
+    assert_eq!(given["sprt"]["elo"], json!([-20.0, 20.0]));
 }
 
 #[test]
@@ -58,7 +60,6 @@ fn a_recording_keeps_the_garbage_and_the_holds() {
     assert!(garbage > 0.0 && garbage % 9.0 == 0.0 && end["a"]["held"].is_string(), "{end}");
     assert!((0..30).any(|last| at(last)["b"]["waiting"] != 0));
 
-    desk.refuses(&format!("versus {WEAK} {WEAK} --record match.rec"), "this is a recording");
     desk.refuses("review match.rec", "recording of a match");
     desk.refuses("replay match.rec --fumen", "is a match");
     desk.refuses("replay match.rec --game 2", "no game 2");
@@ -67,6 +68,8 @@ fn a_recording_keeps_the_garbage_and_the_holds() {
     assert!(
         desk.json("replay cut.rec")["game_count"] == 1 && desk.notes("replay cut.rec").contains("cut off")
     );
+    let again = desk.notes(&format!("versus {WEAK} {WEAK} --games 2 --max-pieces 5 --record match.rec"));
+    assert!(again.contains("match.1.rec") && desk.read("match.1.rec") == whole, "{again}");
 }
 
 #[test]
@@ -127,6 +130,9 @@ fn a_match_that_cannot_be_played_is_refused() {
     for (line, cause) in [
         ("versus lee dt20 --rules classic", "guideline rules"),
         ("versus lee,height=8 dt20", "both sides play one game"),
+        ("versus lee,pieces=queue.txt dt20", "both sides play one game"),
+        ("versus attack attack --beam 4", "--beam is for a side that survives or scores"),
+        ("versus attack attack --nodes 9 --think 1", "cannot be used with"),
         ("versus lee dt20 --games 0", "--games must be from 1"),
         ("versus lee dt20 --sprt 50,0", "a lower Elo and then a higher"),
         ("versus lee bot=./missing", "could not start"),

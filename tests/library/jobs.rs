@@ -159,10 +159,57 @@ fn keywords_are_read_back_as_they_were_written_and_none_is_dropped() {
 }
 
 #[test]
-fn a_new_guideline_game_deals_bags() {
+fn a_new_game_deals_uniform_pieces_under_any_rules() {
     let play = |mut game: Game| game.play(&mut bot("dt20"), Limit::pieces(30));
     assert_eq!(
         play(Game::new(Rules::GUIDELINE, Seed(2))),
-        play(Game::numbered(Rules::GUIDELINE, &Randomizer::Bag, Seed(2), 0))
+        play(Game::numbered(Rules::GUIDELINE, &Randomizer::Uniform, Seed(2), 0))
     );
+}
+
+#[test]
+fn a_player_sees_its_streak_in_an_estimate() {
+    /// Gives up as soon as it has a combo.
+    #[derive(Clone)]
+    struct Shy(Bot);
+
+    impl Player for Shy {
+        fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+            self.0.choose(turn).filter(|_| turn.streak().combo == 0)
+        }
+    }
+    let shy = Shy(bot("dt20").lookahead(Lookahead::GREEDY));
+    let estimate = Estimator::new(Rules::GUIDELINE).copies(7).replicas(2).steps(60).run(&shy).unwrap();
+    assert!(estimate.mean_lines < 4.0, "{}", estimate.mean_lines);
+}
+
+#[test]
+fn a_match_repeats_and_gives_each_game_one_thread() {
+    #[derive(Clone)]
+    struct Alone(Bot);
+
+    impl Player for Alone {
+        fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+            assert_eq!(rayon::current_num_threads(), 1);
+            self.0.choose(turn)
+        }
+    }
+    let player = Alone(bot("lee").lookahead(Lookahead::GREEDY));
+    let games = || Match::new(Rules::GUIDELINE).games(2).max_pieces(5).run(&player, &player).unwrap().games;
+    assert_eq!(games(), games());
+}
+
+#[test]
+fn an_action_past_the_last_is_illegal() {
+    use arrays::Environment;
+
+    fn check(environment: impl Environment) {
+        let mut game = environment.start(Seed(1), 0);
+        environment.prepare(&mut game);
+        for action in [environment.layout().actions, 256, usize::MAX] {
+            assert!(!environment.is_legal(&game, action) && environment.play(&mut game, action).is_none());
+        }
+    }
+    check(arrays::TetrisEnvironment::new(Rules::default()));
+    check(arrays::Twenty48Environment::default());
 }

@@ -121,9 +121,7 @@ impl Journal {
         files::replace_with(&path, |out| {
             join_chunks(&mut Recording::open(&partial)?, out, &path)?;
             if superseded.as_ref() != Some(&path) && !keep::is_within(&path, &partial) {
-                let (kept, _) = keep::set_aside(&path, &path)?;
-                let [old, new] = [&path, &kept].map(|path| path.display());
-                control.warn(format_args!("{old} held something other than this run; that is kept as {new}"));
+                keep::make_way(&path, control)?;
             }
             Ok(())
         })?;

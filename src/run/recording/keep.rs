@@ -8,6 +8,7 @@ use super::journal::settings_of;
 use crate::error::{Result, io_error};
 use crate::files;
 use crate::formats::recording::{Entry, Recording};
+use crate::run::Control;
 
 /// The names under which the former contents of `game.rec` are kept: `game.1.rec`, `game.2.rec` and so on.
 pub(super) fn names(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -32,6 +33,16 @@ pub(super) fn set_aside(old: &Path, path: &Path) -> Result<(PathBuf, bool)> {
         }
     }
     unreachable!("the names never end")
+}
+
+/// Moves a file out of the way of a new recording, with a warning.
+pub(crate) fn make_way(path: &Path, control: &Control) -> Result<()> {
+    if !is_blank(path) {
+        let (kept, _) = set_aside(path, path)?;
+        let [old, new] = [path, &kept].map(|path| path.display());
+        control.warn(format_args!("{old} held something other than this run; that is kept as {new}"));
+    }
+    Ok(())
 }
 
 /// Whether nothing is lost with the file `old`, given the recording `new`.

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use journal::Journal;
+pub(super) use keep::make_way;
 pub(super) use segments::{Segment, Segments, Sight};
 
 use self::dealing::Dealing;
@@ -153,7 +154,8 @@ impl Recording {
         Ok(moves)
     }
 
-    /// Where a game stood after so many pieces, less the held piece, which [`Self::position_with_queue`] has.
+    /// Where a game stood after so many pieces, less its attack, its streak and the held piece.
+    /// [`Self::position_with_queue`] has that piece.
     pub fn position(&mut self, game: u64, pieces: u64) -> Result<Outcome> {
         Ok(self.scene(game, pieces)?.0)
     }

@@ -6,6 +6,7 @@ mod report;
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
@@ -15,9 +16,10 @@ pub use self::recording::MatchRecording;
 pub(crate) use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
 use super::conditions::deal_setters;
+use super::recording::make_way;
 use super::{AnyPlayer, Control, Deal, Halt};
 use crate::error::{Result, check_range, ensure, io_error, quote};
-use crate::files;
+use crate::files::{self, Lock};
 use crate::game::{Player, Rules};
 use crate::versus::Event;
 
@@ -72,7 +74,8 @@ impl Match {
         Self { sprt: Some(sprt), ..self }
     }
 
-    /// Keeps every move, hold and row of garbage, for a [`MatchRecording`]. A recording that is there is not replaced.
+    /// Keeps every move, hold and row of garbage, for a [`MatchRecording`]. A file that is there is kept under
+    /// another name.
     #[must_use]
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
@@ -101,14 +104,16 @@ impl Match {
         let conditions = [self.deal.played_by(a)?, self.deal.played_by(b)?];
         let mut report = MatchReport::new(conditions, self.sprt);
         let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.games as usize);
+        let _lock = self.record.as_deref().map(Lock::on).transpose()?;
         match &self.record {
             None => self.play(&players, threads, &mut report, control, &mut |_, _| Ok(())),
-            Some(path) => files::write_with(path, |out: &mut dyn Write| {
+            Some(path) => files::replace_with(path, |out: &mut dyn Write| {
                 out.write_all(&recording::header(&report)).map_err(io_error(path))?;
                 let mut keep = |game: &MatchGame, events: &[Event]| {
                     out.write_all(&recording::game(game, events)).map_err(io_error(path))
                 };
-                self.play(&players, threads, &mut report, control, &mut keep)
+                self.play(&players, threads, &mut report, control, &mut keep)?;
+                make_way(path, control)
             }),
         }?;
         report.finished = report.games.len() as u64 == self.games || report.decision().is_some();
@@ -140,14 +145,18 @@ impl Match {
         Halt::after(f64::INFINITY, control, show, |halt| {
             thread::scope(|scope| {
                 let (sender, receiver) = mpsc::channel();
+                let mut workers = Vec::new();
                 for (mut players, sender) in vec![(players.clone(), sender); threads] {
-                    scope.spawn(move || {
+                    let work = move || {
                         let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                         let games = numbers.take_while(|&game| game < self.games);
                         games
                             .map_while(|game| self.game(game, &mut players, halt))
-                            .try_for_each(|game| sender.send(game).ok())
-                    });
+                            .try_for_each(|game| sender.send(game).ok());
+                        Ok(())
+                    };
+                    // A wide search must not take the cores of other games, or of its opponent.
+                    workers.push(scope.spawn(|| Control::new().threads(1).install(work)));
                 }
                 let (mut waiting, mut kept) = (BTreeMap::new(), Ok(()));
                 for (game, events) in receiver {
@@ -171,7 +180,8 @@ impl Match {
                         halt.request();
                     }
                 }
-                kept
+                let mut ends = workers.into_iter().map(|worker| worker.join());
+                kept.and(ends.try_for_each(|end| end.unwrap_or_else(|panic| resume_unwind(panic))))
             })
         })
     }

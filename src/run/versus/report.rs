@@ -92,7 +92,17 @@ pub struct MatchGame {
     pub frames: u32,
     /// The seconds that the players took to choose.
     #[serde(skip)]
-    thought: [f64; 2],
+    thought: Seconds,
+}
+
+/// Each player's time, which has no say in whether two games are equal.
+#[derive(Clone, Debug, Default)]
+struct Seconds([f64; 2]);
+
+impl PartialEq for Seconds {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl MatchGame {
@@ -111,7 +121,7 @@ impl MatchGame {
             pieces: seats.map(|seat| seat.pieces),
             attack: seats.map(|seat| seat.attack),
             frames: referee.bout.frame,
-            thought: referee.thought.map(|time| time.as_secs_f64()),
+            thought: Seconds(referee.thought.map(|time| time.as_secs_f64())),
         }
     }
 }
@@ -159,7 +169,7 @@ impl MatchReport {
 
     /// The games that reached the limit of pieces.
     pub fn draws(&self) -> u64 {
-        self.games.len() as u64 - self.wins[0] - self.wins[1]
+        self.games.iter().filter(|game| game.winner.is_none()).count() as u64
     }
 
     /// The games that each player forfeited.
@@ -199,7 +209,8 @@ impl MatchReport {
 
     /// Each player's pieces for each second that it took to choose.
     pub fn pieces_per_second(&self) -> [f64; 2] {
-        [0, 1].map(|side| self.total(|game| game.pieces[side] as f64) / self.total(|game| game.thought[side]))
+        [0, 1]
+            .map(|side| self.total(|game| game.pieces[side] as f64) / self.total(|game| game.thought.0[side]))
     }
 
     fn total(&self, figure: impl Fn(&MatchGame) -> f64) -> f64 {

@@ -34,6 +34,22 @@ fn short_games_are_played_out_beside_a_model_that_is_estimated() {
 }
 
 #[test]
+fn a_player_too_slow_to_lose_is_not_ranked_first() {
+    #[derive(Clone)]
+    struct Slow;
+    impl Player for Slow {
+        fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            Lowest.choose(turn)
+        }
+    }
+    let lee = Bot::new(Model::builtin("lee").unwrap()).lookahead(Lookahead::GREEDY);
+    let (players, one_thread) = ([AnyPlayer::new(Slow), AnyPlayer::new(lee)], Control::new().threads(1));
+    let verdict = Comparison::new(Rules::default()).seconds(1.0).run_all(&players, &one_thread).unwrap();
+    assert_eq!(verdict.ranking, [1, 0]);
+}
+
+#[test]
 fn a_player_that_clears_no_line_has_an_upper_bound_above_zero() {
     #[derive(Clone)]
     struct Resigner;

@@ -46,8 +46,8 @@ pub struct Verdict {
     pub ratio: Option<(f64, [f64; 2])>,
     /// Each player's own figures, in the order given.
     pub sides: Vec<Survival>,
-    /// Indexes into `sides`, from the most mean lines down. A player that never lost is placed by its lower bound, and
-    /// one that never got to move comes last.
+    /// Indexes into `sides`, from the most mean lines down. A player that never lost comes first if it was estimated,
+    /// and goes by its lower bound if it was played out. One that never got to move comes last.
     pub ranking: Vec<usize>,
     /// The steps that the models took, which repeat their figures.
     pub steps: u64,
@@ -138,10 +138,11 @@ impl Survival {
 
 impl Verdict {
     pub(super) fn new(entrants: Vec<Entrant>, sides: Vec<Survival>, steps: u64) -> Self {
-        let merit = |side: &Survival| match side.is_measured() {
-            true if side.mean_lines().is_infinite() => [side.ci95()[0]; 2],
-            true => [side.mean_lines(), side.ci95()[0]],
-            false => [-1.0; 2],
+        let merit = |side: &Survival| match side {
+            _ if !side.is_measured() => [-1.0; 2],
+            // An ensemble seeks out losses, and a few plain moves prove nothing.
+            Survival::Played(Summary { losses: 0, .. }) => [side.ci95()[0]; 2],
+            _ => [side.mean_lines(), side.ci95()[0]],
         };
         let mut ranking: Vec<_> = (0..sides.len()).collect();
         ranking.sort_by(|&a, &b| merit(&sides[b]).partial_cmp(&merit(&sides[a])).expect("no figure is NaN"));

@@ -206,13 +206,15 @@ impl PlayerSettings {
                 strategy.goal()
             ));
         }
+        // A file that cannot be read may have been meant for another objective, so that error comes first.
+        let default = if self.is_java() { "demo" } else { DEFAULT_MODEL };
+        let model = find_model(self.model.as_deref().unwrap_or(default), control)?;
         self.refuse_other_objectives(&[Goal::Survive])?;
         self.outside.refuse_strays()?;
         let Deal { rules, randomizer, seed } = self.deal(control)?;
-        let model = if self.is_java() { "demo" } else { DEFAULT_MODEL };
         Ok(Setup {
             lookahead: self.lookahead()?.check_for(rules)?,
-            model: find_model(self.model.as_deref().unwrap_or(model), control)?,
+            model,
             backend: self.machine.backend.unwrap_or_default(),
             rules,
             randomizer,

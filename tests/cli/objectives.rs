@@ -141,6 +141,7 @@ fn what_belongs_to_another_objective_is_refused() {
         ("play --objective attack --model dt20", "`dt20` is for --objective survive, not attack"),
         ("play --objective survive --model score", "is for --objective score"),
         ("play --objective attack --model nobody", "neither a file nor a model"),
+        ("play --model nobody --nodes 5", "neither a file nor a model"),
         ("play --objective attack --rules classic", "attack is for guideline rules"),
         ("play --objective attack --beam 3", "takes --nodes or --think, and not --beam"),
         ("play --objective attack --nodes 5 --think 1", "cannot be used with"),

@@ -43,7 +43,7 @@ fn a_player_too_slow_to_lose_is_not_ranked_first() {
             Lowest.choose(turn)
         }
     }
-    let lee = Bot::new(Model::builtin("lee").unwrap()).lookahead(Lookahead::GREEDY);
+    let lee = Bot::new(Model::builtin("lee").unwrap()).lookahead(quadrop::Lookahead::GREEDY);
     let (players, one_thread) = ([AnyPlayer::new(Slow), AnyPlayer::new(lee)], Control::new().threads(1));
     let verdict = Comparison::new(Rules::default()).seconds(1.0).run_all(&players, &one_thread).unwrap();
     assert_eq!(verdict.ranking, [1, 0]);

@@ -52,24 +52,29 @@
 //! The examples/ folder goes from simple to advanced. The default `cli` feature builds the `quadrop` command, and a
 //! program needs none of it.
 
-mod error;
-mod files;
-mod keywords;
-mod text;
+mod models;
 
-pub mod arrays;
-mod eval;
-mod formats;
-mod game;
-pub mod learn;
-mod model;
-mod reference;
-mod run;
-mod search;
-pub mod settings;
-mod simd;
-pub mod twenty48;
-pub mod versus;
+pub use quadrop_arrays as arrays;
+pub use quadrop_twenty48 as twenty48;
+
+pub mod learn {
+    pub use quadrop_learn::*;
+    pub use quadrop_training::Stage;
+    pub type Report<M = crate::Model> = quadrop_training::Report<M>;
+}
+pub mod versus {
+    pub use quadrop_engine::attack::*;
+    pub use quadrop_game::versus::*;
+}
+pub mod settings {
+    pub use quadrop_jobs::settings::*;
+    pub use quadrop_learn::settings::*;
+    pub use quadrop_run::settings::*;
+    pub use quadrop_training::settings::*;
+    pub use quadrop_twenty48::settings::*;
+
+    pub use crate::models::*;
+}
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -84,22 +89,26 @@ mod internals {
     mod fuzz;
 }
 
-pub use error::{Error, Message, Result};
-pub use eval::{Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, ScoreEvaluator};
-pub use formats::positions::Position;
-pub use game::{
-    Board, Clear, End, Game, Key, Limit, Mix, Outcome, Piece, Placement, Player, Randomizer, Rules, Seed,
-    Turn,
+pub use quadrop_base::Seed;
+pub use quadrop_base::error::{Error, Message, Result};
+pub use quadrop_engine::eval::{
+    Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, ScoreEvaluator,
 };
-pub use learn::Trainer;
-pub use model::{Feature, Goal, Model, Strategy};
-pub use run::{
-    Analysis, AnyPlayer, Batch, BatchReport, Bins, CloseCall, Cluster, Comparison, Control, Counterexample,
-    CrossCheck, Difference, Ending, EngineCheck, Estimate, Estimator, Findings, FinishedGame, Match,
-    MatchGame, MatchRecording, MatchReport, Mistake, Progress, Rating, RecordedGame, Recording, Review,
-    ReviewReport, SpeedComparison, SpeedRatio, SpeedReport, Sprt, Stop, Summary, Survival, Sweep,
-    SweepReport, SweepStep, TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job,
-    run_job_with, serve_attack_tbp, serve_tbp,
+pub use quadrop_engine::search::{Beam, Bot, Lookahead, RankedMove};
+pub use quadrop_engine::{Game, Player};
+pub use quadrop_game::notation::positions::Position;
+pub use quadrop_game::{
+    Board, Clear, End, Key, Limit, Mix, Outcome, Piece, Placement, Randomizer, Rules, Turn,
 };
-pub use search::{Beam, Bot, Lookahead, RankedMove};
-pub use simd::Backend;
+pub use quadrop_jobs::{
+    Analysis, AnyPlayer, Batch, BatchReport, Bins, CloseCall, Comparison, Counterexample, CrossCheck,
+    Difference, Ending, EngineCheck, Estimate, Estimator, Findings, FinishedGame, Match, MatchGame,
+    MatchRecording, MatchReport, Mistake, Rating, RecordedGame, Recording, Review, ReviewReport,
+    SpeedComparison, SpeedRatio, SpeedReport, Sprt, Summary, Survival, Sweep, SweepReport, SweepStep,
+    TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with,
+    serve_attack_tbp, serve_tbp,
+};
+pub use quadrop_learn::Trainer;
+pub use quadrop_model::{Feature, Goal, Model, Strategy};
+pub use quadrop_run::{Cluster, Control, Progress, Stop};
+pub use quadrop_simd::Backend;

@@ -95,7 +95,7 @@ impl Bot {
     #[new]
     fn new(py: Python<'_>, call: Call) -> PyResult<Self> {
         call.run_calling_back(py, |keywords, control, _| {
-            PlayerSettings::from_keywords(keywords)?.labeller(control).map(Self)
+            Labeller::of(&PlayerSettings::from_keywords(keywords)?, control).map(Self)
         })
     }
 

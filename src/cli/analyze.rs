@@ -4,18 +4,19 @@ use std::fmt;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use quadrop_base::error::{Place, Result};
+use quadrop_base::keywords::Word;
+use quadrop_base::text::Items;
+use quadrop_engine::search::RankedMove;
+use quadrop_game::notation::{fumen, queue};
+use quadrop_game::{Key, Piece, Spin, Strike};
+use quadrop_jobs::settings::AnalyzeSettings;
+use quadrop_jobs::{Analysis, Rating};
+
 use super::Status;
 use super::console::Console;
 use super::flags::PlayerFlags;
 use super::picture::{Picture, side_by_side};
-use crate::error::{Place, Result};
-use crate::formats::{fumen, queue};
-use crate::game::{Key, Piece, Spin, Strike};
-use crate::keywords::Word;
-use crate::run::{Analysis, Rating};
-use crate::search::RankedMove;
-use crate::settings::AnalyzeSettings;
-use crate::text::Items;
 
 /// How many of the best placements are drawn.
 const DRAWN: usize = 5;

@@ -4,19 +4,20 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use quadrop_base::error::{Result, ensure, io_error, quote};
+use quadrop_base::files;
+use quadrop_base::keywords::numbers::{count, size};
+use quadrop_base::text::{grouped, rounded};
+use quadrop_engine::Player;
+use quadrop_jobs::settings::PlayerSettings;
+use quadrop_jobs::{SpeedComparison, SpeedRatio, Sweep, SweepStep, Timing, Workload};
+use quadrop_run::Control;
+use quadrop_simd::Backend;
 use serde_json::{Value, json};
 
 use super::Status;
 use super::console::Console;
 use super::flags::{PlayerFlags, positive};
-use crate::error::{Result, ensure, io_error, quote};
-use crate::files;
-use crate::game::Player;
-use crate::keywords::numbers::{count, size};
-use crate::run::{Control, SpeedComparison, SpeedRatio, Sweep, SweepStep, Timing, Workload};
-use crate::settings::PlayerSettings;
-use crate::simd::Backend;
-use crate::text::{grouped, rounded};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -236,7 +237,7 @@ impl Job<'_> {
             "{:<11} {:>7} {SPEED_COLUMNS} {change:>9}  player",
             "workload", report.sweep
         ))?;
-        for SweepStep { timing, depth, threads, speedup } in &report.results {
+        for SweepStep { timing, depth, threads, speedup, .. } in &report.results {
             let (step, change) = if is_depth { (depth, speedup.recip()) } else { (threads, *speedup) };
             let (speeds, player) = (speed_columns(timing), timing.conditions.player_and_rules());
             self.say(format_args!(

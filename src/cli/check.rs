@@ -2,6 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use quadrop_base::error::{Place, Result, ensure};
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::{grouped, printable, shell_word};
+use quadrop_game::Rules;
+use quadrop_jobs::settings::PlayerSettings;
+use quadrop_jobs::{
+    Counterexample, CrossCheck, Difference, EngineCheck, Findings, Setup, TraceCheck, TraceWriter,
+};
+use quadrop_run::Control;
 use serde_json::{Value, json};
 
 use super::Status;
@@ -9,14 +18,6 @@ use super::analyze::open_or_stdin;
 use super::console::Console;
 use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
-use crate::error::{Place, Result, ensure};
-use crate::game::Rules;
-use crate::keywords::numbers::count;
-use crate::run::{
-    Control, Counterexample, CrossCheck, Difference, EngineCheck, Findings, Setup, TraceCheck, TraceWriter,
-};
-use crate::settings::PlayerSettings;
-use crate::text::{grouped, printable, shell_word};
 
 /// Check the engine against the naive reference simulator, or another engine against this one
 ///
@@ -79,7 +80,8 @@ impl Args {
                 "reference",
             ),
         };
-        let Findings { positions, placements, searches, differences, first, compared, ignored } = &findings;
+        let Findings { positions, placements, searches, differences, first, compared, ignored, .. } =
+            &findings;
         let command = first.as_ref().map(|difference| self.command(difference, &player));
         if self.json {
             console.print_json([
@@ -207,7 +209,7 @@ impl Args {
     }
 
     fn show(&self, difference: &Difference, other: &str) -> String {
-        let Difference { place, what, before, ours, theirs, counterexample } = difference;
+        let Difference { place, what, before, ours, theirs, counterexample, .. } = difference;
         if let Some(counterexample) = counterexample {
             return show_counterexample(difference, counterexample);
         }

@@ -1,14 +1,14 @@
 //! `quadrop compare`.
 
+use quadrop_base::error::Result;
+use quadrop_base::text::{grouped, printable, rounded};
+use quadrop_jobs::settings::{CompareSettings, Side};
+use quadrop_jobs::{Survival, Verdict};
 use serde_json::Value;
 
 use super::console::Console;
 use super::flags::{BudgetFlags, PlayerFlags, show_bot};
 use super::{Status, estimate};
-use crate::error::Result;
-use crate::run::{Survival, Verdict};
-use crate::settings::{CompareSettings, Side};
-use crate::text::{grouped, printable, rounded};
 
 /// Rank players by how long they survive
 ///

@@ -8,15 +8,15 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use quadrop_base::error::{Message, Result, io_error};
+use quadrop_base::files;
+use quadrop_base::keywords::Keywords;
+use quadrop_base::text::printable;
+use quadrop_run::{Control, Progress, Stop};
 use serde_json::Value;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Status;
-use crate::error::{Message, Result, io_error};
-use crate::files;
-use crate::keywords::Keywords;
-use crate::run::{Control, Progress, Stop};
-use crate::text::printable;
 
 /// The steps of the progress bar.
 const TICKS: f64 = 10_000.0;
@@ -141,7 +141,7 @@ impl Console {
 
     /// Prints one JSON object with the fields of all `parts`.
     pub(super) fn print_json(&self, parts: impl IntoIterator<Item = Value>) -> Result<()> {
-        self.print(crate::text::joined(parts))
+        self.print(quadrop_base::text::joined(parts))
     }
 }
 

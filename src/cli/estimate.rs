@@ -1,13 +1,14 @@
 //! `quadrop estimate`.
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::size;
+use quadrop_base::text::{grouped, rounded};
+use quadrop_jobs::settings::EstimateSettings;
+use quadrop_jobs::{Bins, Estimate, Summary};
+
 use super::console::Console;
 use super::flags::{BudgetFlags, PlayerFlags, choice, show_bot};
 use super::{Status, play};
-use crate::error::Result;
-use crate::keywords::numbers::size;
-use crate::run::{Bins, Estimate, Summary};
-use crate::settings::EstimateSettings;
-use crate::text::{grouped, rounded};
 
 /// Estimate the mean lines of a game without playing games out
 ///

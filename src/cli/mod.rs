@@ -26,9 +26,9 @@ mod watch;
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use quadrop_base::error::{Error, Result};
 
 use self::console::Console;
-use crate::error::{Error, Result};
 
 /// A very fast Tetris engine, checked against a naive reference simulator.
 #[derive(Parser)]

@@ -1,13 +1,13 @@
 //! `quadrop models`.
 
+use quadrop_base::error::Result;
+use quadrop_base::text::printable;
+use quadrop_model::{Feature, Model, Strategy, Weights};
 use serde_json::{Value, json};
 
 use super::Status;
 use super::console::Console;
-use crate::error::Result;
-use crate::model::{Feature, Model, Strategy, Weights};
-use crate::settings::{describe_model, list_models};
-use crate::text::printable;
+use crate::models::{describe_model, list_models};
 
 /// List the built-in models and where each came from, or describe one
 #[derive(clap::Args)]

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
+use quadrop_base::error::Result;
+use quadrop_base::text::{grouped, rounded};
+use quadrop_game::notation::queue;
+use quadrop_jobs::perft;
+use quadrop_run::settings::MachineSettings;
 use serde_json::json;
 
 use super::Status;
 use super::console::Console;
 use super::flags::MachineFlags;
-use crate::error::Result;
-use crate::formats::queue;
-use crate::run::perft;
-use crate::settings::MachineSettings;
-use crate::text::{grouped, rounded};
 
 /// Count the ways to place a queue of pieces under guideline rules
 ///

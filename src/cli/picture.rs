@@ -1,6 +1,6 @@
 //! Boards as plain text, side by side.
 
-use crate::game::{Board, Placement, WIDTH};
+use quadrop_game::{Board, Placement, WIDTH};
 
 /// A board with some cells picked out, and lines of text above it.
 pub(super) struct Picture<'a> {

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::{grouped, rounded};
+use quadrop_game::End;
+use quadrop_jobs::settings::PlaySettings;
+use quadrop_jobs::{Attempt, BatchReport, Summary};
+
 use super::Status;
 use super::console::{Console, note};
 use super::flags::{PlayerFlags, positive};
-use crate::error::Result;
-use crate::game::End;
-use crate::keywords::numbers::count;
-use crate::run::{Attempt, BatchReport, Summary};
-use crate::settings::PlaySettings;
-use crate::text::{grouped, rounded};
 
 /// Play games with no display, and summarise them
 ///

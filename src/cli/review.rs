@@ -3,14 +3,15 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::size;
+use quadrop_base::text::{grouped, printable, rounded, shell_word};
+use quadrop_jobs::{CloseCall, Mistake, Review, ReviewReport};
+use quadrop_run::settings::MachineSettings;
+
 use super::Status;
 use super::console::Console;
 use super::picture::{Picture, side_by_side};
-use crate::error::Result;
-use crate::keywords::numbers::size;
-use crate::run::{CloseCall, Mistake, Review, ReviewReport};
-use crate::settings::MachineSettings;
-use crate::text::{grouped, printable, rounded, shell_word};
 
 /// The mistakes that are drawn.
 const DRAWN: usize = 3;
@@ -70,10 +71,12 @@ fn counted(count: u64, noun: &str) -> String {
 impl Text<'_> {
     fn closest_calls(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nClosest calls\n    game            at  height  risk of losing soon")?;
-        self.report.closest_calls.iter().try_for_each(|&CloseCall { game, at, height, value, survived }| {
-            let (odds, end) = (rounded(value.exp()), if survived { "" } else { ", and lost" });
-            writeln!(f, "{} {height:>7}  1 in {odds}{end}", place(game, at))
-        })
+        self.report.closest_calls.iter().try_for_each(
+            |&CloseCall { game, at, height, value, survived, .. }| {
+                let (odds, end) = (rounded(value.exp()), if survived { "" } else { ", and lost" });
+                writeln!(f, "{} {height:>7}  1 in {odds}{end}", place(game, at))
+            },
+        )
     }
 
     fn mistakes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

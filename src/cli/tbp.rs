@@ -2,13 +2,14 @@
 
 use std::io::{BufReader, stdin, stdout};
 
+use quadrop_base::error::{Result, ensure, invalid};
+use quadrop_jobs::settings::PlayerSettings;
+use quadrop_jobs::{serve_attack_tbp, serve_tbp};
+use quadrop_model::Goal;
+
 use super::Status;
 use super::console::Console;
 use super::flags::PlayerFlags;
-use crate::error::{Result, ensure, invalid};
-use crate::model::Goal;
-use crate::run::{serve_attack_tbp, serve_tbp};
-use crate::settings::PlayerSettings;
 
 /// Be a Tetris Bot Protocol bot on standard input and output
 ///

@@ -3,14 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::{grouped, printable, rounded};
+use quadrop_jobs::settings::{Side, VersusSettings};
+use quadrop_jobs::{MatchReport, Sprt};
+
 use super::Status;
 use super::console::Console;
 use super::flags::{PlayerFlags, show_bot};
-use crate::error::Result;
-use crate::keywords::numbers::count;
-use crate::run::{MatchReport, Sprt};
-use crate::settings::{Side, VersusSettings};
-use crate::text::{grouped, printable, rounded};
 
 /// Play a match in which two players send each other garbage
 ///

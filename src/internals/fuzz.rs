@@ -3,14 +3,16 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use crate::formats::positions::Positions;
-use crate::formats::recording::{Header, Recording, frame};
-use crate::formats::tbp::Request;
-use crate::formats::{checkpoint, fumen, queue};
-use crate::game::FULL_ROW;
-use crate::run::check::{Case, Findings, TraceCheck};
-use crate::run::{Setup, TbpBot};
-use crate::text::{Items, Notes};
+use quadrop_base::text::{Items, Notes};
+use quadrop_formats::checkpoint;
+use quadrop_formats::recording::{Header, Recording, frame};
+use quadrop_formats::tbp::Request;
+use quadrop_game::FULL_ROW;
+use quadrop_game::notation::positions::Positions;
+use quadrop_game::notation::{fumen, queue};
+use quadrop_jobs::check::{Case, Findings, TraceCheck};
+use quadrop_jobs::{Setup, TbpBot};
+
 use crate::*;
 
 /// Reads a position from any bytes, and panics if the engine and the reference differ on it.
@@ -27,7 +29,7 @@ pub fn engine(bytes: &[u8]) {
     let queue: [Piece; 8] =
         std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
     let preview = usize::from(model >= 240);
-    let model = crate::model::BUILTINS[usize::from(model) % crate::model::BUILTINS.len()].model();
+    let model = quadrop_model::BUILTINS[usize::from(model) % quadrop_model::BUILTINS.len()].model();
     let player = Some((model, Lookahead::new(preview, 0, Beam::FULL).unwrap()));
     let case = Case {
         rules,
@@ -62,7 +64,7 @@ pub fn positions(bytes: &[u8]) {
 
 /// Any queue that is read must read the same as plain letters.
 pub fn queue(bytes: &[u8]) {
-    if let Ok(pieces) = crate::text::decode(bytes).and_then(|text| queue::parse(&text)) {
+    if let Ok(pieces) = quadrop_base::text::decode(bytes).and_then(|text| queue::parse(&text)) {
         assert_eq!(queue::parse(&queue::letters(&pieces)).unwrap(), pieces);
     }
 }
@@ -139,13 +141,13 @@ pub fn checkpoint(bytes: &[u8]) {
     if let Ok(saved) = checkpoint::parse(bytes, &settings, setup.rules) {
         assert!(saved.state.games.iter().all(Outcome::conserves_cells));
     }
-    use crate::learn::checkpoint::{Format, Identity, parse};
+    use quadrop_training::checkpoint::{Format, Identity, parse};
     assert!(parse::<Vec<f32>>(bytes, Format::first(None), &Identity::new("no such method")).is_err());
 }
 
 /// Any 2048 model that is read must give every legal move a finite value.
 pub fn twenty48(bytes: &[u8]) {
-    use crate::twenty48::{Bot, Game, Model};
+    use quadrop_twenty48::{Bot, Game, Model};
     if let Ok(model) = Model::from_bytes(bytes) {
         let values = Bot::new(model).values(Game::new(Seed(0)).board());
         assert!(values.iter().flatten().filter(|value| value.is_finite()).count() >= 2);
@@ -154,7 +156,7 @@ pub fn twenty48(bytes: &[u8]) {
 
 /// Any 2048 board that is read must read the same once it is drawn again.
 pub fn twenty48_board(bytes: &[u8]) {
-    if let Ok(reading) = crate::twenty48::reader::read(bytes) {
+    if let Ok(reading) = quadrop_twenty48::reader::read(bytes) {
         assert_eq!(reading.board.to_string().parse().ok(), Some(reading.board));
     }
 }

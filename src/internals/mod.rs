@@ -2,9 +2,10 @@
 
 pub mod fuzz;
 
-use crate::eval::FeatureCounter;
-use crate::game::Columns;
-use crate::{Backend, Board, Feature, Piece, Rules};
+use quadrop_engine::eval::FeatureCounter;
+use quadrop_game::{Board, Columns, Piece, Rules};
+use quadrop_model::Feature;
+use quadrop_simd::Backend;
 
 /// Counts every feature of every placement of a piece, and returns the sum of their holes.
 pub fn count_features(backend: Backend, board: &Board, piece: Piece) -> i64 {

@@ -4,7 +4,6 @@ mod engine;
 mod failure;
 mod jobs;
 mod own_players;
-mod released;
 mod search;
 mod stopping;
 mod training;

@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use quadrop_base::error::Result;
+use quadrop_engine::search::RankedMove;
+use quadrop_engine::{Game, Player};
+use quadrop_formats::recording::Chunk;
+use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::{Board, Columns, End, Key, Limit, Piece, Placement, Pose, Rules, Turn};
+use quadrop_jobs::{Advisor, Deal, Journal};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::Stylize;
 
 use crate::cli::tui::{self, App, Screen};
-use crate::error::Result;
-use crate::formats::recording::Chunk;
-use crate::formats::scene::{Scene, Tile};
-use crate::game::{Board, Columns, End, Game, Key, Limit, Piece, Placement, Player, Pose, Rules, Turn};
-use crate::run::{Advisor, Deal, Journal};
-use crate::search::RankedMove;
 
 /// How many of the next pieces are shown.
 const PREVIEW: usize = 3;

@@ -4,17 +4,19 @@ mod live_game;
 
 use std::path::PathBuf;
 
+use quadrop_base::Seed;
+use quadrop_base::error::Result;
+use quadrop_base::text::{grouped, printable, shell_word};
+use quadrop_formats::recording::Header;
+use quadrop_jobs::settings::PlayerSettings;
+use quadrop_jobs::{Conditions, Journal};
+use quadrop_run::Control;
+
 use self::live_game::{Decision, LiveGame};
 use super::console::Console;
 use super::flags::{PlayerFlags, positive};
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
-use crate::error::Result;
-use crate::formats::recording::Header;
-use crate::game::Seed;
-use crate::run::{Conditions, Control, Journal};
-use crate::settings::PlayerSettings;
-use crate::text::{grouped, printable, shell_word};
 
 /// How many moves the review shows.
 const REVIEWED: usize = 3;

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use quadrop_base::error::{Result, ensure};
+use quadrop_base::text::{grouped, printable};
+use quadrop_game::versus::{Bout, Seat};
+use quadrop_jobs::{MatchGame, MatchRecording};
 use ratatui::crossterm::event::KeyCode;
 use serde_json::{Value, json};
 
@@ -11,10 +15,6 @@ use crate::cli::Status;
 use crate::cli::console::{Console, note};
 use crate::cli::picture::{Picture, side_by_side};
 use crate::cli::tui::{self, App, Duel};
-use crate::error::{Result, ensure};
-use crate::run::{MatchGame, MatchRecording};
-use crate::text::{grouped, printable};
-use crate::versus::{Bout, Seat};
 
 struct Viewer {
     recording: MatchRecording,

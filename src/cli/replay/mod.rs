@@ -6,18 +6,18 @@ mod viewer;
 
 use std::path::{Path, PathBuf};
 
+use quadrop_base::error::{Result, ensure};
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::{grouped, printable};
+use quadrop_formats::recording::is_match;
+use quadrop_game::Outcome;
+use quadrop_jobs::{RecordedGame, Recording};
 use serde_json::{Value, json};
 
 use self::viewer::Viewer;
 use super::console::{Console, note};
 use super::{Status, tui};
 use crate::cli::flags::positive;
-use crate::error::{Result, ensure};
-use crate::formats::recording::is_match;
-use crate::game::Outcome;
-use crate::keywords::numbers::count;
-use crate::run::{RecordedGame, Recording};
-use crate::text::{grouped, printable};
 
 /// The moves that an export holds unless its range says otherwise.
 const EXPORTED: u64 = 100;

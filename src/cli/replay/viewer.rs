@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use quadrop_base::error::Result;
+use quadrop_base::text::{grouped, printable};
+use quadrop_game::scene::Tile;
+use quadrop_jobs::{RecordedGame, Recording};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::Stylize;
 
 use super::cursor::Cursor;
 use crate::cli::tui::{self, App, Screen};
-use crate::error::Result;
-use crate::formats::scene::Tile;
-use crate::run::{RecordedGame, Recording};
-use crate::text::{grouped, printable};
 
 pub(super) struct Viewer {
     recording: Recording,

@@ -1,13 +1,14 @@
 //! `quadrop train ga` and `quadrop train ce`.
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::{count, size};
+use quadrop_learn::settings::{CeSettings, GaSettings};
+
 use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::positive;
-use crate::error::Result;
-use crate::keywords::numbers::{count, size};
-use crate::settings::{CeSettings, GaSettings};
 
 #[derive(clap::Args)]
 struct Generations {

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_learn::settings::ImitateSettings;
+
 use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::positive;
-use crate::error::Result;
-use crate::settings::ImitateSettings;
 
 /// Learn to play the moves of recordings, or of a teacher
 ///

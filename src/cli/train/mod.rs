@@ -8,11 +8,11 @@ mod session;
 mod td;
 
 use clap::Subcommand;
+use quadrop_base::error::Result;
 
 pub(super) use self::session::SessionFlags;
 use super::Status;
 use super::console::Console;
-use crate::error::Result;
 
 /// Train a model that --model plays
 #[derive(Subcommand)]

@@ -1,11 +1,13 @@
 //! The flags that say what kind of Tetris model to train.
 
+use quadrop_game::Randomizer;
+use quadrop_learn::NetKind;
+use quadrop_learn::settings::NetSettings;
+use quadrop_model::Goal;
+use quadrop_training::settings::TrainingSettings;
+
 use super::SessionFlags;
 use crate::cli::flags::{GameFlags, MachineFlags, choice};
-use crate::game::Randomizer;
-use crate::learn::NetKind;
-use crate::model::Goal;
-use crate::settings::{NetSettings, TrainingSettings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]

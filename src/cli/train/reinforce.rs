@@ -1,12 +1,13 @@
 //! `quadrop train reinforce`.
 
+use quadrop_base::error::Result;
+use quadrop_learn::settings::ReinforceSettings;
+
 use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::positive;
-use crate::error::Result;
-use crate::settings::ReinforceSettings;
 
 /// Learn a policy by REINFORCE with a baseline
 ///

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::printable;
+use quadrop_run::Control;
+use quadrop_training::settings::TrainingSettings;
+use quadrop_training::{OnStage, Report};
+
 use crate::cli::Status;
 use crate::cli::console::{Console, note};
 use crate::cli::flags::{BudgetFlags, MachineFlags};
-use crate::error::Result;
-use crate::keywords::numbers::count;
-use crate::learn::{OnStage, Report};
-use crate::run::Control;
-use crate::settings::TrainingSettings;
-use crate::text::printable;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct SessionFlags {

@@ -1,12 +1,13 @@
 //! `quadrop train td`.
 
+use quadrop_base::error::Result;
+use quadrop_learn::settings::TdSettings;
+
 use super::model::ModelFlags;
 use super::session::SessionFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::positive;
-use crate::error::Result;
-use crate::settings::TdSettings;
 
 /// Learn the logarithm of the risk of losing, by temporal differences. This trains the strongest players
 ///

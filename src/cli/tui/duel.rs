@@ -1,5 +1,7 @@
 //! The layout of a match: two boards, each with its waiting garbage, and their figures between them.
 
+use quadrop_base::text::{grouped, printable};
+use quadrop_game::versus::{Bout, Seat};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
@@ -7,8 +9,6 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, Paragraph};
 
 use super::screen::{BOARD_WIDTH, board_lines, pieces};
-use crate::text::{grouped, printable};
-use crate::versus::{Bout, Seat};
 
 const PANEL_WIDTH: u16 = 15;
 /// A bar of waiting garbage, a board and a panel.

@@ -8,6 +8,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::time::Duration;
 
+use quadrop_base::error::{Result, ensure, io_error};
 use ratatui::Frame;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::widgets::{Paragraph, Wrap};
@@ -17,7 +18,6 @@ pub(super) use self::pace::Pace;
 pub(super) use self::screen::{Screen, counters, pieces};
 use super::Status;
 use super::console::Console;
-use crate::error::{Result, ensure, io_error};
 
 /// What an [`App`] shows.
 pub(super) trait Draw {

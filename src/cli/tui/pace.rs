@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use quadrop_base::text::rounded;
 use ratatui::crossterm::event::KeyCode;
-
-use crate::text::rounded;
 
 /// The time that the bot may take between two frames.
 const FRAME: Duration = Duration::from_millis(40);

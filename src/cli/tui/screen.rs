@@ -1,14 +1,13 @@
 //! The layout of a Tetris game: a board, a panel beside it, and a line of help below.
 
+use quadrop_base::text::grouped;
+use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::{Outcome, Piece, Pose, WIDTH};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Paragraph};
-
-use crate::formats::scene::{Scene, Tile};
-use crate::game::{Outcome, Piece, Pose, WIDTH};
-use crate::text::grouped;
 
 pub(super) const BOARD_WIDTH: u16 = 2 * WIDTH as u16 + 2;
 const LEAST_WIDTH: u16 = 64;

@@ -3,14 +3,15 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::size;
+use quadrop_twenty48::RankedSlide;
+use quadrop_twenty48::settings::{Analyze2048Report, Analyze2048Settings};
+
 use super::TileFlags;
 use crate::cli::Status;
 use crate::cli::console::{Console, note, read_or_stdin};
 use crate::cli::flags::MachineFlags;
-use crate::error::Result;
-use crate::keywords::numbers::size;
-use crate::settings::{Analyze2048Report, Analyze2048Settings};
-use crate::twenty48::RankedSlide;
 
 const LIMIT_MB: u64 = 1;
 
@@ -53,7 +54,7 @@ impl Args {
     }
 }
 
-fn describe(Analyze2048Report { analysis, model, depth, four_chance }: &Analyze2048Report) -> String {
+fn describe(Analyze2048Report { analysis, model, depth, four_chance, .. }: &Analyze2048Report) -> String {
     let start = format!("{}\n{}", super::title(model, *depth, *four_chance), analysis.board);
     let Some(best) = analysis.moves.first() else { return format!("{start}\nNo slide is legal") };
     let line = |(rank, RankedSlide { direction, value, score, .. }): (usize, &RankedSlide)| {

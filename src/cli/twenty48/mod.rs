@@ -6,12 +6,12 @@ mod train;
 mod watch;
 
 use clap::Subcommand;
+use quadrop_base::error::Result;
+use quadrop_base::text::printable;
+use quadrop_twenty48::FourChance;
 
 use super::Status;
 use super::console::Console;
-use crate::error::Result;
-use crate::text::printable;
-use crate::twenty48::FourChance;
 
 /// Play 2048, rank the slides of a board, or train a player
 #[derive(Subcommand)]

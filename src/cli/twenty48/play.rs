@@ -1,16 +1,17 @@
 //! `quadrop 2048 play`.
 
+use quadrop_base::Seed;
+use quadrop_base::error::Result;
+use quadrop_base::keywords::Word;
+use quadrop_base::keywords::numbers::{count, size};
+use quadrop_base::text::{grouped, rounded};
+use quadrop_twenty48::settings::{Play2048Report, Play2048Settings};
+use quadrop_twenty48::{BatchReport, Board, FourChance, Game};
+
 use super::TileFlags;
 use crate::cli::Status;
 use crate::cli::console::{Console, note};
 use crate::cli::flags::{MachineFlags, positive};
-use crate::error::Result;
-use crate::game::Seed;
-use crate::keywords::Word;
-use crate::keywords::numbers::{count, size};
-use crate::settings::{Play2048Report, Play2048Settings};
-use crate::text::{grouped, rounded};
-use crate::twenty48::{BatchReport, Board, FourChance, Game};
 
 /// Play games of 2048 and summarise them, or watch one
 #[derive(clap::Args)]

@@ -1,18 +1,18 @@
 //! `quadrop 2048 train`.
 
 use clap::Subcommand;
+use quadrop_base::Seed;
+use quadrop_base::error::Result;
+use quadrop_base::keywords::Word;
+use quadrop_base::keywords::numbers::{count, size};
+use quadrop_twenty48::settings::{DqnSettings, NTupleSettings, Training2048Settings};
+use quadrop_twenty48::{DqnPreset, UpdateRule};
 
 use super::TileFlags;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::{MachineFlags, choice, positive};
 use crate::cli::train::SessionFlags;
-use crate::error::Result;
-use crate::game::Seed;
-use crate::keywords::Word;
-use crate::keywords::numbers::{count, size};
-use crate::settings::{DqnSettings, NTupleSettings, Training2048Settings};
-use crate::twenty48::{DqnPreset, UpdateRule};
 
 /// Train a model that `quadrop 2048 play --model` plays
 #[derive(Subcommand)]

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use quadrop_base::error::Result;
+use quadrop_base::text::grouped;
+use quadrop_twenty48::{Board, Bot, Direction, Game, Player};
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::Rect;
@@ -12,9 +15,6 @@ use ratatui::widgets::{Block, Paragraph};
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::tui::{self, App, Draw, Pace};
-use crate::error::Result;
-use crate::text::grouped;
-use crate::twenty48::{Board, Bot, Direction, Game, Player};
 
 const TILE_WIDTH: u16 = 8;
 const TILE_HEIGHT: u16 = 3;

@@ -4,16 +4,17 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use quadrop_base::error::Result;
+use quadrop_base::text::printable;
+use quadrop_game::versus::Bout;
+use quadrop_jobs::settings::{Side, VersusSettings};
+use quadrop_jobs::{Referee, Ruling};
+use quadrop_run::Stop;
 use ratatui::crossterm::event::KeyCode;
 
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::tui::{self, App, Duel, Pace};
-use crate::error::Result;
-use crate::run::{Referee, Ruling, Stop};
-use crate::settings::{Side, VersusSettings};
-use crate::text::printable;
-use crate::versus::Bout;
 
 /// How long the screen waits for a move that is due.
 const WAIT: Duration = Duration::from_millis(30);

@@ -5,6 +5,16 @@ mod outside;
 
 use std::time::Duration;
 
+use quadrop_base::error::Result;
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::text::{grouped, printable};
+use quadrop_engine::search::{Bot, Lookahead, RankedMove};
+use quadrop_engine::{Game, Player};
+use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::{Board, Columns, Limit, Outcome, Piece, Rules, Supply, Turn};
+use quadrop_jobs::settings::{PlayerSettings, VersusSettings};
+use quadrop_jobs::{Conditions, Setup, TbpPlayer};
+use quadrop_run::Stop;
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Line;
@@ -13,14 +23,6 @@ use super::Status;
 use super::console::Console;
 use super::flags::{PlayerFlags, positive, show_bot};
 use super::tui::{self, App, Pace, Screen};
-use crate::error::Result;
-use crate::formats::scene::{Scene, Tile};
-use crate::game::{Board, Columns, Game, Limit, Outcome, Piece, Player, Rules, Supply, Turn};
-use crate::keywords::numbers::count;
-use crate::run::{Conditions, Setup, Stop, TbpPlayer};
-use crate::search::{Bot, Lookahead, RankedMove};
-use crate::settings::{PlayerSettings, VersusSettings};
-use crate::text::{grouped, printable};
 
 /// Watch the bot play in the terminal, alone or in a match
 #[derive(clap::Args)]

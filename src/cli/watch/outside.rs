@@ -4,6 +4,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
+use quadrop_base::error::{Error, Result};
+use quadrop_base::text::printable;
+use quadrop_engine::{Game, Player};
+use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::{End, Limit, Placement};
+use quadrop_jobs::{Conditions, Deal};
+use quadrop_run::Stop;
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::Stylize;
 
@@ -11,11 +18,6 @@ use super::{hand, print_outcome, screen};
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::tui::{self, App, Pace, Screen};
-use crate::error::{Error, Result};
-use crate::formats::scene::{Scene, Tile};
-use crate::game::{End, Game, Limit, Placement, Player};
-use crate::run::{Conditions, Deal, Stop};
-use crate::text::printable;
 
 /// How long the screen waits for a move that is due.
 const WAIT: Duration = Duration::from_millis(30);

@@ -1,0 +1,28 @@
+//! Boards, features, environments and networks as flat arrays, for machine-learning frameworks and other languages.
+//! The Python package gives them their shapes, and docs/python.md and docs/environments.md describe them.
+//!
+//! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`].
+
+mod action_player;
+mod board_evaluator;
+mod boards;
+mod crew;
+mod environment;
+mod labeller;
+pub mod networks;
+mod pool;
+mod saved;
+pub mod settings;
+mod tetris;
+mod tetris_game;
+mod twenty48;
+
+pub use action_player::ActionPlayer;
+pub use board_evaluator::BoardEvaluator;
+pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops, features_named};
+pub use environment::{Environment, Layout, Observations};
+pub use labeller::Labeller;
+pub use pool::{Pool, Transition};
+pub use tetris::{Reward, TetrisEnvironment, TetrisStart};
+pub use tetris_game::{LegalMove, TetrisGame};
+pub use twenty48::Twenty48Environment;

@@ -1,0 +1,423 @@
+//! Runs a model: lays out the moves on a board, and has the model's kernel score them.
+
+use quadrop_game::{Clear, Columns, Hand, Piece, Placement, Rules};
+use quadrop_model::{Feature, Model, Network, Output, View, java_bonus};
+use quadrop_simd::*;
+
+use super::features::{Frame, scalar};
+use super::kernel::Kernel;
+use super::linear::Sieve;
+use super::moves::drops::{self, ALL_VECTORS, MOST_DROPS, PIECE_VECTORS};
+use super::moves::{DropVector, Parent};
+use super::networks::PatternBatch;
+use super::{Afterstates, Evaluate, FeatureCounter, Objective, Shortlist};
+use crate::Sealed;
+
+/// A placement and its score. Higher is better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scored {
+    pub placement: Placement,
+    pub score: f64,
+}
+
+/// Among equal scores the lowest rotation wins, then the leftmost column, then the lowest row.
+pub fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    // Adding zero makes the two zeros one.
+    (a.score + 0.0).total_cmp(&(b.score + 0.0)).then_with(|| b.placement.order().cmp(&a.placement.order()))
+}
+
+/// A [`Model`] made ready to run. It is what a [`Bot`](crate::search::Bot) searches with, unless it is given another
+/// [`Evaluate`], and it can be a part of one.
+///
+/// ```
+/// use quadrop::{Afterstates, Bot, Evaluate, IntoEvaluator, Model, ModelEvaluator};
+///
+/// /// DT-20, with a bonus for clearing four lines at once.
+/// #[derive(Clone)]
+/// struct Ambitious(ModelEvaluator);
+///
+/// impl Evaluate for Ambitious {
+///     fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+///         self.0.evaluate(batch, scores);
+///         for (after, score) in batch.iter().zip(scores) {
+///             *score += if after.cleared == 4 { 50.0 } else { 0.0 };
+///         }
+///     }
+/// }
+///
+/// let bot = Bot::new(Ambitious(Model::builtin("dt20")?.into_evaluator()));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ModelEvaluator {
+    model: Model,
+    kernel: Kernel,
+    view: Option<View>,
+    loss: f64,
+    /// Whether a placement that ends the game scores as a loss. The original Java program does not look.
+    #[doc(hidden)]
+    pub sees_top_outs: bool,
+    /// The moves that a pattern network scores, if not all.
+    #[doc(hidden)]
+    pub shortlist: Option<Shortlist>,
+    rules: Rules,
+    frame: Frame,
+    counter: FeatureCounter,
+    /// A shorter way to the best drop, for the models that have one.
+    sieve: Option<Box<Sieve>>,
+    /// The last batch: each lane's score, which is negative infinity if it is illegal, and its row.
+    scores: Aligned<[[f64; LANES]; ALL_VECTORS]>,
+    rows: [[i16; LANES]; ALL_VECTORS],
+    /// The last batch under guideline rules.
+    vectors: Vec<DropVector>,
+    listed: Vec<Scored>,
+    /// Legal placements scored so far.
+    pub(crate) evaluations: u64,
+}
+
+impl ModelEvaluator {
+    #[doc(hidden)]
+    pub fn new(model: &Model, backend: Backend) -> Self {
+        let weights = model.weights();
+        let (kernel, (wanted, view)) = (Kernel::new(weights, backend), weights.reads());
+        let sieve =
+            if let Kernel::Linear(linear) = &kernel { Sieve::new(backend, linear, wanted) } else { None };
+        let mut evaluator = Self {
+            model: model.clone(),
+            shortlist: None,
+            loss: kernel.loss(weights),
+            kernel,
+            sieve: sieve.map(Box::new),
+            view,
+            sees_top_outs: true,
+            rules: Rules::default(),
+            frame: Frame { hidden: 0, ceiling: 0 },
+            counter: FeatureCounter::new(backend, wanted),
+            scores: Aligned([[0.0; LANES]; ALL_VECTORS]),
+            rows: [[0; LANES]; ALL_VECTORS],
+            vectors: Vec::new(),
+            listed: Vec::new(),
+            evaluations: 0,
+        };
+        evaluator.start(Rules::default(), &Columns::default());
+        evaluator
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.counter.backend
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// Starts a search from `root`. A network's view stays put for all of it, so that scores compare.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn start(&mut self, rules: Rules, root: &Columns) {
+        self.rules = rules;
+        self.frame = Frame::new(rules, self.view, root);
+    }
+
+    /// Joins the search that `leader` has started, with no evaluations counted yet.
+    pub(crate) fn follow(&mut self, leader: &Self) {
+        (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
+        self.shortlist = leader.shortlist;
+    }
+
+    /// The first of the best legal moves. Unless `needs_score`, its score may be left as NaN.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn best(&mut self, columns: &Columns, hand: Hand, needs_score: bool) -> Option<Scored> {
+        if let Some(sieve) = &mut self.sieve
+            && let Some(mut board) = sieve.admit(self.rules, columns)
+        {
+            let best = sieve.best(&mut board, hand.piece, needs_score);
+            self.evaluations += board.evaluations;
+            return best;
+        }
+        self.score_all(columns, hand)
+    }
+
+    /// Like [`Self::best`], and keeps every move's score for [`Self::last_scored`].
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn score_all(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
+        let hand = hand.into();
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), self.shortlist);
+            return net.best();
+        }
+        if self.rules.steers() {
+            self.score_listed(columns, self.rules.moves(*columns, hand));
+            return self.listed.iter().copied().max_by(preference);
+        }
+        let vectors = drops::of(hand.piece);
+        let lane = self.run(columns, vectors, None);
+        self.scored(vectors, lane)
+    }
+
+    /// Like [`Self::score_all`], for a caller that scores the close calls again: the last bits may vary with the back end.
+    #[inline(always)]
+    pub(super) fn score_all_roughly(&mut self, columns: &Columns, piece: Piece) -> Option<Scored> {
+        self.kernel.allow_fusing(true);
+        let best = self.score_all(columns, piece);
+        self.kernel.allow_fusing(false);
+        best
+    }
+
+    /// The drops of `piece` that the last call to [`Self::score_all_roughly`] gave at least this score.
+    #[inline(always)]
+    pub(super) fn last_at_least(&self, piece: Piece, least: f64) -> impl ExactSizeIterator<Item = Placement> {
+        let mut lanes = 0_u64;
+        for (lane, &score) in self.scores.0.as_flattened()[..MOST_DROPS].iter().enumerate() {
+            lanes |= u64::from(score >= least) << lane;
+        }
+        (0..lanes.count_ones()).map(move |_| {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            Placement { y: self.rows.as_flattened()[lane] as u8, ..drops::list(piece)[lane] }
+        })
+    }
+
+    /// Scores moves that were found some other way than by dropping.
+    #[inline(never)]
+    fn score_listed(&mut self, columns: &Columns, moves: impl Iterator<Item = Placement>) {
+        let (mut vectors, mut listed) = (std::mem::take(&mut self.vectors), std::mem::take(&mut self.listed));
+        drops::listed(moves, &mut vectors);
+        listed.clear();
+        let seen = columns.cut(self.rules.lock_rows() as u32);
+        for vectors in vectors.chunks(ALL_VECTORS) {
+            self.run(&seen, vectors, None);
+            listed.extend((0..vectors.len() * LANES).filter_map(|lane| self.scored(vectors, lane)));
+        }
+        (self.vectors, self.listed) = (vectors, listed);
+    }
+
+    /// The legal moves that the last call to [`Self::score_all`] scored, in the order of the rules.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn last_scored(&self, piece: Piece) -> impl Iterator<Item = Scored> {
+        let (lanes, listed) = match self.rules.steers() {
+            _ if self.patterns().is_some() => (0, &[][..]),
+            true => (0, &self.listed[..]),
+            false => (drops::lanes_in_all(piece).len(), &[][..]),
+        };
+        let dropped = (0..lanes).filter_map(move |lane| self.scored(drops::of(piece), lane));
+        dropped
+            .chain(listed.iter().copied())
+            .chain(self.patterns().into_iter().flat_map(PatternBatch::last_scored))
+    }
+
+    /// Whether a first pass can shortlist the moves on a board.
+    #[inline(always)]
+    pub(super) fn has_first_pass(&self, columns: &Columns) -> bool {
+        self.patterns().is_some_and(|net| net.first_pass.admit(self.rules, columns).is_some())
+    }
+
+    #[inline(always)]
+    fn patterns(&self) -> Option<&PatternBatch> {
+        if let Kernel::Patterns(net) = &self.kernel { Some(net) } else { None }
+    }
+
+    /// Each piece's best score, which is a loss if it has no move.
+    #[inline(always)]
+    pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        if let Some(sieve) = &mut self.sieve
+            && let Some(mut board) = sieve.admit(self.rules, columns)
+        {
+            let best = sieve.best_of_each(&mut board, self.loss);
+            self.evaluations += board.evaluations;
+            return best;
+        }
+        self.score_all_of_each(columns)
+    }
+
+    /// The same, and keeps the scores of all 162 drops for [`Self::last_scored_of_each`].
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn score_all_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            self.evaluations += net.score((self.rules, self.frame), columns, None, self.shortlist);
+            return net.best_of_each();
+        }
+        let mut best = [0.0; 7];
+        self.run(columns, drops::all(), Some(&mut best));
+        best
+    }
+
+    /// The legal placements of `piece` that the last call to [`Self::score_all_of_each`] scored.
+    #[doc(hidden)]
+    pub fn last_scored_of_each(&self, piece: Piece) -> impl Iterator<Item = Scored> {
+        let lanes = if self.patterns().is_some() { 0..0 } else { drops::lanes_in_all(piece) };
+        let listed = self.patterns().into_iter().flat_map(PatternBatch::last_scored);
+        let dropped = lanes.filter_map(|lane| self.scored(drops::all(), lane));
+        dropped.chain(listed.filter(move |scored| scored.placement.piece == piece))
+    }
+
+    #[inline(always)]
+    fn scored(&self, vectors: &[DropVector], lane: usize) -> Option<Scored> {
+        let (vector, lane) = (lane / LANES, lane % LANES);
+        let score = self.scores.0[vector][lane];
+        (score > f64::NEG_INFINITY).then(|| Scored {
+            placement: Placement { y: self.rows[vector][lane] as u8, ..vectors[vector].drops[lane] },
+            score,
+        })
+    }
+
+    /// Scores one piece's drops and returns the best lane, or scores all and fills `best_of_each`.
+    #[inline(never)]
+    fn run(
+        &mut self,
+        columns: &Columns,
+        vectors: &[DropVector],
+        best_of_each: Option<&mut [f64; 7]>,
+    ) -> usize {
+        with_simd!(self.backend(), simd => {
+            self.scores.0[1..PIECE_VECTORS].fill([f64::NEG_INFINITY; LANES]);
+            self.score_vectors(simd, columns, vectors);
+            let scores = self.scores.0.as_flattened();
+            let Some(best_of_each) = best_of_each else {
+                return first_max::<_, { MOST_DROPS.next_multiple_of(8) }>(simd, scores.first_chunk().expect("it is longer"));
+            };
+            for piece in Piece::ALL {
+                best_of_each[piece as usize] = max_of(simd, &scores[drops::lanes_in_all(piece)]).max(self.loss);
+            }
+            0
+        })
+    }
+
+    #[inline(always)]
+    fn score_vectors<S: Simd>(&mut self, simd: S, columns: &Columns, vectors: &[DropVector]) {
+        let parent = Parent::new(self.rules, columns);
+        for ((vector, scores), rows) in vectors.iter().zip(&mut self.scores.0).zip(&mut self.rows) {
+            let landings = parent.land(simd, vector);
+            if landings.legal == 0 {
+                *scores = [f64::NEG_INFINITY; LANES];
+                continue;
+            }
+            self.evaluations += u64::from(landings.legal.count_ones());
+            landings.y.store_array(rows);
+            if let Kernel::Cnn(cnn) = &mut self.kernel {
+                *scores = cnn.score(self.counter.backend, columns, vector, rows, landings.legal, self.frame);
+                continue;
+            }
+            if let Kernel::Linear(linear) = &self.kernel
+                && self.counter.is_leftover(vector)
+            {
+                *scores = [f64::NEG_INFINITY; LANES];
+                for (lane, placement) in scalar::drops(vector, *rows, landings.legal) {
+                    let counts = scalar::count(
+                        self.counter.wanted,
+                        *columns,
+                        Some(placement),
+                        self.frame.ceiling as u32,
+                    );
+                    scores[lane] = linear.score_counts(counts) as f64;
+                }
+                continue;
+            }
+            self.counter.children(&parent, vector, landings.y, self.frame);
+            store_f64(
+                self.kernel.score(simd, self.counter.backend, &self.counter.counts, landings.legal),
+                landings.legal,
+                scores,
+            );
+            if self.view.is_some() {
+                let above = self.counter.counts.load(simd, Feature::HEADROOM).simd_lt(0).to_bitmask();
+                let mut lanes = above as u16 & landings.legal;
+                while lanes != 0 {
+                    scores[lanes.trailing_zeros() as usize] = Network::OUT_OF_VIEW;
+                    lanes &= lanes - 1;
+                }
+            }
+        }
+        if self.sees_top_outs && self.rules.can_top_out(parent.top()) {
+            self.score_top_outs(columns, vectors);
+        }
+    }
+
+    #[inline(never)]
+    fn score_top_outs(&mut self, columns: &Columns, vectors: &[DropVector]) {
+        for lane in 0..vectors.len() * LANES {
+            if self
+                .scored(vectors, lane)
+                .is_some_and(|scored| self.rules.ends_with(columns, scored.placement))
+            {
+                self.scores.0[lane / LANES][lane % LANES] = self.loss;
+            }
+        }
+    }
+
+    /// What a move adds to the score of every path through it.
+    #[inline(always)]
+    pub(crate) fn gain(&self, placement: Placement, clear: Clear) -> f64 {
+        match &self.kernel {
+            Kernel::Linear(linear) => linear.gain(placement, clear),
+            Kernel::Float(_, Output::Java) => java_bonus(clear.lines),
+            _ => 0.0,
+        }
+    }
+
+    /// What a pattern network makes of an empty board. Other models have no such score.
+    #[inline(always)]
+    pub(crate) fn empty_score(&self) -> Option<f64> {
+        if let Kernel::Patterns(net) = &self.kernel { Some(net.empty_score) } else { None }
+    }
+
+    /// The score of a lost game.
+    #[doc(hidden)]
+    pub fn loss(&self) -> f64 {
+        self.loss
+    }
+
+    /// Turns a score into the model's own units.
+    #[doc(hidden)]
+    pub fn value(&self, score: f64) -> f64 {
+        match &self.kernel {
+            Kernel::Linear(linear) => score / linear.scale,
+            _ => score,
+        }
+    }
+}
+
+/// Scores are in the model's own units. A linear model's score includes the terms of the move itself.
+impl Evaluate for ModelEvaluator {
+    fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+        let columns = Columns::of(batch.before);
+        self.start(batch.rules, &Columns::of(batch.root));
+        if let Kernel::Patterns(net) = &mut self.kernel {
+            let seen = columns.cut(batch.rules.lock_rows() as u32);
+            return net.kernel.score(&seen, self.frame, batch.placements, scores);
+        }
+        self.score_listed(&columns, batch.placements.iter().copied());
+        scores.iter_mut().zip(&self.listed).for_each(|(score, scored)| *score = self.value(scored.score));
+    }
+
+    fn reward(&self, placement: Placement, clear: Clear) -> f64 {
+        self.value(self.gain(placement, clear))
+    }
+
+    #[inline(always)]
+    fn objective(&self) -> Objective {
+        match self.kernel {
+            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) | Kernel::Patterns(_) => Objective::Risk,
+            _ => Objective::Value,
+        }
+    }
+
+    #[inline(always)]
+    fn as_model(&self, _: Sealed) -> Option<&Self> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn as_model_mut(&mut self, _: Sealed) -> Option<&mut Self> {
+        Some(self)
+    }
+}

@@ -1,0 +1,29 @@
+//! Scores placements: the [`Evaluate`] trait, and the kernels that run the built-in kinds of model.
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `moves` | Lays moves out in vector lanes, lands them and clears their lines |
+//! | `features` | Counts the features of the boards that they leave |
+//! | `linear` | Weighs those counts, or with the sieve only their changes |
+//! | `networks` | Forward passes |
+//! | `java` | Chooses moves exactly as the original Java program does |
+
+mod evaluate;
+mod evaluator;
+mod features;
+mod java;
+mod kernel;
+mod linear;
+mod moves;
+mod networks;
+mod score;
+mod scorer;
+
+pub use evaluate::{Afterstate, Afterstates, Evaluate, IntoEvaluator, Objective};
+pub use evaluator::{ModelEvaluator, Scored, preference};
+pub use features::{FeatureCounter, FeatureCounts, FeatureTable};
+pub use java::JavaExact;
+pub use moves::drops::{ALL_DROPS, MOST_DROPS};
+pub use networks::{Shortlist, Window, patterns_of};
+pub use score::ScoreEvaluator;
+pub use scorer::Scorer;

@@ -1,0 +1,180 @@
+//! Lists the placements that a pattern network is to score: all that are legal, or a shortlist of them.
+
+use quadrop_game::{Columns, Hand, Piece, Placement, Rules};
+use quadrop_model::{Network, PatternNet, first_pass};
+use quadrop_simd::*;
+
+use super::PatternKernel;
+use crate::eval::Scored;
+use crate::eval::features::Frame;
+use crate::eval::linear::{LinearKernel, Sieve};
+use crate::eval::moves::{Parent, drops};
+
+/// The head start of a drop that the first pass cannot weigh in full, such as one that clears two lines.
+const HEAD_START: f64 = 2.0;
+
+/// Which moves pass from the linear first pass to the network.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shortlist {
+    /// Those within this much of the piece's best, in the first pass's units.
+    pub slack: f64,
+    /// And, for a known piece, enough of the next best to make this many.
+    pub fewest: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct PatternBatch {
+    backend: Backend,
+    pub kernel: PatternKernel,
+    pub first_pass: Sieve,
+    /// The score of an empty board of ten rows, which danger is measured from.
+    pub empty_score: f64,
+    /// The last batch.
+    placements: Vec<Placement>,
+    scores: Vec<f64>,
+    /// The last few shortlists of one piece, and where the next goes.
+    recent: [Recent; RECENT],
+    next_recent: usize,
+}
+
+/// A search starts on a board that the search before it has already scored the next piece on.
+const RECENT: usize = 4;
+
+/// A shortlist and its scores. They depend on the key alone, so finding one changes nothing but the speed.
+#[derive(Clone, Debug, Default)]
+struct Recent {
+    key: Option<(Piece, Columns, Rules, Frame, Shortlist)>,
+    legal: u64,
+    placements: Vec<Placement>,
+    scores: Vec<f64>,
+}
+
+impl PatternBatch {
+    pub(crate) fn new(net: &PatternNet, backend: Backend) -> Self {
+        let (mut kernel, weights) = (PatternKernel::new(net, backend), first_pass());
+        let wanted = weights.terms().map(|term| term.0).collect();
+        let first_pass = Sieve::new(backend, &LinearKernel::new(weights), wanted)
+            .expect("the first pass suits the sieve")
+            .guessing(HEAD_START);
+        let empty_score = kernel.score_empty_board(net.view.height);
+        Self {
+            backend,
+            kernel,
+            first_pass,
+            empty_score,
+            placements: Vec::new(),
+            scores: Vec::new(),
+            recent: Default::default(),
+            next_recent: 0,
+        }
+    }
+
+    /// Scores the moves of a hand, or with none the drops of all seven pieces. Returns how many were legal.
+    #[inline(never)]
+    pub(crate) fn score(
+        &mut self,
+        (rules, frame): (Rules, Frame),
+        columns: &Columns,
+        hand: Option<Hand>,
+        shortlist: Option<Shortlist>,
+    ) -> u64 {
+        let (Some(Hand { piece, held: None }), Some(narrow)) = (hand, shortlist) else {
+            return self.score_afresh((rules, frame), columns, hand, shortlist);
+        };
+        let key = Some((piece, *columns, rules, frame, narrow));
+        if let Some(recent) = self.recent.iter().find(|recent| recent.key == key) {
+            self.placements.clone_from(&recent.placements);
+            self.scores.clone_from(&recent.scores);
+            return recent.legal;
+        }
+        let legal = self.score_afresh((rules, frame), columns, hand, shortlist);
+        let recent = &mut self.recent[self.next_recent];
+        (recent.key, recent.legal, self.next_recent) = (key, legal, (self.next_recent + 1) % RECENT);
+        recent.placements.clone_from(&self.placements);
+        recent.scores.clone_from(&self.scores);
+        legal
+    }
+
+    fn score_afresh(
+        &mut self,
+        (rules, frame): (Rules, Frame),
+        columns: &Columns,
+        hand: Option<Hand>,
+        shortlist: Option<Shortlist>,
+    ) -> u64 {
+        self.placements.clear();
+        let (piece, mut seen) = (hand.map(|hand| hand.piece), *columns);
+        let legal = if let Some((shortlist, mut board)) = shortlist.zip(self.first_pass.admit(rules, columns))
+        {
+            match piece {
+                Some(piece) => self.first_pass.shortlist(&mut board, piece, shortlist, &mut self.placements),
+                None => self.first_pass.shortlist_each(&mut board, shortlist.slack, &mut self.placements),
+            }
+            board.evaluations
+        } else {
+            match hand {
+                _ if rules.lands_on_column_tops(columns.top()) => self.list_drops(rules, columns, piece),
+                Some(hand) => self.placements.extend(rules.moves(*columns, hand)),
+                None => self
+                    .placements
+                    .extend(Piece::ALL.into_iter().flat_map(|piece| rules.placements_on(*columns, piece))),
+            }
+            seen = columns.cut(rules.lock_rows() as u32);
+            self.placements.len() as u64
+        };
+        self.scores.resize(self.placements.len(), 0.0);
+        self.kernel.score(&seen, frame, &self.placements, &mut self.scores);
+        if rules.can_top_out(columns.top()) {
+            for (&placement, score) in self.placements.iter().zip(&mut self.scores) {
+                *score = if rules.ends_with(columns, placement) { Network::LOSS } else { *score };
+            }
+        }
+        legal
+    }
+
+    #[inline(never)]
+    fn list_drops(&mut self, rules: Rules, columns: &Columns, piece: Option<Piece>) {
+        let parent = Parent::new(rules, columns);
+        with_simd!(self.backend, simd => for vector in piece.map_or(drops::all(), drops::of) {
+            let (landings, mut drops) = (parent.land(simd, vector), vector.drops);
+            let (mut legal, rows) = (landings.legal, landings.y.to_array());
+            (0..LANES).for_each(|lane| drops[lane].y = rows[lane] as u8);
+            if legal == u16::MAX {
+                self.placements.extend_from_slice(&drops);
+                continue;
+            }
+            while legal != 0 {
+                self.placements.push(drops[legal.trailing_zeros() as usize]);
+                legal &= legal - 1;
+            }
+        })
+    }
+
+    /// The last batch, in the order of the rules.
+    #[inline(always)]
+    pub(crate) fn last_scored(&self) -> impl Iterator<Item = Scored> {
+        self.placements.iter().zip(&self.scores).map(|(&placement, &score)| Scored { placement, score })
+    }
+
+    /// The first of the best moves in the last batch.
+    #[inline(always)]
+    pub(crate) fn best(&self) -> Option<Scored> {
+        let mut moves = self.last_scored();
+        let first = moves.next()?;
+        Some(moves.fold(first, |best, other| {
+            let is_tied = other.score == best.score && other.placement.order() < best.placement.order();
+            std::hint::select_unpredictable(other.score > best.score || is_tied, other, best)
+        }))
+    }
+
+    /// Each piece's best score in the last batch.
+    #[inline(always)]
+    pub(crate) fn best_of_each(&self) -> [f64; 7] {
+        let mut best = [Network::LOSS; 7];
+        for Scored { placement, score } in self.last_scored() {
+            let best = &mut best[placement.piece as usize];
+            *best = if score > *best { score } else { *best };
+        }
+        best
+    }
+}

@@ -1,0 +1,74 @@
+//! Scores the boards that the known plies end on. A wide search shares them among the pool's threads.
+
+use quadrop_game::{Bag, Piece};
+use rayon::prelude::*;
+
+use super::Lookahead;
+use super::chance::Chance;
+use super::expectimax::Node;
+use crate::eval::{Evaluate, Scorer};
+
+/// With fewer evaluations than this, waking other threads costs more than it saves.
+const WIDE: f64 = 20_000.0;
+/// The boards that set the bar for a cut. The rest leave it alone, so the work is the same on any number of threads.
+const BAR_SETTERS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(super) struct Leaves<E> {
+    lookahead: Lookahead,
+    /// About how many evaluations each board takes.
+    cost: f64,
+    pub chance: Chance,
+    helpers: Vec<(Scorer<E>, Chance)>,
+    scores: Vec<f64>,
+}
+
+impl<E: Evaluate> Leaves<E> {
+    pub(super) fn new(lookahead: Lookahead) -> Self {
+        let cost = lookahead.evaluations_under_a_board();
+        Self { lookahead, cost, chance: Chance::new(lookahead), helpers: Vec::new(), scores: Vec::new() }
+    }
+
+    /// Each node's score for the `last` known piece if there is one, or else for the unknown ones from `bag`.
+    /// With `cuts`, a node that is worse than another may get negative infinity. The best should then come first.
+    pub(super) fn score(
+        &mut self,
+        scorer: &mut Scorer<E>,
+        nodes: &[Node],
+        (last, bag): (Option<Piece>, Bag),
+        cuts: bool,
+    ) -> &[f64] {
+        let depth = self.lookahead.chance();
+        let work = |scorer: &mut Scorer<E>, chance: &mut Chance, node: &Node, bar: Option<f64>| {
+            let Node { state, gain, .. } = node;
+            if let Some(piece) = last {
+                return scorer.best_score(&state.board, state.hand(piece));
+            }
+            chance.forget();
+            chance.score(scorer, state, bag, depth, bar.map(|bar| bar - gain))
+        };
+        self.scores.resize(nodes.len(), 0.0);
+        let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });
+        let ((first_scores, scores), mut bar) = (self.scores.split_at_mut(bar_setters.len()), None);
+        for (node, score) in bar_setters.iter().zip(first_scores) {
+            *score = work(scorer, &mut self.chance, node, bar);
+            bar = Some((node.gain + *score).max(bar.unwrap_or(f64::MIN)));
+        }
+
+        let work_on = |scorer: &mut Scorer<E>, chance: &mut Chance, nodes: &[Node], scores: &mut [f64]| {
+            nodes.iter().zip(scores).for_each(|(node, score)| *score = work(scorer, chance, node, bar));
+        };
+        let threads = if nodes.len() as f64 * self.cost < WIDE { 1 } else { rayon::current_num_threads() };
+        if threads == 1 {
+            work_on(scorer, &mut self.chance, nodes, scores);
+            return &self.scores;
+        }
+        self.helpers.resize_with(threads, || (scorer.clone(), self.chance.clone()));
+        self.helpers.iter_mut().for_each(|helper| helper.0.follow(scorer));
+        let share = nodes.len().div_ceil(threads);
+        let shares = nodes.par_chunks(share).zip(scores.par_chunks_mut(share)).zip(&mut self.helpers);
+        shares.for_each(|((nodes, scores), (scorer, chance))| work_on(scorer, chance, nodes, scores));
+        scorer.add_evaluations(self.helpers.iter().map(|helper| helper.0.evaluations()).sum());
+        &self.scores
+    }
+}

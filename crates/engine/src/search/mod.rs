@@ -1,0 +1,16 @@
+//! Looking ahead: expectimax and Monte Carlo tree search, over known and unknown pieces.
+
+mod bot;
+mod candidate;
+mod chance;
+mod expectimax;
+mod first_moves;
+mod leaves;
+mod lookahead;
+mod mcts;
+mod profile;
+mod width;
+
+pub use bot::{Bot, RankedMove};
+pub use lookahead::{Beam, Lookahead};
+pub use profile::Profile;

@@ -1,0 +1,146 @@
+//! Reads a recording's chunks one by one, and holds none of them.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use quadrop_base::error::{Error, Place, Result, ensure, invalid, io_error};
+use quadrop_base::text;
+use quadrop_game::Rules;
+
+use super::{Chunk, Entry, Header, MAGIC, MATCH_VERSION, VERSION};
+
+/// The most bytes in a frame.
+const LONGEST_FRAME: u32 = 1 << 16;
+
+pub struct Reader<R = BufReader<File>> {
+    source: R,
+    pub name: PathBuf,
+    pub header: Header,
+    pub rules: Rules,
+    /// Where the next chunk starts.
+    pub offset: u64,
+    /// Whether the file has been seen to stop in the middle of a chunk.
+    pub is_cut: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        Reader::new(BufReader::new(File::open(path).map_err(io_error(path))?), path)
+    }
+
+    pub fn of_match(path: &Path) -> Result<Self> {
+        Reader::of_version(BufReader::new(File::open(path).map_err(io_error(path))?), path, MATCH_VERSION)
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// Reads the header. Errors call the source `name`.
+    pub(super) fn new(source: R, name: &Path) -> Result<Self> {
+        Self::of_version(source, name, VERSION)
+    }
+
+    fn of_version(mut source: R, name: &Path, version: u8) -> Result<Self> {
+        let (header, offset) = read_header(&mut source, name, version).in_file(name)?;
+        let rules = header.rules().in_file(name)?;
+        Ok(Self { source, name: name.to_owned(), header, rules, offset, is_cut: false })
+    }
+
+    /// The next chunk in the file.
+    pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        self.next_frame()?.map(|payload| Chunk::parse(&payload).in_file(&self.name)).transpose()
+    }
+
+    pub fn next_frame(&mut self) -> Result<Option<Vec<u8>>> {
+        match read_frame(&mut self.source, self.offset, &self.name).in_file(&self.name)? {
+            Frame::Whole(payload) => {
+                self.offset += payload.len() as u64 + 8;
+                Ok(Some(payload))
+            }
+            last => {
+                self.is_cut = matches!(last, Frame::Cut);
+                Ok(None)
+            }
+        }
+    }
+
+    /// The next chunk, which an earlier reading has found to be there.
+    pub fn known_chunk(&mut self) -> Result<Chunk> {
+        let chunk = self.next_chunk()?;
+        chunk.ok_or_else(|| {
+            invalid!("{}: this recording changed while it was being read", self.name.display())
+        })
+    }
+
+    pub fn seek(&mut self, offset: u64) -> Result<()> {
+        self.offset = self.source.seek(SeekFrom::Start(offset)).map_err(io_error(&self.name))?;
+        Ok(())
+    }
+
+    pub fn chunk_at(&mut self, offset: u64) -> Result<Chunk> {
+        self.seek(offset)?;
+        self.known_chunk()
+    }
+
+    /// Where the rest of the chunks are, by game and then by move.
+    pub fn index(&mut self) -> Result<Vec<Entry>> {
+        let mut index = Vec::new();
+        while let (offset, Some(Chunk { game, start, moves, end })) = (self.offset, self.next_chunk()?) {
+            index.push(Entry { game, start: start.pieces, offset, moves: moves.len() as u16, end });
+        }
+        index.sort_unstable_by_key(|entry| (entry.game, entry.start, entry.offset));
+        Ok(index)
+    }
+}
+
+/// The header, and the bytes up to its end.
+fn read_header(source: &mut impl Read, name: &Path, wanted: u8) -> Result<(Header, u64)> {
+    let start = read_up_to(source, MAGIC.len() + 1, name)?;
+    let Some(&[version]) = start.strip_prefix(MAGIC) else {
+        return Err(invalid!("this is not a recording; `quadrop play` can make one"));
+    };
+    ensure!(
+        [VERSION, MATCH_VERSION].contains(&version),
+        "this recording has format version {version}, and quadrop reads versions {VERSION} and {MATCH_VERSION}"
+    );
+    ensure!(
+        wanted == version || version == VERSION,
+        "this is the recording of a match, which only `replay` opens"
+    );
+    ensure!(wanted == version, "this is a recording of one player, and not of a match");
+    let Frame::Whole(json) = read_frame(source, start.len() as u64, name)? else {
+        return Err(invalid!("this recording is cut off before its first move"));
+    };
+    Ok((text::json(&String::from_utf8_lossy(&json))?, (start.len() + json.len() + 8) as u64))
+}
+
+enum Frame {
+    Whole(Vec<u8>),
+    Cut,
+    EndOfFile,
+}
+
+fn read_up_to(source: &mut impl Read, length: usize, name: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    source.take(length as u64).read_to_end(&mut bytes).map_err(io_error(name))?;
+    Ok(bytes)
+}
+
+fn read_frame(source: &mut impl Read, offset: u64, name: &Path) -> Result<Frame> {
+    let damaged = || -> Error { invalid!("this recording is damaged at byte {offset}") };
+    let length = match read_up_to(source, 4, name)?[..] {
+        [] => return Ok(Frame::EndOfFile),
+        // After a power cut, a file can end in zeros.
+        [0, 0, 0, 0] => return Ok(Frame::Cut),
+        [a, b, c, d] => {
+            Some(u32::from_le_bytes([a, b, c, d])).filter(|&n| n <= LONGEST_FRAME).ok_or_else(damaged)?
+        }
+        _ => return Ok(Frame::Cut),
+    } as usize;
+    let mut payload = read_up_to(source, length + 4, name)?;
+    if payload.len() < length + 4 {
+        return Ok(Frame::Cut);
+    }
+    let crc = payload.split_off(length);
+    if crc == crc32fast::hash(&payload).to_le_bytes() { Ok(Frame::Whole(payload)) } else { Err(damaged()) }
+}

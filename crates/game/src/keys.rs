@@ -1,0 +1,130 @@
+//! The key presses that make a move.
+
+use std::collections::{HashSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Columns, Piece, Placement, Pose, Spin};
+
+/// A key press.
+///
+/// ```
+/// use quadrop::{Board, Key, Piece, Rules};
+///
+/// let (rules, board) = (Rules::GUIDELINE, Board::default());
+/// let placement = rules.placements(&board, Piece::O).find(|placement| placement.x() == 2).unwrap();
+/// assert_eq!(rules.keys(&board, placement), Some(vec![Key::Left, Key::Left, Key::Drop]));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Key {
+    /// Swap the piece with the held one.
+    Hold,
+    /// A quarter turn clockwise.
+    Cw,
+    /// A quarter turn counterclockwise.
+    Ccw,
+    /// One column to the left.
+    Left,
+    /// One column to the right.
+    Right,
+    /// One row down.
+    Down,
+    /// Straight down, and lock.
+    Drop,
+}
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A way to make a move.
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub keys: Vec<Key>,
+    /// Where the piece locks.
+    pub pose: Pose,
+    pub spin: Spin,
+}
+
+impl Route {
+    /// Starts with a hold, unless the piece that is moved is the current one.
+    pub fn with_current(mut self, current: Piece) -> Self {
+        if self.pose.piece != current {
+            self.keys.insert(0, Key::Hold);
+        }
+        self
+    }
+
+    /// Turns, shifts and a drop, for rules that check no path.
+    pub(crate) fn straight(placement: Placement) -> Self {
+        let shift = placement.box_column() - Pose::spawn(placement.piece, 0).x;
+        let mut keys = vec![Key::Cw; placement.rotation()];
+        keys.extend((0..shift.abs()).map(|_| if shift < 0 { Key::Left } else { Key::Right }));
+        keys.push(Key::Drop);
+        Self { keys, pose: placement.into(), spin: Spin::None }
+    }
+
+    /// The fewest keys from `start`, with no soft drop if there is a way without. Turns come before shifts.
+    pub(crate) fn shortest(board: &Board, start: Pose, placement: Placement) -> Option<Self> {
+        Self::with_spin(board, start, placement, Spin::None)
+    }
+
+    /// The same, among the ways that make at least this spin.
+    pub fn with_spin(board: &Board, start: Pose, placement: Placement, least: Spin) -> Option<Self> {
+        const STEERING: [Key; 5] = [Key::Cw, Key::Ccw, Key::Left, Key::Right, Key::Down];
+        Self::search(board, start, placement, least, &STEERING[..4])
+            .or_else(|| Self::search(board, start, placement, least, &STEERING))
+    }
+
+    fn search(
+        board: &Board,
+        start: Pose,
+        placement: Placement,
+        least: Spin,
+        allowed: &[Key],
+    ) -> Option<Self> {
+        let columns = Columns::of(board);
+        // A pose that was passed on the way down must be met again if a turn into it makes the spin.
+        let visit = |(pose, kick): (Pose, Option<usize>)| (pose, kick.filter(|_| least > Spin::None));
+        let mut seen = HashSet::from([(start, None)]);
+        let mut waiting = VecDeque::from([(start, Vec::new(), None)]);
+        while let Some((pose, mut keys, kick)) = waiting.pop_front() {
+            let is_above = pose.x == i32::from(placement.x) && pose.y >= i32::from(placement.y);
+            if is_above && pose.dropped(board).placement() == Some(placement) {
+                let spin = kick
+                    .filter(|_| pose.y == i32::from(placement.y))
+                    .map_or(Spin::None, |kick| Spin::after_turn(&columns, pose, kick == 4));
+                if spin >= least {
+                    keys.push(Key::Drop);
+                    return Some(Self { keys, pose: pose.dropped(board), spin });
+                }
+            }
+            for &key in allowed {
+                if let Some((next, kick)) = pose.after(board, key).filter(|&next| seen.insert(visit(next))) {
+                    waiting.push_back((next, [&keys[..], &[key]].concat(), kick));
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Pose {
+    /// The pose after a key, and the kick if it was a turn. `None` if the key does nothing.
+    pub fn after(self, board: &Board, key: Key) -> Option<(Self, Option<usize>)> {
+        let shift = match key {
+            Key::Cw | Key::Ccw => {
+                return self.turned(board, key == Key::Cw).map(|(pose, kick)| (pose, Some(kick)));
+            }
+            Key::Left => [-1, 0],
+            Key::Right => [1, 0],
+            Key::Down => [0, -1],
+            Key::Hold | Key::Drop => return None,
+        };
+        Some((self.shifted(board, shift)?, None))
+    }
+}

@@ -1,0 +1,43 @@
+//! The game itself: boards, pieces, rules, randomizers and the ways that people write them down.
+
+mod attack;
+mod bag;
+mod board;
+mod columns;
+mod java;
+mod keys;
+pub mod notation;
+mod outcome;
+mod piece;
+mod placement;
+mod randomizer;
+mod reach;
+mod reach_across;
+mod rules;
+pub mod scene;
+mod shape;
+mod spin;
+mod srs;
+mod state;
+mod supply;
+mod turn;
+pub mod versus;
+
+pub use attack::{Streak, Strike};
+pub use bag::{Bag, Mix};
+pub use board::{Board, FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
+pub use columns::{Clear, Columns};
+pub use keys::{Key, Route};
+pub use outcome::{End, Limit, Outcome};
+pub use piece::Piece;
+pub use placement::Placement;
+pub use randomizer::{Dealer, Randomizer};
+pub use reach::{Reachable, Start, resting_places};
+pub use reach_across::ReachAcross;
+pub use rules::Rules;
+pub use shape::Shape;
+pub use spin::Spin;
+pub use srs::Pose;
+pub use state::State;
+pub use supply::{Hand, Supply, fill_hold};
+pub use turn::{MAX_PREVIEW, Turn};

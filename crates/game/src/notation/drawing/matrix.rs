@@ -1,0 +1,74 @@
+//! Boards as programs print them: lists in square brackets.
+
+use quadrop_base::error::{Place, Result, ensure, quote};
+use quadrop_base::text::Notes;
+
+use super::Row;
+use super::cells::word_cells;
+use super::lines::skip;
+use crate::WIDTH;
+
+/// Whether the text before a bracket introduces it, as `board =` and `array(` do.
+fn introduces(before: &str) -> bool {
+    let before = before.trim_end_matches(|c: char| c.is_whitespace() || "\"'".contains(c));
+    before.is_empty() || before.ends_with(['(', '=', ':'])
+}
+
+/// Whether the text is a matrix, and not a drawing whose cells are brackets.
+pub(super) fn recognises(text: &str) -> bool {
+    text.split_once('[').is_some_and(|(before, after)| {
+        introduces(before.rsplit('\n').next().unwrap_or_default())
+            && after.trim_start().starts_with(|c: char| c.is_ascii_digit() || "[\"'".contains(c))
+    })
+}
+
+/// Each innermost list is a row, or if there is only one, it may be all the rows.
+pub(super) fn rows(text: &str, notes: &mut Notes) -> Result<Vec<Row>> {
+    ensure!(
+        !text.contains(" ... ") && !text.contains(" ...,"),
+        "NumPy left rows out of this printout; print `board.tolist()` instead"
+    );
+    let is_flat = text.matches('[').count() == 1;
+    let (mut rows, mut line, mut depth) = (Vec::new(), 1, 0);
+    let (mut follows_opening, mut has_closed) = (false, false);
+    for part in text.split_inclusive(['[', ']']) {
+        let (inside, opens, closes) =
+            (part.trim_end_matches(['[', ']']), part.ends_with('['), part.ends_with(']'));
+        if follows_opening && closes {
+            ensure!(
+                !has_closed,
+                "line {line}: this is a second matrix; for several boards, write JSON Lines"
+            );
+            let words = inside.split(|c: char| c.is_whitespace() || ",;".contains(c));
+            let cells = words.filter(|word| !word.is_empty()).map(word_cells).collect::<Result<Vec<_>>>();
+            let cells = cells.on_line(line)?.concat();
+            let length = if is_flat && cells.len().is_multiple_of(WIDTH) { WIDTH } else { usize::MAX };
+            rows.extend(cells.chunks(length).map(|cells| Row { line, cells: cells.to_vec() }));
+        } else {
+            ensure!(depth == 0 || opens || closes, "line {line}: this matrix has no closing bracket");
+            has_closed |= closes;
+            let (earlier, last) = inside.rsplit_once('\n').unwrap_or(("", inside));
+            let outside =
+                if opens && introduces(last) && !last.contains(char::is_numeric) { earlier } else { inside };
+            (line..)
+                .zip(outside.lines())
+                .try_for_each(|(line, text)| between_rows(line, text, depth, notes))?;
+        }
+        line += inside.matches('\n').count();
+        depth += i32::from(opens) - i32::from(closes);
+        ensure!(depth >= 0, "line {line}: this bracket closes nothing");
+        follows_opening = opens;
+    }
+    ensure!(depth == 0, "line {line}: this matrix has no closing bracket");
+    Ok(rows)
+}
+
+fn between_rows(line: usize, text: &str, depth: i32, notes: &mut Notes) -> Result<()> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || ",;()\"'".contains(c));
+    ensure!(
+        depth == 0 || !text.starts_with(char::is_numeric),
+        "line {line}: {} is outside the brackets of any row",
+        quote(text)
+    );
+    if text.starts_with("dtype=") { Ok(()) } else { skip(line, text, notes) }
+}

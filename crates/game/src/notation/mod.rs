@@ -1,0 +1,7 @@
+//! Boards, queues and positions as people write them. docs/formats.md describes each, and each has a fuzz target.
+
+pub mod drawing;
+pub mod fumen;
+pub mod positions;
+pub mod queue;
+pub mod records;

@@ -1,0 +1,97 @@
+//! What a player sees when it must move.
+
+use super::{Board, Columns, Key, Piece, Placement, Rules, Streak, Supply};
+
+/// The most pieces that a player can see after the current one.
+pub const MAX_PREVIEW: usize = 7;
+
+/// What a player sees when it must move.
+///
+/// ```
+/// use quadrop::{Game, Limit, Placement, Player, Rules, Seed, Turn};
+///
+/// /// Makes the move that leaves the fewest holes.
+/// struct Tidy;
+///
+/// impl Player for Tidy {
+///     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+///         turn.placements().min_by_key(|&placement| {
+///             let (after, _lines) = turn.rules().apply(turn.board(), placement).unwrap();
+///             (after.holes(), placement.y())
+///         })
+///     }
+/// }
+///
+/// assert_eq!(Game::new(Rules::GUIDELINE, Seed(1)).play(&mut Tidy, Limit::pieces(10)).pieces, 10);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    #[doc(hidden)]
+    pub rules: Rules,
+    #[doc(hidden)]
+    pub board: &'a Board,
+    #[doc(hidden)]
+    pub columns: &'a Columns,
+    #[doc(hidden)]
+    pub supply: Supply<'a>,
+    #[doc(hidden)]
+    pub streak: Streak,
+    #[doc(hidden)]
+    pub waiting: u32,
+}
+
+impl<'a> Turn<'a> {
+    /// With no streak and no garbage. `columns` is the same board.
+    #[doc(hidden)]
+    pub fn alone(rules: Rules, board: &'a Board, columns: &'a Columns, supply: Supply<'a>) -> Self {
+        Self { rules, board, columns, supply, streak: Streak::NONE, waiting: 0 }
+    }
+
+    #[doc(hidden)]
+    pub fn allows(&self, placement: Placement) -> bool {
+        let hand = self.supply.hand();
+        (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
+            && self.rules.allows(self.columns, placement)
+    }
+
+    /// The rules of the game.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The board.
+    pub fn board(&self) -> &'a Board {
+        self.board
+    }
+
+    /// The piece to place, followed by the preview.
+    pub fn queue(&self) -> &'a [Piece] {
+        self.supply.queue
+    }
+
+    /// The held piece. Where the rules have hold, a game starts with its first piece held.
+    pub fn held(&self) -> Option<Piece> {
+        self.supply.held
+    }
+
+    /// The combo and back-to-back that the next clear would add to. Only guideline rules count them.
+    pub fn streak(&self) -> Streak {
+        self.streak
+    }
+
+    /// The rows of garbage that wait to rise.
+    pub fn waiting_garbage(&self) -> u32 {
+        self.waiting
+    }
+
+    /// The legal placements of the current piece, and of the held one.
+    pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
+        self.rules.moves(*self.columns, self.supply.hand())
+    }
+
+    /// The fewest key presses that make a move, starting with any hold. `None` if the move is illegal.
+    pub fn keys(&self, placement: Placement) -> Option<Vec<Key>> {
+        let route = self.rules.route(self.board, placement).filter(|_| self.allows(placement))?;
+        Some(route.with_current(self.supply.queue[0]).keys)
+    }
+}

@@ -1,0 +1,162 @@
+//! One side of a match.
+
+use quadrop_base::Seed;
+use quadrop_base::error::{Result, ensure};
+
+use super::garbage::Garbage;
+use crate::{Bag, Board, Columns, Key, Piece, Placement, Route, Rules, Streak, Strike, Supply, Turn, WIDTH};
+
+/// One side of a match: its board, hold, combo, back-to-back and waiting garbage. The caller deals the pieces and
+/// keeps the clock, in any unit.
+///
+/// ```
+/// use quadrop::versus::State;
+/// use quadrop::{Piece, Rules, Seed};
+///
+/// let (mut state, queue) = (State::new(Rules::GUIDELINE, Seed(1))?, [Piece::L, Piece::T]);
+/// state.receive(3, 30);
+/// let placement = state.turn(&queue).unwrap().placements().next().unwrap();
+/// assert_eq!(state.apply(queue[0], placement)?.sent(), 0);
+/// assert_eq!((state.rise(29).len(), state.rise(30).len()), (0, 3));
+/// assert_eq!(state.board().cell_count(), 4 + 3 * 9);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    rules: Rules,
+    /// In rows, since garbage can push cells above the 32 that columns hold.
+    game: crate::State<Board>,
+    columns: Columns,
+    streak: Streak,
+    garbage: Garbage,
+}
+
+impl State {
+    /// An empty board under guideline rules. `seed` fixes the holes of its garbage.
+    pub fn new(rules: Rules, seed: Seed) -> Result<Self> {
+        rules.require_guideline("versus play")?;
+        let (game, columns) = Default::default();
+        Ok(Self { rules, game, columns, streak: Streak::NONE, garbage: Garbage::new(seed) })
+    }
+
+    /// The same state with another board.
+    #[must_use]
+    pub fn with_board(self, board: Board) -> Self {
+        Self { game: crate::State { board, ..self.game }, columns: Columns::of(&board), ..self }
+    }
+
+    /// The same state with this piece held, if the rules have hold. As in a [`Game`](quadrop_engine::Game), only a piece that
+    /// is held can be swapped in, so start with the first piece here.
+    #[must_use]
+    pub fn with_held(self, held: Option<Piece>) -> Self {
+        Self { game: crate::State { held: held.filter(|_| self.rules.has_hold()), ..self.game }, ..self }
+    }
+
+    /// The same state with another combo and back-to-back.
+    #[must_use]
+    pub fn with_streak(self, streak: Streak) -> Self {
+        Self { streak, ..self }
+    }
+
+    /// The board.
+    pub fn board(&self) -> &Board {
+        &self.game.board
+    }
+
+    /// The held piece.
+    pub fn held(&self) -> Option<Piece> {
+        self.game.held
+    }
+
+    /// The combo and back-to-back.
+    pub fn streak(&self) -> Streak {
+        self.streak
+    }
+
+    /// The rows of garbage that wait to rise.
+    pub fn waiting_garbage(&self) -> u32 {
+        self.garbage.rows()
+    }
+
+    /// What a player sees, given the current piece and then the preview. `None` if there is no piece.
+    pub fn turn<'a>(&'a self, queue: &'a [Piece]) -> Option<Turn<'a>> {
+        self.turn_with(queue, Bag::ENDLESS)
+    }
+
+    /// The same, where `bag` holds what can follow the queue.
+    #[doc(hidden)]
+    pub fn turn_with<'a>(&'a self, queue: &'a [Piece], bag: Bag) -> Option<Turn<'a>> {
+        (!queue.is_empty()).then(|| Turn {
+            rules: self.rules,
+            board: &self.game.board,
+            columns: &self.columns,
+            supply: Supply { queue, held: self.game.held, bag },
+            streak: self.streak,
+            waiting: self.garbage.rows(),
+        })
+    }
+
+    /// Places `current` or the held piece, with the best spin that it can have. Its attack first cancels waiting
+    /// garbage. An illegal move is an error, and changes nothing.
+    pub fn apply(&mut self, current: Piece, placement: Placement) -> Result<Strike> {
+        let (hand, piece) = (self.game.hand(current), placement.piece);
+        ensure!(
+            piece == current || self.rules.swap(&self.columns, hand) == Some(piece),
+            "{piece} is neither the current piece nor a held one that can be swapped in"
+        );
+        ensure!(
+            self.rules.allows(&self.columns, placement),
+            "{piece} cannot come to rest on {:?} under {}",
+            placement.cells(),
+            self.rules
+        );
+        let strike = self.streak.strike(self.rules, &self.columns, placement);
+        self.game.apply(current, placement);
+        self.columns = Columns::of(&self.game.board);
+        Ok(Strike { cancelled: self.garbage.cancel(strike.attack), ..strike })
+    }
+
+    /// The fewest keys that make a move with the spin that [`Self::apply`] counts, starting with any hold. `None` if
+    /// the piece cannot get there.
+    pub fn keys(&self, current: Piece, placement: Placement) -> Option<Vec<Key>> {
+        let spawn = self.rules.spawn(&self.columns, placement.piece);
+        let spawn = spawn.filter(|_| self.rules.allows(&self.columns, placement))?;
+        let spin = { self.streak }.strike(self.rules, &self.columns, placement).spin;
+        Some(Route::with_spin(&self.game.board, spawn, placement, spin)?.with_current(current).keys)
+    }
+
+    /// Queues an opponent's attack, which may rise from the time `due`. Past 16 waiting attacks, it joins the last.
+    pub fn receive(&mut self, rows: u32, due: u64) {
+        self.garbage.push(rows, due);
+    }
+
+    /// Raises the garbage that is due, oldest first, and returns the column of each new row's hole.
+    pub fn rise(&mut self, now: u64) -> Vec<u8> {
+        let holes = self.garbage.take_due(now);
+        self.raise(&holes);
+        holes
+    }
+
+    /// Raises rows with these holes, as [`Self::rise`] returned them. Cells pushed past 40 rows are lost.
+    pub fn add_garbage(&mut self, holes: &[u8]) -> Result<()> {
+        for &hole in holes {
+            ensure!(usize::from(hole) < WIDTH, "a hole's column must be from 0 to 9, not {hole}");
+        }
+        self.raise(holes);
+        Ok(())
+    }
+
+    /// Like [`Self::rise`], with the holes that a recording gives.
+    pub(super) fn rise_with(&mut self, now: u64, holes: &[u8]) -> Result<()> {
+        let due = self.garbage.take_due(now).len();
+        ensure!(due == holes.len(), "{} rows of garbage rise, and {due} are due", holes.len());
+        self.add_garbage(holes)
+    }
+
+    fn raise(&mut self, holes: &[u8]) {
+        if !holes.is_empty() {
+            self.game.board.raise(holes);
+            self.columns = Columns::of(&self.game.board);
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Every move of one position, ranked, with its keys and the line that follows the best.
+
+use quadrop_base::error::{Result, Setting, ensure, invalid, quote};
+use quadrop_base::text::joined;
+use quadrop_engine::attack::Attacker;
+use quadrop_engine::eval::{Evaluate, JavaExact};
+use quadrop_engine::search::{Beam, Bot, Lookahead, RankedMove};
+use quadrop_game::notation::positions::Position;
+use quadrop_game::notation::{fumen, queue};
+use quadrop_game::{
+    Bag, Columns, Piece, Placement, Randomizer, Route, Rules, Spin, State, Strike, Supply, Turn, fill_hold,
+};
+use quadrop_model::Feature;
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::advisor::rank_attacks;
+use super::{Conditions, Deal};
+
+/// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
+///
+/// ```
+/// use quadrop::{Analysis, Bot, Lookahead, Model, Position, Rules};
+///
+/// let position = Position::new("##....####\n###..#####".parse()?, quadrop::Piece::parse_queue("OI")?);
+/// let bot = Bot::new(Model::builtin("dt20")?).lookahead(Lookahead::TWO_PIECE);
+/// let analysis = Analysis::of(&bot, Rules::default(), position)?;
+/// assert_eq!((analysis.moves.len(), analysis.line.len()), (9, 2));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The position.
+    pub position: Position,
+    /// Every legal move, best first.
+    pub moves: Vec<RankedMove>,
+    /// The best move, and those that the search expects after it for the rest of the known pieces.
+    pub line: Vec<Placement>,
+    /// For an attacker, what each move of the line clears and sends.
+    pub strikes: Vec<Strike>,
+    /// The key path of each move.
+    #[doc(hidden)]
+    pub routes: Vec<Route>,
+    #[doc(hidden)]
+    pub rated: Option<Placement>,
+    #[doc(hidden)]
+    pub conditions: Conditions,
+}
+
+/// How one move of an [`Analysis`] stands among the others.
+///
+/// ```
+/// use quadrop::{Analysis, Board, Bot, Model, Piece, Position, Rules};
+///
+/// let position = Position::new(Board::default(), vec![Piece::T]);
+/// let analysis = Analysis::of(&Bot::new(Model::builtin("dt20")?), Rules::default(), position)?;
+/// let worst = analysis.rate(analysis.moves[33].placement).unwrap();
+/// assert!(worst.rank > 1 && worst.cost > 0.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Rating {
+    /// The move's cells.
+    pub cells: [[usize; 2]; 4],
+    /// Its place, from 1. Moves of equal value share one.
+    pub rank: usize,
+    /// Its value.
+    pub value: f64,
+    /// The best move's value, less its own.
+    pub cost: f64,
+}
+
+/// A position that is known to be sound, and how to search it.
+pub struct Question {
+    position: Position,
+    conditions: Conditions,
+    lookahead: Lookahead,
+    /// The pieces that the search uses, and what can follow them.
+    queue: Vec<Piece>,
+    held: Option<Piece>,
+    bag: Bag,
+    rated: Option<Placement>,
+}
+
+impl Question {
+    /// A preview that the queue lacks counts as unknown pieces.
+    pub(crate) fn new(conditions: Conditions, mut position: Position) -> Result<Self> {
+        let (Deal { rules, randomizer, .. }, lookahead) = (&conditions.deal, conditions.player.lookahead);
+        ensure!(!position.queue.is_empty(), "the queue is empty, and it needs the current piece");
+        rules.check_board(&position.board)?;
+        position.held = position.held.filter(|_| rules.has_hold());
+        let (mut queue, mut held) = (position.queue.clone(), position.held);
+        let bag = queue.iter().fold(randomizer.first_bag(), |bag, &piece| bag.without(piece));
+        if rules.has_hold() {
+            fill_hold(&mut queue, &mut held);
+        }
+        let lookahead = lookahead.unwrap_or(Lookahead::GREEDY).for_queue(queue.len())?.check_for(*rules)?;
+        // An attacker has no lookahead, and takes what it can use.
+        let preview = conditions.player.lookahead.map_or(queue.len(), |_| lookahead.preview());
+        let Supply { queue, bag, .. } = Supply { queue: &queue, held, bag }.with_preview(preview);
+        Ok(Self { position, conditions, lookahead, queue: queue.to_vec(), held, bag, rated: None })
+    }
+
+    /// Drops the beam, unless the search would then be too large.
+    pub(crate) fn search_exactly(&mut self) {
+        self.lookahead = self.lookahead.with_beam(Beam::FULL).unwrap_or(self.lookahead);
+    }
+
+    /// Asks too about the legal move onto some cells, or with no text the one that a fumen shows.
+    pub(crate) fn rate(&mut self, text: &str) -> Result<()> {
+        let words = text.split(|c: char| !c.is_ascii_digit() && c != '-').filter(|word| !word.is_empty());
+        let numbers: Vec<usize> = words.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
+        let cells = match (numbers.as_chunks(), self.position.shown) {
+            (_, Some(shown)) if text.is_empty() => shown.cells(),
+            _ if text.is_empty() => {
+                return Err(invalid!("this position shows no move, as a fumen can; give four cells"));
+            }
+            ((&[a, b, c, d], []), _) => [a, b, c, d],
+            _ => return Err(invalid!("{} is not four cells; write them as '0,0 1,0 2,0 1,1'", quote(text))),
+        };
+        let (rules, hand) = (self.conditions.deal.rules, self.supply().hand());
+        let find = |rules: Rules| {
+            let mut moves = rules.moves(Columns::of(&self.position.board), hand);
+            moves.find(|placement| placement.cells().iter().all(|cell| cells.contains(cell)))
+        };
+        let Some(rated) = find(rules) else {
+            let hint = match !rules.steers() && find(Rules::GUIDELINE).is_some() {
+                true => format!("; this tuck or spin needs {} guideline", Setting("rules")),
+                false => String::new(),
+            };
+            return Err(invalid!("{hand} cannot come to rest on {cells:?} under {rules}{hint}"));
+        };
+        self.rated = Some(rated);
+        Ok(())
+    }
+
+    fn supply(&self) -> Supply<'_> {
+        Supply { queue: &self.queue, held: self.held, bag: self.bag }
+    }
+
+    pub(crate) fn answer<E: Evaluate>(&self, bot: &Bot<E>) -> Result<Analysis> {
+        let (rules, board, mut conditions) =
+            (self.conditions.deal.rules, &self.position.board, self.conditions.clone());
+        (conditions.player.lookahead, conditions.player.preview) =
+            (Some(self.lookahead), self.lookahead.preview());
+        let moves =
+            bot.clone().lookahead(self.lookahead).rank_as(self.lookahead, rules, board, self.supply())?;
+        let route = |ranked: &RankedMove| {
+            rules
+                .route(board, ranked.placement)
+                .expect("a legal move has a route")
+                .with_current(self.queue[0])
+        };
+        let line = moves.first().map_or(Vec::new(), |best| self.line_from(best.placement, bot));
+        let routes = moves.iter().map(route).collect();
+        let (position, strikes) = (self.position.clone(), Vec::new());
+        Ok(Analysis { position, moves, line, strikes, routes, rated: self.rated, conditions })
+    }
+
+    pub(crate) fn answer_attack(&self, attacker: &Attacker) -> Result<Analysis> {
+        let Self { position, conditions, rated, .. } = self;
+        let (rules, board, columns) = (conditions.deal.rules, &position.board, &Columns::of(&position.board));
+        rules.require_guideline("attack")?;
+        let (moves, plan) =
+            rank_attacks(&mut attacker.clone(), &Turn::alone(rules, board, columns, self.supply()))?;
+        let route = |&RankedMove { placement, cleared, .. }: &RankedMove| {
+            let spin = if cleared > 0 { Spin::best(rules, columns, placement) } else { Spin::None };
+            let spawn = rules.spawn(columns, placement.piece);
+            let route = spawn.and_then(|spawn| Route::with_spin(board, spawn, placement, spin));
+            route.expect("a legal move has a route").with_current(self.queue[0])
+        };
+        let routes = moves.iter().map(route).collect();
+        let (line, strikes) = plan.line.iter().map(|planned| (planned.placement, planned.strike)).unzip();
+        let (position, mut conditions) = (position.clone(), conditions.clone());
+        conditions.player.preview = attacker.sight().min(self.queue.len() - 1);
+        Ok(Analysis { position, moves, line, strikes, routes, rated: *rated, conditions })
+    }
+
+    fn line_from<E: Evaluate>(&self, first: Placement, bot: &Bot<E>) -> Vec<Placement> {
+        let rules = self.conditions.deal.rules;
+        let mut state = State { board: Columns::of(&self.position.board), held: self.held };
+        let (mut supply, mut line) = (self.supply(), vec![first]);
+        while let ([current, rest @ ..], Some(&last)) = (supply.queue, line.last())
+            && !rest.is_empty()
+        {
+            state.apply(*current, last);
+            supply = Supply { queue: rest, held: state.held, bag: supply.bag };
+            let mut bot = bot.clone().lookahead(self.lookahead.with_preview(rest.len() - 1));
+            let Some(best) =
+                bot.best(rules, &state.board, supply).filter(|_| !rules.is_topped_out(&state.board))
+            else {
+                break;
+            };
+            line.push(best.placement);
+        }
+        line
+    }
+}
+
+impl Analysis {
+    /// Searches every move, so a beam narrows only the plies after the first. A preview that the queue lacks is
+    /// treated as unknown, and unknown pieces are uniform.
+    pub fn of<E: Evaluate>(bot: &Bot<E>, rules: Rules, position: Position) -> Result<Self> {
+        let deal = Deal { randomizer: Randomizer::Uniform, ..Deal::new(rules) };
+        Question::new(deal.played_by(bot)?, position)?.answer(bot)
+    }
+
+    /// The same for attack. Each move gets the attacker's whole budget of nodes, or its share of the time.
+    pub fn of_attack(attacker: &Attacker, rules: Rules, position: Position) -> Result<Self> {
+        let deal = Deal { randomizer: Randomizer::Uniform, ..Deal::new(rules) };
+        Question::new(deal.played_by(attacker)?, position)?.answer_attack(attacker)
+    }
+
+    /// How a move ranks, if it is legal.
+    pub fn rate(&self, placement: Placement) -> Option<Rating> {
+        let value = self.moves.iter().find(|ranked| ranked.placement == placement)?.value;
+        let better = self.moves.iter().filter(|other| other.value > value).count();
+        Some(Rating { cells: placement.cells(), rank: better + 1, value, cost: self.moves[0].value - value })
+    }
+
+    /// The line as a fumen, unless it reaches higher than a fumen can.
+    pub fn fumen(&self) -> Option<String> {
+        fumen::encode(&self.position.board, &self.line).ok()
+    }
+}
+
+impl Serialize for Analysis {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { position, conditions, .. } = self;
+        let moves = self.moves.iter().zip(&self.routes);
+        let mut fields = json!({
+            "board": position.board,
+            "piece": position.queue.first(),
+            "queue": queue::letters(&position.queue),
+            "held": position.held,
+            "moves": moves.map(|(ranked, route)| move_json(conditions.deal.rules, ranked, route)).collect::<Vec<_>>(),
+            "fumen": self.fumen(),
+        });
+        if !self.strikes.is_empty() {
+            let mut after = position.board;
+            let planned = |(&placement, strike): (&Placement, &Strike)| {
+                after.place(placement);
+                let Strike { lines, spin, attack, .. } = strike;
+                let (piece, cells) = (placement.piece(), placement.cells());
+                json!({"piece": piece, "cells": cells, "cleared": lines, "spin": spin, "attack": attack, "after": after})
+            };
+            fields["line"] = self.line.iter().zip(&self.strikes).map(planned).collect();
+        }
+        if let Some(rating) = self.rated.and_then(|placement| self.rate(placement)) {
+            fields["rated"] = json!(rating);
+        }
+        joined([fields, conditions.to_json()]).serialize(serializer)
+    }
+}
+
+fn move_json(rules: Rules, ranked: &RankedMove, route: &Route) -> Value {
+    let RankedMove { placement, value, cleared, after, .. } = ranked;
+    let features: Map<_, _> =
+        Feature::all().map(|f| (f.name().to_owned(), ranked.feature(f).into())).collect();
+    let mut fields = json!({
+        "piece": placement.piece(),
+        "cells": placement.cells(),
+        "rotation": placement.rotation(),
+        "cleared": cleared,
+        "after": after,
+        "value": value,
+        "features": features,
+        "keys": route.keys,
+    });
+    if rules.steers() {
+        fields["spin"] = json!(route.spin);
+    } else if rules == Rules::REFERENCE {
+        let columns = Columns::of(after);
+        fields["rot"] = placement.rotation().into();
+        fields["col"] = placement.box_column().into();
+        fields["row"] = placement.box_row(rules.height()).into();
+        fields["over"] = rules.is_topped_out(&columns).into();
+        fields["reference_features"] = JavaExact::inputs(&columns, rules.height() as u32).to_vec().into();
+    }
+    fields
+}

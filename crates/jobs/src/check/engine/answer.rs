@@ -1,0 +1,242 @@
+//! What an engine answers, and how that differs from the right answer.
+
+use std::collections::BTreeSet;
+
+use quadrop_base::error::{Result, ensure, invalid};
+use quadrop_base::text;
+use quadrop_formats::trace::{Cells, Features};
+use quadrop_model::{Feature, JAVA_DIVISORS, JAVA_INPUTS};
+use quadrop_reference::{Measured, Move};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::question::{Question, trimmed};
+
+/// The most unknown names that are kept of one answer, and of all.
+pub(super) const NAMED_KEYS: usize = 20;
+
+/// A move and its results, from either side.
+#[derive(Clone, Debug)]
+pub(super) struct Claim {
+    /// Sorted.
+    pub cells: Cells,
+    pub cleared: Option<u32>,
+    pub after: Option<Vec<u16>>,
+    pub over: Option<bool>,
+    pub features: Vec<(Feature, f64)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Answer {
+    pub moves: Vec<Claim>,
+    /// Keys and features that mean nothing here.
+    pub ignored: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    moves: Vec<WrittenMove>,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a move: an object with `cells`")]
+struct WrittenMove {
+    cells: Cells,
+    cleared: Option<u32>,
+    after: Option<Vec<u16>>,
+    over: Option<bool>,
+    features: Option<Features>,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+/// The first thing that is wrong with an answer. A side has no claim if it lacks the move.
+#[derive(Clone, Debug)]
+pub(super) struct Mismatch {
+    pub what: String,
+    pub ours: Option<Claim>,
+    pub theirs: Option<Claim>,
+}
+
+/// Keys are read in any letter case, as in a trace.
+fn lower_keys(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(lower_keys).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, value)| (key.to_lowercase(), lower_keys(value))).collect()
+        }
+        other => other,
+    }
+}
+
+impl Answer {
+    pub(super) fn parse(line: &str) -> Result<Self> {
+        let mut value =
+            lower_keys(serde_json::from_str(line).map_err(|_| invalid!("it is not one line of JSON"))?);
+        ensure!(value.get("moves").is_some(), "it is not an object with `moves`");
+        text::tidy_whole_numbers(&mut value);
+        let Written { moves, unknown } =
+            serde_json::from_value(value).map_err(|error| text::json_cause(&error))?;
+        let mut answer = Self::default();
+        // An engine may answer by adding to the line that it was sent.
+        answer.ignore(
+            unknown
+                .keys()
+                .filter(|key| !["rules", "height", "board", "piece", "tucks"].contains(&key.as_str())),
+        );
+        for WrittenMove { mut cells, cleared, after, over, features, unknown } in moves {
+            cells.sort_unstable();
+            answer.ignore(unknown.keys());
+            let features = features.map_or(Ok(Vec::new()), |features| answer.known(features))?;
+            answer.moves.push(Claim { cells, cleared, after: after.map(trimmed), over, features });
+        }
+        Ok(answer)
+    }
+
+    fn ignore<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
+        let room = NAMED_KEYS.saturating_sub(self.ignored.len());
+        self.ignored.extend(names.into_iter().take(room).cloned());
+    }
+
+    fn known(&mut self, features: Features) -> Result<Vec<(Feature, f64)>> {
+        match features {
+            Features::Named(named) => {
+                let known = |(name, value): (&String, &f64)| {
+                    Some((name.parse().map_err(|_| self.ignore([name])).ok()?, *value))
+                };
+                Ok(named.iter().filter_map(known).collect())
+            }
+            Features::Listed(list) if list.len() == JAVA_INPUTS.len() => {
+                let unscaled = list.into_iter().zip(JAVA_DIVISORS).map(|(value, by)| value * by);
+                Ok(JAVA_INPUTS.into_iter().zip(unscaled).collect())
+            }
+            Features::Listed(list) => {
+                let count = list.len();
+                ensure!(
+                    count == 10,
+                    "these {count} features need names; a list is the 10 classic or the 8 reference ones"
+                );
+                Ok(Feature::CLASSIC.into_iter().zip(list).collect())
+            }
+        }
+    }
+
+    /// The fields and the features that it gives.
+    pub(super) fn fields(&self) -> BTreeSet<&'static str> {
+        let of_move = |claim: &Claim| {
+            let given = [
+                ("cleared", claim.cleared.is_some()),
+                ("after", claim.after.is_some()),
+                ("over", claim.over.is_some()),
+            ];
+            let features: Vec<_> = claim.features.iter().map(|feature| feature.0.name()).collect();
+            given.into_iter().filter(|field| field.1).map(|field| field.0).chain(features)
+        };
+        self.moves.iter().flat_map(of_move).chain(["cells"]).collect()
+    }
+
+    /// The right answer to a question, with the features that this one has.
+    pub(super) fn model_answer(&self, question: &Question) -> Vec<Claim> {
+        let features = self.features();
+        question.moves().iter().map(|step| Claim::of(step, &features)).collect()
+    }
+
+    pub(super) fn features(&self) -> Vec<Feature> {
+        let all = self.moves.iter().flat_map(|claim| &claim.features);
+        all.map(|feature| feature.0).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(super) fn repeats_a_move(&self) -> bool {
+        self.moves.iter().map(|claim| claim.cells).collect::<BTreeSet<_>>().len() < self.moves.len()
+    }
+
+    /// Compares the moves, then their clears, then their features: a fault in each would spoil the next.
+    pub(super) fn mismatch(&self, right: &[Claim], tolerance: f64) -> Option<Mismatch> {
+        let find = |claims: &[Claim], cells| claims.iter().position(|claim| claim.cells == cells);
+        let lacking = || right.iter().filter(|ours| find(&self.moves, ours.cells).is_none());
+        let mut pairs = Vec::new();
+        for theirs in &self.moves {
+            let Some(ours) = find(right, theirs.cells) else {
+                // A piece that stops in the wrong row is best shown beside the right one.
+                let outline =
+                    |claim: &Claim| claim.cells.map(|[x, y]| [x, y.wrapping_sub(claim.cells[0][1])]);
+                let ours = lacking().find(|ours| outline(ours) == outline(theirs)).cloned();
+                let instead =
+                    ours.as_ref().map_or(String::new(), |ours| format!(", and lacks {:?}", ours.cells));
+                let what =
+                    format!("your engine has a move on {:?}, which is not legal{instead}", theirs.cells);
+                return Some(Mismatch { what, ours, theirs: Some(theirs.clone()) });
+            };
+            pairs.push((&right[ours], theirs));
+        }
+        if let Some(ours) = lacking().next() {
+            let what = format!("your engine lacks the move on {:?}, which is legal", ours.cells);
+            return Some(Mismatch { what, ours: Some(ours.clone()), theirs: None });
+        }
+        let first = |differs: &dyn Fn(&Claim, &Claim) -> Option<String>| {
+            pairs.iter().find_map(|&(ours, theirs)| {
+                let what =
+                    differs(ours, theirs).map(|what| format!("for the move on {:?}, {what}", ours.cells))?;
+                Some(Mismatch { what, ours: Some(ours.clone()), theirs: Some(theirs.clone()) })
+            })
+        };
+        first(&Claim::other_clear).or_else(|| first(&|ours, theirs| ours.other_feature(theirs, tolerance)))
+    }
+}
+
+fn both(name: &str, ours: impl std::fmt::Display, theirs: impl std::fmt::Display) -> String {
+    format!("`{name}` is {ours} in quadrop and {theirs} in your engine")
+}
+
+impl Claim {
+    pub(super) fn of(step: &Move, features: &[Feature]) -> Self {
+        let measured = Measured::new(step);
+        Self {
+            cells: step.cells,
+            cleared: Some(step.full_rows.len() as u32),
+            after: Some(step.after.masks()),
+            over: Some(step.over),
+            features: features.iter().map(|&feature| (feature, measured.feature(feature))).collect(),
+        }
+    }
+
+    fn other_clear(&self, theirs: &Self) -> Option<String> {
+        fn other<T: PartialEq + std::fmt::Debug>(
+            name: &str,
+            ours: &Option<T>,
+            theirs: &Option<T>,
+        ) -> Option<String> {
+            let (ours, theirs) =
+                ours.as_ref().zip(theirs.as_ref()).filter(|(ours, theirs)| ours != theirs)?;
+            Some(both(name, format_args!("{ours:?}"), format_args!("{theirs:?}")))
+        }
+        other("cleared", &self.cleared, &theirs.cleared)
+            .or_else(|| other("after", &self.after, &theirs.after))
+            .or_else(|| other("over", &self.over, &theirs.over))
+    }
+
+    fn other_feature(&self, theirs: &Self, tolerance: f64) -> Option<String> {
+        self.features.iter().find_map(|&(feature, ours)| {
+            let differs = |other: &&(Feature, f64)| other.0 == feature && (other.1 - ours).abs() > tolerance;
+            theirs.features.iter().find(differs).map(|other| both(feature.name(), ours, other.1))
+        })
+    }
+
+    /// The move as an engine would write it.
+    pub(super) fn to_json(&self) -> Value {
+        let features: Map<_, _> =
+            self.features.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
+        let mut fields = json!({
+            "cells": self.cells,
+            "cleared": self.cleared,
+            "after": self.after,
+            "over": self.over,
+            "features": (!features.is_empty()).then_some(features),
+        });
+        fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        text::tidy_whole_numbers(&mut fields);
+        fields
+    }
+}

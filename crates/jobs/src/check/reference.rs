@@ -1,0 +1,422 @@
+//! The engine against the reference simulator, on positions drawn from a seed.
+
+use std::ops::Range;
+
+use quadrop_base::error::{Result, ensure};
+use quadrop_base::{Random, Seed};
+use quadrop_engine::Player;
+use quadrop_engine::eval::{FeatureCounter, FeatureCounts, ModelEvaluator, Scored, preference};
+use quadrop_engine::search::{Beam, Bot, Lookahead};
+use quadrop_game::{
+    Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Randomizer, Rules, Supply, Turn,
+};
+use quadrop_model::{Feature, Model, Output};
+use quadrop_reference::{self as reference, Grid, Judge, Measured, Move, Search};
+use quadrop_run::Control;
+use quadrop_simd::Backend;
+use rayon::prelude::*;
+
+use super::{Findings, Scene, Verdict, check_tolerance, generate, numbered, signed_cells};
+
+/// How far a value may be from the reference's, for integer and for other arithmetic in a network.
+const QUANTISED_TOLERANCE: f64 = 0.1;
+const TOLERANCE: f64 = 1e-4;
+
+/// Positions for each thread between looks at the stop flag.
+const ROUND: u64 = 2048;
+
+/// Checks the engine against the naive reference simulator, on every back end. Rules, models and searches vary from
+/// position to position, unless they are given.
+///
+/// ```
+/// use quadrop::{CrossCheck, Model, Rules};
+///
+/// let findings = CrossCheck::new().rules(Rules::classic(10)?).model(Model::builtin("dt20")?).positions(4).run()?;
+/// assert!(findings.first.is_none());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct CrossCheck {
+    seed: Seed,
+    first_position: u64,
+    positions: u64,
+    rules: Option<Rules>,
+    model: Option<Model>,
+    lookahead: Option<Lookahead>,
+    backends: Vec<Backend>,
+    tolerance: Option<f64>,
+}
+
+/// One position to check.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub rules: Rules,
+    pub board: Board,
+    /// At least as long as any preview.
+    pub queue: [Piece; 8],
+    pub held: Option<Piece>,
+    pub randomizer: Randomizer,
+    /// Whose values to check, if anyone's.
+    pub player: Option<(Model, Lookahead)>,
+}
+
+impl Default for CrossCheck {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl CrossCheck {
+    /// Ten thousand positions.
+    pub fn new() -> Self {
+        let (seed, backends) = (Seed::default(), Backend::available());
+        Self {
+            seed,
+            first_position: 0,
+            positions: 10_000,
+            rules: None,
+            model: None,
+            lookahead: None,
+            backends,
+            tolerance: None,
+        }
+    }
+
+    position_setters!();
+
+    /// Checks these rules alone.
+    #[must_use]
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules: Some(rules), ..self }
+    }
+
+    /// Checks this model's values, on every position.
+    #[must_use]
+    pub fn model(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
+    }
+
+    /// Checks this expectimax, on every position. The naive search is slow.
+    #[must_use]
+    pub fn lookahead(self, lookahead: Lookahead) -> Self {
+        Self { lookahead: Some(lookahead), ..self }
+    }
+
+    /// Checks this back end alone.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backends: vec![backend], ..self }
+    }
+
+    /// How far two values may differ. The default is 0.1 for a log-risk network, and otherwise 10⁻⁴.
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Checks every position.
+    pub fn run(&self) -> Result<Findings> {
+        self.run_with(&Control::new())
+    }
+
+    /// Checks until every position is done or a stop is requested.
+    pub fn run_with(&self, control: &Control) -> Result<Findings> {
+        let Self { first_position: first, positions: count, .. } = *self;
+        control.refuse_cluster()?;
+        self.tolerance.map_or(Ok(()), check_tolerance)?;
+        numbered(first, count)?;
+        ensure!(
+            self.lookahead.and_then(Lookahead::simulations).is_none(),
+            "the reference simulator has no MCTS to check against"
+        );
+        let round =
+            self.lookahead.map_or(ROUND, |lookahead| (1e5 / lookahead.most_evaluations()).max(2.0) as u64);
+        control.install(|| {
+            let (mut findings, round) = (Findings::default(), round * rayon::current_num_threads() as u64);
+            while findings.positions < count && !control.is_stopped() {
+                let done = findings.positions;
+                findings = findings.merge(self.check(first + done..first + count.min(done + round)));
+                control.progress(findings.positions as f64 / count as f64, "");
+            }
+            Ok(findings)
+        })
+    }
+
+    /// Checks the positions with these numbers, on the current pool.
+    #[doc(hidden)]
+    pub fn check(&self, positions: Range<u64>) -> Findings {
+        let builtins: Vec<Model> = Model::builtins().collect();
+        let check = |mut findings: Findings, number| {
+            let verdict = self.case(number, &builtins).check(&self.backends, self.tolerance, &mut findings);
+            findings.add(number, verdict);
+            findings
+        };
+        positions.into_par_iter().fold(Findings::default, check).reduce(Findings::default, Findings::merge)
+    }
+
+    fn case(&self, number: u64, builtins: &[Model]) -> Case {
+        let random = &mut Random::new(self.seed, number);
+        let any_rules = match random.below(8) {
+            0 | 1 => Rules::REFERENCE,
+            2 => generate::guideline_rules(random),
+            _ => Rules::classic(4 + random.below(MAX_HEIGHT - 3)).expect("the height is in range"),
+        };
+        let rules = self.rules.unwrap_or(any_rules);
+        let (board, from_bag) = (
+            generate::board(random, rules.lock_rows() + if rules.has_hidden_rows() { 2 } else { 0 }),
+            random.below(4) == 0,
+        );
+        let mut bag = if from_bag { Bag::FULL } else { Bag::ENDLESS };
+        let queue = std::array::from_fn(|_| {
+            let piece = bag.draw(random);
+            bag = bag.without(piece);
+            piece
+        });
+        let held = rules.has_hold().then(|| Bag::ENDLESS.draw(random));
+        let randomizer = match number % 5 {
+            _ if from_bag => Randomizer::Bag,
+            // The queue's own letters make a mix with repeats and gaps.
+            1 => String::from_iter(queue.map(Piece::letter)).parse().expect("these are piece letters"),
+            _ => Randomizer::Uniform,
+        };
+        Case { rules, board, queue, held, randomizer, player: self.player(number, rules, builtins, random) }
+    }
+
+    /// The naive search is slow, so the deeper a search is, the fewer positions get it.
+    fn player(
+        &self,
+        number: u64,
+        rules: Rules,
+        builtins: &[Model],
+        random: &mut Random,
+    ) -> Option<(Model, Lookahead)> {
+        let narrow = Beam::new(&[1 + random.below(3), 1 + random.below(3)]).expect("the widths are in range");
+        let (preview, chance, beam) = match number % 8192 {
+            4001 if !rules.steers() => (1, 1, Beam::FULL),
+            1001 if !rules.steers() => (0, 2, narrow),
+            n if n % 1024 == 201 => (0, 1, Beam::FULL),
+            n if n % 1024 == 41 => (1, 1, narrow),
+            n if n % 1024 == 21 => (2, 0, narrow),
+            n if n % 512 == 5 => (1, 0, Beam::FULL),
+            n if n % 16 == 0 => (0, 0, Beam::FULL),
+            _ if self.lookahead.is_some() || self.model.is_some() => (0, 0, Beam::FULL),
+            _ => return None,
+        };
+        let lookahead =
+            self.lookahead.unwrap_or(Lookahead::new(preview, chance, beam).expect("these are small"));
+        // Rounding can change which boards a beam keeps, so beams are checked where nothing is rounded.
+        if lookahead.beam() != Beam::FULL {
+            return Some(match &self.model {
+                Some(model) => (model.clone(), lookahead.with_beam(Beam::FULL).unwrap_or(Lookahead::GREEDY)),
+                None => (generate::exact_model(random), lookahead),
+            });
+        }
+        let any_model = builtins.get(random.below(builtins.len() + 2)).cloned();
+        Some((self.model.clone().or(any_model).unwrap_or_else(|| generate::exact_model(random)), lookahead))
+    }
+}
+
+impl Case {
+    /// Counts what it checks in `findings`, and stops at the first difference.
+    pub fn check(&self, backends: &[Backend], tolerance: Option<f64>, findings: &mut Findings) -> Verdict {
+        let grid = Grid::from_masks(self.board.rows(), self.rules.capacity());
+        let moves = reference::moves_with_hold(self.rules, &grid, self.queue[0], self.held);
+        let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
+        findings.placements += moves.len() as u64;
+        self.same_moves(&placements, &moves, "the legal moves")?;
+        let mut visited = Vec::new();
+        self.rules.for_each_move(Columns::of(&self.board), self.hand(), |placement| visited.push(placement));
+        self.same_moves(&visited, &moves, "the moves that a search visits")?;
+        placements
+            .iter()
+            .zip(&moves)
+            .try_for_each(|(&placement, step)| self.check_move(&grid, placement, step))?;
+
+        let measure = |step| {
+            let measured = Measured::new(step);
+            Feature::all().map(|feature| measured.feature(feature)).collect()
+        };
+        let features: Vec<Vec<f64>> = moves.iter().map(measure).collect();
+        // The classic features on their own take another path.
+        for count in [Feature::SLOTS, Feature::CLASSIC.len()] {
+            backends
+                .iter()
+                .try_for_each(|&backend| self.check_features(backend, count, &moves, &features))?;
+        }
+
+        if !moves.iter().any(|step| step.over) {
+            self.check_sieve(backends, &placements, &features)?;
+        }
+        let Some((model, lookahead)) = &self.player else { return Ok(()) };
+        let (rules, judge, randomizer) = (self.rules, Judge::new(model, self.rules, &grid), &self.randomizer);
+        let search = Search { rules, judge, lookahead: *lookahead, randomizer, held: self.held };
+        let values: Vec<f64> = moves.iter().map(|step| search.value(step, &self.queue)).collect();
+        let best = search.best_value(&moves, &values, &self.queue);
+        findings.searches += values.len() as u64;
+        let is_quantised = model.network().is_some_and(|network| network.output == Output::LogRisk);
+        let tolerance = tolerance.unwrap_or(if is_quantised { QUANTISED_TOLERANCE } else { TOLERANCE });
+        backends.iter().try_for_each(|&backend| {
+            let what = format!("{} ({lookahead}) on {backend}", model.name());
+            self.check_values(
+                Bot::build(model, *lookahead, backend),
+                &what,
+                &placements,
+                &values,
+                best,
+                tolerance,
+            )
+        })
+    }
+
+    fn hand(&self) -> Hand {
+        Hand { piece: self.queue[0], held: self.held }
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        Scene { before: self.board.rows(), ours: None, theirs: None, other: "reference" }
+    }
+
+    fn name(&self, cells: [[i32; 2]; 4]) -> impl std::fmt::Display {
+        std::fmt::from_fn(move |f| write!(f, "{} on {cells:?} under {}", self.hand(), self.rules))
+    }
+
+    fn same_moves(&self, placements: &[Placement], moves: &[Move], what: impl std::fmt::Display) -> Verdict {
+        (0..placements.len().max(moves.len())).try_for_each(|i| {
+            let ours = placements.get(i).map(|&placement| (placement.rotation(), signed_cells(placement)));
+            let theirs = moves.get(i).map(|step| (step.rotation, step.cells));
+            self.scene().same(
+                format_args!("{what} of {} under {}, number {i}", self.queue[0], self.rules),
+                ours,
+                theirs,
+            )
+        })
+    }
+
+    fn check_move(&self, grid: &Grid, placement: Placement, step: &Move) -> Verdict {
+        let (mut after, mut columns, theirs) = (self.board, Columns::of(&self.board), step.after.masks());
+        let (cleared, clear) = (after.place(placement), columns.place(placement));
+        let scene = Scene { ours: Some(after.rows()), theirs: Some(&theirs), ..self.scene() };
+        let name = self.name(step.cells);
+        scene.same(format_args!("the board after {name}"), after.rows(), &theirs)?;
+        scene.same(format_args!("the columns after {name}"), columns, Columns::of(&after))?;
+        scene.same(
+            format_args!("lines cleared by {name}"),
+            [cleared, clear.lines],
+            [step.full_rows.len() as u32; 2],
+        )?;
+        scene.same(
+            format_args!("whether {name} ends the game"),
+            self.rules.is_topped_out(&columns),
+            step.over,
+        )?;
+        let keys = self.rules.keys(&self.board, placement).unwrap_or_default();
+        let pressed = reference::press_keys(self.rules, grid, step.piece, &keys);
+        scene.same(format_args!("where {keys:?} put {name}"), Some(step.cells), pressed)
+    }
+
+    /// Checks the first `count` features.
+    fn check_features(
+        &self,
+        backend: Backend,
+        count: usize,
+        moves: &[Move],
+        features: &[Vec<f64>],
+    ) -> Verdict {
+        let (mut placements, mut verdict) = (Vec::new(), Ok(()));
+        let mut visit = |placement, counts: &FeatureCounts, lane| {
+            let known = features
+                .get(placements.len())
+                .into_iter()
+                .flat_map(|features| Feature::all().zip(features).take(count));
+            for (feature, &theirs) in
+                known.filter(|&(feature, theirs)| (counts.value(feature, lane) - theirs).abs() > 1e-9)
+            {
+                let (step, mut after) = (&moves[placements.len()], self.board);
+                after.place(placement);
+                let masks = step.after.masks();
+                let scene = Scene { ours: Some(after.rows()), theirs: Some(&masks), ..self.scene() };
+                let what = format_args!("{feature} after {} on {backend}", self.name(step.cells));
+                verdict = std::mem::replace(&mut verdict, Ok(())).and(scene.same(
+                    what,
+                    counts.value(feature, lane),
+                    theirs,
+                ));
+            }
+            placements.push(placement);
+        };
+        let mut counter = FeatureCounter::new(backend, Feature::all().take(count).collect());
+        counter.placements(self.rules, &Columns::of(&self.board), self.hand(), &mut visit);
+        self.same_moves(&placements, moves, format_args!("on {backend}, the legal moves")).and(verdict)
+    }
+
+    /// The sieve has features of its own, which show only in the move that it picks and its score.
+    fn check_sieve(&self, backends: &[Backend], placements: &[Placement], features: &[Vec<f64>]) -> Verdict {
+        let columns = Columns::of(&self.board);
+        let weights = generate::sieve_weights(&mut Random::new(columns.seed(), self.queue[0] as u64));
+        let scored = |(&placement, features): (_, &Vec<f64>)| Scored {
+            placement,
+            score: weights.iter().map(|(feature, weight)| weight * features[feature.index()]).sum(),
+        };
+        let theirs = placements.iter().zip(features).map(scored).max_by(preference);
+        let model = Model::linear(weights.iter().copied()).expect("the weights are finite and distinct");
+        backends.iter().try_for_each(|&backend| {
+            let mut evaluator = ModelEvaluator::new(&model, backend);
+            evaluator.start(self.rules, &columns);
+            let best = evaluator.best(&columns, self.hand(), true);
+            let ours = best.map(|best| Scored { score: evaluator.value(best.score), ..best });
+            let what = format_args!("the best move of {} to {weights:?} on {backend}", self.hand());
+            self.scene().same(what, ours, theirs)
+        })
+    }
+
+    fn check_values(
+        &self,
+        mut bot: Bot,
+        player: &str,
+        placements: &[Placement],
+        values: &[f64],
+        best: Option<f64>,
+        tolerance: f64,
+    ) -> Verdict {
+        let (scene, bag) = (self.scene(), self.randomizer.first_bag());
+        let (queue, lookahead) =
+            (&self.queue[..=bot.preview()], self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
+        let supply =
+            Supply { queue, held: self.held, bag: queue.iter().fold(bag, |bag, &piece| bag.without(piece)) };
+        let ranked =
+            bot.rank_as(lookahead, self.rules, &self.board, supply).map_err(|e| scene.fail(e.to_string()))?;
+        for (&placement, &theirs) in placements.iter().zip(values) {
+            let ours =
+                ranked.iter().find(|ranked| ranked.placement == placement).map_or(f64::NAN, |r| r.value);
+            let name = self.name(signed_cells(placement));
+            scene.close(
+                format_args!("the value of {name} with the queue {queue:?} to {player}"),
+                ours,
+                theirs,
+                tolerance,
+            )?;
+        }
+        let choice = bot.best(self.rules, &Columns::of(&self.board), supply);
+        let what = format_args!("the best value of {queue:?} under {} to {player}", self.rules);
+        let (Some(choice), Some(best)) = (choice, best) else {
+            return scene.same(what, choice.is_some(), best.is_some());
+        };
+        scene.close(what, bot.value(choice.score), best, tolerance)?;
+        let columns = Columns::of(&self.board);
+        let turn = Turn::alone(self.rules, &self.board, &columns, supply);
+        scene.same(
+            format_args!("the move that {player} plays for {queue:?}"),
+            bot.choose(&turn),
+            Some(choice.placement),
+        )?;
+        // An exact search plays the move that it ranks first, ties included.
+        let is_exact = lookahead.beam() == Beam::FULL;
+        let [ours, first] = [choice.placement, ranked[0].placement].map(signed_cells);
+        scene.require(
+            !is_exact || ours == first,
+            format_args!("the move of {player} for {queue:?}"),
+            ours,
+            first,
+        )
+    }
+}

@@ -1,0 +1,58 @@
+//! An estimate that is under way on this machine.
+
+use std::sync::Mutex;
+use std::time::Instant;
+
+use quadrop_base::error::Result;
+use quadrop_engine::Player;
+use quadrop_run::budget::Halt;
+use rayon::prelude::*;
+
+use super::result::conclude;
+use super::{Estimate, Plan, Replica};
+
+pub(crate) struct Ensemble<P> {
+    plan: Plan,
+    replicas: Vec<Replica>,
+    /// The player, and its clones that are free. A clone may be a whole process, so there is one a thread.
+    players: Mutex<(P, Vec<P>)>,
+    seconds: f64,
+}
+
+impl<P: Player + Clone + Send> Ensemble<P> {
+    pub(crate) fn new(plan: Plan, player: &P) -> Self {
+        let replica = |index| Replica::new(&plan.conditions, plan.bins, plan.copies, index);
+        let replicas = (0..plan.replicas as u64).map(replica).collect();
+        Self { plan, replicas, players: Mutex::new((player.clone(), Vec::new())), seconds: 0.0 }
+    }
+
+    /// Takes more steps on the current pool, and returns whether it finished them. If not, it cannot go on.
+    pub(crate) fn advance(&mut self, steps: u64, halt: &Halt) -> Result<bool> {
+        let (start, players) = (Instant::now(), || self.players.lock().expect("no thread panics"));
+        let advance = |replica: &mut Replica| {
+            let free = players().1.pop();
+            let mut player = free.unwrap_or_else(|| players().0.clone());
+            let mut is_finished = true;
+            for _ in 0..steps {
+                is_finished = is_finished && replica.step(&mut player, halt)?;
+            }
+            players().1.push(player);
+            Ok(is_finished)
+        };
+        let is_finished =
+            self.replicas.par_iter_mut().with_max_len(1).map(advance).try_reduce(|| true, |a, b| Ok(a && b));
+        self.seconds += start.elapsed().as_secs_f64();
+        is_finished
+    }
+
+    /// What the first `steps` say.
+    pub(crate) fn conclude(&self, steps: u64) -> Estimate {
+        let histories: Vec<_> =
+            self.replicas.iter().map(|replica| &replica.history[..steps as usize]).collect();
+        let mut estimate = conclude(&histories, self.plan.clone());
+        let moves: u64 = self.replicas.iter().map(|replica| replica.moves).sum();
+        let width: usize = self.replicas.iter().map(Replica::width).sum();
+        estimate.step_seconds = (moves > 0).then(|| self.seconds * width as f64 / moves as f64);
+        estimate
+    }
+}

@@ -1,0 +1,154 @@
+//! How safe a board is, and what a move cost. A value is minus the log of the risk of losing soon, so 0 is a lost game.
+
+use quadrop_base::error::Result;
+use quadrop_engine::eval::{Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, Scorer};
+use quadrop_engine::search::{Beam, Bot, Lookahead};
+use quadrop_formats::recording::Header;
+use quadrop_game::{Board, Columns, FULL_ROW, MAX_PREVIEW, Piece, Placement, Rules, State};
+use quadrop_model::{Model, View};
+
+use super::Mistake;
+use crate::recording::Sight;
+
+pub(super) const MODEL: &str = "patterns";
+/// The boards that the search keeps at each ply, for each first move.
+const BEAM: usize = 6;
+/// The next pieces that `human` shows. Its recordings name no preview.
+const HUMAN_PREVIEW: u64 = 3;
+/// What a row of headroom is worth. By docs/strength.md, the network's games are e¹⁴ times as long on 20 rows as on 10.
+const VALUE_OF_A_ROW: f64 = 1.4;
+/// The network takes the rows beneath its view for a floor, whatever holes they have, and so flatters a tall stack.
+/// Such a board is worth at most this for each row from its top to the ceiling.
+const MOST_FOR_A_ROW: f64 = 2.5;
+
+/// A move, with all that its player knew.
+#[derive(Clone, Debug)]
+pub(super) struct Spot {
+    pub game: u64,
+    pub at: u64,
+    pub board: Board,
+    pub sight: Sight,
+    pub played: Placement,
+}
+
+/// The pattern network, on a scale that holds at any height.
+///
+/// The network sees ten rows, and takes the top of those for the ceiling. That serves a player, who compares moves on
+/// one board. To compare boards, the rows between its view and the real ceiling must count too.
+#[derive(Clone, Debug)]
+struct Safety {
+    network: ModelEvaluator,
+    view: View,
+    /// The view is placed to suit this board.
+    focus: Board,
+}
+
+impl Evaluate for Safety {
+    fn evaluate(&mut self, batch: &Afterstates, scores: &mut [f64]) {
+        self.network.evaluate(&Afterstates { root: &self.focus, ..*batch }, scores);
+        let (height, top) = (batch.rules.height() as u32, self.focus.rows().len() as u32);
+        let spare_rows = height.saturating_sub(self.view.height + self.view.hidden_rows(height, top));
+        scores.iter_mut().for_each(|score| *score = score.max(0.0) + VALUE_OF_A_ROW * f64::from(spare_rows));
+    }
+
+    fn objective(&self) -> Objective {
+        Objective::Risk
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Judge {
+    scorer: Scorer<Safety>,
+    pub rules: Rules,
+    /// The player's own preview.
+    pub preview: usize,
+    /// The value of an empty board.
+    pub calm: f64,
+}
+
+impl Judge {
+    pub(super) fn new(header: &Header, rules: Rules) -> Result<Self> {
+        let model = Model::builtin(MODEL)?;
+        let view = model.weights().reads().1.expect("a pattern network has a view");
+        let scorer = Scorer::new(Safety { network: model.into_evaluator(), view, focus: Board::default() });
+        let preview =
+            header.settings.get("preview").and_then(|preview| preview.as_u64()).unwrap_or(HUMAN_PREVIEW);
+        let mut judge = Self { scorer, rules, preview: preview.min(MAX_PREVIEW as u64) as usize, calm: 0.0 };
+        // The network values what a move leaves, so an O fills the last gap.
+        let filler = Placement { piece: Piece::O, rotation: 0, x: 0, y: 0 };
+        judge.calm = judge.value_after(&Board::from_rows(&[FULL_ROW & !0b11; 2])?, filler).0;
+        Ok(judge)
+    }
+
+    /// The value and the height of the board that a legal move leaves.
+    pub(super) fn value_after(&mut self, before: &Board, placement: Placement) -> (f64, usize) {
+        let (safety, mut value) = (&mut self.scorer.evaluator, [0.0]);
+        safety.focus = *before;
+        safety.focus.place(placement);
+        let batch = Afterstates { rules: self.rules, root: before, before, placements: &[placement] };
+        safety.evaluate(&batch, &mut value);
+        let (height, top) = (self.rules.height() as u32, safety.focus.rows().len() as u32);
+        if safety.view.hidden_rows(height, top) > 0 {
+            value[0] = value[0].min(MOST_FOR_A_ROW * f64::from((height + 1).saturating_sub(top)));
+        }
+        (value[0], top as usize)
+    }
+
+    /// A quick guess at what a move cost: it is set against the greedy move, each followed by the next known piece.
+    pub(super) fn guess_cost(&mut self, spot: &Spot) -> f64 {
+        let (supply, board) = (spot.sight.supply(), Columns::of(&spot.board));
+        self.scorer.evaluator.focus = spot.focus();
+        self.scorer.start(self.rules, &board);
+        let Some(greedy) = self.scorer.score_all(&board, supply.hand()) else { return 0.0 };
+        if greedy.placement == spot.played {
+            return 0.0;
+        }
+        let Some(&next) = supply.queue.get(1) else {
+            let played =
+                self.scorer.last_scored(supply.queue[0]).find(|scored| scored.placement == spot.played);
+            return played.map_or(0.0, |played| greedy.score.max(0.0) - played.score.max(0.0));
+        };
+        let [greedy, played] = [greedy.placement, spot.played].map(|placement| {
+            let mut state = State { board, held: supply.held };
+            state.apply(supply.queue[0], placement);
+            let is_lost = self.rules.is_topped_out(&state.board);
+            if is_lost { 0.0 } else { self.scorer.best_score(&state.board, state.hand(next)).max(0.0) }
+        });
+        greedy - played
+    }
+
+    /// Searches every move alike, through the known pieces and one unknown. A move that ties with the best is the best.
+    pub(super) fn verdict(&self, spot: &Spot) -> Result<Mistake> {
+        let Spot { game, at, board, ref sight, played } = *spot;
+        let lookahead = Lookahead::new(sight.queue.len() - 1, 1, Beam::new(&[BEAM])?)?;
+        let mut bot =
+            Bot::new(Safety { focus: spot.focus(), ..self.scorer.evaluator.clone() }).lookahead(lookahead);
+        let ranked = bot.rank_as(lookahead, self.rules, &board, sight.supply())?;
+        let mut moves = ranked.iter().map(|ranked| (ranked.placement, ranked.value.max(0.0)));
+        // A person can swap a piece whose spawn is blocked, which is no move to the search.
+        let own = moves.clone().find(|&(placement, _)| placement == played);
+        let (best, best_value) = moves.next().unwrap_or((played, 0.0));
+        let cost = own.map_or(0.0, |(_, value)| best_value - value);
+        let best = if cost > 0.0 { best } else { played };
+        Ok(Mistake {
+            game,
+            at,
+            cost,
+            played,
+            best,
+            best_value,
+            board,
+            queue: sight.queue.to_vec(),
+            held: sight.held,
+        })
+    }
+}
+
+impl Spot {
+    /// Moves compare only within one view, and the move that was played must not stick out of it.
+    fn focus(&self) -> Board {
+        let mut after = self.board;
+        after.place(self.played);
+        std::cmp::max_by_key(self.board, after, |board| board.rows().len())
+    }
+}

@@ -1,0 +1,165 @@
+//! Goes through a recording for its closest calls, its costliest moves and its endings.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `judge` | Says how safe a board is, and what a move cost |
+//! | `screen` | Has it value every board, and picks the moves that deserve a search |
+//! | `tally` | Follows those values through the games: episodes, endings and the chart |
+//! | `page` | The web page |
+
+mod judge;
+mod page;
+mod report;
+mod screen;
+mod tally;
+
+use std::path::{Path, PathBuf};
+
+use quadrop_base::error::{Place, Result, check_range};
+use quadrop_base::files;
+use quadrop_base::text::grouped;
+use quadrop_run::Control;
+use rayon::prelude::*;
+
+use self::judge::Judge;
+pub use self::report::{CloseCall, Ending, Mistake, ReviewReport};
+use self::screen::Suspect;
+use self::tally::{MAX_ENDINGS, Tally};
+use super::recording::Segments;
+
+const MAX_WORST: usize = 1000;
+/// The moves that are searched, besides one for each that is to be listed.
+const SEARCHED: usize = 200;
+/// A smaller cost, which is a tenth more risk, is within the judge's own error.
+const LEAST_COST: f64 = 0.1;
+/// The moves that get a second look: one in so many, or else this many.
+const SECOND_LOOKS: (f64, f64) = (16.0, 50_000.0);
+/// The blocks that are screened side by side.
+const ROUND: usize = 16;
+/// The share of the progress bar that screening takes.
+const SCREENING: f64 = 0.7;
+
+/// Finds a recording's closest calls, the moves that a stronger search would have changed, and how its games ended.
+///
+/// The pattern network is the judge, and it cares only to survive. It sees the pieces that the player saw, and no more.
+/// It values every board, and searches the few hundred moves that look worst. docs/review.md has the details.
+///
+/// ```
+/// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").worst(3).run()?;
+/// assert_eq!(report.endings.len() as u64, report.game_count);
+/// for mistake in &report.mistakes {
+///     println!("move {}: {:.1} times the risk", mistake.at + 1, mistake.risk_ratio());
+/// }
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Review {
+    recording: PathBuf,
+    worst: usize,
+    html: Option<PathBuf>,
+}
+
+impl Review {
+    /// A review of the recording in this file.
+    pub fn new(recording: impl AsRef<Path>) -> Self {
+        Self { recording: recording.as_ref().to_owned(), worst: 10, html: None }
+    }
+
+    /// The most closest calls and mistakes to list, from 1 to 1,000 of each. The default is 10.
+    #[must_use]
+    pub fn worst(self, worst: usize) -> Self {
+        Self { worst, ..self }
+    }
+
+    /// Also writes a web page that works offline, and stays under 5 MB.
+    #[must_use]
+    pub fn html(self, path: impl AsRef<Path>) -> Self {
+        Self { html: Some(path.as_ref().to_owned()), ..self }
+    }
+
+    /// Reviews the whole recording. A damaged one is an error.
+    pub fn run(&self) -> Result<ReviewReport> {
+        self.run_with(&Control::new())
+    }
+
+    /// Like [`Self::run`]. If it is stopped, it reports what it has found, and writes no page.
+    pub fn run_with(&self, control: &Control) -> Result<ReviewReport> {
+        control.refuse_cluster()?;
+        check_range("worst", self.worst, 1..=MAX_WORST)?;
+        files::check_not_inputs(&self.html, [self.recording.clone()])?;
+        files::check_outputs(self.html.as_slice())?;
+        control.install(|| self.review(control))
+    }
+
+    fn review(&self, control: &Control) -> Result<ReviewReport> {
+        let mut segments = Segments::open(&self.recording, control)?;
+        if segments.reader.is_cut {
+            control.warn(format_args!("{} is cut off; reading it up to the cut", self.recording.display()));
+        }
+        if segments.games > MAX_ENDINGS as u64 {
+            let most = grouped(MAX_ENDINGS as u64);
+            control
+                .warn(format_args!("every game is reviewed, and only the first {most} endings are listed"));
+        }
+        let mut judge = Judge::new(&segments.reader.header, segments.reader.rules)?;
+        let mut tally = Tally::new(&segments, &judge, self.worst);
+        let suspects = self.screen(&mut segments, &judge, &mut tally, control)?;
+        let verdicts = search(&suspects, &judge, control)?;
+
+        let (mut report, chart) = tally.finish();
+        report.searched = verdicts.len() as u64;
+        report.mistakes = verdicts.iter().filter(|verdict| verdict.cost >= LEAST_COST).cloned().collect();
+        report.mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost).then((a.game, a.at).cmp(&(b.game, b.at))));
+        report.mistakes.truncate(self.worst);
+        report.finished = !control.is_stopped();
+        if let Some(path) = &self.html {
+            let page = page::Page { report: &report, chart: &chart, verdicts: &verdicts };
+            match page.render(&mut segments, &mut judge, control)? {
+                Some(html) => files::write(path, html.as_bytes())?,
+                None => control.warn(format_args!("stopped before {} was written", path.display())),
+            }
+        }
+        Ok(report)
+    }
+
+    /// Hands the tally every board's value, and returns the moves that look worst.
+    fn screen(
+        &self,
+        segments: &mut Segments,
+        judge: &Judge,
+        tally: &mut Tally,
+        control: &Control,
+    ) -> Result<Vec<Suspect>> {
+        let (moves, mut suspects) = (segments.moves as f64, Vec::new());
+        let share = (SECOND_LOOKS.1 / moves).clamp(SECOND_LOOKS.0.recip(), 1.0);
+        while !control.is_stopped() {
+            let blocks = (0..ROUND).map(|_| screen::next_block(segments)).collect::<Result<Vec<_>>>()?;
+            if blocks[0].is_empty() {
+                break;
+            }
+            let screened: Vec<_> =
+                blocks.par_iter().map(|block| screen::screen(block, share, judge.clone())).collect();
+            for (block, screened) in blocks.iter().zip(screened) {
+                let screened = screened.in_file(&self.recording)?;
+                tally.add(block, &screened).in_file(&self.recording)?;
+                suspects.extend(screened.suspects);
+                suspects.sort_by(Suspect::worst_first);
+                suspects.truncate(SEARCHED + self.worst);
+            }
+            control.progress(SCREENING * tally.moves() as f64 / moves.max(1.0), "screening the moves");
+        }
+        Ok(suspects)
+    }
+}
+
+/// The judge's verdict on each move, which may be that it was the best.
+fn search(suspects: &[Suspect], judge: &Judge, control: &Control) -> Result<Vec<Mistake>> {
+    let mut verdicts = Vec::new();
+    for round in suspects.chunks(2 * ROUND).take_while(|_| !control.is_stopped()) {
+        let judged = round.par_iter().map(|suspect| judge.verdict(&suspect.spot));
+        verdicts.extend(judged.collect::<Result<Vec<_>>>()?);
+        let share = verdicts.len() as f64 / suspects.len() as f64;
+        control.progress(SCREENING + (1.0 - SCREENING) * share, "searching those that look worst");
+    }
+    Ok(verdicts)
+}

@@ -1,0 +1,123 @@
+//! The moves around the page's moments.
+
+use quadrop_base::error::{Place, Result};
+use quadrop_game::notation::fumen;
+use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::{Board, Outcome, Placement, WIDTH};
+use quadrop_run::Control;
+use serde::Serialize;
+
+use crate::recording::{Segment, Segments, Sight};
+use crate::review::judge::{Judge, Spot};
+
+/// The moves that a clip has before a moment, and after it.
+const AROUND: [u64; 2] = [30, 15];
+/// Moves before a clip that are played to give its cells their colours.
+const COLOURED_MOVES: u64 = 100;
+
+/// A piece's letter, its cells as 10y + x, and the end of the fumen of a board with this move on it.
+pub(super) type Drawn = (char, [usize; 4], String);
+
+pub(super) fn drawn(placement: Placement) -> Drawn {
+    // A fumen of one page is the field, and then three digits for the piece. It has none above row 23.
+    let digits = fumen::encode(&Board::default(), &[placement]).map(|code| code[code.len() - 3..].to_owned());
+    (placement.piece().letter(), placement.cells().map(|[x, y]| WIDTH * y + x), digits.unwrap_or_default())
+}
+
+/// A board's value, the queue, the held piece, and the move that was made.
+#[derive(Serialize)]
+struct Frame(f32, String, String, Option<Drawn>);
+
+/// Some consecutive positions of one game.
+#[derive(Default, Serialize)]
+pub(super) struct Clip {
+    #[serde(serialize_with = "as_text")]
+    game: u64,
+    from: u64,
+    #[serde(skip)]
+    to: u64,
+    /// The moves before it in the whole recording.
+    offset: u64,
+    /// The first board, from the bottom up: a piece's letter, `X` for grey, or a dot.
+    cells: String,
+    frames: Vec<Frame>,
+    /// The moves at its moments.
+    #[serde(skip)]
+    pub spots: Vec<Spot>,
+    /// The last board that was reached, and its value.
+    #[serde(skip)]
+    now: Option<(Scene, f64)>,
+}
+
+fn as_text<S: serde::Serializer>(number: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(number)
+}
+
+/// Reads the recording again, for the moves around each game and piece count in `moments`. Clips that meet are joined.
+pub(super) fn cut(
+    segments: &mut Segments,
+    judge: &mut Judge,
+    mut moments: Vec<(u64, u64)>,
+    control: &Control,
+) -> Result<Vec<Clip>> {
+    moments.sort_unstable();
+    let mut clips = Vec::<Clip>::new();
+    for &(game, at) in &moments {
+        let (from, to) = (at.saturating_sub(AROUND[0]), at + AROUND[1]);
+        match clips.last_mut().filter(|last| last.game == game && from <= last.to + 1) {
+            Some(last) => last.to = to,
+            None => clips.push(Clip { game, from, to, ..Clip::default() }),
+        }
+    }
+    segments.rewind()?;
+    while !control.is_stopped()
+        && let Some(segment) = segments.next_segment()?
+    {
+        let (chunk, mut positions) = (&segment.chunk, Vec::new());
+        let (start, end) = (chunk.start.pieces, chunk.start.pieces + chunk.moves.len() as u64);
+        let first = clips.partition_point(|clip| (clip.game, clip.to) < (chunk.game, start));
+        let is_near = |clip: &&mut Clip| clip.game == chunk.game && clip.from <= end + COLOURED_MOVES;
+        for clip in clips[first..].iter_mut().take_while(is_near) {
+            if positions.is_empty() {
+                let last = chunk.replay(judge.rules, |before, _| positions.push(*before));
+                positions.extend(Some(last.in_file(&segments.reader.name)?).filter(|_| segment.ends_game));
+            }
+            let wanted = clip.from.saturating_sub(COLOURED_MOVES)..=clip.to;
+            for position in positions.iter().filter(|position| wanted.contains(&position.pieces)) {
+                clip.add(&segment, position, judge, &moments);
+            }
+        }
+    }
+    Ok(clips)
+}
+
+impl Clip {
+    fn add(&mut self, segment: &Segment, position: &Outcome, judge: &mut Judge, moments: &[(u64, u64)]) {
+        let Outcome { pieces: at, board, .. } = *position;
+        let index = (at - segment.chunk.start.pieces) as usize;
+        let played = segment.chunk.moves.get(index).copied();
+        let (scene, value) = self.now.get_or_insert_with(|| (Scene::of(&board), judge.calm));
+        if at == self.from {
+            let letter = |cell| match scene.tile(cell % WIDTH, cell / WIDTH) {
+                Tile::Empty => '.',
+                Tile::Of(piece) => piece.letter(),
+                _ => 'X',
+            };
+            self.cells = (0..WIDTH * board.rows().len()).map(letter).collect();
+            self.offset = segment.offset + index as u64;
+        }
+        if at >= self.from {
+            let sight @ Sight { held, .. } = segment.sight(index, judge.preview);
+            let queue = sight.queue.iter().map(|piece| piece.letter()).collect();
+            let (short, held) =
+                (((*value * 100.0).round() / 100.0) as f32, held.map(char::from).into_iter().collect());
+            self.frames.push(Frame(short, queue, held, played.map(drawn)));
+            let at_moment = played.filter(|_| moments.binary_search(&(self.game, at)).is_ok());
+            self.spots.extend(at_moment.map(|played| Spot { game: self.game, at, board, sight, played }));
+        }
+        if let Some(played) = played {
+            scene.lock(played);
+            *value = judge.value_after(&board, played).0;
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The web page. It holds the moves around each moment that can be clicked, and its script plays them.
+
+mod clips;
+
+use quadrop_base::error::Result;
+use quadrop_base::text::{joined, shell_word};
+use quadrop_game::scene::PIECE_COLOURS;
+use quadrop_run::Control;
+use serde_json::json;
+
+use super::judge::{Judge, Spot};
+use super::tally::Bar;
+use super::{Ending, LEAST_COST, Mistake, ReviewReport};
+use crate::recording::Segments;
+
+/// The most rows in each of the three lists. With the chart's bars, they bound the size of the page.
+const LISTED: usize = 200;
+
+pub(super) struct Page<'a> {
+    pub report: &'a ReviewReport,
+    pub chart: &'a [Bar],
+    /// On every move that was searched.
+    pub verdicts: &'a [Mistake],
+}
+
+impl Page<'_> {
+    /// `None` if it is stopped.
+    pub(super) fn render(
+        &self,
+        segments: &mut Segments,
+        judge: &mut Judge,
+        control: &Control,
+    ) -> Result<Option<String>> {
+        let Self { report, chart, verdicts } = *self;
+        let calls = &report.closest_calls[..LISTED.min(report.closest_calls.len())];
+        let mistakes = report.mistakes.iter().take(LISTED);
+        let endings: Vec<_> = report.endings_losses_first().take(LISTED).collect();
+        let moments =
+            (calls.iter().chain(chart.iter().map(|bar| &bar.worst)).map(|call| (call.game, call.at)))
+                .chain(mistakes.clone().map(|mistake| (mistake.game, mistake.at)))
+                .chain(endings.iter().map(|ending| (ending.game, ending.pieces)));
+        let clips = clips::cut(segments, judge, moments.collect(), control)?;
+        if control.is_stopped() {
+            return Ok(None);
+        }
+        // A closest call shows the search's move too, mistake or not.
+        let is_call = |spot: &&Spot| calls.iter().any(|call| (call.game, call.at) == (spot.game, spot.at));
+        let at_calls =
+            clips.iter().flat_map(|clip| &clip.spots).filter(is_call).map(|spot| judge.verdict(spot));
+        let at_calls = at_calls.collect::<Result<Vec<_>>>()?;
+
+        // A script's numbers have 53 bits, and a game's has 64.
+        let place = |game: u64, at: u64| json!({"game": game.to_string(), "at": at});
+        let with = |game, at, fields| joined([fields, place(game, at)]);
+        let verdict = |m: &Mistake| with(m.game, m.at, json!({"cost": m.cost, "best": clips::drawn(m.best)}));
+        let ending = |e: &&Ending| {
+            with(e.game, e.pieces, json!({"lost": e.end.is_loss(), "lines": e.lines, "how": e.to_string()}))
+        };
+        let bar = |bar: &Bar| {
+            with(bar.worst.game, bar.worst.at, json!({"value": bar.worst.value, "mean": bar.mean()}))
+        };
+        let name = &segments.reader.name;
+        let data = json!({
+            "file": name.file_name().unwrap_or_default().to_string_lossy(),
+            "command": format!("quadrop replay {}", shell_word(&name.display().to_string())),
+            "player": report.player,
+            "rules": report.rules.to_string(),
+            "height": report.rules.height(),
+            "rows": report.rules.lock_rows(),
+            "method": report.method(),
+            "games": report.game_count,
+            "losses": report.losses,
+            "pieces": report.pieces,
+            "lines": report.lines,
+            "searched": report.searched,
+            "calm": report.empty_value,
+            "leastCost": LEAST_COST,
+            "colours": PIECE_COLOURS,
+            "chart": Vec::from_iter(chart.iter().map(bar)),
+            "calls": Vec::from_iter(calls.iter().map(|call| with(call.game, call.at, json!(call)))),
+            "mistakes": Vec::from_iter(mistakes.map(verdict)),
+            "endings": Vec::from_iter(endings.iter().map(ending)),
+            "counts": {"calls": report.closest_calls.len(), "mistakes": report.mistakes.len(), "endings": report.game_count},
+            "verdicts": Vec::from_iter(verdicts.iter().chain(&at_calls).map(verdict)),
+        });
+        let clips = serde_json::to_string(&clips).expect("the keys are strings");
+        // Only `<` can end a script element, and in JSON it stands only in strings. The script never writes markup.
+        let data = format!("[{data},{clips}]").replace('<', "\\u003c");
+        let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+        Ok(Some(format!(include_str!("page.html"), style = style, script = script, data = data)))
+    }
+}

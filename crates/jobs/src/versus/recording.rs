@@ -1,0 +1,208 @@
+//! Recordings of matches, which are version 2 of the format. docs/formats.md gives the layout.
+
+use std::fmt;
+use std::path::Path;
+
+use quadrop_base::Seed;
+use quadrop_base::error::{Place, Result, ensure, invalid};
+use quadrop_base::text::grouped;
+use quadrop_formats::recording::{Header, MATCH_VERSION, Reader, frame};
+use quadrop_game::versus::{Bout, Event, pace};
+use quadrop_game::{Placement, Rules};
+use quadrop_reference::Fighter;
+use quadrop_run::Control;
+use serde::{Deserialize, Serialize};
+
+use super::{MatchGame, MatchReport};
+
+/// With this many, a frame stays within its limit.
+const EVENTS_IN_FRAME: usize = 256;
+
+/// A frame. A game is its events, and then its result.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Part {
+    Events(Vec<Event>),
+    Result(MatchGame),
+}
+
+pub(super) fn header(report: &MatchReport) -> Vec<u8> {
+    let mut settings = report.conditions[0].identity();
+    settings.retain(|name, _| {
+        ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
+    });
+    settings.insert("sides".to_owned(), report.conditions.iter().map(|side| side.to_json()).collect());
+    Header { settings, player: report.names().join(" against ") }.to_bytes_as(MATCH_VERSION)
+}
+
+pub(super) fn game(game: &MatchGame, events: &[Event]) -> Vec<u8> {
+    let parts = events.chunks(EVENTS_IN_FRAME).map(|events| Part::Events(events.to_vec()));
+    let framed = |part| frame(&rmp_serde::to_vec_named(&part).expect("a part is plain data"));
+    parts.chain([Part::Result(game.clone())]).flat_map(framed).collect()
+}
+
+/// An open file of a match's games, as [`Match::record`](crate::Match::record) writes. It holds one game at a time.
+///
+/// ```
+/// let mut recording = quadrop::MatchRecording::open("../../tests/data/match-v2.rec")?;
+/// assert_eq!(recording.verify(&quadrop::Control::new())?, None);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub struct MatchRecording {
+    #[doc(hidden)]
+    pub reader: Reader,
+    games: Vec<MatchGame>,
+    /// Where each game starts.
+    offsets: Vec<u64>,
+    /// The game that was read last, and its events.
+    loaded: Option<(u64, Vec<Event>)>,
+}
+
+impl MatchRecording {
+    /// Reads the header, and finds where each game is. A file that was cut off is read up to its last whole game.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let reader = Reader::of_match(path.as_ref())?;
+        let (offsets, games) = (vec![reader.offset], Vec::new());
+        let mut recording = Self { reader, games, offsets, loaded: None };
+        while let Some(part) = recording.next_part()? {
+            if let Part::Result(game) = part {
+                let is_sound = game.game == recording.games.len() as u64
+                    && game.winner.is_none_or(|side| side < 2)
+                    && game.pieces.iter().all(|&pieces| pieces < 1 << 32);
+                is_sound.then_some(()).ok_or_else(|| recording.malformed())?;
+                recording.games.push(game);
+                recording.offsets.push(recording.reader.offset);
+            }
+        }
+        recording.reader.is_cut |= recording.offsets.last() != Some(&recording.reader.offset);
+        Ok(recording)
+    }
+
+    fn malformed(&self) -> quadrop_base::error::Error {
+        invalid!(
+            "{}: this recording is malformed before byte {}",
+            self.reader.name.display(),
+            self.reader.offset
+        )
+    }
+
+    fn next_part(&mut self) -> Result<Option<Part>> {
+        let payload = self.reader.next_frame()?;
+        payload.map(|payload| rmp_serde::from_slice(&payload).map_err(|_| self.malformed())).transpose()
+    }
+
+    /// The rules of its games.
+    pub fn rules(&self) -> Rules {
+        self.reader.rules
+    }
+
+    /// The names of the two players.
+    pub fn players(&self) -> [&str; 2] {
+        let sides = self.reader.header.settings.get("sides");
+        [0, 1].map(|side| sides.and_then(|sides| sides[side]["model"].as_str()).unwrap_or("unknown"))
+    }
+
+    /// Whether the file was cut off.
+    pub fn is_cut(&self) -> bool {
+        self.reader.is_cut
+    }
+
+    /// Its games, in order.
+    pub fn games(&self) -> &[MatchGame] {
+        &self.games
+    }
+
+    #[doc(hidden)]
+    pub fn game(&self, game: u64) -> Result<&MatchGame> {
+        let (found, count) =
+            (usize::try_from(game).ok().and_then(|game| self.games.get(game)), self.games.len());
+        found
+            .ok_or_else(|| invalid!("this holds {count} games, counted from 0, and no game {game}"))
+            .in_file(&self.reader.name)
+    }
+
+    fn events(&mut self, game: u64) -> Result<&[Event]> {
+        self.game(game)?;
+        if self.loaded.as_ref().is_none_or(|loaded| loaded.0 != game) {
+            let (mut events, was_cut) = (Vec::new(), self.reader.is_cut);
+            self.reader.seek(self.offsets[game as usize])?;
+            while let Some(Part::Events(more)) = self.next_part()? {
+                events.extend(more);
+            }
+            (self.loaded, self.reader.is_cut) = (Some((game, events)), was_cut);
+        }
+        Ok(self.loaded.as_ref().map_or(&[], |loaded| &loaded.1))
+    }
+
+    /// A game after both sides have placed this many pieces between them, and any garbage has risen before the next.
+    pub fn position(&mut self, game: u64, pieces: u64) -> Result<Bout> {
+        let (mut bout, name) = (Bout::new(self.rules(), [Seed(0); 2])?, self.reader.name.clone());
+        for event in self.events(game)? {
+            if event.is_lock() && bout.pieces() == pieces {
+                break;
+            }
+            let place = format!("this recording is wrong: game {game}, move {}", bout.pieces() + 1);
+            bout.follow(event).at(place).in_file(&name)?;
+        }
+        ensure!(
+            bout.pieces() == pieces,
+            "{}: game {game} has only {} pieces",
+            name.display(),
+            grouped(bout.pieces())
+        );
+        Ok(bout)
+    }
+
+    /// Checks every move, attack and row of garbage against the reference simulator, and returns the first thing that
+    /// is wrong. If it is stopped, the rest of the file goes unchecked.
+    pub fn verify(&mut self, control: &Control) -> Result<Option<String>> {
+        let (rules, count) = (self.rules(), self.games.len());
+        for game in self.games.clone().iter().take_while(|_| !control.is_stopped()) {
+            if let Err(difference) = verify(rules, game, self.events(game.game)?, control) {
+                return Ok(Some(format!("game {}, {difference}", game.game)));
+            }
+            control.progress((game.game + 1) as f64 / count as f64, "");
+        }
+        Ok(None)
+    }
+}
+
+fn verify(rules: Rules, game: &MatchGame, events: &[Event], control: &Control) -> Result<()> {
+    let (mut fighters, mut pieces, mut attack) = ([0, 1].map(|_| Fighter::new(rules, &[])), [0; 2], [0; 2]);
+    for event in events.iter().take_while(|_| !control.is_stopped()) {
+        let (Event::Hold { side, .. } | Event::Lock { side, .. } | Event::Rise { side, .. }) = *event;
+        let (side, number) = (usize::from(side), pieces[0] + pieces[1] + 1);
+        ensure!(side < 2, "move {number}: there is no side {side}");
+        match *event {
+            Event::Hold { piece, .. } => {
+                ensure!(pieces[side] == 0 && rules.has_hold(), "move {number}: no piece can be held now");
+                fighters[side].held = Some(piece);
+            }
+            Event::Rise { frame, ref holes, .. } => {
+                let is_due = holes.iter().all(|&hole| hole < 10) && fighters[side].rise(frame.into(), holes);
+                ensure!(is_due, "move {number}: the garbage that rises before it is not what was due");
+            }
+            Event::Lock { frame, current, piece, rotation, x, y, .. } => {
+                let cells = Placement::checked(piece, rotation, x, y).map(|placement| placement.cells());
+                let made = cells.and_then(|cells| {
+                    fighters[side].place(current, piece, cells.map(|cell| cell.map(|n| n as i32)))
+                });
+                let (own, sent) =
+                    made.ok_or_else(|| invalid!("move {number}: this {piece} is no legal move"))?;
+                fighters[1 - side].receive(sent, u64::from(frame) + u64::from(pace::GARBAGE));
+                (pieces[side], attack[side]) = (pieces[side] + 1, attack[side] + u64::from(own));
+            }
+        }
+    }
+    ensure!(
+        control.is_stopped() || (pieces, attack) == (game.pieces, game.attack),
+        "the stored pieces and attack do not follow from the moves"
+    );
+    Ok(())
+}
+
+impl fmt::Debug for MatchRecording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MatchRecording").field("path", &self.reader.name).finish_non_exhaustive()
+    }
+}

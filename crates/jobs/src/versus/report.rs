@@ -1,0 +1,250 @@
+//! What a match found, and the test that can end it early.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::str::FromStr;
+
+use quadrop_base::error::{Error, Result, ensure, invalid, quote};
+use quadrop_base::keywords::Word;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
+
+use super::{Referee, Ruling};
+use crate::Conditions;
+
+/// The log of 19, where Wald's test stops if each of its errors is to have a chance of 1 in 20.
+const BOUND: f64 = 2.944_438_979_166_44;
+
+/// A sequential test between two guesses at the first player's lead, in Elo. Draws are left out.
+///
+/// ```
+/// assert_eq!("0,50".parse().ok(), quadrop::Sprt::new(0.0, 50.0).ok());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sprt([f64; 2]);
+
+impl Sprt {
+    /// `low` must be under `high`, and both within 1,000 of 0.
+    pub fn new(low: f64, high: f64) -> Result<Self> {
+        ensure!(
+            -1000.0 <= low && low < high && high <= 1000.0,
+            "a test needs a lower Elo and then a higher, both within 1000 of 0, not {low} and {high}"
+        );
+        Ok(Self([low, high]))
+    }
+
+    /// The log of how much likelier these wins are under the higher guess.
+    fn evidence(self, [won, lost]: [u64; 2]) -> f64 {
+        let [low, high] = self.0.map(|elo| 1.0 / (1.0 + libm::pow(10.0, -elo / 400.0)));
+        won as f64 * libm::log(high / low) + lost as f64 * libm::log((1.0 - high) / (1.0 - low))
+    }
+}
+
+impl FromStr for Sprt {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |text: &str| text.trim().parse().ok();
+        let pair = text.split_once(',').and_then(|(low, high)| number(low).zip(number(high)));
+        let (low, high) =
+            pair.ok_or_else(|| invalid!("{} is not two Elo figures, such as 0,50", quote(text)))?;
+        Self::new(low, high)
+    }
+}
+
+impl fmt::Display for Sprt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.0[0], self.0[1])
+    }
+}
+
+impl Word for Sprt {
+    fn parse(text: &str) -> Result<Self> {
+        text.parse()
+    }
+
+    fn word(&self) -> OsString {
+        self.to_string().into()
+    }
+}
+
+/// One game of a match. Each pair has the first player's figure first.
+///
+/// ```
+/// let recording = quadrop::MatchRecording::open("../../tests/data/match-v2.rec")?;
+/// assert_eq!(recording.games()[0].winner, Some(0));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MatchGame {
+    /// Its number, from 0.
+    pub game: u64,
+    /// 0 or 1. A draw has none.
+    pub winner: Option<usize>,
+    /// Why the loser forfeited, if it did not top out.
+    pub forfeit: Option<String>,
+    /// The pieces placed.
+    pub pieces: [u64; 2],
+    /// The attack, with what only cancelled garbage.
+    pub attack: [u64; 2],
+    /// Its length, in frames of 16 ms.
+    pub frames: u32,
+    /// The seconds that the players took to choose.
+    #[serde(skip)]
+    thought: Seconds,
+}
+
+/// Each player's time, which has no say in whether two games are equal.
+#[derive(Clone, Debug, Default)]
+struct Seconds([f64; 2]);
+
+impl PartialEq for Seconds {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl MatchGame {
+    pub(super) fn new(game: u64, referee: &Referee, ruling: Ruling) -> Self {
+        let (loser, forfeit) = match ruling {
+            Ruling::Draw => (None, None),
+            Ruling::TopOut(side) => (Some(side), None),
+            Ruling::Forfeit(side, reason) => (Some(side), Some(reason)),
+        };
+        let seats = referee.bout.seats.each_ref();
+        Self {
+            game,
+            winner: loser.map(|loser| 1 - loser),
+            // A recording's frames are short.
+            forfeit: forfeit.map(|reason| reason.chars().take(4000).collect()),
+            pieces: seats.map(|seat| seat.pieces),
+            attack: seats.map(|seat| seat.attack),
+            frames: referee.bout.frame,
+            thought: Seconds(referee.thought.map(|time| time.as_secs_f64())),
+        }
+    }
+}
+
+/// What a [`Match`](crate::Match) found. It serialises to the JSON of `quadrop versus`.
+///
+/// ```
+/// use quadrop::{Bot, Match, Model, Rules};
+///
+/// let bot = Bot::new(Model::builtin("dt20")?);
+/// let report = Match::new(Rules::GUIDELINE).games(2).max_pieces(10).run(&bot, &bot)?;
+/// assert_eq!((report.draws(), report.share()), (2, 0.5));
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MatchReport {
+    /// The games, in order.
+    pub games: Vec<MatchGame>,
+    /// False if the match was stopped.
+    pub finished: bool,
+    wins: [u64; 2],
+    #[doc(hidden)]
+    pub sprt: Option<Sprt>,
+    #[doc(hidden)]
+    pub conditions: [Conditions; 2],
+}
+
+impl MatchReport {
+    pub(super) fn new(conditions: [Conditions; 2], sprt: Option<Sprt>) -> Self {
+        Self { games: Vec::new(), finished: false, wins: [0; 2], sprt, conditions }
+    }
+
+    pub(super) fn add(&mut self, game: MatchGame) {
+        game.winner.inspect(|&winner| self.wins[winner] += 1);
+        self.games.push(game);
+    }
+
+    pub(crate) fn names(&self) -> [&str; 2] {
+        self.conditions.each_ref().map(|own| own.player.name.as_str())
+    }
+
+    /// The games that each player won.
+    pub fn wins(&self) -> [u64; 2] {
+        self.wins
+    }
+
+    /// The games that reached the limit of pieces.
+    pub fn draws(&self) -> u64 {
+        self.games.iter().filter(|game| game.winner.is_none()).count() as u64
+    }
+
+    /// The games that each player forfeited.
+    pub fn forfeits(&self) -> [u64; 2] {
+        let lost_by_forfeit =
+            |side: usize, game: &MatchGame| game.winner == Some(1 - side) && game.forfeit.is_some();
+        [0, 1].map(|side| self.games.iter().filter(|game| lost_by_forfeit(side, game)).count() as u64)
+    }
+
+    /// The first player's share of the games, with a draw as a half. NaN with no game.
+    pub fn share(&self) -> f64 {
+        (self.wins[0] as f64 + 0.5 * self.draws() as f64) / self.games.len() as f64
+    }
+
+    /// Wilson's 95% interval on that share. It does not allow for a stop by the sequential test.
+    pub fn ci95(&self) -> [f64; 2] {
+        if self.games.is_empty() {
+            return [0.0, 1.0];
+        }
+        let (share, weight) = (self.share(), 1.96 * 1.96 / self.games.len() as f64);
+        let reach = (weight * (share * (1.0 - share) + weight / 4.0)).sqrt();
+        [-reach, reach].map(|reach| ((share + weight / 2.0 + reach) / (1.0 + weight)).clamp(0.0, 1.0))
+    }
+
+    /// Once the sequential test has an answer, whether that is its higher guess.
+    pub fn decision(&self) -> Option<bool> {
+        let evidence = self.sprt.filter(|_| self.games.len().is_multiple_of(2))?.evidence(self.wins);
+        (evidence.abs() >= BOUND).then_some(evidence > 0.0)
+    }
+
+    /// Each player's attack for each piece. NaN with no piece.
+    pub fn attack_per_piece(&self) -> [f64; 2] {
+        [0, 1].map(|side| {
+            self.total(|game| game.attack[side] as f64) / self.total(|game| game.pieces[side] as f64)
+        })
+    }
+
+    /// Each player's pieces for each second that it took to choose.
+    pub fn pieces_per_second(&self) -> [f64; 2] {
+        [0, 1]
+            .map(|side| self.total(|game| game.pieces[side] as f64) / self.total(|game| game.thought.0[side]))
+    }
+
+    fn total(&self, figure: impl Fn(&MatchGame) -> f64) -> f64 {
+        self.games.iter().map(figure).sum()
+    }
+}
+
+impl Serialize for MatchReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let [a, b] = [0, 1].map(|side| {
+            json!({
+                "attack_per_piece": self.attack_per_piece()[side],
+                "pieces_per_second": self.pieces_per_second()[side],
+                "forfeits": self.forfeits()[side],
+                "settings": self.conditions[side].to_json(),
+            })
+        });
+        let sprt = self.sprt.map(|sprt| {
+            let accepted = self.decision().map(|is_high| sprt.0[usize::from(is_high)]);
+            json!({"elo": sprt.0, "llr": sprt.evidence(self.wins), "accepted": accepted})
+        });
+        let fields = json!({
+            "wins": self.wins,
+            "draws": self.draws(),
+            "share": self.share(),
+            "ci95": self.ci95(),
+            "a": a,
+            "b": b,
+            "sprt": sprt,
+            "finished": self.finished,
+            "games": self.games,
+        });
+        fields.serialize(serializer)
+    }
+}

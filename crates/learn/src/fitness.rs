@@ -1,0 +1,90 @@
+//! Ranks a generation of candidates by how long their games last.
+
+use quadrop_base::Seed;
+use quadrop_base::error::{Place, Result};
+use quadrop_game::Rules;
+use quadrop_jobs::{Setup, Task, game_length, spread};
+use quadrop_run::Cluster;
+use quadrop_training::cutoff::{self, DIVERGED};
+use quadrop_training::session::StepResult;
+use rayon::prelude::*;
+
+use super::Trainable;
+
+/// Once the better candidates last this many pieces, the estimator is the cheaper judge.
+const LONG: f64 = 250.0;
+
+pub(crate) struct Ranking {
+    /// Best first.
+    pub candidates: Vec<Vec<f32>>,
+    /// Whether the next generation's games will be long.
+    pub is_long: bool,
+    pub work: StepResult,
+}
+
+/// Every candidate draws its pieces from `seed`. No candidate can take more than a fixed amount of work.
+pub(crate) fn rank(
+    trainable: &Trainable,
+    cluster: Option<&dyn Cluster>,
+    candidates: Vec<Vec<f32>>,
+    seed: Seed,
+    is_long: bool,
+    progress: f64,
+) -> Result<Ranking> {
+    let (rules, stop) = (trial_rules(trainable, progress), &trainable.cutoff.steps);
+    let setup = |weights: &Vec<f32>| {
+        cutoff::check(stop)?;
+        let model = trainable.model(weights).at(DIVERGED)?;
+        let (backend, randomizer) = (trainable.backend, trainable.mix.randomizer());
+        Ok(Setup { backend, randomizer, ..Setup::greedy(model, rules, seed) })
+    };
+    let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
+    let lengths: Vec<(f64, u64)> = match cluster {
+        Some(cluster) => spread(cluster, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
+        None => {
+            let judge = |setup| {
+                let length = game_length(setup, is_long, stop);
+                cutoff::check(stop).map(|()| length)
+            };
+            setups.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?
+        }
+    };
+    let mut judged: Vec<_> = lengths
+        .into_iter()
+        .zip(candidates)
+        .map(|((length, pieces), weights)| (length, pieces, weights))
+        .collect();
+    judged.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let work =
+        StepResult { samples: judged.iter().map(|one| one.1).sum(), training: judged[judged.len() / 2].0 };
+    let is_long = judged[judged.len() / 4].0 >= LONG;
+    Ok(Ranking { candidates: judged.into_iter().map(|one| one.2).collect(), is_long, work })
+}
+
+/// A generation on 10 rows takes a seventh of the time of one on 20, and weights that are good there are
+/// nearly right for any height. So a tall board grows to its full height over the first part of a run.
+fn trial_rules(trainable: &Trainable, progress: f64) -> Rules {
+    let extra = trainable.rules.height().saturating_sub(10) as f64 * (1.0 - progress / 0.4).max(0.0);
+    let is_classic = Rules::classic(trainable.rules.height()).is_ok_and(|classic| classic == trainable.rules);
+    let shorter = Rules::classic(trainable.rules.height() - extra.round() as usize).ok();
+    shorter
+        .filter(|_| {
+            is_classic
+                && trainable.mix.if_uneven().is_none()
+                && trainable.is_linear()
+                && trainable.init.is_none()
+        })
+        .unwrap_or(trainable.rules)
+}
+
+pub(crate) fn centroid(candidates: &[Vec<f32>]) -> Vec<f32> {
+    let mean =
+        |i| candidates.iter().map(|weights: &Vec<f32>| weights[i]).sum::<f32>() / candidates.len() as f32;
+    (0..candidates[0].len()).map(mean).collect()
+}
+
+/// Gives the weights a root mean square of `size`. Scaling a model changes few of its moves, or none.
+pub(crate) fn rescale(weights: &mut [f32], size: f32) {
+    let own = (weights.iter().map(|weight| weight * weight).sum::<f32>() / weights.len() as f32).sqrt();
+    weights.iter_mut().for_each(|weight| *weight *= size / own.max(1e-12));
+}

@@ -1,0 +1,100 @@
+//! The models that ship with quadrop.
+
+use std::sync::LazyLock;
+
+use super::{Linear, Model, Network, Weights, java};
+
+/// The model that plays unless another is named.
+pub const DEFAULT_MODEL: &str = "patterns";
+/// The default of earlier releases. A run that was started with it resumes with it.
+pub const FORMER_DEFAULT_MODEL: &str = "mlp";
+
+pub struct Builtin {
+    pub name: &'static str,
+    /// Who made the weights. A trained network's file adds the command.
+    source: &'static str,
+    weights: Origin,
+}
+
+enum Origin {
+    File(&'static [u8]),
+    /// Drawn from a seed.
+    Drawn(fn() -> Network),
+}
+
+const fn shipped(name: &'static str, file: &'static [u8], source: &'static str) -> Builtin {
+    Builtin { name, source, weights: Origin::File(file) }
+}
+
+pub static BUILTINS: &[Builtin] = &[
+    shipped(
+        "patterns",
+        quadrop_models::PATTERNS,
+        "The default. Trained in two runs, of which the second is: ",
+    ),
+    shipped("mlp", quadrop_models::MLP, "The strongest over features. Trained by: "),
+    shipped("mlp8", quadrop_models::MLP8, "The 8 reference features alone. Trained by: "),
+    shipped(
+        "sz",
+        quadrop_models::SZ,
+        "For S and Z pieces alone, on 10x20. Trained in two runs, of which the second is: ",
+    ),
+    shipped(
+        "dellacherie",
+        quadrop_models::DELLACHERIE.as_bytes(),
+        "Pierre Dellacherie's weights, from brunoscherrer/mdptetris",
+    ),
+    shipped(
+        "bcts",
+        quadrop_models::BCTS.as_bytes(),
+        "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris",
+    ),
+    shipped("dt10", quadrop_models::DT10.as_bytes(), "DT-10 of Scherrer et al., JMLR 2015, trained on 10x10"),
+    shipped("dt20", quadrop_models::DT20.as_bytes(), "DT-20 of Scherrer et al., JMLR 2015, trained on 10x20"),
+    shipped("eltetris", quadrop_models::ELTETRIS.as_bytes(), "El-Tetris, from ielashi/eltetris"),
+    shipped(
+        "lee",
+        quadrop_models::LEE.as_bytes(),
+        "Yiyuan Lee's weights, from LeeYiyuan/tetrisai. He scores before rows clear, and we after",
+    ),
+    Builtin {
+        name: "demo",
+        source: "The Java program's untrained network, drawn from Random(42)",
+        weights: Origin::Drawn(java::demo),
+    },
+    Builtin {
+        name: "steady",
+        source: "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
+        weights: Origin::Drawn(java::steady),
+    },
+];
+
+impl Builtin {
+    pub fn model(&self) -> Model {
+        let model = match self.weights {
+            Origin::File(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
+            Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
+        };
+        Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
+    }
+}
+
+/// The weights that shortlist the moves which a pattern network scores under a beam.
+pub fn first_pass() -> &'static Linear {
+    static WEIGHTS: LazyLock<Linear> = LazyLock::new(|| {
+        Linear::parse(quadrop_models::FIRST_PASS).expect("every pattern network's test reads it")
+    });
+    &WEIGHTS
+}
+
+/// Ignores letter case and hyphens, so `DT-20` is `dt20`.
+pub(crate) fn find(name: &str) -> Option<Model> {
+    let name = name.to_lowercase().replace('-', "");
+    BUILTINS.iter().find(|builtin| builtin.name == name).map(Builtin::model)
+}
+
+/// The end of a message about an unknown name.
+pub(crate) fn names() -> String {
+    let names: Vec<_> = BUILTINS.iter().map(|builtin| builtin.name).collect();
+    format!("the built-in ones are {}", names.join(", "))
+}

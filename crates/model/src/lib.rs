@@ -1,0 +1,292 @@
+//! What a player values: feature names, weights, and the files that hold them.
+
+mod builtin;
+mod cnn;
+mod feature;
+mod feature_names;
+mod fixed_point;
+mod java;
+mod linear;
+mod mdptetris;
+mod network;
+mod patterns;
+mod strategy;
+mod tensor_file;
+mod weight_lines;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
+pub use cnn::{Cnn, PATCH};
+pub use feature::{Feature, FeatureSet, Set};
+pub use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
+pub use linear::Linear;
+pub use network::{Network, Output, View};
+pub use patterns::{Family, FixedLayer, PatternNet, Table};
+use quadrop_base::container::{self, Title};
+use quadrop_base::error::{Place, Result, ensure, invalid, quote};
+use quadrop_base::text::{self, Notes, with_notes};
+use quadrop_base::{Layer, files};
+pub use strategy::{AttackTerm, Goal, ScoreTerm, Strategy};
+pub use weight_lines::read_weights;
+
+/// Columns on every board.
+pub const WIDTH: usize = 10;
+/// The most rows that features are counted on, and the tallest classic board.
+pub const MAX_HEIGHT: usize = 24;
+
+/// The comment in a weights file that gives its source.
+const MADE_BY: &str = "# Made by: ";
+const NOT_FOR_SURVIVAL: &str =
+    "these weights play for attack or for score, and this needs a model that plays to survive";
+/// The largest model file.
+const LIMIT_MB: u64 = 16;
+
+/// A way to value placements: linear weights or a network. Cloning one is cheap.
+///
+/// ```
+/// use quadrop::{Feature, Model};
+///
+/// let published = Model::builtin("dellacherie")?;
+/// let mine = Model::linear([(Feature::HOLES, -4.0), (Feature::LANDING_HEIGHT, -1.0)])?;
+/// assert_ne!(published.name(), mine.name());
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    name: String,
+    source: String,
+    weights: Arc<Weights>,
+    warnings: Arc<[String]>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Weights {
+    Linear(Linear),
+    Network(Network),
+    Cnn(Cnn),
+    Patterns(PatternNet),
+}
+
+impl Weights {
+    /// The features that must be counted, and the part of a tall board that they are counted on.
+    pub fn reads(&self) -> (FeatureSet, Option<View>) {
+        match self {
+            Self::Linear(linear) => (linear.terms().map(|term| term.0).collect(), None),
+            Self::Network(Network { inputs, view, .. }) => {
+                (inputs.iter().copied().chain(view.map(|_| Feature::HEADROOM)).collect(), *view)
+            }
+            Self::Cnn(cnn) => (FeatureSet::default(), Some(cnn.view())),
+            Self::Patterns(net) => (FeatureSet::default(), Some(net.view)),
+        }
+    }
+
+    /// Whether the output is a log risk.
+    pub fn predicts_risk(&self) -> bool {
+        matches!(self, Self::Patterns(_) | Self::Network(Network { output: Output::LogRisk, .. }))
+    }
+}
+
+impl Model {
+    #[doc(hidden)]
+    pub fn new(name: &str, source: &str, weights: Weights) -> Self {
+        let (name, source) = (name.to_owned(), source.to_owned());
+        Self { name, source, weights: Arc::new(weights), warnings: Arc::default() }
+    }
+
+    /// A model that ships with quadrop. `quadrop models` lists them.
+    pub fn builtin(name: &str) -> Result<Self> {
+        builtin::find(name)
+            .ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
+    }
+
+    /// Every model that ships with quadrop, starting with the default.
+    pub fn builtins() -> impl Iterator<Item = Self> {
+        BUILTINS.iter().map(|builtin| builtin.model())
+    }
+
+    /// A weighted sum of features. Higher is better. A [`Feature`] parses from any name that a weights file takes.
+    pub fn linear(weights: impl IntoIterator<Item = (Feature, f64)>) -> Result<Self> {
+        Ok(Self::new("linear", "", Weights::Linear(Linear::new(weights)?)))
+    }
+
+    /// Reads a weights file, a safetensors network, or a network in the original Java program's JSON layout.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        // An n-tuple network is far past the limit, and its size is not what is wrong with it.
+        let bytes =
+            files::read(path, LIMIT_MB).or_else(|error| match container::title(&files::start(path)) {
+                Some(Title::Twenty48) => Err(Title::Twenty48.misplaced()).in_file(path),
+                _ => Err(error),
+            })?;
+        let model = Self::from_bytes(&bytes).in_file(path)?;
+        let name = path.display().to_string();
+        let warnings = model.warnings.iter().map(|warning| format!("{name}, {warning}")).collect();
+        Ok(Self { name, warnings, ..model })
+    }
+
+    /// Reads the contents of any file that [`Model::load`] takes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        files::check_size(bytes.len() as u64, LIMIT_MB)?;
+        if container::recognises(bytes) {
+            let (weights, source) = tensor_file::read(bytes)?;
+            return Ok(Self::new("network", &source, weights));
+        }
+        ensure!(
+            !(bytes.starts_with(b"quadrop ") && bytes.contains(&0)),
+            "this is a recording or a checkpoint, and not a model"
+        );
+        let text = text::decode(bytes)?;
+        let (model, warnings) = with_notes(|notes| Self::from_text(&text, notes));
+        Ok(Self { warnings: warnings.into(), ..model? })
+    }
+
+    fn from_text(text: &str, notes: &mut Notes) -> Result<Self> {
+        let Some((first, _)) = text::lines(text).find(|(_, line)| line.starts_with('{')) else {
+            ensure!(!Strategy::recognises(text), "{NOT_FOR_SURVIVAL}");
+            let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
+            return Ok(Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)));
+        };
+        // What stands above JSON is a title, and blank lines in its place keep the line numbers.
+        let (title, json) = text.split_at(text.split_inclusive('\n').take(first - 1).map(str::len).sum());
+        let refuse = |_, _| Err(invalid!("this weight stands outside the JSON object below it"));
+        read_weights(title, 1, notes, str::parse::<Feature>, refuse)?;
+        let json = "\n".repeat(first - 1) + json;
+        Ok(match java::recognises(&json) {
+            true => Self::new("network", "", Weights::Network(java::parse(&json)?)),
+            false => Self::new("linear", "", Weights::Linear(Linear::parse_json(&json)?)),
+        })
+    }
+
+    /// What its file held that was skipped, such as a title. Each names its line.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The built-in model with this name, or else the file at this path.
+    pub fn find(name: &str) -> Result<Self> {
+        builtin::find(name).map(Ok).unwrap_or_else(|| {
+            ensure!(Strategy::builtin(name).is_none(), "{}: {NOT_FOR_SURVIVAL}", quote(name));
+            ensure!(
+                Path::new(name).exists(),
+                "{} is neither a file nor a model; {}",
+                quote(name),
+                builtin::names()
+            );
+            Self::load(name)
+        })
+    }
+
+    /// The built-in name, or the path that the model was read from.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same model, which results call by another name.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// Where the weights came from: a publication, or the command that trained them. Empty if unknown.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    #[doc(hidden)]
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    #[doc(hidden)]
+    pub fn network(&self) -> Option<&Network> {
+        match self.weights() {
+            Weights::Network(network) => Some(network),
+            _ => None,
+        }
+    }
+
+    /// The network, if it has the original Java program's layout.
+    #[doc(hidden)]
+    pub fn java_network(&self) -> Option<&Network> {
+        self.network().filter(|network| network.output == Output::Java)
+    }
+
+    /// Its kind and the sizes of its layers, such as `MLP 51-32-32-1`.
+    pub fn shape(&self) -> String {
+        let hidden: String = self.hidden_sizes().iter().map(|size| format!("{size}-")).collect();
+        match self.weights() {
+            Weights::Linear(_) => "linear".to_owned(),
+            Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
+            Weights::Cnn(_) => format!("CNN {hidden}1"),
+            Weights::Patterns(_) => format!("patterns {hidden}1"),
+        }
+    }
+
+    /// The weights of a linear model, as [`Model::linear`] takes them.
+    pub fn linear_weights(&self) -> Option<Vec<(Feature, f64)>> {
+        if let Weights::Linear(linear) = self.weights() { Some(linear.terms().collect()) } else { None }
+    }
+
+    /// Writes the file that [`Model::load`] reads, atomically: text for linear weights, and safetensors for a network.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write(path.as_ref(), &self.to_bytes())
+    }
+
+    /// What [`Model::save`] writes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.to_file(&self.source, 0)
+    }
+
+    /// The features that it reads. A network that sees the raw board has none.
+    pub fn inputs(&self) -> Vec<Feature> {
+        match self.weights() {
+            Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
+            Weights::Network(network) => network.inputs.clone(),
+            Weights::Cnn(_) | Weights::Patterns(_) => Vec::new(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn hidden_sizes(&self) -> Vec<usize> {
+        match self.weights() {
+            Weights::Linear(_) => Vec::new(),
+            Weights::Network(network) => network.hidden_sizes(),
+            Weights::Cnn(cnn) => cnn.sizes().to_vec(),
+            Weights::Patterns(net) => net.sizes().to_vec(),
+        }
+    }
+
+    /// The contents of this model's file, which names the command and seed that made it.
+    #[doc(hidden)]
+    pub fn to_file(&self, command: &str, seed: u64) -> Vec<u8> {
+        match self.weights() {
+            Weights::Linear(linear) => format!("{MADE_BY}{command}\n{linear}").into_bytes(),
+            Weights::Network(network) if network.output == Output::Java => java::write(network),
+            Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
+            Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
+            Weights::Patterns(net) => tensor_file::write_patterns(net, command, seed),
+        }
+    }
+
+    /// A checksum of everything that decides a move. The name and the source are left out.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> String {
+        let mut crc = crc32fast::Hasher::new();
+        match self.weights() {
+            Weights::Linear(linear) => {
+                for (feature, weight) in linear.terms() {
+                    crc.update(feature.name().as_bytes());
+                    crc.update(&weight.to_le_bytes());
+                }
+            }
+            Weights::Network(network) => network.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Patterns(net) => net.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Cnn(cnn) => {
+                cnn.layers.iter().flat_map(Layer::numbers).for_each(|x| crc.update(&x.to_le_bytes()))
+            }
+        }
+        format!("{:08x}", crc.finalize())
+    }
+}

@@ -1,0 +1,114 @@
+//! What a Tetris network's file says about it.
+
+use quadrop_base::container::{Reader, Title, VERSION, Writer};
+use quadrop_base::error::{Result, ensure, invalid};
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+
+use super::{Cnn, Family, FixedLayer, Network, Output, PatternNet, View, Weights};
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    /// The rows that a CNN sees. An MLP has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cnn_height: Option<usize>,
+    /// Whether it is a pattern network.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    patterns: bool,
+    #[serde(default)]
+    inputs: Vec<String>,
+    output: Output,
+    #[serde(default)]
+    view: Option<View>,
+}
+
+/// Returns the network and the command that made it.
+pub(crate) fn read(bytes: &[u8]) -> Result<(Weights, String)> {
+    let file = Reader::<Description>::new(bytes, Title::Tetris)?;
+    if file.description.patterns {
+        return Ok((Weights::Patterns(read_patterns(&file)?), file.command));
+    }
+    let (layers, Description { cnn_height, inputs, output, view, .. }) = (file.layers()?, file.description);
+    if let Some(height) = cnn_height {
+        ensure!(
+            output == Output::Value && inputs.is_empty(),
+            "a CNN has no named inputs, and its output is a value"
+        );
+        return Ok((Weights::Cnn(Cnn::new(height, layers)?), file.command));
+    }
+    let inputs = inputs.iter().map(|name| name.parse()).collect::<Result<_>>()?;
+    Ok((Weights::Network(Network { inputs, layers, output, view }.checked()?), file.command))
+}
+
+pub(crate) fn write_mlp(network: &Network, command: &str, seed: u64) -> Vec<u8> {
+    let inputs = network.inputs.iter().map(|input| input.name().to_owned()).collect();
+    let description =
+        Description { cnn_height: None, patterns: false, inputs, output: network.output, view: network.view };
+    Writer::of_layers(&network.layers).finish(Title::Tetris, description, command, seed)
+}
+
+pub(crate) fn write_cnn(cnn: &Cnn, command: &str, seed: u64) -> Vec<u8> {
+    let description = Description {
+        cnn_height: Some(cnn.height),
+        patterns: false,
+        inputs: Vec::new(),
+        output: Output::Value,
+        view: None,
+    };
+    Writer::of_layers(&cnn.layers).finish(Title::Tetris, description, command, seed)
+}
+
+/// The dense layers of a pattern network.
+const HEAD: [&str; 2] = ["hidden", "output"];
+
+fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
+    let Description { cnn_height, inputs, output, view, .. } = &file.description;
+    ensure!(
+        *output == Output::LogRisk && inputs.is_empty() && cnn_height.is_none(),
+        "a pattern network has no named inputs and no `cnn_height`, and its output is a log risk"
+    );
+    let view = view.ok_or_else(|| invalid!("a pattern network needs a `view`"))?;
+    let tensors = ["table", "hidden.weight", "hidden.bias", "output.weight", "output.bias"];
+    file.refuse_extras(
+        |name| tensors.contains(&name),
+        &format!("a pattern network has {}", tensors.join(", ")),
+    )?;
+    let layer = |name: &str| -> Result<FixedLayer> {
+        let (weights, inputs) = file.words(&format!("{name}.weight"), Dtype::I16, 2)?;
+        let (biases, _) = file.words(&format!("{name}.bias"), Dtype::I32, 1)?;
+        ensure!(!weights.is_empty(), "{name}.weight is empty");
+        let row = |row: &[[u8; 2]]| row.iter().copied().map(i16::from_le_bytes).collect();
+        let biases = biases.iter().copied().map(i32::from_le_bytes).collect();
+        Ok(FixedLayer { weights: weights.chunks(inputs).map(row).collect(), biases })
+    };
+    let (head, (table, width)) = ([layer(HEAD[0])?, layer(HEAD[1])?], file.words("table", Dtype::I16, 2)?);
+    let rows = table.len() / width.max(1);
+    ensure!(rows == Family::PATTERNS, "table has {rows} rows, and it needs {}", Family::PATTERNS);
+    let fill = |pattern: usize, row: &mut [i16]| {
+        row.iter_mut()
+            .zip(&table[pattern * width..])
+            .for_each(|(unit, &bytes)| *unit = i16::from_le_bytes(bytes));
+    };
+    PatternNet::new(width, fill, head, view)
+}
+
+pub(crate) fn write_patterns(net: &PatternNet, command: &str, seed: u64) -> Vec<u8> {
+    let bytes =
+        |numbers: Vec<i16>| numbers.into_iter().map(i16::to_le_bytes).collect::<Vec<_>>().into_flattened();
+    let mut file = Writer::default();
+    file.version = VERSION;
+    let table = net.rows().collect::<Vec<_>>().concat();
+    file.add("table".to_owned(), Dtype::I16, vec![Family::PATTERNS, net.width], bytes(table));
+    for (name, FixedLayer { weights, biases }) in HEAD.into_iter().zip([&net.hidden, &net.output]) {
+        let shape = vec![weights.len(), weights[0].len()];
+        file.add(format!("{name}.weight"), Dtype::I16, shape, bytes(weights.concat()));
+        file.add_list(
+            format!("{name}.bias"),
+            Dtype::I32,
+            biases.iter().map(|bias| bias.to_le_bytes()).collect(),
+        );
+    }
+    let (inputs, view) = (Vec::new(), Some(net.view));
+    let description = Description { cnn_height: None, patterns: true, inputs, output: Output::LogRisk, view };
+    file.finish(Title::Tetris, description, command, seed)
+}

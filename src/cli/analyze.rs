@@ -9,7 +9,7 @@ use quadrop_base::keywords::Word;
 use quadrop_base::text::Items;
 use quadrop_engine::search::RankedMove;
 use quadrop_game::notation::{fumen, queue};
-use quadrop_game::{Key, Piece, Spin, Strike};
+use quadrop_game::{Key, LockResult, Piece, Spin};
 use quadrop_jobs::settings::AnalyzeSettings;
 use quadrop_jobs::{Analysis, Rating};
 
@@ -134,7 +134,7 @@ impl fmt::Display for Report<'_> {
                 figure(cost)
             )?;
         }
-        if !self.0.strikes.is_empty() {
+        if !self.0.locks.is_empty() {
             writeln!(f, "\n{}", planned(self.0))?;
         }
         self.0.fumen().map_or(Ok(()), |code| writeln!(f, "\nRecommended line: {code}"))
@@ -142,7 +142,7 @@ impl fmt::Display for Report<'_> {
 }
 
 /// The line that an attacker plans, as a board for each move.
-fn planned(Analysis { position, line, strikes, .. }: &Analysis) -> String {
+fn planned(Analysis { position, line, locks, .. }: &Analysis) -> String {
     let mut board = position.board;
     let before = |&placement| {
         let before = board;
@@ -150,24 +150,24 @@ fn planned(Analysis { position, line, strikes, .. }: &Analysis) -> String {
         before
     };
     let boards: Vec<_> = line.iter().map(before).collect();
-    let picture = |(i, strike): (usize, &Strike)| {
+    let picture = |(i, lock): (usize, &LockResult)| {
         let mut picture = Picture::of_move(format!("Move {}", i + 1), &boards[i], line[i]);
-        let spin = ["", "mini ", "T-spin "][strike.spin as usize];
-        let clear = ["", "single", "double", "triple", "tetris"][strike.lines as usize];
-        picture.captions.push(if strike.is_perfect_clear {
+        let spin = ["", "mini ", "T-spin "][lock.spin as usize];
+        let clear = ["", "single", "double", "triple", "tetris"][lock.lines as usize];
+        picture.captions.push(if lock.is_perfect_clear {
             "perfect clear".to_owned()
         } else {
             format!("{spin}{clear}")
         });
-        picture.captions.push(if strike.attack > 0 {
-            format!("attack {}", strike.attack)
+        picture.captions.push(if lock.attack > 0 {
+            format!("attack {}", lock.attack)
         } else {
             String::new()
         });
         picture
     };
-    let pictures: Vec<_> = strikes.iter().enumerate().map(picture).collect();
-    let attack: u32 = strikes.iter().map(|strike| strike.attack).sum();
+    let pictures: Vec<_> = locks.iter().enumerate().map(picture).collect();
+    let attack: u32 = locks.iter().map(|lock| lock.attack).sum();
     let rows: Vec<_> = pictures.chunks(DRAWN).map(side_by_side).collect();
     format!("The plan has {attack} attack in {} moves:\n{}", line.len(), rows.join("\n\n"))
 }

@@ -62,7 +62,7 @@ proptest! {
             let turn = state.turn(&queue).unwrap();
             prop_assert_eq!(counter.plan(&turn).nodes as usize, expected.len());
             let firsts = counter.plan_each(&turn).into_iter().map(|plan| plan.moves[0]);
-            let mut found: Vec<_> = firsts.map(|one| (cells(one.placement), one.strike.attack, one.value as u32)).collect();
+            let mut found: Vec<_> = firsts.map(|one| (cells(one.placement), one.lock.attack, one.value as u32)).collect();
             found.sort_unstable();
             prop_assert_eq!(&found, &expected, "{}", backend);
         }
@@ -75,13 +75,13 @@ fn the_sockets_hold_every_kind_of_spin() {
     for board in (0..2000).map(t_socket) {
         let (state, fighter) = both(Rules::GUIDELINE, board, Piece::T, Streak::NONE);
         for placement in Rules::GUIDELINE.placements(&board, Piece::T) {
-            let strike = { state }.apply(Piece::T, placement).unwrap();
-            if strike.lines > 0 {
+            let lock = { state }.apply(Piece::T, placement).unwrap();
+            if lock.lines > 0 {
                 assert_eq!(
                     fighter.clone().place(Piece::T, Piece::T, cells(placement)).unwrap().0,
-                    strike.attack
+                    lock.attack
                 );
-                kinds.insert((strike.spin as u8, strike.lines));
+                kinds.insert((lock.spin as u8, lock.lines));
             }
         }
     }
@@ -103,13 +103,13 @@ fn whole_games_under_garbage_match_and_every_backend_plays_them_alike() {
             let choices: Vec<_> = attackers.iter_mut().map(|one| one.choose(&state.turn(&queue)?)).collect();
             assert!(choices.iter().all(|choice| *choice == choices[0]));
             let Some(placement) = choices[0] else { break };
-            let strike = state.apply(queue[0], placement).unwrap();
+            let lock = state.apply(queue[0], placement).unwrap();
             let expected = fighter.place(queue[0], placement.piece(), cells(placement));
-            assert_eq!(Some((strike.attack, strike.sent())), expected);
+            assert_eq!(Some((lock.attack, lock.sent())), expected);
             assert!(fighter.rise(now, &state.rise(now)));
             assert_eq!((state.board().rows(), state.held()), (&fighter.grid.masks()[..], fighter.held));
             assert_eq!(state.waiting_garbage() as usize, fighter.waiting.len());
-            total += strike.attack;
+            total += lock.attack;
             queue.rotate_left(1);
             queue[3] = Piece::ALL[random.below(7)];
         }

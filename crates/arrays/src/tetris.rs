@@ -308,7 +308,7 @@ impl Environment for TetrisEnvironment {
     fn play(&self, game: &mut TetrisGame, action: usize) -> Option<(f64, bool)> {
         let (placement, score) = (self.placement(game, action)?, game.outcome.score);
         let attack =
-            self.rules.steers().then(|| game.outcome.strike(self.rules, &game.state.board, placement));
+            self.rules.steers().then(|| game.outcome.count_attack(self.rules, &game.state.board, placement));
         let lines = game.place(placement, self.is_drawn);
         attack.inspect(|&attack| game.take_garbage(attack, self.garbage));
         let reward = match self.reward {

@@ -137,7 +137,7 @@ impl Game {
     #[inline(always)]
     fn place(&mut self, placement: Placement) {
         if self.rules.steers() {
-            self.outcome.strike(self.rules, &self.state.board, placement);
+            self.outcome.count_attack(self.rules, &self.state.board, placement);
         }
         self.state.apply(self.queue[0], placement);
         self.outcome.held = self.state.held;

@@ -33,13 +33,13 @@ pub struct Streak {
 ///
 /// let board = Board::from_rows(&[0b11_1111_0000])?;
 /// let flat = Rules::GUIDELINE.placements(&board, Piece::I).next().unwrap();
-/// let strike = State::new(Rules::GUIDELINE, Seed(1))?.with_board(board).apply(Piece::I, flat)?;
-/// assert!(strike.is_perfect_clear && strike.attack == 10);
+/// let lock = State::new(Rules::GUIDELINE, Seed(1))?.with_board(board).apply(Piece::I, flat)?;
+/// assert!(lock.is_perfect_clear && lock.attack == 10);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Strike {
+pub struct LockResult {
     /// The lines that it cleared.
     pub lines: u32,
     /// The best spin of any way to make the move. One that clears nothing has none.
@@ -52,7 +52,7 @@ pub struct Strike {
     pub cancelled: u32,
 }
 
-impl Strike {
+impl LockResult {
     /// The rows that go to the opponent.
     pub fn sent(&self) -> u32 {
         self.attack - self.cancelled
@@ -70,7 +70,7 @@ impl Streak {
 
     /// Counts a legal move that is about to be made on `columns`.
     #[doc(hidden)]
-    pub fn strike(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> Strike {
+    pub fn lock(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> LockResult {
         let mut after = *columns;
         let lines = after.place(placement).lines;
         let spin = if lines == 0 { Spin::None } else { Spin::best(rules, columns, placement) };
@@ -80,10 +80,10 @@ impl Streak {
     /// Counts a move whose result is known.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn count(&mut self, lines: u32, spin: Spin, is_perfect_clear: bool) -> Strike {
+    pub fn count(&mut self, lines: u32, spin: Spin, is_perfect_clear: bool) -> LockResult {
         if lines == 0 {
             self.combo = 0;
-            return Strike::default();
+            return LockResult::default();
         }
         let is_difficult = lines == 4 || spin != Spin::None;
         let attack = match spin {
@@ -95,6 +95,6 @@ impl Streak {
             + COMBO[usize::from(self.combo).min(COMBO.len() - 1)];
         *self = Self::new(self.combo.saturating_add(1), is_difficult);
         let attack = if is_perfect_clear { PERFECT_CLEAR } else { attack + bonus };
-        Strike { lines, spin, is_perfect_clear, attack, cancelled: 0 }
+        LockResult { lines, spin, is_perfect_clear, attack, cancelled: 0 }
     }
 }

@@ -23,7 +23,7 @@ mod supply;
 mod turn;
 pub mod versus;
 
-pub use attack::{Streak, Strike};
+pub use attack::{LockResult, Streak};
 pub use bag::{Bag, Mix};
 pub use board::{Board, FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
 pub use columns::{Clear, Columns};

@@ -138,8 +138,8 @@ impl Outcome {
     /// Counts the attack of a legal move that is about to be made on `columns`, and returns it.
     #[inline(never)]
     #[doc(hidden)]
-    pub fn strike(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> u32 {
-        let attack = self.streak.strike(rules, columns, placement).attack;
+    pub fn count_attack(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> u32 {
+        let attack = self.streak.lock(rules, columns, placement).attack;
         self.attack = self.attack.saturating_add(attack.into());
         attack
     }

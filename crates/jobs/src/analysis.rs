@@ -8,7 +8,8 @@ use quadrop_engine::search::{Beam, Bot, Lookahead, RankedMove};
 use quadrop_game::notation::positions::Position;
 use quadrop_game::notation::{fumen, queue};
 use quadrop_game::{
-    Bag, Columns, Piece, Placement, Randomizer, Route, Rules, Spin, State, Strike, Supply, Turn, fill_hold,
+    Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Spin, State, Supply, Turn,
+    fill_hold,
 };
 use quadrop_model::Feature;
 use serde::{Serialize, Serializer};
@@ -38,7 +39,7 @@ pub struct Analysis {
     /// The best move, and those that the search expects after it for the rest of the known pieces.
     pub line: Vec<Placement>,
     /// For an attacker, what each move of the line clears and sends.
-    pub strikes: Vec<Strike>,
+    pub locks: Vec<LockResult>,
     /// The key path of each move.
     #[doc(hidden)]
     pub routes: Vec<Route>,
@@ -155,8 +156,8 @@ impl Question {
         };
         let line = moves.first().map_or(Vec::new(), |best| self.line_from(best.placement, bot));
         let routes = moves.iter().map(route).collect();
-        let (position, strikes) = (self.position.clone(), Vec::new());
-        Ok(Analysis { position, moves, line, strikes, routes, rated: self.rated, conditions })
+        let (position, locks) = (self.position.clone(), Vec::new());
+        Ok(Analysis { position, moves, line, locks, routes, rated: self.rated, conditions })
     }
 
     pub(crate) fn answer_attack(&self, attacker: &Attacker) -> Result<Analysis> {
@@ -172,10 +173,10 @@ impl Question {
             route.expect("a legal move has a route").with_current(self.queue[0])
         };
         let routes = moves.iter().map(route).collect();
-        let (line, strikes) = plan.line.iter().map(|planned| (planned.placement, planned.strike)).unzip();
+        let (line, locks) = plan.line.iter().map(|planned| (planned.placement, planned.lock)).unzip();
         let (position, mut conditions) = (position.clone(), conditions.clone());
         conditions.player.preview = attacker.sight().min(self.queue.len() - 1);
-        Ok(Analysis { position, moves, line, strikes, routes, rated: *rated, conditions })
+        Ok(Analysis { position, moves, line, locks, routes, rated: *rated, conditions })
     }
 
     fn line_from<E: Evaluate>(&self, first: Placement, bot: &Bot<E>) -> Vec<Placement> {
@@ -238,15 +239,15 @@ impl Serialize for Analysis {
             "moves": moves.map(|(ranked, route)| move_json(conditions.deal.rules, ranked, route)).collect::<Vec<_>>(),
             "fumen": self.fumen(),
         });
-        if !self.strikes.is_empty() {
+        if !self.locks.is_empty() {
             let mut after = position.board;
-            let planned = |(&placement, strike): (&Placement, &Strike)| {
+            let planned = |(&placement, lock): (&Placement, &LockResult)| {
                 after.place(placement);
-                let Strike { lines, spin, attack, .. } = strike;
+                let LockResult { lines, spin, attack, .. } = lock;
                 let (piece, cells) = (placement.piece(), placement.cells());
                 json!({"piece": piece, "cells": cells, "cleared": lines, "spin": spin, "attack": attack, "after": after})
             };
-            fields["line"] = self.line.iter().zip(&self.strikes).map(planned).collect();
+            fields["line"] = self.line.iter().zip(&self.locks).map(planned).collect();
         }
         if let Some(rating) = self.rated.and_then(|placement| self.rate(placement)) {
             fields["rated"] = json!(rating);

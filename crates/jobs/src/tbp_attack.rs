@@ -163,7 +163,7 @@ impl Thinker {
             moves = last_resorts(turn.rules, turn.board, turn.supply.hand());
         }
         let nps = (plan.nodes as f64 / task.start.elapsed().as_secs_f64().max(1e-9)).round();
-        let attack: u32 = plan.line.iter().map(|planned| planned.strike.attack).sum();
+        let attack: u32 = plan.line.iter().map(|planned| planned.lock.attack).sum();
         let extra = format!("{attack} attack in the next {} pieces", plan.line.len());
         let depth = plan.moves.first().map_or(0, |best| best.depth);
         let info = json!({"nodes": plan.nodes, "nps": nps, "depth": depth, "extra": extra});

@@ -69,9 +69,8 @@ fn trial(attacker: &mut Attacker, garbage: f64, pieces: u64, seed: Seed, stop: &
                 break;
             };
             let before = Columns::of(state.board());
-            let strike = state.apply(queue[0], placement)?;
-            let frames =
-                pace::SPAWN + pace::steering(&before, placement, strike.spin) + pace::clearing(&strike);
+            let lock = state.apply(queue[0], placement)?;
+            let frames = pace::SPAWN + pace::steering(&before, placement, lock.spin) + pace::clearing(&lock);
             now += u64::from(frames);
             while next_attack <= now as f64 {
                 state.receive(
@@ -82,13 +81,13 @@ fn trial(attacker: &mut Attacker, garbage: f64, pieces: u64, seed: Seed, stop: &
             }
             state.rise(now);
             if garbage == 0.0 {
-                trial.score += f64::from(strike.attack);
+                trial.score += f64::from(lock.attack);
             } else {
                 let time = f64::from(frames) / PIECE_FRAMES;
-                undug = f64::max(undug + f64::from(strike.sent()) - DIGGING * time, 0.0);
+                undug = f64::max(undug + f64::from(lock.sent()) - DIGGING * time, 0.0);
                 let height = state.board().heights()[3..7].iter().fold(0, |top, &height| height.max(top));
                 let lead = danger(OWN_STACK + undug) - 2.0 * danger(height as f64);
-                trial.score += 0.5 * f64::from(strike.attack) + lead * time;
+                trial.score += 0.5 * f64::from(lock.attack) + lead * time;
                 if undug >= BURIED {
                     trial.score += WIN;
                     break;

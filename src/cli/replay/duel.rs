@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use quadrop_base::error::{Result, ensure};
 use quadrop_base::text::{grouped, printable};
-use quadrop_game::versus::{Bout, Seat};
+use quadrop_game::versus::{MatchPosition, Side};
 use quadrop_jobs::{MatchGame, MatchRecording};
 use ratatui::crossterm::event::KeyCode;
 use serde_json::{Value, json};
@@ -45,17 +45,18 @@ impl Args {
         let game = self.game.unwrap_or(0);
         let pieces = length(recording.game(game)?);
         let at = self.last.map(|last| pieces.saturating_sub(last)).or(self.at);
-        let bout = recording.position(game, at.unwrap_or(if is_shown { 0 } else { pieces }))?;
+        let position = recording.position(game, at.unwrap_or(if is_shown { 0 } else { pieces }))?;
         if is_shown {
             return tui::run(
-                &mut Viewer { recording, game, cursor: Cursor::new(bout.pieces(), self.speed) },
+                &mut Viewer { recording, game, cursor: Cursor::new(position.pieces(), self.speed) },
                 console,
             );
         }
-        let [now, all] = [bout.pieces(), pieces].map(grouped);
-        let text = format!("Game {game}, after {now} of {all} pieces\n{}", picture(&bout));
-        let [a, b] = bout.seats.each_ref().map(seat_json);
-        let fields = json!({"game": game, "pieces": bout.pieces(), "frame": bout.frame, "a": a, "b": b});
+        let [now, all] = [position.pieces(), pieces].map(grouped);
+        let text = format!("Game {game}, after {now} of {all} pieces\n{}", picture(&position));
+        let [a, b] = position.sides.each_ref().map(side_json);
+        let fields =
+            json!({"game": game, "pieces": position.pieces(), "frame": position.frame, "a": a, "b": b});
         self.report(console, &text, [fields]).map(|()| Status::Done)
     }
 
@@ -83,9 +84,9 @@ impl Args {
     }
 }
 
-fn picture(bout: &Bout) -> String {
+fn picture(position: &MatchPosition) -> String {
     let pictures = [0, 1].map(|side| {
-        let Seat { state, attack, .. } = &bout.seats[side];
+        let Side { state, attack, .. } = &position.sides[side];
         let held = state.held().map_or(String::new(), |held| format!(", holds {held}"));
         let title = format!("{}{held}", ["A", "B"][side]);
         let captions =
@@ -95,7 +96,7 @@ fn picture(bout: &Bout) -> String {
     side_by_side(&pictures)
 }
 
-fn seat_json(Seat { state, pieces, lines, attack, .. }: &Seat) -> Value {
+fn side_json(Side { state, pieces, lines, attack, .. }: &Side) -> Value {
     json!({
         "board": state.board(),
         "held": state.held(),
@@ -112,7 +113,7 @@ impl App for Viewer {
     type Screen = Duel;
 
     fn screen(&mut self) -> Result<Duel> {
-        let bout = self.recording.position(self.game, self.cursor.at)?;
+        let position = self.recording.position(self.game, self.cursor.at)?;
         let (game, names) = (self.recording.game(self.game)?, self.recording.players().map(str::to_owned));
         let end = game.winner.map_or("drawn".to_owned(), |side| format!("won by {}", ["A", "B"][side]));
         let status = format!(
@@ -123,7 +124,7 @@ impl App for Viewer {
             self.cursor.prompt()
         );
         let help = "←→ step  ↑↓ by 10  space play  e last moves  [ ] game  q quit";
-        Ok(Duel { bout, names, rows: self.recording.rules().height(), status, help })
+        Ok(Duel { position, names, rows: self.recording.rules().height(), status, help })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use quadrop_base::error::Result;
 use quadrop_base::text::printable;
-use quadrop_game::versus::Bout;
+use quadrop_game::versus::MatchPosition;
 use quadrop_jobs::settings::{Side, VersusSettings};
 use quadrop_jobs::{Referee, Ruling};
 use quadrop_run::Stop;
@@ -20,7 +20,7 @@ use crate::cli::tui::{self, App, Duel, Pace};
 const WAIT: Duration = Duration::from_millis(30);
 
 /// The game after something has happened, and how it ended if it has.
-type Moment = (Bout, Option<Ruling>);
+type Moment = (MatchPosition, Option<Ruling>);
 
 struct Watch {
     names: [String; 2],
@@ -44,14 +44,14 @@ pub(super) fn watch(
     let mut referee = Referee::new(&contest.deal, game, 1_000_000)?;
     let (sender, later) = mpsc::sync_channel(0);
     let rows = contest.deal.rules.height();
-    let watch = Watch { names, rows, pace, now: (referee.bout.clone(), None), later };
+    let watch = Watch { names, rows, pace, now: (referee.position.clone(), None), later };
     thread::scope(|scope| {
         scope.spawn(move || {
             loop {
                 let ruling = referee.advance(&mut players);
                 let (is_over, has_news) = (ruling.is_some(), referee.events.drain(..).count() > 0);
                 let is_unwatched =
-                    (is_over || has_news) && sender.send((referee.bout.clone(), ruling)).is_err();
+                    (is_over || has_news) && sender.send((referee.position.clone(), ruling)).is_err();
                 if is_over || is_unwatched {
                     return;
                 }
@@ -61,7 +61,7 @@ pub(super) fn watch(
         let mut watch = watch;
         let status = tui::run(&mut watch, console);
         stop.request();
-        let [a, b] = watch.now.0.seats.each_ref().map(|seat| seat.attack);
+        let [a, b] = watch.now.0.sides.each_ref().map(|side| side.attack);
         console.print(format_args!(
             "{}; attack {a} to {b}",
             watch.ruling().unwrap_or("Unfinished".to_owned())
@@ -90,7 +90,7 @@ impl App for Watch {
     fn screen(&mut self) -> Result<Duel> {
         let status = self.ruling().unwrap_or_else(|| self.pace.describe(false, "pieces"));
         Ok(Duel {
-            bout: self.now.0.clone(),
+            position: self.now.0.clone(),
             names: self.names.clone(),
             rows: self.rows,
             status,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::Random;
 use quadrop_base::error::{Result, check_range};
-use quadrop_game::{MAX_PREVIEW, MAX_ROWS, Placement, State, Strike, Turn};
+use quadrop_game::{LockResult, MAX_PREVIEW, MAX_ROWS, Placement, State, Turn};
 use quadrop_model::Strategy;
 use quadrop_simd::Backend;
 use serde_json::json;
@@ -43,7 +43,7 @@ enum Effort {
 ///
 /// let (state, mut attacker) = (State::new(Rules::GUIDELINE, Seed(1))?, Attacker::default());
 /// let plan = attacker.plan(&state.turn(&[Piece::O; 5]).unwrap());
-/// assert_eq!(plan.line.iter().map(|planned| planned.strike.attack).sum::<u32>(), 10);
+/// assert_eq!(plan.line.iter().map(|planned| planned.lock.attack).sum::<u32>(), 10);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub struct PlannedMove {
     /// Where the piece goes.
     pub placement: Placement,
     /// What it clears and sends.
-    pub strike: Strike,
+    pub lock: LockResult,
     /// The value of the best path through this move, at `depth`. Only values of one depth compare.
     pub value: f64,
     /// How many moves long that path was when it was last in the beam.
@@ -327,7 +327,7 @@ impl Attacker {
             let ((depth, value), placement) = (ranks[entry.first as usize], entry.child.placement);
             PlannedMove {
                 placement,
-                strike: from.strike(turn.rules, placement),
+                lock: from.lock(turn.rules, placement),
                 value: value as f64 / UNIT,
                 depth,
             }

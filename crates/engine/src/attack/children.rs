@@ -1,7 +1,7 @@
 //! Finds and scores the moves from one position.
 
 use quadrop_game::versus::pace;
-use quadrop_game::{Columns, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, Strike, WIDTH};
+use quadrop_game::{Columns, LockResult, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, WIDTH};
 use quadrop_simd::*;
 
 use super::kernel::{Boards, clear_lines, stack_score, wide_score};
@@ -55,18 +55,18 @@ impl Node {
     }
 
     /// What a move clears and sends.
-    pub(super) fn strike(&self, rules: Rules, placement: Placement) -> Strike {
-        let Strike { lines, spin, is_perfect_clear, .. } =
-            { self.streak }.strike(self.rules(rules), &self.state.board, placement);
+    pub(super) fn lock(&self, rules: Rules, placement: Placement) -> LockResult {
+        let LockResult { lines, spin, is_perfect_clear, .. } =
+            { self.streak }.lock(self.rules(rules), &self.state.board, placement);
         self.count(lines, spin, is_perfect_clear).0
     }
 
     #[inline(always)]
-    fn count(&self, lines: u32, spin: Spin, is_empty: bool) -> (Strike, Streak) {
+    fn count(&self, lines: u32, spin: Spin, is_empty: bool) -> (LockResult, Streak) {
         let mut streak = self.streak;
-        let mut strike = streak.count(lines, spin, is_empty && self.lifted == 0);
-        strike.cancelled = strike.attack.min(self.waiting.into());
-        (strike, streak)
+        let mut lock = streak.count(lines, spin, is_empty && self.lifted == 0);
+        lock.cancelled = lock.attack.min(self.waiting.into());
+        (lock, streak)
     }
 }
 
@@ -154,7 +154,7 @@ impl Moves {
             self.add(simd, rules, columns, piece);
         }
         // The most that a move which clears nothing can add to its board's score, in each style.
-        let (quiet, quiet_streak) = (Strike::default(), Streak::new(0, node.streak.back_to_back));
+        let (quiet, quiet_streak) = (LockResult::default(), Streak::new(0, node.streak.back_to_back));
         let wide_most = weights[Term::SteeringFrames].max(0) * pace::LONGEST_STEERING as i32;
         let own =
             stack_reward(weights, current, &quiet, node.streak) + kept(weights, quiet_streak, hand.held);
@@ -173,7 +173,7 @@ impl Moves {
             }
 
             let clears = lines.simd_gt(0).to_bitmask() & used;
-            let mut strikes = [const { None }; LANES];
+            let mut locks = [const { None }; LANES];
             let mut lifted = i32x16::splat(simd, i32::from(node.lifted + node.waiting));
             for lane in lanes(clears) {
                 let placement = self.placements[first + lane];
@@ -186,7 +186,7 @@ impl Moves {
                 if node.waiting > 0 {
                     lifted[lane] -= counted.0.cancelled as i32;
                 }
-                strikes[lane] = Some(counted);
+                locks[lane] = Some(counted);
             }
             let combo = lines.min(1) * (i32::from(node.streak.combo) + 1);
             let stack = wide_apart!(simd, stack_score(boards, lifted, weights));
@@ -195,13 +195,13 @@ impl Moves {
             let most = (stack + stack_most).max(wide + wide_most) + node.earned;
             for lane in lanes(most.simd_gt(keeper.bar()).to_bitmask() & used | clears) {
                 let placement = self.placements[first + lane];
-                let ((strike, streak), held) =
-                    (strikes[lane].unwrap_or((quiet, quiet_streak)), hand.held_after(placement));
+                let ((lock, streak), held) =
+                    (locks[lane].unwrap_or((quiet, quiet_streak)), hand.held_after(placement));
                 let earned = node.earned
-                    + weights[Term::Attack] * strike.attack as i32
-                    + weights[Term::SteeringFrames] * pace::steering(columns, placement, strike.spin) as i32
-                    + weights[Term::ClearingFrames] * pace::clearing(&strike) as i32;
-                let as_stack = earned + stack_reward(weights, placement.piece, &strike, node.streak);
+                    + weights[Term::Attack] * lock.attack as i32
+                    + weights[Term::SteeringFrames] * pace::steering(columns, placement, lock.spin) as i32
+                    + weights[Term::ClearingFrames] * pace::clearing(&lock) as i32;
+                let as_stack = earned + stack_reward(weights, placement.piece, &lock, node.streak);
                 let (value, earned) = (as_stack + kept(weights, streak, held) + stack[lane], as_stack)
                     .max((earned + wide[lane], earned));
                 if value > keeper.bar() {
@@ -229,9 +229,9 @@ fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// What the stack style thinks of a move, beyond its attack and its time.
 #[inline(always)]
-fn stack_reward(weights: &Scaled, piece: Piece, strike: &Strike, before: Streak) -> i32 {
-    let clear = match (strike.spin, strike.lines) {
-        _ if strike.is_perfect_clear => return 0,
+fn stack_reward(weights: &Scaled, piece: Piece, lock: &LockResult, before: Streak) -> i32 {
+    let clear = match (lock.spin, lock.lines) {
+        _ if lock.is_perfect_clear => return 0,
         (_, 0) => 0,
         (_, 4) => weights[Term::Tetris],
         (Spin::Mini, _) => weights[Term::SpinMini],
@@ -241,11 +241,11 @@ fn stack_reward(weights: &Scaled, piece: Piece, strike: &Strike, before: Streak)
         (Spin::None, lines) => weights[[Term::Single, Term::Double, Term::Triple][lines as usize - 1]],
     };
     let waste = match piece {
-        Piece::T if strike.spin == Spin::None => weights[Term::WastedT],
-        Piece::I if strike.lines < 4 => weights[Term::WastedI],
+        Piece::T if lock.spin == Spin::None => weights[Term::WastedT],
+        Piece::I if lock.lines < 4 => weights[Term::WastedI],
         _ => 0,
     };
-    clear + waste + weights[Term::ComboClear] * i32::from(strike.lines > 0 && before.combo > 0)
+    clear + waste + weights[Term::ComboClear] * i32::from(lock.lines > 0 && before.combo > 0)
 }
 
 /// What the stack style thinks of all that a position has but its board.

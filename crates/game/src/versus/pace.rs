@@ -1,6 +1,6 @@
 //! How long a move takes under the `ppt` rules of tetris-bot-protocol/battletris, in frames of 16 ms.
 
-use crate::{Columns, Key, Placement, Pose, Spin, Strike};
+use crate::{Columns, Key, LockResult, Placement, Pose, Spin};
 
 /// A piece's wait to appear, and the frame in which the referee reads the move.
 pub const SPAWN: u32 = 8;
@@ -23,8 +23,8 @@ pub fn steering(columns: &Columns, placement: Placement, spin: Spin) -> u32 {
 
 /// The pause while lines clear.
 #[inline(always)]
-pub fn clearing(strike: &Strike) -> u32 {
-    if strike.is_perfect_clear { 1 } else { [0, 36, 41, 41, 46][strike.lines as usize] }
+pub fn clearing(lock: &LockResult) -> u32 {
+    if lock.is_perfect_clear { 1 } else { [0, 36, 41, 41, 46][lock.lines as usize] }
 }
 
 /// The time that some keys take. A hold and a hard drop take none.

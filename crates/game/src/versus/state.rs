@@ -4,7 +4,9 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Result, ensure};
 
 use super::garbage::Garbage;
-use crate::{Bag, Board, Columns, Key, Piece, Placement, Route, Rules, Streak, Strike, Supply, Turn, WIDTH};
+use crate::{
+    Bag, Board, Columns, Key, LockResult, Piece, Placement, Route, Rules, Streak, Supply, Turn, WIDTH,
+};
 
 /// One side of a match: its board, hold, combo, back-to-back and waiting garbage. The caller deals the pieces and
 /// keeps the clock, in any unit.
@@ -98,7 +100,7 @@ impl State {
 
     /// Places `current` or the held piece, with the best spin that it can have. Its attack first cancels waiting
     /// garbage. An illegal move is an error, and changes nothing.
-    pub fn apply(&mut self, current: Piece, placement: Placement) -> Result<Strike> {
+    pub fn apply(&mut self, current: Piece, placement: Placement) -> Result<LockResult> {
         let (hand, piece) = (self.game.hand(current), placement.piece);
         ensure!(
             piece == current || self.rules.swap(&self.columns, hand) == Some(piece),
@@ -110,10 +112,10 @@ impl State {
             placement.cells(),
             self.rules
         );
-        let strike = self.streak.strike(self.rules, &self.columns, placement);
+        let lock = self.streak.lock(self.rules, &self.columns, placement);
         self.game.apply(current, placement);
         self.columns = Columns::of(&self.game.board);
-        Ok(Strike { cancelled: self.garbage.cancel(strike.attack), ..strike })
+        Ok(LockResult { cancelled: self.garbage.cancel(lock.attack), ..lock })
     }
 
     /// The fewest keys that make a move with the spin that [`Self::apply`] counts, starting with any hold. `None` if
@@ -121,7 +123,7 @@ impl State {
     pub fn keys(&self, current: Piece, placement: Placement) -> Option<Vec<Key>> {
         let spawn = self.rules.spawn(&self.columns, placement.piece);
         let spawn = spawn.filter(|_| self.rules.allows(&self.columns, placement))?;
-        let spin = { self.streak }.strike(self.rules, &self.columns, placement).spin;
+        let spin = { self.streak }.lock(self.rules, &self.columns, placement).spin;
         Some(Route::with_spin(&self.game.board, spawn, placement, spin)?.with_current(current).keys)
     }
 

@@ -154,7 +154,7 @@ impl Replica {
         };
         // A model takes no notice of the streak.
         if self.rules.steers() && !player.is_trusted(Sealed) {
-            walker.streak.strike(self.rules, &walker.state.board, placement);
+            walker.streak.lock(self.rules, &walker.state.board, placement);
         }
         let clear = walker.state.apply(walker.queue[0], placement);
         walker.queue.copy_within(1.., 0);

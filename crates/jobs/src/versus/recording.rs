@@ -7,7 +7,7 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_base::text::grouped;
 use quadrop_formats::recording::{Header, MATCH_VERSION, Reader, frame};
-use quadrop_game::versus::{Bout, Event, pace};
+use quadrop_game::versus::{Event, MatchPosition, pace};
 use quadrop_game::{Placement, Rules};
 use quadrop_reference::Fighter;
 use quadrop_run::Control;
@@ -135,22 +135,23 @@ impl MatchRecording {
     }
 
     /// A game after both sides have placed this many pieces between them, and any garbage has risen before the next.
-    pub fn position(&mut self, game: u64, pieces: u64) -> Result<Bout> {
-        let (mut bout, name) = (Bout::new(self.rules(), [Seed(0); 2])?, self.reader.name.clone());
+    pub fn position(&mut self, game: u64, pieces: u64) -> Result<MatchPosition> {
+        let (mut position, name) =
+            (MatchPosition::new(self.rules(), [Seed(0); 2])?, self.reader.name.clone());
         for event in self.events(game)? {
-            if event.is_lock() && bout.pieces() == pieces {
+            if event.is_lock() && position.pieces() == pieces {
                 break;
             }
-            let place = format!("this recording is wrong: game {game}, move {}", bout.pieces() + 1);
-            bout.follow(event).at(place).in_file(&name)?;
+            let place = format!("this recording is wrong: game {game}, move {}", position.pieces() + 1);
+            position.follow(event).at(place).in_file(&name)?;
         }
         ensure!(
-            bout.pieces() == pieces,
+            position.pieces() == pieces,
             "{}: game {game} has only {} pieces",
             name.display(),
-            grouped(bout.pieces())
+            grouped(position.pieces())
         );
-        Ok(bout)
+        Ok(position)
     }
 
     /// Checks every move, attack and row of garbage against the reference simulator, and returns the first thing that

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::error::Result;
 use quadrop_engine::Player;
-use quadrop_game::versus::{Bout, Event, pace};
+use quadrop_game::versus::{Event, MatchPosition, pace};
 use quadrop_game::{Dealer, Piece, Placement};
 
 use crate::{AnyPlayer, Deal};
@@ -17,7 +17,7 @@ enum Step {
     Choose,
 }
 
-struct Side {
+struct Queue {
     /// Which of the pair's two sequences of pieces it has.
     stream: u64,
     dealer: Dealer,
@@ -38,12 +38,12 @@ pub enum Ruling {
 }
 
 pub struct Referee {
-    pub bout: Bout,
+    pub position: MatchPosition,
     /// Those that have not been taken.
     pub events: Vec<Event>,
     /// The time that each player has taken to choose.
     pub thought: [Duration; 2],
-    sides: [Side; 2],
+    queues: [Queue; 2],
     max_pieces: u64,
 }
 
@@ -51,22 +51,22 @@ impl Referee {
     /// Games 2n and 2n + 1 are a pair: the players swap their pieces, and the holes of their garbage.
     pub fn new(deal: &Deal, game: u64, max_pieces: u64) -> Result<Self> {
         let streams = [game, game ^ 1];
-        let (mut bout, mut events) =
-            (Bout::new(deal.rules, streams.map(|own| deal.seed.branch(own)))?, Vec::new());
-        let mut sides = streams.map(|stream| {
+        let (mut position, mut events) =
+            (MatchPosition::new(deal.rules, streams.map(|own| deal.seed.branch(own)))?, Vec::new());
+        let mut queues = streams.map(|stream| {
             let dealer = Dealer::new(&deal.randomizer, deal.seed, stream);
-            Side { stream, dealer, queue: Vec::new(), due: 0, step: Step::Choose }
+            Queue { stream, dealer, queue: Vec::new(), due: 0, step: Step::Choose }
         });
-        for (side, own) in (0..).zip(&mut sides).filter(|_| deal.rules.has_hold()) {
+        for (side, own) in (0..).zip(&mut queues).filter(|_| deal.rules.has_hold()) {
             events.extend(own.dealer.next().map(|piece| Event::Hold { side, piece }));
         }
-        events.iter().try_for_each(|event| bout.follow(event).map(drop))?;
-        Ok(Self { bout, events, thought: Default::default(), sides, max_pieces })
+        events.iter().try_for_each(|event| position.follow(event).map(drop))?;
+        Ok(Self { position, events, thought: Default::default(), queues, max_pieces })
     }
 
     /// Lets the side whose turn it is do one thing, and says if that ends the game.
     pub fn advance(&mut self, players: &mut [AnyPlayer; 2]) -> Option<Ruling> {
-        let turn_of = |own: &Side| {
+        let turn_of = |own: &Queue| {
             let rank = match own.step {
                 Step::Lock(_) => 0,
                 Step::Rise => 1,
@@ -74,43 +74,43 @@ impl Referee {
             };
             (own.due, rank, own.stream)
         };
-        let side = usize::from(turn_of(&self.sides[1]) < turn_of(&self.sides[0]));
-        let Side { due: frame, step, .. } = self.sides[side];
+        let side = usize::from(turn_of(&self.queues[1]) < turn_of(&self.queues[0]));
+        let Queue { due: frame, step, .. } = self.queues[side];
         let (wait, next) = match step {
             Step::Choose => match self.ask(side, &mut players[side]) {
                 Ok((placement, frames)) => (frames, Step::Lock(placement)),
                 Err(ruling) => return Some(ruling),
             },
             Step::Lock(placement) => {
-                let event = Event::lock(side, frame, self.sides[side].queue.remove(0), placement);
-                let strike = self.bout.follow(&event).expect("the move has been checked");
+                let event = Event::lock(side, frame, self.queues[side].queue.remove(0), placement);
+                let lock = self.position.follow(&event).expect("the move has been checked");
                 self.events.push(event);
-                (pace::clearing(&strike), Step::Rise)
+                (pace::clearing(&lock), Step::Rise)
             }
             Step::Rise => {
-                self.events.extend(self.bout.rise(side, frame));
+                self.events.extend(self.position.rise(side, frame));
                 (pace::SPAWN, Step::Choose)
             }
         };
-        (self.sides[side].due, self.sides[side].step) = (frame + wait, next);
+        (self.queues[side].due, self.queues[side].step) = (frame + wait, next);
         None
     }
 
     /// A legal move, and the frames that its keys take.
     fn ask(&mut self, side: usize, player: &mut AnyPlayer) -> Result<(Placement, u32), Ruling> {
-        let (seat, Side { dealer, queue, .. }) = (&self.bout.seats[side], &mut self.sides[side]);
+        let (own, Queue { dealer, queue, .. }) = (&self.position.sides[side], &mut self.queues[side]);
         queue.extend(dealer.take((1 + player.preview()).saturating_sub(queue.len())));
-        let turn = seat.state.turn_with(queue, dealer.bag()).expect("random pieces never run out");
+        let turn = own.state.turn_with(queue, dealer.bag()).expect("random pieces never run out");
         if turn.placements().next().is_none() {
             return Err(Ruling::TopOut(side));
-        } else if seat.pieces >= self.max_pieces {
+        } else if own.pieces >= self.max_pieces {
             return Err(Ruling::Draw);
         }
         let start = Instant::now();
         let choice = player.choose(&turn).filter(|&choice| turn.allows(choice));
         self.thought[side] += start.elapsed();
         let timed =
-            choice.and_then(|choice| Some((choice, pace::pressing(&seat.state.keys(queue[0], choice)?))));
+            choice.and_then(|choice| Some((choice, pace::pressing(&own.state.keys(queue[0], choice)?))));
         timed.ok_or_else(|| {
             let reason = player.failure().map(|failure| failure.to_string());
             Ruling::Forfeit(side, reason.unwrap_or("it had a legal move, and gave none".to_owned()))

@@ -112,15 +112,15 @@ impl MatchGame {
             Ruling::TopOut(side) => (Some(side), None),
             Ruling::Forfeit(side, reason) => (Some(side), Some(reason)),
         };
-        let seats = referee.bout.seats.each_ref();
+        let sides = referee.position.sides.each_ref();
         Self {
             game,
             winner: loser.map(|loser| 1 - loser),
             // A recording's frames are short.
             forfeit: forfeit.map(|reason| reason.chars().take(4000).collect()),
-            pieces: seats.map(|seat| seat.pieces),
-            attack: seats.map(|seat| seat.attack),
-            frames: referee.bout.frame,
+            pieces: sides.map(|side| side.pieces),
+            attack: sides.map(|side| side.attack),
+            frames: referee.position.frame,
             thought: Seconds(referee.thought.map(|time| time.as_secs_f64())),
         }
     }

@@ -4,7 +4,7 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Result, ensure, invalid};
 use serde::{Deserialize, Serialize};
 
-use super::{State, Strike, pace};
+use super::{LockResult, State, pace};
 use crate::scene::Scene;
 use crate::{Piece, Placement, Rules};
 
@@ -31,10 +31,10 @@ impl Event {
     }
 }
 
-/// One side of a [`Bout`], which has an example.
+/// One side of a [`MatchPosition`], which has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Seat {
+pub struct Side {
     /// Its board, hold, streak and waiting garbage.
     pub state: State,
     /// The pieces that it has placed.
@@ -51,26 +51,26 @@ pub struct Seat {
 ///
 /// ```
 /// let mut recording = quadrop::MatchRecording::open("../../tests/data/match-v2.rec")?;
-/// let [a, b] = recording.position(0, 30)?.seats;
+/// let [a, b] = recording.position(0, 30)?.sides;
 /// assert_eq!(a.pieces + b.pieces, 30);
 /// println!("{}{} rows wait", a.state.board(), a.state.waiting_garbage());
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Bout {
+pub struct MatchPosition {
     /// The first player's side, and the second's.
-    pub seats: [Seat; 2],
+    pub sides: [Side; 2],
     /// The time of the latest event, in frames of 16 ms.
     pub frame: u32,
 }
 
-impl Bout {
+impl MatchPosition {
     /// Each side's seed fixes the holes of its garbage.
     #[doc(hidden)]
     pub fn new(rules: Rules, seeds: [Seed; 2]) -> Result<Self> {
-        let seat = |seed| {
-            State::new(rules, seed).map(|state| Seat {
+        let own = |seed| {
+            State::new(rules, seed).map(|state| Side {
                 state,
                 pieces: 0,
                 lines: 0,
@@ -78,52 +78,52 @@ impl Bout {
                 scene: Scene::default(),
             })
         };
-        Ok(Self { seats: [seat(seeds[0])?, seat(seeds[1])?], frame: 0 })
+        Ok(Self { sides: [own(seeds[0])?, own(seeds[1])?], frame: 0 })
     }
 
     /// The pieces that both sides have placed.
     pub fn pieces(&self) -> u64 {
-        self.seats[0].pieces + self.seats[1].pieces
+        self.sides[0].pieces + self.sides[1].pieces
     }
 
     /// Raises a side's garbage that is due, and returns the event if there was any.
     #[doc(hidden)]
     pub fn rise(&mut self, side: usize, frame: u32) -> Option<Event> {
-        let seat = &mut self.seats[side];
-        let holes = seat.state.rise(frame.into());
-        seat.scene.raise(&holes);
+        let own = &mut self.sides[side];
+        let holes = own.state.rise(frame.into());
+        own.scene.raise(&holes);
         (!holes.is_empty()).then_some(Event::Rise { side: side as u8, frame, holes })
     }
 
-    /// Follows an event, unless it breaks the rules, and returns a move's strike.
+    /// Follows an event, unless it breaks the rules, and returns what a move did.
     #[doc(hidden)]
-    pub fn follow(&mut self, event: &Event) -> Result<Strike> {
+    pub fn follow(&mut self, event: &Event) -> Result<LockResult> {
         let (Event::Hold { side, .. } | Event::Lock { side, .. } | Event::Rise { side, .. }) = *event;
-        let [seat, opponent] = (self.seats.get_disjoint_mut([side.into(), usize::from(side ^ 1)]))
+        let [own, opponent] = (self.sides.get_disjoint_mut([side.into(), usize::from(side ^ 1)]))
             .map_err(|_| invalid!("there is no side {side}"))?;
         match *event {
             Event::Hold { piece, .. } => {
-                ensure!(seat.pieces == 0, "a piece is put in the hold in the middle of a game");
-                seat.state = seat.state.with_held(Some(piece));
+                ensure!(own.pieces == 0, "a piece is put in the hold in the middle of a game");
+                own.state = own.state.with_held(Some(piece));
             }
             Event::Rise { frame, ref holes, .. } => {
-                seat.state.rise_with(frame.into(), holes)?;
-                seat.scene.raise(holes);
+                own.state.rise_with(frame.into(), holes)?;
+                own.scene.raise(holes);
                 self.frame = frame;
             }
             Event::Lock { frame, current, piece, rotation, x, y, .. } => {
                 let placement = Placement::checked(piece, rotation, x, y);
                 let placement = placement.ok_or_else(|| invalid!("this is no placement of any piece"))?;
-                let strike = seat.state.apply(current, placement)?;
-                opponent.state.receive(strike.sent(), u64::from(frame) + u64::from(pace::GARBAGE));
-                seat.scene.lock(placement);
-                seat.pieces += 1;
-                seat.lines += u64::from(strike.lines);
-                seat.attack += u64::from(strike.attack);
+                let lock = own.state.apply(current, placement)?;
+                opponent.state.receive(lock.sent(), u64::from(frame) + u64::from(pace::GARBAGE));
+                own.scene.lock(placement);
+                own.pieces += 1;
+                own.lines += u64::from(lock.lines);
+                own.attack += u64::from(lock.attack);
                 self.frame = frame;
-                return Ok(strike);
+                return Ok(lock);
             }
         }
-        Ok(Strike::default())
+        Ok(LockResult::default())
     }
 }

@@ -35,7 +35,6 @@ fn weights_that_do_not_parse_are_refused_with_the_way_out() {
         ("[-3.5, 2.0, -1.25, -0.5]", "bare numbers need names"),
         (r#"{"weights": [-3.5, 2.0]}"#, "bare numbers need names"),
         (r#"{"bumpyness": -1}"#, "did you mean `bumpiness`?"),
-        ("wells -1\n{\"holes\": -4}", "line 1: this weight stands outside the JSON object"),
     ] {
         desk.write("weights", text);
         desk.refuses("models weights", cause);

@@ -47,6 +47,29 @@ fn boards_of_other_tools_are_read_and_what_is_skipped_is_named() {
 }
 
 #[test]
+fn files_as_people_save_them_give_the_board_that_they_show() {
+    let desk = Desk::new();
+    for (file, board) in [
+        ("white-garbage.txt", json!([895, 28, 8])),
+        ("titled-matrix.txt", json!([775, 768])),
+        ("protocol-start.json", json!([511, 511, 511, 511, 1])),
+    ] {
+        assert_eq!(desk.json(&format!("analyze {file} --queue T {PLAYER}"))["board"], board);
+    }
+    let lee = json!({"lines_cleared": 0.76, "holes": -0.36, "total_height": -0.51, "bumpiness": -0.18});
+    for file in ["weights-from-code.txt", "weights-quoted.json"] {
+        assert_eq!(desk.json(&format!("models {file}"))["weights"], lee);
+    }
+}
+
+#[test]
+fn a_fumen_above_the_visible_rows_is_from_a_guideline_game() {
+    let code = quadrop::Board::from_rows(&[1; 22]).unwrap().to_fumen(&[]).unwrap();
+    assert_eq!(analyzed(&code, "--queue T", &["rules"]).0, json!([["guideline"]]));
+    assert_eq!(analyzed(&code, "--queue T --height 24", &["rules"]).0, json!([["classic"]]));
+}
+
+#[test]
 fn what_looks_like_data_and_does_not_parse_is_refused_with_its_line() {
     let desk = Desk::new();
     for (text, cause) in [
@@ -129,7 +152,7 @@ fn a_position_carries_its_queue_hold_rules_and_height() {
     );
     let (queue, warnings) =
         analyzed(r#"{"board": [], "queue": "", "piece": "T", "next": "I"}"#, "", &["queue"]);
-    assert!(queue == json!([["T"]]) && warnings.contains("unknown key: `next`"), "{warnings}");
+    assert!(queue == json!([["T"]]) && warnings.contains("does not use: `next`"), "{warnings}");
 }
 
 /// Nothing can be held back, since the input has not ended.

@@ -143,7 +143,8 @@ impl Model {
     }
 
     fn from_text(text: &str, notes: &mut Notes) -> Result<Self> {
-        let Some((first, _)) = text::lines(text).find(|(_, line)| line.starts_with('{')) else {
+        let object = text::lines(text).find(|(_, line)| line.starts_with('{'));
+        let Some((first, _)) = object.filter(|_| java::recognises(text)) else {
             ensure!(!Strategy::recognises(text), "{NOT_FOR_SURVIVAL}");
             let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
             return Ok(Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)));
@@ -153,10 +154,7 @@ impl Model {
         let refuse = |_, _| Err(invalid!("this weight stands outside the JSON object below it"));
         read_weights(title, 1, notes, str::parse::<Feature>, refuse)?;
         let json = "\n".repeat(first - 1) + json;
-        Ok(match java::recognises(&json) {
-            true => Self::new("network", "", Weights::Network(java::parse(&json)?)),
-            false => Self::new("linear", "", Weights::Linear(Linear::parse_json(&json)?)),
-        })
+        Ok(Self::new("network", "", Weights::Network(java::parse(&json)?)))
     }
 
     /// What its file held that was skipped, such as a title. Each names its line.

@@ -3,9 +3,7 @@
 use std::fmt;
 
 use quadrop_base::error::{Result, ensure, invalid};
-use quadrop_base::text::{self, Notes};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::{Map, Value};
+use quadrop_base::text::Notes;
 
 use super::weight_lines::BARE_NUMBERS;
 use super::{Feature, mdptetris, read_weights};
@@ -60,28 +58,27 @@ impl Linear {
         Self::read(text, &mut Notes::unheard())
     }
 
-    /// Reads lines of `name weight`, or mdptetris's numbered ones.
+    /// Reads names and weights, which may be the `weights` of a larger JSON object, or mdptetris's numbered lines.
     pub(crate) fn read(text: &str, notes: &mut Notes) -> Result<Self> {
         mdptetris::parse(text, notes).unwrap_or_else(|| {
-            let mut linear = Self(Vec::new());
-            read_weights(text, VERSION, notes, str::parse, |feature, weight| linear.add(feature, weight))?;
+            let (mut linear, text) = (Self(Vec::new()), weights_of(text)?);
+            read_weights(&text, VERSION, notes, str::parse, |feature, weight| linear.add(feature, weight))?;
             Self::new(linear.0)
         })
     }
+}
 
-    /// Reads an object such as `{"holes": -4}`, which may have Python's quotes, or be the `weights` of a larger one.
-    pub(crate) fn parse_json(text: &str) -> Result<Self> {
-        #[derive(serde::Deserialize)]
-        struct Described {
-            weights: Linear,
-        }
-        let text = if text.contains('"') { text.to_owned() } else { text.replace('\'', "\"") };
-        match text::json::<Map<String, Value>>(&text)?.get("weights") {
-            Some(Value::Array(_)) => Err(invalid!("{BARE_NUMBERS}")),
-            Some(_) => text::json(&text).map(|Described { weights }| weights),
-            None => text::json(&text),
-        }
-    }
+/// The `weights` of an object that describes a model, on the lines where they were, or else the whole text.
+fn weights_of(text: &str) -> Result<String> {
+    let mut keys = ["\"weights\"", "'weights'"].into_iter().flat_map(|key| text.match_indices(key));
+    let found =
+        keys.find_map(|(at, key)| Some(text[at + key.len()..].trim_start().strip_prefix(':')?.trim_start()));
+    let Some(rest) = found else { return Ok(text.to_owned()) };
+    ensure!(rest.starts_with('{'), "{BARE_NUMBERS}");
+    let (title, others) = text[..text.len() - rest.len()].split_once('{').unwrap_or_default();
+    Ok(title.to_owned()
+        + &"\n".repeat(others.matches('\n').count())
+        + rest.split_inclusive('}').next().unwrap_or_default())
 }
 
 /// Writes the text that [`Linear::parse`] reads.
@@ -89,33 +86,6 @@ impl fmt::Display for Linear {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "version {VERSION}")?;
         self.terms().try_for_each(|(feature, weight)| writeln!(f, "{feature:<20}{weight}"))
-    }
-}
-
-/// Written by hand, because a map would quietly keep the last of two weights for one feature.
-impl<'de> Deserialize<'de> for Linear {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Terms;
-
-        impl<'de> Visitor<'de> for Terms {
-            type Value = Linear;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object of feature names and weights")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Linear, A::Error> {
-                use serde::de::Error;
-                let mut linear = Linear(Vec::new());
-                while let Some(name) = map.next_key::<String>()? {
-                    let feature = name.parse().map_err(A::Error::custom)?;
-                    linear.add(feature, map.next_value()?).map_err(A::Error::custom)?;
-                }
-                Linear::new(linear.0).map_err(A::Error::custom)
-            }
-        }
-
-        deserializer.deserialize_map(Terms)
     }
 }
 
@@ -133,15 +103,16 @@ mod tests {
             "holes;-4,5\nrow_transitions\t1e0",
             "DT-20\nnumberOfHoles -4.5\nrowTransitions 1",
             &clean.to_string(),
-        ] {
-            assert_eq!(Linear::parse(text).unwrap(), clean, "{text}");
-        }
-        for text in [
+            "const weights = {\n  holes: -4.5, // bad\n  rowTransitions: 1,\n};\nexport default weights;",
+            "WEIGHTS = {'holes': -4.5, 'row_transitions': 1}",
+            "static final double HOLES = -4.5f; float row_transitions = 1;",
+            "self.holes = -4.5\nself.row_transitions = 1",
+            r#"{"holes": "-4.5", "row_transitions": "1",}"#,
             r#"{"holes": -4.5, "row_transitions": 1}"#,
             "{'holes': -4.5, 'row_transitions': 1}",
             r#"{"name": "Lee's", "weights": {"holes": -4.5, "row_transitions": 1}}"#,
         ] {
-            assert_eq!(Linear::parse_json(text).unwrap(), clean, "{text}");
+            assert_eq!(Linear::parse(text).unwrap(), clean, "{text}");
         }
     }
 
@@ -164,12 +135,15 @@ mod tests {
             ("[-3.5, 2.0]", "line 1: bare numbers need names"),
             ("w = np.array([-3.5, 2.0])", "line 1: bare numbers need names"),
             ("Mine\n-3.5\n2", "line 2: bare numbers need names"),
+            ("{\"holes\": 1, \"wells\": 2", "this object is cut short"),
+            ("{\"holes\": null}", "line 1: holes: `null` is not a number"),
+            ("{\"weights\": [1, 2]}", "bare numbers need names"),
             ("# nothing", "there are no weights"),
         ] {
             let error = Linear::parse(text).unwrap_err().to_string();
             assert!(error.starts_with(message), "{text}: {error}");
         }
-        let twice = Linear::parse_json("{\"holes\": 1,\n\"holes\": 2}").unwrap_err();
+        let twice = Linear::parse("{\"holes\": 1,\n\"holes\": 2}").unwrap_err();
         assert_eq!(twice.to_string(), "line 2: holes has two weights");
     }
 }

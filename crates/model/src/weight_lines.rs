@@ -1,8 +1,10 @@
-//! A text file with a name and its weight on each line.
+//! Names and their weights: one on each line, or the fields of an object in JSON or in code.
 
 use quadrop_base::error::{Place, Result, ensure, invalid, quote};
 use quadrop_base::text::{self, Notes};
 
+/// The most commas that are looked at for the end of one field, so that no line takes long.
+const MOST_MARKS: usize = 100;
 pub(crate) const BARE_NUMBERS: &str =
     "bare numbers need names; give each weight its feature, as in `holes -4` or {\"holes\": -4}";
 
@@ -14,10 +16,15 @@ pub fn read_weights<T: std::fmt::Display>(
     find: impl Fn(&str) -> Result<T>,
     mut add: impl FnMut(T, f64) -> Result<()>,
 ) -> Result<()> {
-    let mut has_begun = false;
-    for (number, typed) in text::uncommented_lines(text) {
+    let (mut has_begun, lines) = (false, text::uncommented_lines(text));
+    let count = |brace| lines.clone().map(|(_, line)| line.matches(brace).count()).sum::<usize>();
+    ensure!(count('{') <= count('}'), "this object is cut short: it has no closing brace");
+    for (number, typed) in lines.flat_map(|(number, line)| fields(line).map(move |field| (number, field))) {
+        // Words may follow an object, as they may stand before one.
+        has_begun &= !typed.starts_with('}');
+        let typed = typed.trim_start_matches(['{', '}', ')']);
         let line = typed.replace(['"', '\''], "").replace(['\u{2212}', '\u{2013}'], "-");
-        let line = line.trim_matches(is_separator);
+        let line = undeclared(line.trim_matches(is_separator));
         let (name, value) = split(line);
         let mut read = || {
             if name.eq_ignore_ascii_case("version") {
@@ -56,6 +63,41 @@ pub fn read_weights<T: std::fmt::Display>(
     Ok(())
 }
 
+/// Cuts a line before each brace, and between fields such as `holes: -4, wells: -1`.
+fn fields(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let starts_field = |at: usize| {
+            let next = line[at + 1..]
+                .split([',', ';'])
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches([' ', '\t', '"', '\'']);
+            next.starts_with(char::is_alphabetic)
+                && next.contains([':', '='])
+                && line[..at].contains([':', '='])
+        };
+        let mut marks = line.match_indices(['{', '}', ',', ';']).filter(|&(at, _)| at > 0).take(MOST_MARKS);
+        let end = marks
+            .find(|&(at, mark)| "{}".contains(mark) || starts_field(at))
+            .map_or(line.len(), |mark| mark.0);
+        let field;
+        (field, line) = line.split_at(end);
+        (!field.is_empty()).then_some(field)
+    })
+}
+
+/// A field less the words that declare it in code, as `const double` does. Alone, `double` is a term of attack.
+fn undeclared(mut field: &str) -> &str {
+    const KEYWORDS: &str = "const constexpr double final float let private public self static this var";
+    while let Some((word, rest)) = field.split_once([' ', '.'])
+        && KEYWORDS.split(' ').any(|keyword| keyword == word)
+        && rest.trim_start().starts_with(char::is_alphabetic)
+    {
+        field = rest.trim_start();
+    }
+    field
+}
+
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || matches!(c, '=' | ':' | ',' | ';' | '|')
 }
@@ -90,5 +132,7 @@ fn parse_number(text: &str) -> Result<f64> {
     });
     ensure!(!groups_thousands, "the comma in {} is ambiguous; use a decimal point", quote(text));
     ensure!(!text.is_empty(), "the weight is missing");
-    text.replace(',', ".").parse().map_err(|_| invalid!("{} is not a number", quote(text)))
+    // C and Java mark a float with `f`.
+    let digits = text.strip_suffix('f').filter(|digits| digits.ends_with(char::is_numeric)).unwrap_or(text);
+    digits.replace(',', ".").parse().map_err(|_| invalid!("{} is not a number", quote(text)))
 }

@@ -4,34 +4,29 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Decoder, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, UTF_8};
 use serde_json::Value;
 
-use super::{json_cause, unfenced};
-use crate::error::{Error, Result, ensure, invalid, io_error};
+use super::{json_cause, unfenced, without_trailing_commas};
+use crate::error::{Result, ensure, invalid, io_error};
 
 const CHUNK: usize = 1 << 16;
 /// The longest line or JSON object, which are held whole.
 pub const ITEM_LIMIT_MB: usize = 16;
 
-/// Decodes UTF-8 or UTF-16, drops byte-order marks, and ends every line with `\n` alone.
+/// Decodes UTF-8, or UTF-16 that has its byte-order mark. Drops such marks, and ends every line with `\n` alone.
 pub(super) struct Chunks<'a> {
     source: Box<dyn BufRead + Send + 'a>,
-    /// Chosen by the first four bytes.
-    decoder: Option<Decoder>,
+    decoder: Decoder,
     follows_return: bool,
     has_ended: bool,
     bytes_read: u64,
 }
 
-fn unreadable(cause: std::io::Error) -> Error {
-    invalid!("{cause}")
-}
-
 impl<'a> Chunks<'a> {
     pub(super) fn new(source: impl BufRead + Send + 'a) -> Self {
         let source = Box::new(source);
-        Self { source, decoder: None, follows_return: false, has_ended: false, bytes_read: 0 }
+        Self { source, decoder: UTF_8.new_decoder(), follows_return: false, has_ended: false, bytes_read: 0 }
     }
 
     /// As much as has arrived, so that a pipe is answered line by line. `None` at the end.
@@ -39,26 +34,14 @@ impl<'a> Chunks<'a> {
         if self.has_ended {
             return Ok(None);
         }
-        let mut bytes = Vec::new();
-        if self.decoder.is_none() {
-            self.source.by_ref().take(4).read_to_end(&mut bytes).map_err(unreadable)?;
-        } else {
-            bytes.extend(self.source.fill_buf().map_err(unreadable)?.iter().take(CHUNK));
-            self.source.consume(bytes.len());
-        }
-        // A byte-order mark overrides this. Without one, UTF-16 shows by the zero bytes of its first two characters.
-        let decoder = self.decoder.get_or_insert_with(|| match bytes[..] {
-            [1..=255, 0, _, 0] => UTF_16LE.new_decoder(),
-            [0, 1..=255, 0, _] => UTF_16BE.new_decoder(),
-            _ => UTF_8.new_decoder(),
-        });
-        self.has_ended = bytes.is_empty();
-        self.bytes_read += bytes.len() as u64;
-        // A shell that appends a line ending to UTF-16 leaves half a character, which is left undecoded.
-        let is_last = self.has_ended && decoder.encoding() == UTF_8;
-        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        _ = decoder.decode_to_string(&bytes, &mut text, is_last);
-        ensure!(!text.contains('\0'), "this is a binary file, and text is needed here");
+        let arrived = self.source.fill_buf().map_err(|cause| invalid!("{cause}"))?;
+        let length = arrived.len().min(CHUNK);
+        self.has_ended = length == 0;
+        let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(length).unwrap_or_default());
+        _ = self.decoder.decode_to_string(&arrived[..length], &mut text, self.has_ended);
+        self.source.consume(length);
+        self.bytes_read += length as u64;
+        ensure!(!text.contains('\0'), "this is a binary file, and text is needed here, such as UTF-8");
         text.retain(|c| {
             let ends_crlf = std::mem::replace(&mut self.follows_return, c == '\r') && c == '\n';
             // DOS editors end a file with Ctrl-Z.
@@ -175,17 +158,21 @@ impl<'a> Items<'a> {
             }
             text.push(byte);
         }
-        serde_json::from_slice(&text).map_err(|error| match (error.line(), json_cause(&error)) {
-            _ if error.is_eof() && text.len() > ITEM_LIMIT_MB << 20 => {
-                invalid!("line {first_line}: this JSON object is larger than the limit of {ITEM_LIMIT_MB} MB")
-            }
-            _ if error.is_eof() => invalid!("line {first_line}: this JSON object is cut short"),
-            (..=1, cause) => invalid!("line {first_line}: {cause}"),
-            (line, cause) => {
-                invalid!(
-                    "line {}: {cause}, in the object that starts on line {first_line}",
-                    first_line + line - 1
-                )
+        serde_json::from_slice(&without_trailing_commas(&text)).map_err(|error| {
+            match (error.line(), json_cause(&error)) {
+                _ if error.is_eof() && text.len() > ITEM_LIMIT_MB << 20 => {
+                    invalid!(
+                        "line {first_line}: this JSON object is larger than the limit of {ITEM_LIMIT_MB} MB"
+                    )
+                }
+                _ if error.is_eof() => invalid!("line {first_line}: this JSON object is cut short"),
+                (..=1, cause) => invalid!("line {first_line}: {cause}"),
+                (line, cause) => {
+                    invalid!(
+                        "line {}: {cause}, in the object that starts on line {first_line}",
+                        first_line + line - 1
+                    )
+                }
             }
         })
     }

@@ -2,6 +2,7 @@
 
 pub mod drawing;
 pub mod fumen;
+mod json;
 pub mod positions;
 pub mod queue;
 pub mod records;

@@ -1,16 +1,16 @@
 //! Positions to analyse: one drawn board, or any number of fumens and positions in JSON.
 
+use std::collections::VecDeque;
 use std::str::FromStr;
 
-use quadrop_base::error::{Error, Place, Result, Setting, ensure, invalid};
-use quadrop_base::text::{self, Items, Notes};
-use serde::Deserialize;
-use serde_json::Value;
+use quadrop_base::error::{Error, Place, Result, Setting, ensure};
+use quadrop_base::text::{Items, Notes};
 
+use super::drawing;
 use super::fumen::{self, Page};
+use super::json::JsonReader;
 use super::records::{Record, Records};
-use super::{drawing, queue};
-use crate::{Board, Piece, Placement, Rules};
+use crate::{Board, Piece, Placement, Rules, Streak};
 
 /// A board and its pieces, as a file or a fumen gives them.
 ///
@@ -35,9 +35,15 @@ pub struct Position {
     pub queue: Vec<Piece>,
     /// The held piece.
     pub held: Option<Piece>,
+    /// The clears in a row so far.
+    pub combo: u8,
+    /// The hard clears, which are tetrises and spins, in a row so far.
+    pub back_to_back: u32,
+    /// The rows of garbage that wait, for each attack, oldest first.
+    pub garbage: Vec<u32>,
     /// The height of the board, if the file gives it.
     pub height: Option<usize>,
-    /// The rule set, if the file names it. Its height means nothing.
+    /// The rule set, if the file names it or only that one can give such a position. Its height means nothing.
     #[doc(hidden)]
     pub rules: Option<Rules>,
     /// The move that a fumen shows.
@@ -48,6 +54,16 @@ impl Position {
     /// A position with nothing held.
     pub fn new(board: Board, queue: Vec<Piece>) -> Self {
         Self { board, queue, ..Self::default() }
+    }
+
+    /// What earlier clears add to the next one.
+    pub fn streak(&self) -> Streak {
+        Streak::new(self.combo, self.back_to_back > 0)
+    }
+
+    /// All the rows of garbage that wait.
+    pub fn waiting_garbage(&self) -> u32 {
+        self.garbage.iter().fold(0, |sum, &rows| sum.saturating_add(rows))
     }
 
     /// Reads a drawn board, a matrix, the first page of each fumen, or any number of positions in JSON. The text may
@@ -112,17 +128,26 @@ pub struct Positions<'a> {
     records: Records<'a>,
     /// The page of each fumen, counting from 1.
     page: Option<usize>,
+    json: JsonReader,
+    /// The rest of the last record's positions. A match has two.
+    rest: VecDeque<Position>,
     has_failed: bool,
 }
 
 impl<'a> Positions<'a> {
     pub fn new(items: Items<'a>, page: Option<usize>, notes: Notes<'a>) -> Self {
-        Self { records: Records::new(items, notes), page, has_failed: false }
+        Self {
+            records: Records::new(items, notes),
+            page,
+            json: JsonReader::default(),
+            rest: VecDeque::new(),
+            has_failed: false,
+        }
     }
 
     /// Whether the next position may be a long time coming.
     pub fn would_wait(&self) -> bool {
-        self.records.would_wait()
+        self.rest.is_empty() && self.records.would_wait()
     }
 
     pub fn notes(&mut self) -> &mut Notes<'a> {
@@ -130,23 +155,29 @@ impl<'a> Positions<'a> {
     }
 
     fn read(&mut self) -> Result<Option<Position>> {
-        let Some((line, record)) = self.records.read()? else { return Ok(None) };
-        let notes = &mut self.records.notes;
-        let is_fumen = matches!(record, Record::Fumen(_));
-        ensure!(is_fumen || self.page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
-        let position = match record {
-            Record::Text(text) => return Ok(Some(Position::new(drawing::parse(&text, notes)?, Vec::new()))),
-            Record::Object(object) => notes.inside(line, |notes| from_json(object, notes)).on_line(line)?,
-            Record::Fumen(pages) => {
-                let number = self.page.unwrap_or(1);
-                let position = from_fumen(&pages, number).on_line(line)?;
-                if pages[number - 1].has_full_rows() {
-                    notes.add(line, "cleared the full rows of a fumen", "");
+        while self.rest.is_empty()
+            && let Some((line, record)) = self.records.read()?
+        {
+            let notes = &mut self.records.notes;
+            let is_fumen = matches!(record, Record::Fumen(_));
+            ensure!(is_fumen || self.page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
+            let positions = match record {
+                Record::Text(text) => {
+                    return Ok(Some(Position::new(drawing::parse(&text, notes)?, Vec::new())));
                 }
-                position
-            }
-        };
-        Ok(Some(Position { line: Some(line), ..position }))
+                Record::Object(object) => notes.inside(line, |notes| self.json.read(object, notes)),
+                Record::Fumen(pages) => {
+                    let number = self.page.unwrap_or(1);
+                    if pages.get(number.wrapping_sub(1)).is_some_and(Page::has_full_rows) {
+                        notes.add(line, "cleared the full rows of a fumen", "");
+                    }
+                    from_fumen(&pages, number).map(|position| vec![position])
+                }
+            };
+            let numbered = |position| Position { line: Some(line), ..position };
+            self.rest.extend(positions.on_line(line)?.into_iter().map(numbered));
+        }
+        Ok(self.rest.pop_front())
     }
 }
 
@@ -167,82 +198,7 @@ fn from_fumen(pages: &[Page], number: usize) -> Result<Position> {
         pages.len()
     );
     let ((board, shown), (held, queue)) = (pages[number - 1].position(), fumen::pieces(pages, number - 1));
-    Ok(Position { board, queue, held, shown, ..Position::default() })
-}
-
-#[derive(Deserialize)]
-struct Fields {
-    board: Value,
-    #[serde(default)]
-    piece: Value,
-    #[serde(default)]
-    queue: Value,
-    #[serde(alias = "hold")]
-    held: Option<Piece>,
-    height: Option<usize>,
-    #[serde(default)]
-    rules: Value,
-    has_hold: Option<bool>,
-    has_tucks: Option<bool>,
-    #[serde(flatten)]
-    others: serde_json::Map<String, Value>,
-}
-
-/// Other programs' records hold much besides a position. This picks out the keys that seem meant to be part of it.
-fn seems_meant(key: &str, value: &Value) -> bool {
-    let is_slip =
-        ["queue", "held", "hold", "height", "rules"].iter().any(|own| strsim::osa_distance(key, own) == 1);
-    is_slip
-        || (value.is_string() || value.get(0).is_some_and(Value::is_string))
-            && pieces(value).is_ok_and(|pieces| !pieces.is_empty())
-}
-
-fn from_json(object: Value, notes: &mut Notes) -> Result<Position> {
-    let fields =
-        Fields::deserialize(text::with_lowercase_keys(object)).map_err(|error| text::json_cause(&error))?;
-    let (piece, queue) = (pieces(&fields.piece).at("piece")?, pieces(&fields.queue).at("queue")?);
-    ensure!(
-        piece.is_empty() || queue.is_empty() || queue.starts_with(&piece),
-        "`queue` starts with the current piece, and here it differs from `piece`"
-    );
-    let rules = fields.rules.as_str().and_then(|name| Rules::named(name, None).ok());
-    if rules.is_none() && !fields.rules.is_null() {
-        notes.add(1, "skipped rules that quadrop does not have", &fields.rules.to_string().replace('"', ""));
-    }
-    for (key, _) in fields.others.iter().filter(|(key, value)| seems_meant(key, value)) {
-        notes.add(1, "skipped an unknown key", key);
-    }
-    Ok(Position {
-        board: board(&fields.board, notes).at("board")?,
-        queue: if queue.is_empty() { piece } else { queue },
-        held: fields.held,
-        height: fields.height,
-        rules: rules
-            .map(|rules| rules.allowing(fields.has_hold != Some(false), fields.has_tucks != Some(false))),
-        ..Position::default()
-    })
-}
-
-fn pieces(value: &Value) -> Result<Vec<Piece>> {
-    match &*value.to_string() {
-        "null" | "\"\"" | "[]" => Ok(Vec::new()),
-        letters => queue::parse(letters),
-    }
-}
-
-/// Row masks from the bottom up, or else a matrix or a drawing from the top down.
-fn board(value: &Value, notes: &mut Notes) -> Result<Board> {
-    match value {
-        Value::String(drawn) => drawing::parse(drawn, notes),
-        Value::Array(rows) if rows.is_empty() || rows.iter().any(Value::is_number) => {
-            let mask = |row: &Value| {
-                row.as_u64()
-                    .and_then(|mask| mask.try_into().ok())
-                    .ok_or_else(|| invalid!("{row} is not a row mask from 0 to 1023"))
-            };
-            Board::from_rows(&rows.iter().map(mask).collect::<Result<Vec<_>>>()?)
-        }
-        Value::Array(_) => drawing::parse_matrix(&value.to_string(), notes),
-        _ => Err(invalid!("this must be a list of row masks, bottom row first")),
-    }
+    // Only under guideline rules does a stack grow past the usual height.
+    let rules = (board.rows().len() > Rules::default().height()).then_some(Rules::GUIDELINE);
+    Ok(Position { board, queue, held, shown, rules, ..Position::default() })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use quadrop_base::error::{Place, Result, ensure};
+use quadrop_base::error::{Place, Result, ensure, invalid, quote};
 use quadrop_base::files;
 use quadrop_base::text::{self, Notes};
 
@@ -20,8 +20,35 @@ pub fn parse(text: &str) -> Result<Vec<Piece>> {
     read(text, &mut Notes::unheard())
 }
 
-/// Reads piece letters in either case, with any punctuation, comments and list numbers. Titles and labels are named.
+/// Like [`read_with_hold`], where no piece can be held.
 pub fn read(text: &str, notes: &mut Notes) -> Result<Vec<Piece>> {
+    match read_with_hold(text, notes)? {
+        (Some(held), _) => {
+            Err(invalid!("[{held}] is a held piece, and none can be given here; write plain letters"))
+        }
+        (None, pieces) => Ok(pieces),
+    }
+}
+
+/// Reads the held piece and the queue. Only a fumen quiz's way of writing them, `[L](T)SOI`, gives a held piece.
+pub fn read_with_hold(text: &str, notes: &mut Notes) -> Result<(Option<Piece>, Vec<Piece>)> {
+    let text = text.replace("#Q=", "");
+    let quiz = text::uncommented_lines(&text).find_map(|(_, line)| {
+        let (label, rest) = line.split_once('[')?;
+        let (held, queue) = rest.split_once(']')?;
+        let starts_queue = queue.trim_start().starts_with(|c: char| c == '(' || Piece::try_from(c).is_ok());
+        let piece = Piece::try_from(held.trim().parse::<char>().ok()?).ok()?;
+        let is_first = label.trim().is_empty() || label.trim_end().ends_with([':', '=', '"']);
+        (is_first && starts_queue).then_some((piece, format!("[{held}]")))
+    });
+    match quiz {
+        Some((held, written)) => Ok((Some(held), read_letters(&text.replacen(&written, "", 1), notes)?)),
+        None => Ok((None, read_letters(&text, notes)?)),
+    }
+}
+
+/// Reads piece letters in either case, with any punctuation, comments and list numbers. Titles and labels are named.
+fn read_letters(text: &str, notes: &mut Notes) -> Result<Vec<Piece>> {
     let lines = || text::uncommented_lines(text);
     let (mut pieces, is_one_line) = (Vec::new(), lines().nth(1).is_none());
     // A number with no mark after it may be a slip for a letter, unless such numbers count the lines.
@@ -31,6 +58,11 @@ pub fn read(text: &str, notes: &mut Notes) -> Result<Vec<Piece>> {
             .next()
             .is_some_and(|first| indexes.zip(1..).all(|(index, n)| index.checked_sub(first) == Some(n)));
     for (number, whole) in lines() {
+        if is_pattern(whole) {
+            let refusal =
+                Err(invalid!("{} is a pattern of queues; give one queue, such as TIOL", quote(whole)));
+            return if is_one_line { refusal } else { refusal.on_line(number) };
+        }
         let (label, line) =
             whole.split_once([':', '=']).filter(|(label, _)| is_label(label)).unwrap_or(("", whole));
         let line = split_index(line).filter(|_| is_indexed).map_or(line, |(_, rest)| rest);
@@ -81,6 +113,17 @@ fn is_punctuation(c: char) -> bool {
     c.is_whitespace() || ",;|->[]()\"'\u{2018}\u{2019}\u{201c}\u{201d}".contains(c)
 }
 
+/// Whether a line offers a choice of pieces as solution-finder does, with `[SZ]`, `[^T]` or `*`.
+fn is_pattern(line: &str) -> bool {
+    let is_choice = |set: &str| {
+        let letters = set.trim_start_matches('^');
+        set.len() > 1 && !is_capitalised(set) && letters.chars().all(|c| Piece::try_from(c).is_ok())
+    };
+    let is_any = |word: &str| word == "*" || word.starts_with("*!") || word.starts_with("*p");
+    line.split('[').skip(1).filter_map(|rest| rest.split_once(']')).any(|(set, _)| is_choice(set))
+        || line.split(',').map(|word| word.trim_matches([' ', '"'])).any(is_any)
+}
+
 /// The number that starts a line, as in the first column of a table, and the rest of the line.
 fn split_index(line: &str) -> Option<(u64, &str)> {
     let (index, rest) = line.split_once(is_punctuation)?;
@@ -119,6 +162,22 @@ mod tests {
             ["TIO", "t i o", "T,I,O,", "[\"T\", \"I\", \"O\"]", "queue: tio", "My pieces\n\nT # first\nI->O"]
         {
             assert_eq!(parse(text).unwrap(), [Piece::T, Piece::I, Piece::O], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_quiz_gives_the_held_piece_and_a_pattern_is_no_queue() {
+        let hand =
+            |text| read_with_hold(text, &mut Notes::unheard()).map(|(held, queue)| (held, letters(&queue)));
+        for text in ["[L](T)SOI", "#Q=[L](T)SOI", "[l] t s o i", "queue: [L](T)SOI", "Mine\n[L](T)SOI"] {
+            assert_eq!(hand(text).unwrap(), (Some(Piece::L), "TSOI".to_owned()), "{text}");
+            assert!(parse(text).unwrap_err().to_string().starts_with("[L] is a held piece"));
+        }
+        for text in ["#Q=[](T)SOI", "[T],[S],[O],[I]", "[T, S, O, I]"] {
+            assert_eq!(hand(text).unwrap(), (None, "TSOI".to_owned()), "{text}");
+        }
+        for text in ["I,[JL],[SZ]", "[^T]p3", "*p7", "T,*", "*!\nTI"] {
+            assert!(hand(text).unwrap_err().to_string().contains("is a pattern of queues"), "{text}");
         }
     }
 

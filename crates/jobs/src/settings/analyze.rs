@@ -121,7 +121,9 @@ impl AnalyzeSettings {
         if let (Some(own), Some(given)) = (position.height, self.player.game.height) {
             ensure!(own == given, "this position has height {own}, and {} is {given}", Setting("height"));
         }
-        let is_chosen = self.player.game.rules.is_some() || usual.name() != Rules::default().name();
+        let is_chosen = self.player.game.rules.is_some()
+            || usual.height() > Rules::GUIDELINE.height()
+            || usual.name() != Rules::default().name();
         let rules = position.rules.filter(|own| !is_chosen || own.name() == usual.name()).unwrap_or(usual);
         let sized = self.player.game.rules_or(rules.name(), position.height)?;
         Ok(sized.allowing(rules.has_hold(), rules.has_tucks()))

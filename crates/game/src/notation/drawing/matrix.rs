@@ -14,11 +14,44 @@ fn introduces(before: &str) -> bool {
     before.is_empty() || before.ends_with(['(', '=', ':'])
 }
 
+/// Where the brackets of a matrix are. Those of a label such as `[step 41]` or `boards[0]` are left out.
+fn brackets(text: &str) -> Vec<usize> {
+    let all: Vec<_> = text.match_indices(['[', ']']).collect();
+    let is_alone = all.len() == 2 && text.trim().lines().count() == 1;
+    let holds_cells = |inside: &str| {
+        let is_whole_row = |word: &&str| word.len() >= WIDTH - 1 && !word.contains('-');
+        let cells: Vec<_> = words(inside).filter(|word| word_cells(word).is_ok()).collect();
+        words(inside).count() >= WIDTH - 2 || cells.len() > WIDTH / 2 || cells.iter().any(is_whole_row)
+    };
+    let (mut kept, mut depth, mut rest) = (Vec::new(), 0, &all[..]);
+    while let [(at, bracket), later @ ..] = rest {
+        rest = later;
+        match (*bracket, later) {
+            ("[", [(end, "]"), after @ ..])
+                if depth == 0 && !is_alone && !holds_cells(&text[at + 1..*end]) =>
+            {
+                rest = after;
+            }
+            _ => {
+                kept.push(*at);
+                depth += if *bracket == "[" { 1 } else { -1 };
+            }
+        }
+    }
+    kept
+}
+
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| c.is_whitespace() || ",;".contains(c)).filter(|word| !word.is_empty())
+}
+
 /// Whether the text is a matrix, and not a drawing whose cells are brackets.
 pub(super) fn recognises(text: &str) -> bool {
-    text.split_once('[').is_some_and(|(before, after)| {
-        introduces(before.rsplit('\n').next().unwrap_or_default())
-            && after.trim_start().starts_with(|c: char| c.is_ascii_digit() || "[\"'".contains(c))
+    brackets(text).into_iter().find(|&at| text[at..].starts_with('[')).is_some_and(|at| {
+        let after = text[at + 1..].trim_start();
+        after.starts_with('[')
+            || introduces(text[..at].rsplit('\n').next().unwrap_or_default())
+                && after.starts_with(|c: char| c.is_ascii_digit() || "\"'".contains(c))
     })
 }
 
@@ -28,20 +61,20 @@ pub(super) fn rows(text: &str, notes: &mut Notes) -> Result<Vec<Row>> {
         !text.contains(" ... ") && !text.contains(" ...,"),
         "NumPy left rows out of this printout; print `board.tolist()` instead"
     );
-    let is_flat = text.matches('[').count() == 1;
+    let brackets = brackets(text);
+    let is_flat = brackets.len() == 2;
     let (mut rows, mut line, mut depth) = (Vec::new(), 1, 0);
     let (mut follows_opening, mut has_closed) = (false, false);
-    for part in text.split_inclusive(['[', ']']) {
+    let starts = [0].into_iter().chain(brackets.iter().map(|at| at + 1));
+    for (start, &end) in starts.zip(brackets.iter().chain([&text.len()])) {
         let (inside, opens, closes) =
-            (part.trim_end_matches(['[', ']']), part.ends_with('['), part.ends_with(']'));
+            (&text[start..end], text[end..].starts_with('['), text[end..].starts_with(']'));
         if follows_opening && closes {
             ensure!(
                 !has_closed,
                 "line {line}: this is a second matrix; for several boards, write JSON Lines"
             );
-            let words = inside.split(|c: char| c.is_whitespace() || ",;".contains(c));
-            let cells = words.filter(|word| !word.is_empty()).map(word_cells).collect::<Result<Vec<_>>>();
-            let cells = cells.on_line(line)?.concat();
+            let cells = words(inside).map(word_cells).collect::<Result<Vec<_>>>().on_line(line)?.concat();
             let length = if is_flat && cells.len().is_multiple_of(WIDTH) { WIDTH } else { usize::MAX };
             rows.extend(cells.chunks(length).map(|cells| Row { line, cells: cells.to_vec() }));
         } else {

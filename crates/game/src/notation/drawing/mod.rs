@@ -11,7 +11,7 @@ use self::cells::{EMPTY, cells, spaced_cells};
 use self::lines::{Line, skip};
 use crate::{Board, FULL_ROW, MAX_HEIGHT, WIDTH};
 
-/// Either can be the background, depending on the writer's colour scheme.
+/// Either can be the background, depending on the writer's colour scheme. The other is then garbage.
 const PLAIN_SQUARES: [char; 2] = ['⬛', '⬜'];
 /// The most empty rows that a drawing may have above the tallest board.
 const SPARE_ROWS: usize = 24;
@@ -36,15 +36,29 @@ fn no_board() -> quadrop_base::error::Error {
     invalid!("there is no board here; draw rows of 10 cells, with . for empty and # for filled")
 }
 
+/// Which of the plain squares is an empty cell, if either is. No row is full, so every row has that one.
+fn empty_square(text: &str) -> Result<Option<char>> {
+    let is_colour = |c: char| ('🟥'..='🟫').contains(&c);
+    let is_square = |c: char| is_colour(c) || PLAIN_SQUARES.contains(&c);
+    if !text.contains(PLAIN_SQUARES)
+        || text.lines().any(|line| line.contains(is_square) && line.contains(".."))
+    {
+        return Ok(None);
+    }
+    let rows = || text.lines().filter(|line| line.matches(is_square).count() > WIDTH / 2);
+    let [black, white] = PLAIN_SQUARES.map(|square| rows().filter(|row| row.contains(square)).count());
+    ensure!(
+        black != white || black == 0,
+        "black and white squares could each mean empty; add an empty row on top, or draw empty cells as dots"
+    );
+    Ok(Some(PLAIN_SQUARES[usize::from(white > black)]))
+}
+
 /// Every line from the first row to the last must be a row.
 fn drawn_rows(text: &str, notes: &mut Notes) -> Result<Vec<Row>> {
     let text = text.replace('\u{fe0f}', "").replace('\u{a0}', " ");
-    let has_colour = text.chars().any(|c| ('🟥'..='🟫').contains(&c));
-    ensure!(
-        has_colour || !text.contains(PLAIN_SQUARES),
-        "black and white squares could each mean empty; draw the filled cells with # or in colour"
-    );
-    let text = text.replace(PLAIN_SQUARES, ".").replace("[ ]", "..").replace("[]", "##");
+    let text = text.replace(empty_square(&text)?.as_slice(), ".").replace(PLAIN_SQUARES, "#");
+    let text = text.replace("[ ]", "..").replace("[]", "##");
     let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
     ensure!(lines.len() <= 1000, "this has {} lines, which is too many for a board", lines.len());
     let lines: Vec<_> = lines.into_iter().map(|(number, text)| Line::new(number, text)).collect();
@@ -142,6 +156,12 @@ mod tests {
             ("|.##.......| Next: T\n|##.######.|", &["line 1: skipped text: `Next: T`"]),
             (&format!("{flat}|19|0|2|4|X....|"), &["line 1: skipped text: `19|0|2|4|X....`"]),
             (&format!("/precompute/{flat}/L/J"), &["line 1: skipped text: `/precompute/ /L/J`"]),
+            ("[41] board:\n.##.......\n##.######.", &["line 1: skipped text: `[41] board:`"]),
+            (
+                "[2024-01-02 12:00] b[0]:\n[0,1,1,0,0,0,0,0,0,0]\n[1,1,0,1,1,1,1,1,1,0]\nnext [3, 4]",
+                &["line 1: skipped text: `[2024-01-02 12:00] b[0]:`", "line 4: skipped text: `next [3, 4]`"],
+            ),
+            ("[INFO] [[0,1,1,0,0,0,0,0,0,0], [1,1,0,1,1,1,1,1,1,0]]", &["line 1: skipped text: `[INFO]`"]),
             ("Mine\n[\"0110000000\", \"1101111110\"]", &["line 1: skipped text: `Mine`"]),
             ("[[0,1,1,0,0,0,0,0,0,0], # top\n[1,1,0,1,1,1,1,1,1,0]]", &["line 1: skipped text: `# top`"]),
             ("+----------+\n|.##.......| 1\n|##.######.| 0\n+----------+\n 0123456789", &[]),
@@ -178,6 +198,10 @@ mod tests {
             "[0,1,1,0,0,0,0,0,0,0,1,1,0,1,1,1,1,1,1,0]",
             "[\"0110000000\", \"##.######.\"]",
             "⬛🟥🟥⬛⬛⬛⬛⬛⬛⬛\n🟦🟦⬛🟦🟦🟩🟩🟨🟨⬛",
+            "⬛🟥🟥⬛⬛⬛⬛⬛⬛⬛\n⬜⬜⬛⬜⬜⬜⬜⬜⬜⬛",
+            "⬜🟥🟥⬜⬜⬜⬜⬜⬜⬜\n🟦⬛⬜⬛⬛⬛⬛⬛⬛⬜",
+            "⬜⬜⬜⬜⬜⬜⬜⬜⬜⬜\n⬜⬛⬛⬜⬜⬜⬜⬜⬜⬜\n⬛⬛⬜⬛⬛⬛⬛⬛⬛⬜",
+            ".🟥🟥.......\n⬛⬛.⬜⬜⬜⬜⬜⬜.",
             "游戏结束！\n放置方块数: 10\n消除行数: 0\n最终得分: 0\n..........\n.##.......\n##.######.",
             "0,1,1,0,0,0,0,0,0,0;1,1,0,1,1,1,1,1,1,0;",
             "0 1 1 0 0 0 0 0 0 0; 1 1 0 1 1 1 1 1 1 0",
@@ -206,6 +230,7 @@ mod tests {
             ("[975, 687]", "line 1: 975 is not a cell; for row masks"),
             ("[[0 0 0 ... 0 0 0]]", "NumPy left rows out"),
             ("⬛⬜⬜⬜⬜⬜⬜⬜⬜⬜", "black and white squares"),
+            ("🟥🟥⬛⬜⬜⬜⬜⬜⬜⬜", "black and white squares"),
             ("aa....bbbb\n##.######.", "line 1: `a` is not a cell"),
             ("..........\n##.#####.  <- here", "line 2: `<` is not a cell"),
             ("##.######.;##.######", "line 1: this row has 19 cells"),

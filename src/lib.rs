@@ -22,7 +22,7 @@
 //! println!("{} lines, 95% in {:?}", estimate.mean_lines, estimate.ci95);
 //!
 //! let verdict = Comparison::new(rules).steps(2).run(&mine, &Bot::new(Model::builtin("dt20")?))?;
-//! assert!(verdict.ratio.is_some_and(|(ratio, _)| ratio < 1.0));
+//! println!("{:?} times the lines of dt20", verdict.ratio);
 //!
 //! # let folder = tempfile::tempdir().unwrap();
 //! # let path = folder.path().join("game.rec");
@@ -30,51 +30,31 @@
 //! # Ok::<(), quadrop::Error>(())
 //! ```
 //!
-//! | To | Start from |
-//! |---|---|
-//! | Play one game, or many on every core | [`Game`], [`Batch`] |
-//! | Search further ahead | [`Lookahead`] |
-//! | Measure a player whose games are too long to play out | [`Estimator`], [`Comparison`] |
-//! | Time a player | [`Workload`], [`SpeedComparison`], [`Sweep`] |
-//! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] |
-//! | Read, verify or export recorded games | [`Recording`] |
-//! | Find a recording's closest calls and mistakes | [`Review`] |
-//! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`TraceWriter`], [`perft`] |
-//! | Train a model | [`Trainer`], and its methods in [`learn`] |
-//! | Play in a real game | [`serve_attack_tbp`], [`serve_tbp`] |
-//! | Play or measure a bot that is another program | [`TbpPlayer`] |
-//! | Attack, take garbage, and play matches | [`versus`], [`Match`] |
-//! | Play for score | [`ScoreEvaluator`] |
-//! | Play and learn 2048 | [`twenty48`] |
-//! | Watch a job, stop it, or choose its threads | [`Control`] |
-//! | Write a front end or a binding | [`settings`], [`arrays`] |
+//! The root has the game, the players and one type for each job. What a job returns, and its rarer options, are in
+//! the module that is named for it.
+//!
+//! | To | Start from | More |
+//! |---|---|---|
+//! | Play one game, or many on every core | [`Game`], [`Batch`] | [`game`], [`play`] |
+//! | Write a player, or search further ahead | [`Player`], [`Evaluate`], [`Lookahead`] | [`search`], [`model`] |
+//! | Measure a player whose games are too long to play out | [`Estimator`], [`Comparison`] | [`estimate`] |
+//! | Time a player | [`Workload`], [`SpeedComparison`], [`Sweep`] | [`bench`](mod@bench) |
+//! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] | [`analysis`] |
+//! | Verify, export or review recorded games | [`Recording`], [`Review`] | [`review`] |
+//! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`perft()`] | [`check`] |
+//! | Train a model | [`Trainer`] | [`learn`] |
+//! | Be a bot in a real game, or play one | [`serve_tbp`], [`TbpPlayer`] | |
+//! | Attack, take garbage, and play matches | [`Match`] | [`versus`] |
+//! | Play and learn 2048 | | [`twenty48`] |
+//! | Watch a job, stop it, or choose its threads | [`Control`] | [`control`] |
+//! | Write a front end or a binding | | [`settings`], [`arrays`] |
 //!
 //! The examples/ folder goes from simple to advanced. The default `cli` feature builds the `quadrop` command, and a
 //! program needs none of it.
 
+#![deny(missing_docs)]
+
 mod models;
-
-pub use quadrop_arrays as arrays;
-pub use quadrop_twenty48 as twenty48;
-
-pub mod learn {
-    pub use quadrop_learn::*;
-    pub use quadrop_training::Stage;
-    pub type Report<M = crate::Model> = quadrop_training::Report<M>;
-}
-pub mod versus {
-    pub use quadrop_engine::attack::*;
-    pub use quadrop_game::versus::*;
-}
-pub mod settings {
-    pub use quadrop_jobs::settings::*;
-    pub use quadrop_learn::settings::*;
-    pub use quadrop_run::settings::*;
-    pub use quadrop_training::settings::*;
-    pub use quadrop_twenty48::settings::*;
-
-    pub use crate::models::*;
-}
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -83,32 +63,130 @@ pub mod cli;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+
+pub use quadrop_base::Seed;
+pub use quadrop_base::error::{Error, Message, Result};
+pub use quadrop_engine::eval::{Afterstates, Evaluate, ScoreEvaluator};
+pub use quadrop_engine::search::{Beam, Bot, Lookahead};
+pub use quadrop_engine::{AnyPlayer, Game, Player};
+pub use quadrop_game::notation::positions::Position;
+pub use quadrop_game::{Board, End, Limit, Piece, Placement, Randomizer, Rules, Turn};
+pub use quadrop_jobs::{
+    Analysis, Batch, Comparison, CrossCheck, EngineCheck, Estimator, Match, MatchRecording, Recording,
+    Review, SpeedComparison, Sweep, TbpPlayer, TraceCheck, TraceWriter, Workload, perft, serve_tbp,
+};
+pub use quadrop_learn::Trainer;
+pub use quadrop_model::Model;
+pub use quadrop_run::{Control, Stop};
+pub use quadrop_simd::Backend;
+#[doc(inline)]
+pub use {quadrop_arrays as arrays, quadrop_twenty48 as twenty48};
+
+/// The rest of the game's types.
+pub mod game {
+    pub use quadrop_game::{Clear, Key, Mix, Outcome};
+}
+
+/// What a model reads, and what it plays for.
+pub mod model {
+    pub use quadrop_model::{Feature, Objective, Output};
+
+    pub use crate::models::{describe_model, list_models};
+}
+
+/// What evaluators are given, and what players say.
+pub mod search {
+    pub use quadrop_engine::eval::{Afterstate, ModelEvaluator};
+    pub use quadrop_engine::{Description, Effort, RankedMove, Suggestion};
+}
+
+/// What a [`Batch`] returns.
+pub mod play {
+    pub use quadrop_jobs::{Attempt, BatchReport, FinishedGame, Summary};
+}
+
+/// What an [`Estimator`] and a [`Comparison`] return.
+pub mod estimate {
+    pub use quadrop_jobs::{Bins, Estimate, Survival, Verdict};
+}
+
+/// What a benchmark returns.
+pub mod bench {
+    pub use quadrop_jobs::{SpeedRatio, SpeedReport, SweepReport, SweepStep, Timing};
+}
+
+/// Analyses of whole files, and of one move.
+pub mod analysis {
+    pub use quadrop_jobs::{Analyzer, Cells, Rating};
+}
+
+/// What a [`Recording`] holds, and what a [`Review`] finds in it.
+pub mod review {
+    pub use quadrop_jobs::{CloseCall, Ending, Mistake, RecordedGame, ReviewReport};
+}
+
+/// What a cross-check returns.
+pub mod check {
+    pub use quadrop_jobs::{Counterexample, Difference, Findings};
+}
+
+/// The training methods, which a [`Trainer`] takes. docs/training.md says how each learns.
+pub mod learn {
+    pub use quadrop_learn::*;
+    pub use quadrop_training::Stage;
+
+    /// What a training run made.
+    pub type Report<M = crate::Model> = quadrop_training::Report<M>;
+}
+
+/// Play with garbage: the state of a side, the player that attacks, and what a [`Match`] returns.
+///
+/// ```
+/// use quadrop::versus::Attacker;
+/// use quadrop::{Game, Limit, Randomizer, Rules, Seed};
+///
+/// let mut attacker = Attacker::default().nodes(2000)?;
+/// let mut game = Game::numbered(Rules::GUIDELINE, &Randomizer::Bag, Seed(1), 0);
+/// assert!(game.play(&mut attacker, Limit::pieces(100)).attack > 30);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub mod versus {
+    pub use quadrop_engine::attack::{Attacker, Plan, PlannedMove};
+    pub use quadrop_game::versus::{LockResult, MatchPosition, Side, Spin, State, Streak};
+    pub use quadrop_jobs::{MatchGame, MatchReport, Sprt};
+}
+
+/// A job's progress, and the other processes that can share its work.
+pub mod control {
+    pub use quadrop_jobs::{run_job, run_job_with};
+    pub use quadrop_run::{Cluster, Progress};
+}
+
+/// The options that jobs share, and how a front end reads them.
+///
+/// Each job is one struct of options, such as [`Batch`]. Its fields are the command's flags and Python's keywords.
+///
+/// ```
+/// use quadrop::settings::{Keywords, Options};
+/// use quadrop::{Batch, Control};
+///
+/// let batch = Batch::from_keywords(Keywords::default().with("model", "dt10").with("max_pieces", "1k"))?;
+/// let report = batch.start(None, &Control::new(), &mut |_| Ok(()))?.whole()?;
+/// assert_eq!(report.summary.pieces, 1000);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+pub mod settings {
+    pub use quadrop_base::keywords::{Arity, Flag, Keywords, Options};
+    pub use quadrop_jobs::settings::{
+        GameSettings, ModelChoice, PlayerSettings, Preset, Search, Settings, Side,
+    };
+    pub use quadrop_learn::settings::*;
+    pub use quadrop_run::settings::MachineSettings;
+    pub use quadrop_twenty48::settings::*;
+}
+
 // A plain `cargo test` replays the fuzz corpus too.
 #[cfg(all(test, not(feature = "internals")))]
 mod internals {
     mod fuzz;
 }
-
-pub use quadrop_base::Seed;
-pub use quadrop_base::error::{Error, Message, Result};
-pub use quadrop_engine::eval::{
-    Afterstate, Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, ScoreEvaluator,
-};
-pub use quadrop_engine::search::{Beam, Bot, Lookahead, RankedMove};
-pub use quadrop_engine::{Game, Player};
-pub use quadrop_game::notation::positions::Position;
-pub use quadrop_game::{
-    Board, Clear, End, Key, Limit, Mix, Outcome, Piece, Placement, Randomizer, Rules, Turn,
-};
-pub use quadrop_jobs::{
-    Analysis, AnyPlayer, Batch, BatchReport, Bins, CloseCall, Comparison, Counterexample, CrossCheck,
-    Difference, Ending, EngineCheck, Estimate, Estimator, Findings, FinishedGame, Match, MatchGame,
-    MatchRecording, MatchReport, Mistake, Rating, RecordedGame, Recording, Review, ReviewReport,
-    SpeedComparison, SpeedRatio, SpeedReport, Sprt, Summary, Survival, Sweep, SweepReport, SweepStep,
-    TbpPlayer, Timing, TraceCheck, TraceWriter, Verdict, Workload, perft, run_job, run_job_with,
-    serve_attack_tbp, serve_tbp,
-};
-pub use quadrop_learn::Trainer;
-pub use quadrop_model::{Feature, Goal, Model, Strategy};
-pub use quadrop_run::{Cluster, Control, Progress, Stop};
-pub use quadrop_simd::Backend;

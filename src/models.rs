@@ -1,7 +1,7 @@
 //! What `models` says about the players of both games.
 
 use quadrop_base::Result;
-use quadrop_model::{DEFAULT_MODEL, Feature, Model, Strategy};
+use quadrop_model::{DEFAULT_MODEL, Feature, Model};
 use quadrop_twenty48 as twenty48;
 use serde_json::{Value, json};
 
@@ -14,8 +14,9 @@ pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
     let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
     let others: Vec<_> = twenty48::BUILTINS.into_iter().map(|name| twenty48_json(&find(name))).collect();
-    let strategies = [Strategy::attack(), Strategy::score()].each_ref().map(strategy_json);
-    json!({"default": DEFAULT_MODEL, "models": tetris, "objectives": strategies, "2048": others})
+    let objectives =
+        ["attack", "score"].map(|name| tetris_json(&Model::builtin(name).expect("it is built in")));
+    json!({"default": DEFAULT_MODEL, "models": tetris, "objectives": objectives, "2048": others})
 }
 
 /// The JSON of `quadrop models NAME`, for a model of either game. If it is neither's, the error is Tetris's.
@@ -25,9 +26,6 @@ pub fn list_models() -> Value {
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub fn describe_model(name: &str) -> Result<Value> {
-    if let Some(strategy) = Strategy::find(name)? {
-        return Ok(strategy_json(&strategy));
-    }
     let other = |error| twenty48::Model::find(name).map(|model| twenty48_json(&model)).map_err(|_| error);
     Model::find(name).map(|model| tetris_json(&model)).or_else(other)
 }
@@ -36,25 +34,12 @@ fn tetris_json(model: &Model) -> Value {
     let inputs: Vec<_> = model.inputs().into_iter().map(Feature::name).collect();
     let mut fields =
         json!({"name": model.name(), "shape": model.shape(), "source": model.source(), "inputs": inputs});
-    if let Some(weights) = model.linear_weights() {
-        fields["weights"] = weights.into_iter().map(|(feature, weight)| (feature.name(), weight)).collect();
+    fields["objective"] = model.objective().to_string().into();
+    if let Some(weights) = model.named_weights() {
+        fields["weights"] = weights.into_iter().collect();
     }
     if !model.warnings().is_empty() {
         fields["warnings"] = model.warnings().into();
-    }
-    fields
-}
-
-fn strategy_json(strategy: &Strategy) -> Value {
-    let mut fields = json!({
-        "name": strategy.name(),
-        "objective": strategy.goal().to_string(),
-        "shape": format!("{} terms", strategy.weights().count()),
-        "source": strategy.source(),
-        "weights": strategy.weights().collect::<Value>(),
-    });
-    if !strategy.warnings().is_empty() {
-        fields["warnings"] = strategy.warnings().into();
     }
     fields
 }

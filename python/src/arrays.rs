@@ -2,7 +2,8 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use quadrop::{Board, Feature, arrays};
+use quadrop::model::Feature;
+use quadrop::{Board, arrays};
 
 use crate::OrRaise;
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
+use quadrop::control::Cluster;
 use quadrop::settings::Keywords;
-use quadrop::{Cluster, Control, Stop};
+use quadrop::{Control, Stop};
 use serde::Serialize;
 
 use crate::OrRaise;
@@ -29,9 +30,22 @@ type Request = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 pub(crate) struct Caller {
     requests: Sender<Request>,
     stop: Stop,
+    models: Vec<(String, Model)>,
 }
 
 impl Caller {
+    /// The loaded model that goes by this name in the call.
+    pub(crate) fn model(&self, name: &str) -> Option<quadrop::Model> {
+        self.models.iter().find(|lent| lent.0 == name).map(|lent| lent.1.0.clone())
+    }
+
+    /// Puts the loaded model in the place of its name.
+    pub(crate) fn lend(&self, choice: &mut Option<quadrop::settings::ModelChoice>) {
+        if let Some(model) = choice.as_ref().and_then(|choice| self.model(choice.name())) {
+            *choice = Some(model.into());
+        }
+    }
+
     fn tell(&self, request: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
         _ = self.requests.send(Box::new(request));
     }
@@ -97,7 +111,7 @@ impl Call {
         job: impl FnOnce(Keywords, &Control, &Caller) -> quadrop::Result<T> + Send,
     ) -> PyResult<T> {
         let (stop, (sender, requests)) = (Stop::default(), mpsc::channel());
-        let caller = Caller { requests: sender, stop: stop.clone() };
+        let caller = Caller { requests: sender, stop: stop.clone(), models: self.1.clone() };
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || self.work(&caller, job));
             let served = serve(py, requests, &stop);
@@ -107,7 +121,7 @@ impl Call {
     }
 
     fn work<T>(self, caller: &Caller, job: impl FnOnce(Keywords, &Control, &Caller) -> T) -> T {
-        let (Self(words, models, cluster, hear), mut keywords) = (self, Keywords::default());
+        let (Self(words, _, cluster, hear), mut keywords) = (self, Keywords::default());
         words.into_iter().for_each(|(name, words)| keywords.push(&name, words));
         let relay = cluster.map(|(map, threads)| Relay { caller: caller.clone(), map: map.into(), threads });
         let mut control = Control::new().stop(caller.stop.clone()).on_warning(|warning| {
@@ -125,11 +139,7 @@ impl Call {
         if let Some(relay) = &relay {
             control = control.cluster(relay);
         }
-        job(
-            keywords,
-            &models.into_iter().fold(control, |all, (name, model)| all.model(&name, model.0)),
-            caller,
-        )
+        job(keywords, &control, caller)
     }
 }
 

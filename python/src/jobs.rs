@@ -3,11 +3,8 @@
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
-use quadrop::Error;
-use quadrop::settings::{
-    self, Analyze2048Settings, AnalyzeSettings, CompareSettings, EstimateSettings, Play2048Settings,
-    PlaySettings, VersusSettings,
-};
+use quadrop::settings::{self, Analyze2048Settings, Options, Play2048Settings};
+use quadrop::{Batch, Comparison, Error, Estimator, Match};
 
 use crate::OrRaise;
 use crate::call::{Call, json};
@@ -16,22 +13,20 @@ use crate::players::Player;
 #[pyfunction]
 pub(crate) fn play(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
     call.run_calling_back(py, |keywords, control, caller| {
-        let settings = PlaySettings::from_keywords(keywords)?;
-        json(match player {
-            Some(player) => settings.run_player(&player.ready(caller)?, control),
-            None => settings.run(control),
-        })
+        let (mut batch, own) =
+            (Batch::from_keywords(keywords)?, player.map(|own| own.ready(caller)).transpose()?);
+        caller.lend(&mut batch.settings.player.model);
+        json(batch.start(own.as_deref(), control, &mut |_| Ok(()))?.whole())
     })
 }
 
 #[pyfunction]
 pub(crate) fn estimate(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
     call.run_calling_back(py, |keywords, control, caller| {
-        let settings = EstimateSettings::from_keywords(keywords)?;
-        json(match player {
-            Some(player) => settings.run_player(&player.ready(caller)?, control),
-            None => settings.run(control),
-        })
+        let (mut estimator, own) =
+            (Estimator::from_keywords(keywords)?, player.map(|own| own.ready(caller)).transpose()?);
+        caller.lend(&mut estimator.settings.player.model);
+        json(estimator.start(own.as_deref(), control))
     })
 }
 
@@ -45,25 +40,27 @@ pub(crate) enum Side {
 pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> PyResult<String> {
     call.run_calling_back(py, |keywords, control, caller| {
         let ready = |side| match side {
-            Side::Text(text) => Ok(settings::Side::Text(text)),
+            Side::Text(text) => {
+                Ok(caller.model(&text).map_or(settings::Side::Text(text), settings::Side::Model))
+            }
             Side::Own(player) => player.ready(caller).map(settings::Side::Own),
         };
         let sides = sides.into_iter().map(ready).collect::<quadrop::Result<Vec<_>>>()?;
-        json(CompareSettings::from_keywords(keywords)?.run_all(&sides, control))
+        json(Comparison::from_keywords(keywords)?.run_sides(&sides, control))
     })
 }
 
 #[pyfunction]
 pub(crate) fn versus(py: Python<'_>, sides: [String; 2], call: Call) -> PyResult<String> {
     call.run(py, |keywords, control| {
-        VersusSettings::from_keywords(keywords)?.run(&sides.clone().map(settings::Side::Text), control)
+        Match::from_keywords(keywords)?.run_sides(&sides.clone().map(settings::Side::Text), control)
     })
 }
 
 #[pyfunction]
 pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
     call.run(py, |keywords, control| {
-        let mut analyses = AnalyzeSettings::from_keywords(keywords)?.run(text, control)?;
+        let mut analyses = quadrop::analysis::Analyzer::from_keywords(keywords)?.run(text, control)?;
         match analyses.len() {
             1 => Ok(analyses.remove(0)),
             count => Err(Error::Invalid(format!("this gives {count} results, and a call returns one"))),
@@ -93,14 +90,15 @@ pub(crate) fn train_2048(py: Python<'_>, method: &str, call: Call) -> PyResult<S
 
 #[pyfunction]
 pub(crate) fn models(py: Python<'_>, name: Option<&str>) -> PyResult<String> {
-    let json = py.detach(|| name.map_or_else(|| Ok(settings::list_models()), settings::describe_model));
+    let json =
+        py.detach(|| name.map_or_else(|| Ok(quadrop::model::list_models()), quadrop::model::describe_model));
     Ok(json.or_raise()?.to_string())
 }
 
 /// One job of a cluster.
 #[pyfunction]
 pub(crate) fn run_job(py: Python<'_>, job: &[u8], call: Call) -> PyResult<Vec<u8>> {
-    call.run_calling_back(py, |_, control, _| quadrop::run_job_with(job, control))
+    call.run_calling_back(py, |_, control, _| quadrop::control::run_job_with(job, control))
 }
 
 /// The `quadrop` command, which the package installs.

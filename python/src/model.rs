@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use quadrop::Feature;
+use quadrop::model::Feature;
 
 use crate::OrRaise;
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use quadrop::arrays::{self, ActionPlayer, BoardEvaluator, Labeller};
-use quadrop::settings::PlayerSettings;
-use quadrop::{AnyPlayer, Control, Objective, Rules};
+use quadrop::model::Output;
+use quadrop::settings::{Options, Settings};
+use quadrop::{AnyPlayer, Control, Rules};
 
 use crate::OrRaise;
 use crate::arrays::Array;
@@ -28,7 +29,7 @@ impl Evaluator {
                 Ok(scores.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec())
             })
         });
-        evaluator.objective(if is_risk { Objective::Risk } else { Objective::Value }).rewards(rewards)
+        evaluator.output(if is_risk { Output::LogRisk } else { Output::Value }).rewards(rewards)
     }
 }
 
@@ -40,7 +41,7 @@ pub(crate) enum Player {
 }
 
 impl Player {
-    pub(crate) fn ready(self, caller: &Caller) -> quadrop::Result<AnyPlayer> {
+    pub(crate) fn ready(self, caller: &Caller) -> quadrop::Result<Box<dyn AnyPlayer>> {
         match self {
             Self::Bot(bot, None) => Ok(bot.get().0.player()),
             Self::Bot(bot, Some(own)) => Ok(bot.get().0.with_evaluator(own.ready(caller)).player()),
@@ -53,7 +54,7 @@ impl Player {
                         function.bind(py).call1((cells.into_pyarray(py), queue.into_pyarray(py)))?.extract()
                     })
                 });
-                player.map(AnyPlayer::new)
+                Ok(Box::new(player?))
             }
         }
     }
@@ -80,7 +81,7 @@ impl Bot {
         label: impl FnOnce(&Labeller, &Control) -> quadrop::Result<T> + Send,
     ) -> PyResult<T> {
         call.run_calling_back(py, |keywords, control, caller| {
-            let threads = PlayerSettings::from_keywords(keywords)?.machine.threads;
+            let threads = Settings::from_keywords(keywords)?.machine.threads;
             let own = evaluator.map(|own| self.0.with_evaluator(own.ready(caller)));
             label(
                 own.as_ref().unwrap_or(&self.0),
@@ -95,7 +96,7 @@ impl Bot {
     #[new]
     fn new(py: Python<'_>, call: Call) -> PyResult<Self> {
         call.run_calling_back(py, |keywords, control, _| {
-            Labeller::of(&PlayerSettings::from_keywords(keywords)?, control).map(Self)
+            Labeller::of(&Settings::from_keywords(keywords)?, control).map(Self)
         })
     }
 

@@ -5,17 +5,16 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Place, Result};
-use quadrop_base::keywords::Word;
 use quadrop_base::text::Items;
-use quadrop_engine::search::RankedMove;
+use quadrop_engine::RankedMove;
 use quadrop_game::notation::{fumen, queue};
-use quadrop_game::{Key, LockResult, Piece, Spin};
-use quadrop_jobs::settings::AnalyzeSettings;
-use quadrop_jobs::{Analysis, Rating};
+use quadrop_game::{Key, LockResult, Spin};
+use quadrop_jobs::{Analysis, Analyzer, Rating};
+use quadrop_model::Objective;
 
 use super::Status;
 use super::console::Console;
-use super::flags::PlayerFlags;
+use super::flags::Flags;
 use super::picture::{Picture, side_by_side};
 
 /// How many of the best placements are drawn.
@@ -34,32 +33,19 @@ pub(super) struct Args {
     /// A drawn board, JSON Lines with `board` and `piece`, or fumen codes or URLs; - is standard input [default: -]
     #[arg(value_name = "FILE|FUMEN")]
     file: Option<PathBuf>,
-    /// The current piece and then the preview, such as TIO. It overrides the file's pieces
-    #[arg(long, value_name = "PIECES")]
-    queue: Option<String>,
-    /// The held piece, under guideline rules
-    #[arg(long, value_name = "PIECE", value_parser = Piece::parse)]
-    hold: Option<Piece>,
-    /// The page of each fumen [default: 1]
-    #[arg(long, value_name = "N")]
-    page: Option<usize>,
-    /// Say how the move onto these four cells ranks, as 'x,y x,y x,y x,y'. Alone, it rates the move that a fumen shows
-    #[arg(long, value_name = "CELLS", num_args = 0..=1, default_missing_value = "")]
-    rate: Option<String>,
     /// Print a line of JSON for each position
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    analyzer: Flags<Analyzer>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { file, queue, hold, page, rate, json, player } = self;
-        let settings = AnalyzeSettings { queue, hold, page, rate, player: player.into() };
+        let Self { file, json, analyzer: Flags(analyzer) } = self;
         let (name, mut items) = open(file.as_deref())?;
         let text = (file.is_some() || !items.is_empty().in_file(name)?).then_some(items);
-        settings.run_each(name, text, &console.warnings(), |analysis| {
+        analyzer.run_each(name, text, &console.warnings(), |analysis| {
             if json { console.print_serialized(&analysis) } else { console.print(Report(&analysis)) }
         })?;
         Ok(Status::Done)
@@ -122,7 +108,7 @@ impl fmt::Display for Report<'_> {
             writeln!(
                 f,
                 "{rank:>4} {:>12}  {cleared:>5}  {} {cells:<20} {keys}{spin}",
-                figure(*value),
+                if conditions.player.output.is_some() { figure(*value) } else { "-".to_owned() },
                 placement.piece()
             )?;
         }
@@ -134,7 +120,7 @@ impl fmt::Display for Report<'_> {
                 figure(cost)
             )?;
         }
-        if !self.0.locks.is_empty() {
+        if conditions.player.objective() == Some(Objective::Attack) && !self.0.locks.is_empty() {
             writeln!(f, "\n{}", planned(self.0))?;
         }
         self.0.fumen().map_or(Ok(()), |code| writeln!(f, "\nRecommended line: {code}"))

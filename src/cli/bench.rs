@@ -9,15 +9,16 @@ use quadrop_base::files;
 use quadrop_base::keywords::numbers::{count, size};
 use quadrop_base::text::{grouped, rounded};
 use quadrop_engine::Player;
-use quadrop_jobs::settings::PlayerSettings;
-use quadrop_jobs::{SpeedComparison, SpeedRatio, Sweep, SweepStep, Timing, Workload};
+use quadrop_jobs::settings::Settings;
+use quadrop_jobs::{Conditions, SpeedComparison, SpeedRatio, Sweep, SweepStep, Timing, Workload};
+use quadrop_model::DEFAULT_MODEL;
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 use serde_json::{Value, json};
 
 use super::Status;
 use super::console::Console;
-use super::flags::{PlayerFlags, positive};
+use super::flags::{Flags, positive};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -65,7 +66,7 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    settings: Flags<Settings>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -77,16 +78,15 @@ enum Axis {
 }
 
 impl Args {
-    fn workloads(&self, player: &PlayerSettings, control: &Control) -> Result<Vec<Workload>> {
-        if *player != (PlayerSettings { machine: player.machine.clone(), ..Default::default() }) {
+    fn workloads(&self, player: &Settings, control: &Control) -> Result<Vec<Workload>> {
+        if player.portable().names().any(|name| name != "backend") {
             ensure!(
                 self.only.is_empty(),
                 "--only picks a standard workload, and the other flags describe your own"
             );
-            let setup = player.setup(control)?;
-            let mut workload =
-                Workload::new(setup.rules, setup.bot()).seed(setup.seed).randomizer(setup.randomizer);
-            workload.has_default_model = player.model.is_none();
+            let (Conditions { deal, player: own }, bot) = player.resolve(None, control)?;
+            let mut workload = Workload::new(deal.rules, bot).seed(deal.seed).randomizer(deal.randomizer);
+            workload.has_default_model = player.player.model.is_none() && own.name == DEFAULT_MODEL;
             return Ok(vec![workload]);
         }
         let mut workloads = Workload::standard(player.machine.backend.unwrap_or_default());
@@ -103,7 +103,7 @@ impl Args {
     }
 
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let player = PlayerSettings::from(self.player.clone());
+        let player = self.settings.0.clone();
         player.refuse_to_overwrite_inputs([&self.plot])?;
         files::check_not_inputs(&self.plot, self.against.clone())?;
         files::check_outputs(self.plot.as_slice())?;
@@ -115,16 +115,6 @@ impl Args {
         let ending = self.plot.as_ref().and_then(|path| path.extension());
         if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
             control.warn(format_args!("--plot writes SVG, not {}", quote(&ending.to_string_lossy())));
-        }
-        if let Some((deal, advisor)) = player.specialist(&control)? {
-            let is_plain =
-                self.only.is_empty() && self.sweep.is_none() && self.comparison(backend)?.is_none();
-            ensure!(is_plain, "--only, --sweep and another side are for --objective survive");
-            let pieces = self.max_pieces.unwrap_or(if advisor.attacker().is_some() { 320 } else { 16_000 });
-            let workload =
-                Workload::new(deal.rules, advisor.player()).seed(deal.seed).randomizer(deal.randomizer);
-            let job = Job { args: &self, console, control, backend, threads, workloads: Vec::new() };
-            return job.time(&[workload.pieces(pieces)]);
         }
         let sized = |workload| self.max_pieces.into_iter().fold(workload, Workload::pieces);
         let workloads: Vec<_> = self.workloads(&player, &control)?.into_iter().map(sized).collect();
@@ -206,7 +196,7 @@ impl Job<'_> {
         self.args.plot.as_deref().filter(|_| !results.is_empty())
     }
 
-    fn time(&self, workloads: &[Workload<impl Player + Clone + Send>]) -> Result<Status> {
+    fn time(&self, workloads: &[Workload]) -> Result<Status> {
         let mut timings = Vec::new();
         for workload in workloads {
             let Some(timing) = workload.time_with(self.args.repeat.unwrap_or(5), &self.control)? else {

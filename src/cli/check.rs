@@ -3,20 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Place, Result, ensure};
+use quadrop_base::keywords::Options;
 use quadrop_base::keywords::numbers::count;
 use quadrop_base::text::{grouped, printable, shell_word};
+use quadrop_engine::AnyPlayer;
+use quadrop_engine::search::Lookahead;
 use quadrop_game::Rules;
-use quadrop_jobs::settings::PlayerSettings;
+use quadrop_jobs::settings::Settings;
 use quadrop_jobs::{
-    Counterexample, CrossCheck, Difference, EngineCheck, Findings, Setup, TraceCheck, TraceWriter,
+    Conditions, Counterexample, CrossCheck, Difference, EngineCheck, Findings, TraceCheck, TraceWriter,
 };
+use quadrop_model::Objective;
 use quadrop_run::Control;
 use serde_json::{Value, json};
 
 use super::Status;
 use super::analyze::open_or_stdin;
 use super::console::Console;
-use super::flags::{PlayerFlags, positive};
+use super::flags::{Flags, positive};
 use super::picture::{Picture, side_by_side};
 
 /// Check the engine against the naive reference simulator, or another engine against this one
@@ -56,20 +60,24 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    settings: Flags<Settings>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let player = PlayerSettings::from(self.player.clone());
+        let player = self.settings.0.clone();
         ensure!(player.pieces.is_none(), "`check` draws its own pieces, so it takes no --pieces");
         ensure!(self.positions != Some(0), "--positions must be at least 1");
-        let setup = player.setup(&console.warnings())?;
+        let (setup, mut bot) = player.resolve(None, &console.warnings())?;
         if let Some(path) = &self.emit {
             player.refuse_to_overwrite_inputs([&self.emit])?;
             let control = player.machine.control(&console.control());
-            return control.install(|| self.emit(path, setup, &control, console)).map(|()| console.status());
+            return control
+                .install(|| self.emit(path, setup, &mut bot, &control, console))
+                .map(|()| console.status());
         }
+        let is_survivor = setup.player.objective() == Some(Objective::Survive);
+        ensure!(is_survivor, "only --emit takes a player other than a model that plays to survive");
         let (findings, other) = match (&self.trace, &self.engine) {
             (Some(path), _) => (self.check_trace(path, &player, setup, console)?, "trace"),
             (_, Some(command)) => {
@@ -116,18 +124,25 @@ impl Args {
         Ok(if *differences > 0 { Status::Difference } else { console.status() })
     }
 
-    fn emit(&self, path: &Path, setup: Setup, control: &Control, console: &Console) -> Result<()> {
-        let writer = TraceWriter::new(setup.rules).seed(setup.seed).randomizer(setup.randomizer.clone());
+    fn emit(
+        &self,
+        path: &Path,
+        setup: Conditions,
+        bot: &mut Box<dyn AnyPlayer>,
+        control: &Control,
+        console: &Console,
+    ) -> Result<()> {
+        let writer = TraceWriter::new(setup.deal.rules)
+            .seed(setup.deal.seed)
+            .randomizer(setup.deal.randomizer.clone());
         let writer = self.positions.into_iter().fold(writer, TraceWriter::moves);
         if path == "-" {
-            return writer.write(&mut setup.bot(), std::io::stdout().lock(), control).map(drop);
+            return writer.write(bot, std::io::stdout().lock(), control).map(drop);
         }
-        let moves = writer.save(&mut setup.bot(), path, control)?;
+        let moves = writer.save(bot, path, control)?;
         match self.json {
-            true => console.print_json([
-                json!({"emitted": moves, "checked": 0, "differences": 0}),
-                setup.conditions().to_json(),
-            ]),
+            true => console
+                .print_json([json!({"emitted": moves, "checked": 0, "differences": 0}), setup.to_json()]),
             false => console.print(format_args!(
                 "Wrote {} moves to {}",
                 grouped(moves),
@@ -139,29 +154,28 @@ impl Args {
     fn check_trace(
         &self,
         path: &Path,
-        player: &PlayerSettings,
-        setup: Setup,
+        player: &Settings,
+        setup: Conditions,
         console: &Console,
     ) -> Result<Findings> {
         let (name, items) = open_or_stdin(path)?;
         // A caught signal could not end a wait for standard input.
         let control = if path == "-" { console.warnings() } else { console.control() };
-        let mut check = TraceCheck::new(setup.rules).backend(setup.backend);
-        if player.model.is_some() {
-            check = check.model(setup.model);
+        let mut check = TraceCheck::new(setup.deal.rules).backend(setup.player.backend.unwrap_or_default());
+        if player.player.model.is_some() {
+            check = setup.player.model.into_iter().fold(check, |check, model| check.model(model));
         }
         self.tolerance.into_iter().fold(check, TraceCheck::tolerance).check(items, &control).in_file(name)
     }
 
-    fn engine_check(&self, command: &str, player: &PlayerSettings, setup: &Setup) -> Result<EngineCheck> {
-        let (game, machine) = (player.game.clone(), player.machine.clone());
+    fn engine_check(&self, command: &str, player: &Settings, setup: &Conditions) -> Result<EngineCheck> {
         ensure!(
-            *player == PlayerSettings { game, machine, ..Default::default() },
+            player.player.keywords().names().next().is_none() && player.game.randomizer.is_none(),
             "--engine checks moves and features, so it takes no model, search or randomizer"
         );
-        let mut check = EngineCheck::new(command).seed(setup.seed);
-        if player.game.height.is_some() || setup.rules != Rules::default() {
-            check = check.rules(setup.rules);
+        let mut check = EngineCheck::new(command).seed(setup.deal.seed);
+        if player.game.height.is_some() || setup.deal.rules != Rules::default() {
+            check = check.rules(setup.deal.rules);
         }
         check = self.timeout.into_iter().fold(check, EngineCheck::timeout);
         check = self.tolerance.into_iter().fold(check, EngineCheck::tolerance);
@@ -170,20 +184,16 @@ impl Args {
     }
 
     /// Whatever the flags leave open varies from position to position.
-    fn cross_check(&self, player: &PlayerSettings, setup: Setup) -> CrossCheck {
-        let mut check = CrossCheck::new().seed(setup.seed);
-        if player.game.rules.is_some() || player.game.height.is_some() || player.is_java() {
-            check = check.rules(setup.rules);
+    fn cross_check(&self, player: &Settings, setup: Conditions) -> CrossCheck {
+        let mut check = CrossCheck::new().seed(setup.deal.seed);
+        if player.game.rules.is_some() || player.game.height.is_some() || player.player.is_java() {
+            check = check.rules(setup.deal.rules);
         }
-        if player.model.is_some() || player.is_java() {
-            check = check.model(setup.model);
+        if player.player.model.is_some() || player.player.is_java() {
+            check = setup.player.model.into_iter().fold(check, |check, model| check.model(model));
         }
-        if player.preset.is_some()
-            || player.preview.or(player.chance).is_some()
-            || player.beam.is_some()
-            || player.search.is_some()
-        {
-            check = check.lookahead(setup.lookahead);
+        if ["preset", "preview", "chance", "beam", "search"].iter().any(|name| player.portable().has(name)) {
+            check = check.lookahead(setup.player.lookahead.unwrap_or(Lookahead::GREEDY));
         }
         check = player.machine.backend.into_iter().fold(check, CrossCheck::backend);
         check = self.tolerance.into_iter().fold(check, CrossCheck::tolerance);
@@ -191,7 +201,7 @@ impl Args {
         self.position.into_iter().fold(check, CrossCheck::position)
     }
 
-    fn command(&self, difference: &Difference, player: &PlayerSettings) -> String {
+    fn command(&self, difference: &Difference, player: &Settings) -> String {
         let needs_earlier =
             difference.counterexample.as_ref().is_some_and(|found| found.needs_earlier_positions);
         let start = match &self.trace {
@@ -204,7 +214,7 @@ impl Args {
         let start =
             self.engine.iter().fold(start, |start, engine| start + " --engine " + &shell_word(engine));
         let start = self.timeout.iter().fold(start, |start, seconds| format!("{start} --timeout {seconds}"));
-        player.portable().keywords().command(&start)
+        player.portable().command(&start)
             + &self.tolerance.map_or(String::new(), |x| format!(" --tolerance {x}"))
     }
 

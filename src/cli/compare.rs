@@ -2,12 +2,12 @@
 
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, printable, rounded};
-use quadrop_jobs::settings::{CompareSettings, Side};
-use quadrop_jobs::{Survival, Verdict};
+use quadrop_jobs::settings::Side;
+use quadrop_jobs::{Comparison, Survival, Verdict};
 use serde_json::Value;
 
 use super::console::Console;
-use super::flags::{BudgetFlags, PlayerFlags, show_bot};
+use super::flags::{Flags, hide};
 use super::{Status, estimate};
 
 /// Rank players by how long they survive
@@ -17,15 +17,12 @@ use super::{Status, estimate};
 #[command(after_help = "Examples:\n  quadrop compare mlp dt20 lee --preset greedy --height 8\n  \
     quadrop compare dt20,beam=full dt20,beam=4,2 --preset two-piece --height 6\n  \
     quadrop compare 'think=0.05,bot=./my-bot --depth 2' dt20 patterns")]
-#[command(mut_args(show_bot), mut_arg("bot", |arg| arg.hide(true)))]
-#[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
+#[command(mut_args(hide(&["bot", "pieces", "model"])))]
 pub(super) struct Args {
     /// Two or more. Each is a model with any flags of its own after commas, as in mlp,preview=0,beam=full, or
     /// bot=COMMAND with any before it
     #[arg(value_name = "PLAYER", required = true)]
     sides: Vec<String>,
-    #[command(flatten)]
-    budget: BudgetFlags,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -33,14 +30,13 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    comparison: Flags<Comparison>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let settings = CompareSettings { budget: self.budget.into(), player: self.player.into() };
         let sides: Vec<_> = self.sides.into_iter().map(Side::Text).collect();
-        let verdict = settings.run_all(&sides, &console.control())?;
+        let verdict = self.comparison.0.run_sides(&sides, &console.control())?;
         match (self.json, self.csv) {
             (true, _) => console.print_serialized(&verdict)?,
             (_, true) => console.print(csv(&verdict).join("\n"))?,

@@ -1,13 +1,11 @@
 //! `quadrop estimate`.
 
 use quadrop_base::error::Result;
-use quadrop_base::keywords::numbers::size;
 use quadrop_base::text::{grouped, rounded};
-use quadrop_jobs::settings::EstimateSettings;
-use quadrop_jobs::{Bins, Estimate, Summary};
+use quadrop_jobs::{Estimate, Estimator, Summary};
 
 use super::console::Console;
-use super::flags::{BudgetFlags, PlayerFlags, choice, show_bot};
+use super::flags::{Flags, hide};
 use super::{Status, play};
 
 /// Estimate the mean lines of a game without playing games out
@@ -19,33 +17,19 @@ use super::{Status, play};
 #[command(
     after_help = "Examples:\n  quadrop estimate --model dt20 --preset greedy --seconds 30\n  quadrop estimate --bot ./my-bot --height 8"
 )]
-#[command(mut_args(show_bot), mut_arg("pieces", |arg| arg.hide(true)))]
+#[command(mut_args(hide(&["pieces"])))]
 pub(super) struct Args {
-    #[command(flatten)]
-    budget: BudgetFlags,
-    /// What to sort the copies by [default: model where it can, or else board]
-    #[arg(long, ignore_case = true, value_parser = choice::<Bins>())]
-    bins: Option<Bins>,
-    /// Copies of the game in each bin [default: fewer for slower players]
-    #[arg(long, value_name = "N", value_parser = size)]
-    copies: Option<usize>,
-    /// Independent ensembles, whose spread gives the interval [default: 16]
-    #[arg(long, value_name = "N", value_parser = size)]
-    replicas: Option<usize>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    estimator: Flags<Estimator>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { budget, bins, copies, replicas, json, player } = self;
-        let settings =
-            EstimateSettings { budget: budget.into(), bins, copies, replicas, player: player.into() };
-        let estimate = settings.run(&console.control())?;
-        if json {
+        let estimate = self.estimator.0.start(None, &console.control())?;
+        if self.json {
             console.print_serialized(&estimate)?;
         } else {
             console.print(&estimate.plan.conditions)?;

@@ -1,19 +1,12 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
-
 use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use quadrop_base::Seed;
 use quadrop_base::error::{Result, invalid, quote};
 use quadrop_base::keywords::numbers::count;
 use quadrop_base::keywords::{Arity, Choice, Flag, Keywords, Options, Word};
-use quadrop_engine::search::Beam;
-use quadrop_game::Randomizer;
-use quadrop_jobs::settings::{BotSettings, GameSettings, PlayerSettings, Preset, Search};
-use quadrop_model::Goal;
 use quadrop_run::settings::{BudgetSettings, MachineSettings};
 use quadrop_simd::Backend;
 
@@ -33,32 +26,6 @@ pub(super) fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value =
 }
 
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Game")]
-pub(super) struct GameFlags {
-    /// classic, reference or guideline [default: classic]
-    #[arg(long, value_name = "NAME")]
-    rules: Option<String>,
-    /// Rows on the board, from 4 to 24; under guideline rules the visible ones, up to 20 [default: 20]
-    #[arg(long, value_name = "N")]
-    height: Option<usize>,
-    /// Guideline rules without hold
-    #[arg(long)]
-    no_hold: bool,
-    /// Guideline rules without moves that end beneath an overhang
-    #[arg(long)]
-    no_tucks: bool,
-    /// Fixes every random choice [default: 0]
-    #[arg(long, value_name = "N", value_parser = Seed::parse, allow_negative_numbers = true)]
-    seed: Option<Seed>,
-}
-
-impl From<GameFlags> for GameSettings {
-    fn from(GameFlags { rules, height, no_hold, no_tucks, seed }: GameFlags) -> Self {
-        Self { rules, height, no_hold, no_tucks, seed }
-    }
-}
-
-#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Machine")]
 pub(super) struct MachineFlags {
     /// Threads to use. They never change a move [default: all cores]
@@ -71,96 +38,9 @@ pub(super) struct MachineFlags {
 
 impl From<MachineFlags> for MachineSettings {
     fn from(MachineFlags { threads, backend }: MachineFlags) -> Self {
-        Self { threads, backend }
-    }
-}
-
-/// A player, and the game that it plays.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Player")]
-pub(super) struct PlayerFlags {
-    /// A name from `quadrop models`, or a model file [default: patterns]
-    #[arg(long, value_name = "NAME|FILE")]
-    model: Option<String>,
-    /// What to play for. It picks the default model and search, and attack implies guideline rules [default: survive]
-    #[arg(long, ignore_case = true, value_parser = choice::<Goal>())]
-    objective: Option<Goal>,
-    /// For attack, the moves scored for each one made [default: 50k]
-    #[arg(long, value_name = "N", value_parser = count)]
-    nodes: Option<u64>,
-    /// For score, the price on risk. More gives longer games, and fewer points a line [default: 10]
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
-    safety: Option<f64>,
-    /// Short for --preview and --chance. Other flags override it [default: expectimax]
-    #[arg(long, ignore_case = true, value_parser = choice::<Preset>())]
-    preset: Option<Preset>,
-    /// Known pieces after the current one that the search uses [default: 1]
-    #[arg(long, value_name = "N")]
-    preview: Option<usize>,
-    /// Unknown pieces averaged over after those [default: 1]
-    #[arg(long, value_name = "N")]
-    chance: Option<usize>,
-    /// How many boards each ply keeps; `full` is exact, and `auto` widens with danger [default: auto]
-    #[arg(long, value_name = "N[,N...]|auto|full")]
-    beam: Option<Beam>,
-    /// How to look ahead [default: expectimax]
-    #[arg(long, ignore_case = true, value_parser = choice::<Search>())]
-    search: Option<Search>,
-    /// Simulations for each move of --search mcts [default: 32]
-    #[arg(long, value_name = "N", value_parser = count)]
-    simulations: Option<u64>,
-    /// A Tetris Bot Protocol program that plays instead of a model. The rules then default to guideline, and the
-    /// preview to 5
-    #[arg(long, value_name = "COMMAND", hide = true)]
-    bot: Option<String>,
-    /// Seconds for each move: of the attacking search in place of --nodes, or before an outside bot is asked
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
-    think: Option<f64>,
-    /// Seconds that a bot may take to start, or to give any answer [default: 10]
-    #[arg(long, value_name = "S", hide = true, value_parser = positive)]
-    patience: Option<f64>,
-    #[command(flatten)]
-    game: GameFlags,
-    /// uniform, bag, java, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform, or bag under
-    /// guideline rules]
-    #[arg(long, value_name = "NAME|LETTERS", help_heading = "Game")]
-    randomizer: Option<Randomizer>,
-    /// A file of piece letters to play in order
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["randomizer", "seed"], help_heading = "Game")]
-    pieces: Option<PathBuf>,
-    #[command(flatten)]
-    machine: MachineFlags,
-}
-
-/// For `mut_args`: shows the flags of an outside bot, in a command that can run one.
-pub(super) fn show_bot(arg: Arg) -> Arg {
-    if ["bot", "patience"].contains(&arg.get_id().as_str()) { arg.hide(false) } else { arg }
-}
-
-impl From<PlayerFlags> for PlayerSettings {
-    fn from(flags: PlayerFlags) -> Self {
-        let PlayerFlags {
-            model, preset, preview, chance, beam, search, simulations, randomizer, pieces, ..
-        } = flags;
-        let (game, machine) = (flags.game.into(), flags.machine.into());
-        let outside = BotSettings { bot: flags.bot, think: flags.think, patience: flags.patience };
-        Self {
-            model,
-            objective: flags.objective,
-            nodes: flags.nodes,
-            safety: flags.safety,
-            preset,
-            preview,
-            chance,
-            beam,
-            search,
-            simulations,
-            outside,
-            game,
-            randomizer,
-            pieces,
-            machine,
-        }
+        let mut machine = Self::default();
+        (machine.threads, machine.backend) = (threads, backend);
+        machine
     }
 }
 
@@ -224,7 +104,7 @@ fn argument(Flag { name, help, group, value_name, arity, choices, check, .. }: F
     let bare = Arg::new(name)
         .long(name.replace('_', "-"))
         .help(help.trim())
-        .help_heading(group.strip_suffix("Settings"));
+        .help_heading(group.strip_suffix("Settings").map(|own| if own.is_empty() { "Game" } else { own }));
     let valued = bare.clone().value_name(value_name).allow_negative_numbers(true);
     let valued = if choices.is_empty() {
         valued.value_parser(

@@ -2,7 +2,7 @@
 
 use quadrop_base::error::Result;
 use quadrop_base::text::printable;
-use quadrop_model::{Feature, Model, Strategy, Weights};
+use quadrop_model::{Feature, Model, Weights};
 use serde_json::{Value, json};
 
 use super::Status;
@@ -50,10 +50,6 @@ fn summary(model: &Value) -> [&str; 3] {
 }
 
 fn show(name: &str, console: &Console) -> Result<String> {
-    if let Some(strategy) = Strategy::find(name)? {
-        strategy.warnings().iter().for_each(|warning| console.warnings().warn(warning));
-        return Ok(strategy.to_string().trim_end().to_owned());
-    }
     match Model::find(name) {
         Ok(model) => {
             model.warnings().iter().for_each(|warning| console.warnings().warn(warning));
@@ -71,10 +67,10 @@ fn show(name: &str, console: &Console) -> Result<String> {
 fn list() -> String {
     let all = list_models();
     let row = |[name, shape, source]: [&str; 3]| format!("{name:<12} {shape:<18} {source}\n");
-    let [tetris, strategies, others]: [String; 3] = ["models", "objectives", "2048"]
+    let [tetris, objectives, others]: [String; 3] = ["models", "objectives", "2048"]
         .map(|game| all[game].as_array().into_iter().flatten().map(summary).map(row).collect());
     format!(
-        "{tetris}\nFor the --objective of the same name:\n{strategies}\nFor `quadrop 2048 play`:\n{}",
+        "{tetris}\nFor the --objective of the same name:\n{objectives}\nFor `quadrop 2048 play`:\n{}",
         others.trim_end()
     )
 }
@@ -84,6 +80,7 @@ fn describe(model: &Model) -> String {
     let title = printable(&format!("{}: {source}", model.name()));
     match model.weights() {
         Weights::Linear(linear) => format!("# {title}\n{}", linear.to_string().trim_end()),
+        Weights::Terms(_) => String::from_utf8_lossy(&model.to_bytes()).trim_end().to_owned(),
         Weights::Cnn(cnn) => format!("{title}\n{} on {} rows of the board", model.shape(), cnn.height),
         Weights::Patterns(net) => {
             format!("{title}\n{} on {} rows of the board", model.shape(), net.view.height)

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::flags::MachineFlags;
+use super::flags::Flags;
 
 /// Count the ways to place a queue of pieces under guideline rules
 ///
@@ -26,13 +26,12 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: MachineFlags,
+    machine: Flags<MachineSettings>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let (queue, machine, start) =
-            (queue::parse(&self.queue)?, MachineSettings::from(self.machine), Instant::now());
+        let (queue, machine, start) = (queue::parse(&self.queue)?, self.machine.0, Instant::now());
         let Some(nodes) =
             perft(&queue, machine.backend.unwrap_or_default(), &machine.control(&console.control()))?
         else {

@@ -1,17 +1,14 @@
 //! `quadrop play`.
 
-use std::path::PathBuf;
-
+use quadrop_base::Error;
 use quadrop_base::error::Result;
-use quadrop_base::keywords::numbers::count;
 use quadrop_base::text::{grouped, rounded};
 use quadrop_game::End;
-use quadrop_jobs::settings::PlaySettings;
-use quadrop_jobs::{Attempt, BatchReport, Summary};
+use quadrop_jobs::{Attempt, Batch, BatchReport, Summary};
 
 use super::Status;
 use super::console::{Console, note};
-use super::flags::{PlayerFlags, positive};
+use super::flags::Flags;
 
 /// Play games with no display, and summarise them
 ///
@@ -21,29 +18,7 @@ use super::flags::{PlayerFlags, positive};
     after_help = "Examples:\n  quadrop play\n  quadrop play --model dt10 --preset greedy --height 10 --games 1000\n  \
     quadrop play --seconds 60 --record night.rec --checkpoint night.json\n  quadrop play --checkpoint night.json"
 )]
-#[command(mut_args(super::flags::show_bot))]
 pub(super) struct Args {
-    /// How many games [default: 1]
-    #[arg(long, value_name = "N", value_parser = count)]
-    games: Option<u64>,
-    /// Play only this game of the seed, counting from 0
-    #[arg(long, value_name = "K", value_parser = count, conflicts_with = "games")]
-    game: Option<u64>,
-    /// Stop each game after this many pieces; 0 lifts the cap [default: 1M]
-    #[arg(long, value_name = "N", value_parser = count)]
-    max_pieces: Option<u64>,
-    /// Stop after this long. For a single game it takes the place of the default cap
-    #[arg(long, value_name = "S", value_parser = positive)]
-    seconds: Option<f64>,
-    /// Record every move. Another run's recording there is kept under a new name
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
-    /// Save the run here as it goes, and resume from it if it exists. Alone, it resumes with the stored settings
-    #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
-    /// Draw the distributions of game length and stack height, as SVG
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -51,27 +26,19 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "json")]
     jsonl: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    batch: Flags<Batch>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { games, game, max_pieces, seconds, record, checkpoint, plot, json, jsonl, player } = self;
-        let settings = PlaySettings {
-            games,
-            game,
-            max_pieces,
-            seconds,
-            record,
-            checkpoint,
-            plot,
-            player: player.into(),
-        };
-        let Attempt { done: report, error } = settings.attempt(&console.control(), |game| {
+        let Self { json, jsonl, batch: Flags(batch) } = self;
+        let Attempt { done: report, error } = batch.start(None, &console.control(), &mut |game| {
             if jsonl { console.print_meanwhile(&game) } else { Ok(()) }
         })?;
         console.end_progress();
-        let has_news = error.is_none() || report.summary.losses + report.summary.capped > 0;
+        // A file that could not be saved takes nothing from what was played.
+        let has_news = matches!(error, None | Some(Error::Io { .. }))
+            || report.summary.losses + report.summary.capped > 0;
         let printed = match (has_news && !jsonl, json) {
             (false, _) => Ok(()),
             (true, true) => console.print_serialized(&report),
@@ -83,7 +50,7 @@ impl Args {
         if !report.finished {
             let cause =
                 if console.status() == Status::Interrupted { "interrupted" } else { "stopped on time" };
-            note(match settings.checkpoint {
+            note(match batch.checkpoint {
                 Some(_) => format!("{cause}; run the same command to resume"),
                 None => format!("{cause}; --checkpoint would let it resume"),
             });

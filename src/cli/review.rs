@@ -44,7 +44,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let review = self.html.iter().fold(Review::new(&self.file).worst(self.worst), Review::html);
-        let machine = MachineSettings { threads: self.threads, backend: None };
+        let machine = self.threads.into_iter().fold(MachineSettings::default(), MachineSettings::threads);
         let report = review.run_with(&machine.control(&console.control()))?;
         if self.json {
             console.print_serialized(&report)?;

@@ -1,17 +1,15 @@
 //! `quadrop versus`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use quadrop_base::error::Result;
-use quadrop_base::keywords::numbers::count;
 use quadrop_base::text::{grouped, printable, rounded};
-use quadrop_jobs::settings::{Side, VersusSettings};
-use quadrop_jobs::{MatchReport, Sprt};
+use quadrop_jobs::settings::Side;
+use quadrop_jobs::{Match, MatchReport};
 
 use super::Status;
 use super::console::Console;
-use super::flags::{PlayerFlags, show_bot};
+use super::flags::{Flags, hide};
 
 /// Play a match in which two players send each other garbage
 ///
@@ -19,38 +17,24 @@ use super::flags::{PlayerFlags, show_bot};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  quadrop versus attack patterns --games 20 --record match.rec\n  \
     quadrop versus attack bot=./my-bot --think 0.05\n  quadrop versus mine.txt attack --nodes 10k --sprt 0,50")]
-#[command(mut_args(show_bot), mut_arg("bot", |arg| arg.hide(true)))]
-#[command(mut_arg("pieces", |arg| arg.hide(true)), mut_arg("model", |arg| arg.hide(true)))]
+#[command(mut_args(hide(&["bot", "pieces", "model"])))]
 pub(super) struct Args {
     /// A model with any flags of its own after commas, as in attack,nodes=10k, or bot=COMMAND with any before it
     a: String,
     /// Its opponent, written in the same way
     b: String,
-    /// How many games [default: 100, or with --sprt at most 10k]
-    #[arg(long, value_name = "N", value_parser = count)]
-    games: Option<u64>,
-    /// A game is drawn once a side has placed this many pieces [default: 2000]
-    #[arg(long, value_name = "N", value_parser = count)]
-    max_pieces: Option<u64>,
-    /// Stop once a sequential test can tell which of these two is nearer A's lead in Elo [alone: -50,50]
-    #[arg(long, value_name = "LOW,HIGH", num_args = 0..=1, default_missing_value = "-50,50", value_parser = str::parse::<Sprt>)]
-    sprt: Option<Sprt>,
-    /// Record every game, for `replay`
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    games: Flags<Match>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Self { a, b, games, max_pieces, sprt, record, json, player } = self;
-        let settings = VersusSettings { games, max_pieces, sprt, record, player: player.into() };
+        let Self { a, b, json, games: Flags(games) } = self;
         let sides = [a, b];
-        let report = settings.run(&sides.clone().map(Side::Text), &console.control())?;
+        let report = games.run_sides(&sides.clone().map(Side::Text), &console.control())?;
         console.end_progress();
         if json { console.print_serialized(&report) } else { console.print(describe(&report, &sides)) }?;
         Ok(console.status())

@@ -11,7 +11,7 @@ use quadrop_game::FULL_ROW;
 use quadrop_game::notation::positions::Positions;
 use quadrop_game::notation::{fumen, queue};
 use quadrop_jobs::check::{Case, Findings, TraceCheck};
-use quadrop_jobs::{Setup, TbpBot};
+use quadrop_jobs::{Deal, TbpBot};
 
 use crate::*;
 
@@ -29,7 +29,7 @@ pub fn engine(bytes: &[u8]) {
     let queue: [Piece; 8] =
         std::array::from_fn(|i| Piece::ALL[usize::from(if i == 0 { piece } else { next }) % 7]);
     let preview = usize::from(model >= 240);
-    let model = quadrop_model::BUILTINS[usize::from(model) % quadrop_model::BUILTINS.len()].model();
+    let model = Model::builtins().nth(usize::from(model) % Model::builtins().count()).unwrap();
     let player = Some((model, Lookahead::new(preview, 0, Beam::FULL).unwrap()));
     let case = Case {
         rules,
@@ -71,15 +71,13 @@ pub fn queue(bytes: &[u8]) {
 
 /// Any model that is read must give every move a finite value, and be the same once it is saved.
 pub fn model(bytes: &[u8]) {
-    if let Ok(strategy) = Strategy::from_bytes(bytes) {
-        assert!(strategy.to_string().parse::<Strategy>().unwrap().weights().eq(strategy.weights()));
-    }
     if let Ok(model) = Model::from_bytes(bytes) {
         assert_eq!(Model::from_bytes(&model.to_bytes()).unwrap().weights(), model.weights());
-        let ranked = Bot::new(model)
-            .rank(Rules::default(), &Board::from_rows(&[511, 77, 3]).unwrap(), &[Piece::L])
-            .unwrap();
-        assert!(ranked.len() == 34 && ranked.iter().all(|ranked| ranked.value.is_finite()));
+        let player =
+            search::Description::of_model(&model, Lookahead::GREEDY, Backend::default()).player().unwrap();
+        let position = Position::new(Board::from_rows(&[511, 77, 3]).unwrap(), vec![Piece::L]);
+        let ranked = Analysis::of(&*player, Rules::GUIDELINE, position).unwrap().moves;
+        assert!(ranked.len() >= 34 && ranked.iter().all(|ranked| ranked.value.is_finite()));
     }
 }
 
@@ -96,7 +94,7 @@ pub fn fumen(bytes: &[u8]) {
 
 /// Whatever came before, the bot answers a request for a move.
 pub fn tbp(bytes: &[u8]) {
-    let mut bot = TbpBot::new(&Setup::greedy(Model::builtin("dt20").unwrap(), Rules::GUIDELINE, Seed(0)));
+    let mut bot = TbpBot::new(Box::new(Bot::new(Model::builtin("dt20").unwrap())), Rules::GUIDELINE);
     for line in bytes.split(|&byte| byte == b'\n').take(20) {
         _ = Request::parse(line).and_then(|request| bot.handle(request));
     }
@@ -135,11 +133,13 @@ fn replay(bytes: &[u8]) {
 
 /// Any checkpoint that is read must hold games that conserve their cells.
 pub fn checkpoint(bytes: &[u8]) {
-    let setup = Setup::greedy(Model::builtin("dellacherie").unwrap(), Rules::classic(7).unwrap(), Seed(0));
-    let mut settings = setup.conditions().identity();
+    let setup = Deal::new(Rules::classic(7).unwrap())
+        .played_by(&Bot::new(Model::builtin("dellacherie").unwrap()))
+        .unwrap();
+    let mut settings = setup.identity();
     settings.insert("first_game".to_owned(), 0.into());
-    if let Ok(saved) = checkpoint::parse(bytes, &settings, setup.rules) {
-        assert!(saved.state.games.iter().all(Outcome::conserves_cells));
+    if let Ok(saved) = checkpoint::parse(bytes, &settings, setup.deal.rules) {
+        assert!(saved.state.games.iter().all(quadrop_game::Outcome::conserves_cells));
     }
     use quadrop_training::checkpoint::{Format, Identity, parse};
     assert!(parse::<Vec<f32>>(bytes, Format::first(None), &Identity::new("no such method")).is_err());

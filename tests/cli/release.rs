@@ -18,7 +18,7 @@ fn command(pin: &Value) -> &str {
 }
 
 #[test]
-fn every_released_model_makes_the_moves_that_it_did() {
+fn models_whose_search_has_not_changed_make_the_moves_that_they_did() {
     let (desk, pins) = pins("moves.jsonl");
     for pin in &pins {
         assert_eq!(
@@ -29,7 +29,6 @@ fn every_released_model_makes_the_moves_that_it_did() {
     }
 }
 
-/// The release called `mlp-search` its `default`.
 #[test]
 fn every_released_workload_keeps_its_signature() {
     let signatures = [
@@ -38,7 +37,6 @@ fn every_released_workload_keeps_its_signature() {
         ("exact", "55be0abd"),
         ("java", "9aad6120"),
         ("mlp-greedy", "d85de7f8"),
-        ("mlp-search", "5bfb3fa1"),
     ];
     for (name, signature) in signatures {
         let result = Desk::new().json(&format!("bench --only {name} --repeat 1"));
@@ -69,10 +67,13 @@ fn every_released_json_field_is_still_there_with_its_type() {
 }
 
 #[test]
-fn games_that_the_release_stopped_resume_to_its_result() {
+fn games_that_the_release_stopped_resume_and_say_if_their_player_has_changed() {
     let (desk, pins) = pins("played.jsonl");
     for pin in &pins {
-        let result = desk.json(command(pin));
+        let output = desk.run(&format!("{} --json", command(pin)));
+        let says_so = String::from_utf8_lossy(&output.stderr).contains("go on with today's player");
+        assert_eq!(says_so, pin["has_changed"] == true, "{pin}");
+        let result = &json_lines(&String::from_utf8_lossy(&output.stdout))[0];
         for (field, value) in pin["result"].as_object().unwrap() {
             assert_eq!(&result[field], value, "{}: {field}", command(pin));
         }

@@ -1,5 +1,7 @@
 //! Games, pieces and bots.
 
+use quadrop::game::Key;
+use quadrop::model::Feature;
 use quadrop::*;
 
 fn bot(name: &str, lookahead: Lookahead) -> Bot {

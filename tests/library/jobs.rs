@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use quadrop::settings::{Keywords, PlaySettings};
+use quadrop::settings::{Keywords, Options};
 use quadrop::*;
 
 /// Hides a bot, so that a job must treat it as any other player.
@@ -142,19 +142,16 @@ fn every_built_in_model_is_saved_whole() {
 fn keywords_are_read_back_as_they_were_written_and_none_is_dropped() {
     let mut keywords = Keywords::default().with("games", "1k").with("seed", -1).with("beam", "6, 3");
     keywords.push("no-hold", Vec::new());
-    let settings = PlaySettings::from_keywords(keywords.clone()).unwrap();
-    assert_eq!((settings.games, settings.player.game.seed), (Some(1000), Some(Seed(u64::MAX))));
-    assert_eq!(PlaySettings::from_keywords(settings.keywords()).unwrap(), settings);
+    let settings = Batch::from_keywords(keywords.clone()).unwrap();
+    assert_eq!((settings.games, settings.settings.game.seed), (Some(1000), Some(Seed(u64::MAX))));
+    assert_eq!(Batch::from_keywords(settings.keywords()).unwrap().keywords(), settings.keywords());
     for (name, value, cause) in [
         ("hieght", "6", "there is no setting called `hieght` here"),
         ("games", "2", "`games` is given twice"),
-        ("no_tucks", "yes", "`no_tucks` is a switch, and takes no value"),
+        ("no_tucks", "yes", "`no_tucks`: it is a switch, and takes no value"),
         ("search", "best", "`search`: `best` is not one of expectimax, mcts"),
     ] {
-        assert_eq!(
-            PlaySettings::from_keywords(keywords.clone().with(name, value)).unwrap_err().to_string(),
-            cause
-        );
+        assert_eq!(Batch::from_keywords(keywords.clone().with(name, value)).unwrap_err().to_string(), cause);
     }
 }
 

@@ -1,8 +1,7 @@
 //! How a player that is not a model is measured.
 
-use quadrop::{
-    AnyPlayer, Bot, Comparison, Control, Estimator, Model, Placement, Player, Rules, Survival, Turn,
-};
+use quadrop::estimate::Survival;
+use quadrop::{AnyPlayer, Bot, Comparison, Control, Estimator, Model, Placement, Player, Rules, Turn};
 
 #[derive(Clone)]
 struct Lowest;
@@ -23,7 +22,8 @@ fn short_games_are_played_out_in_a_budget_of_time_unless_an_ensemble_is_asked_fo
 
 #[test]
 fn short_games_are_played_out_beside_a_model_that_is_estimated() {
-    let players = [AnyPlayer::new(Lowest), AnyPlayer::new(Bot::new(Model::builtin("dt20").unwrap()))];
+    let players: [Box<dyn AnyPlayer>; 2] =
+        [Box::new(Lowest), Box::new(Bot::new(Model::builtin("dt20").unwrap()))];
     let verdict =
         Comparison::new(Rules::classic(20).unwrap()).steps(2).run_all(&players, &Control::new()).unwrap();
     assert!(
@@ -44,7 +44,8 @@ fn a_player_too_slow_to_lose_is_not_ranked_first() {
         }
     }
     let lee = Bot::new(Model::builtin("lee").unwrap()).lookahead(quadrop::Lookahead::GREEDY);
-    let (players, one_thread) = ([AnyPlayer::new(Slow), AnyPlayer::new(lee)], Control::new().threads(1));
+    let (players, one_thread): ([Box<dyn AnyPlayer>; 2], _) =
+        ([Box::new(Slow), Box::new(lee)], Control::new().threads(1));
     let verdict = Comparison::new(Rules::default()).seconds(1.0).run_all(&players, &one_thread).unwrap();
     assert_eq!(verdict.ranking, [1, 0]);
 }

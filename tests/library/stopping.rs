@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use quadrop::control::{Cluster, run_job};
 use quadrop::learn::{CrossEntropy, Genetic, Method, NetKind, Trainer};
-use quadrop::{
-    Batch, Bot, Cluster, Control, Error, Limit, Model, Placement, Player, Result, Rules, Stop, Turn, run_job,
-};
+use quadrop::{Batch, Bot, Control, Error, Limit, Model, Placement, Player, Result, Rules, Stop, Turn};
 
 /// Requests a stop during its 37th move, when a batch is taking many moves at a time.
 #[derive(Clone)]

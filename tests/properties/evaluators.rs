@@ -1,9 +1,10 @@
 //! A user's evaluator gets the same search as a built-in model.
 
 use quadrop_engine::Game;
-use quadrop_engine::eval::{Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective};
+use quadrop_engine::eval::{Afterstates, Evaluate, ModelEvaluator};
 use quadrop_engine::search::Bot;
 use quadrop_game::{Clear, Limit, Placement, Supply};
+use quadrop_model::Output;
 
 use super::*;
 
@@ -20,8 +21,8 @@ impl Evaluate for Disguised {
         self.0.reward(placement, clear)
     }
 
-    fn objective(&self) -> Objective {
-        self.0.objective()
+    fn output(&self) -> Output {
+        self.0.output()
     }
 }
 
@@ -51,7 +52,6 @@ fn lookahead() -> impl Strategy<Value = Lookahead> {
 proptest! {
     #![proptest_config(config(100))]
 
-    /// `mlp` is cut short in disguise and not otherwise, so this also shows that cuts are exact under any beam.
     #[test]
     fn a_model_in_disguise_finds_the_same_move_and_score(case in case(prop_oneof![3 => rules(4..=24), 1 => guideline()]), lookahead in lookahead(), is_risk: bool) {
         // Whole weights add exactly, and the largest makes a loss cost the same as it does a user's evaluator.
@@ -61,7 +61,7 @@ proptest! {
         let supply = Supply { held: case.held, ..Supply::plain(&case.queue[..=lookahead.preview()]) };
         let (columns, mut built_in) = (Columns::of(&case.board), Bot::new(model.clone()).lookahead(lookahead));
         let ours = built_in.best(case.rules, &columns, supply).map(|best| (best.placement, built_in.value(best.score).max(-1e14)));
-        let theirs = Bot::new(Disguised(model.into_evaluator())).lookahead(lookahead).best(case.rules, &columns, supply);
+        let theirs = Bot::new(Disguised(ModelEvaluator::of(&model)?)).lookahead(lookahead).best(case.rules, &columns, supply);
         prop_assert_eq!(ours, theirs.map(|best| (best.placement, best.score.max(-1e14))));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use quadrop_engine::eval::{ModelEvaluator, Objective, Scorer, Shortlist};
+use quadrop_engine::eval::{ModelEvaluator, Scorer, Shortlist};
 use quadrop_engine::search::Bot;
 use quadrop_game::{Hand, Supply};
-use quadrop_model::{Family, FixedLayer, PatternNet};
+use quadrop_model::{Family, FixedLayer, Output, PatternNet};
 use quadrop_reference::Judge;
 
 use super::*;
@@ -56,10 +56,9 @@ proptest! {
         let grid = Grid::from_masks(case.board.rows(), case.rules.capacity());
         let (judge, moves) = (Judge::new(model, case.rules, &grid), reference::moves_with_hold(case.rules, &grid, piece, None));
         let on = |backend| {
-            let mut scorer = Scorer::new(ModelEvaluator::new(model, backend));
+            let mut scorer = Scorer::of_model(ModelEvaluator::new(model, backend));
             scorer.start(case.rules, &columns);
-            scorer.narrow_to(Some(Shortlist { slack, fewest }));
-            scorer.score_all(&columns, piece.into());
+            scorer.score(&columns, piece.into(), Some(Shortlist { slack, fewest }));
             scorer.last_scored(piece).collect::<Vec<_>>()
         };
         let lists: Vec<_> = Backend::available().into_iter().map(on).collect();
@@ -91,7 +90,7 @@ fn cuts_save_most_of_an_exact_search_and_change_no_bit_of_it() {
     let (rules, random) = (Rules::classic(10).unwrap(), &mut Random::new(Seed::for_tests(), 0));
     let mut bot = Bot::new(MODELS[0].clone()).lookahead(Lookahead::new(1, 1, Beam::FULL).unwrap());
     let (mut uncut, mut board) =
-        (Scorer::new(ModelEvaluator::new(&MODELS[0], Backend::default())), Columns::default());
+        (Scorer::of_model(ModelEvaluator::new(&MODELS[0], Backend::default())), Columns::default());
     let pieces: Vec<_> = (0..31).map(|_| Piece::ALL[random.below(7)]).collect();
     for queue in pieces.windows(2) {
         uncut.start(rules, &board);
@@ -104,7 +103,7 @@ fn cuts_save_most_of_an_exact_search_and_change_no_bit_of_it() {
                 leaf.place(second);
                 paths.push(quadrop_engine::eval::Scored {
                     placement: first,
-                    score: Objective::Risk.average(&uncut.best_of_each(&leaf)),
+                    score: Output::LogRisk.average(&uncut.best_of_each(&leaf, None)),
                 });
             }
         }

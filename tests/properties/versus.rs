@@ -61,7 +61,7 @@ proptest! {
             let (mut counter, queue) = (counter.clone().backend(backend), [piece]);
             let turn = state.turn(&queue).unwrap();
             prop_assert_eq!(counter.plan(&turn).nodes as usize, expected.len());
-            let firsts = counter.plan_each(&turn).into_iter().map(|plan| plan.moves[0]);
+            let firsts = Vec::from_iter(turn.placements().map(|first| counter.plan_from(&turn, first).moves[0])).into_iter();
             let mut found: Vec<_> = firsts.map(|one| (cells(one.placement), one.lock.attack, one.value as u32)).collect();
             found.sort_unstable();
             prop_assert_eq!(&found, &expected, "{}", backend);

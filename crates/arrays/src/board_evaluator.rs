@@ -5,16 +5,16 @@
 //! notes what the next one asks for, and gets zeros for the rest. One call then answers that whole ply, for all the
 //! searches that are rehearsed together. The real search finds its scores waiting, and asks for any that are not.
 
-use std::any::Any;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use quadrop_base::error::{Error, Result, ensure, quote};
-use quadrop_engine::eval::{Afterstates, Evaluate, Objective};
+use quadrop_engine::eval::{Afterstates, Evaluate};
 use quadrop_engine::search::{Bot, Lookahead};
-use quadrop_engine::{BareTurn, Player, Sealed};
+use quadrop_engine::{BareTurn, Description, Effort, Player, RankedMove};
 use quadrop_game::{Board, Clear, Placement, Turn, WIDTH};
+use quadrop_model::Output;
 
 use super::boards::push_board;
 use super::labeller::NARROW;
@@ -44,7 +44,7 @@ type Function = dyn Fn(Vec<u8>, usize) -> Result<Vec<f64>> + Send + Sync;
 pub struct BoardEvaluator {
     name: String,
     function: Arc<Function>,
-    objective: Objective,
+    output: Output,
     rewards: [f64; 5],
 }
 
@@ -55,13 +55,13 @@ impl BoardEvaluator {
         function: impl Fn(Vec<u8>, usize) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
         let (name, function) = (name.to_owned(), Arc::new(function));
-        Self { name, function, objective: Objective::Value, rewards: [0.0; 5] }
+        Self { name, function, output: Output::Value, rewards: [0.0; 5] }
     }
 
     /// What the scores mean.
     #[must_use]
-    pub fn objective(self, objective: Objective) -> Self {
-        Self { objective, ..self }
+    pub fn output(self, output: Output) -> Self {
+        Self { output, ..self }
     }
 
     /// What a move adds to its path for a single, a double, a triple and a tetris.
@@ -170,8 +170,8 @@ impl Evaluate for Leaves {
         self.evaluator.rewards[clear.lines as usize]
     }
 
-    fn objective(&self) -> Objective {
-        self.evaluator.objective
+    fn output(&self) -> Output {
+        self.evaluator.output
     }
 }
 
@@ -179,9 +179,9 @@ impl Evaluate for Leaves {
 pub(crate) struct EvaluatorBot {
     leaves: Leaves,
     lookahead: Lookahead,
-    bot: Bot<Leaves>,
+    bot: Bot,
     /// A second bot rehearses, so that the first counts only real work.
-    understudy: Bot<Leaves>,
+    understudy: Bot,
     failure: Option<Error>,
 }
 
@@ -196,7 +196,7 @@ impl EvaluatorBot {
     pub(crate) fn search_all<T>(
         &mut self,
         count: usize,
-        search: impl Fn(&mut Bot<Leaves>, usize) -> T,
+        search: impl Fn(&mut Bot, usize) -> T,
     ) -> Result<Vec<T>> {
         // A tree search has no plies to wait for, and a wide one would need too much memory.
         let lookahead = self.lookahead;
@@ -218,7 +218,7 @@ impl EvaluatorBot {
         std::mem::take(&mut *self.leaves.memo()).failure.map_or(Ok(results), Err)
     }
 
-    fn search_once<T>(&mut self, search: impl Fn(&mut Bot<Leaves>) -> Option<T>) -> Option<T> {
+    fn search_once<T>(&mut self, search: impl Fn(&mut Bot) -> Option<T>) -> Option<T> {
         self.search_all(1, |bot, _| search(bot)).map_err(|error| self.failure = Some(error)).ok()?.pop()?
     }
 }
@@ -246,12 +246,18 @@ impl Player for EvaluatorBot {
         self.failure.take()
     }
 
-    fn profile(&self, sealed: Sealed) -> Option<Box<dyn Any>> {
-        self.bot.profile(sealed)
+    fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
+        self.search_all(1, |bot, _| bot.rank_turn(turn))?.remove(0)
     }
 
-    fn effort(&self, sealed: Sealed) -> [u64; 2] {
-        self.bot.effort(sealed)
+    fn describe(&self) -> Description {
+        let mut description = self.bot.describe();
+        description.name.clone_from(&self.leaves.evaluator.name);
+        description
+    }
+
+    fn effort(&self) -> Effort {
+        self.bot.effort()
     }
 
     fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {

@@ -87,7 +87,8 @@ impl Reader {
 /// The legal placements of a piece, and for each in turn the board that it leaves and its features.
 ///
 /// ```
-/// use quadrop::{Board, Feature, Rules, arrays};
+/// use quadrop::model::Feature;
+/// use quadrop::{Board, Rules, arrays};
 ///
 /// let drops = arrays::drops(Rules::classic(8)?, &Board::default(), "O", &[Feature::HOLES])?;
 /// assert_eq!((drops.placements.len(), drops.boards.len(), drops.features.len()), (9, 9 * 80, 9));

@@ -3,11 +3,10 @@
 use std::sync::Mutex;
 
 use quadrop_base::error::{Place, Result, ensure, invalid};
-use quadrop_engine::Player;
-use quadrop_engine::eval::{Evaluate, MOST_DROPS};
+use quadrop_engine::eval::MOST_DROPS;
 use quadrop_engine::search::{Bot, Lookahead};
+use quadrop_engine::{AnyPlayer, Player};
 use quadrop_game::{Bag, Board, MAX_PREVIEW, Piece, Randomizer, Rules, Supply, Turn, WIDTH};
-use quadrop_jobs::AnyPlayer;
 use quadrop_model::Model;
 use quadrop_run::Control;
 use quadrop_simd::Backend;
@@ -78,10 +77,10 @@ impl Labeller {
     }
 
     /// The same search as a player, for any job and any rules.
-    pub fn player(&self) -> AnyPlayer {
+    pub fn player(&self) -> Box<dyn AnyPlayer> {
         match &self.evaluator {
-            Some(evaluator) => AnyPlayer::new(EvaluatorBot::new(evaluator, self.lookahead)),
-            None => AnyPlayer::new(Bot::build(&self.model, self.lookahead, self.backend)),
+            Some(evaluator) => Box::new(EvaluatorBot::new(evaluator, self.lookahead)),
+            None => Box::new(Bot::build(&self.model, self.lookahead, self.backend)),
         }
     }
 
@@ -201,7 +200,7 @@ struct Boards<'a> {
 
 impl Boards<'_> {
     #[inline(always)]
-    fn label<L: Label>(&self, bot: &mut Bot<impl Evaluate>, number: usize) -> Result<L> {
+    fn label<L: Label>(&self, bot: &mut Bot, number: usize) -> Result<L> {
         let (size, mut queue) = (self.rules.height() * WIDTH, [Piece::I; MAX_PREVIEW + 1]);
         let columns = columns_of(&self.cells[number * size..][..size]).at(format_args!("board {number}"))?;
         for (piece, &code) in queue.iter_mut().zip(&self.queues[number * self.pieces..][..self.pieces]) {
@@ -225,7 +224,7 @@ trait Label: Copy + Send {
     /// The most searches that it takes.
     fn searches(lookahead: Lookahead) -> f64;
 
-    fn of(bot: &mut Bot<impl Evaluate>, turn: &Turn, control: &Control) -> Self;
+    fn of(bot: &mut Bot, turn: &Turn, control: &Control) -> Self;
 }
 
 impl Label for i64 {
@@ -236,7 +235,7 @@ impl Label for i64 {
     }
 
     #[inline(always)]
-    fn of(bot: &mut Bot<impl Evaluate>, turn: &Turn, _: &Control) -> Self {
+    fn of(bot: &mut Bot, turn: &Turn, _: &Control) -> Self {
         bot.choose(turn).map_or(Self::OVER, |placement| action_of(placement) as Self)
     }
 }
@@ -248,9 +247,9 @@ impl Label for [f64; ACTIONS] {
         if lookahead.is_greedy() { 1.0 } else { MOST_DROPS as f64 }
     }
 
-    fn of(bot: &mut Bot<impl Evaluate>, turn: &Turn, control: &Control) -> Self {
+    fn of(bot: &mut Bot, turn: &Turn, control: &Control) -> Self {
         let mut values = Self::OVER;
-        bot.value_each(turn.rules, turn.columns, turn.supply, |placement, value| {
+        bot.value_each(turn, &mut |placement, value| {
             values[action_of(placement)] = value;
             !control.is_stopped()
         });

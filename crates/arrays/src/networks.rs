@@ -51,7 +51,9 @@ pub fn read(model: &Model) -> Result<Parts> {
                 [vec![(table.collect(), Vec::new())], from_layers(net.head_in_floats().into())].concat();
             (Output::LogRisk, Some(net.view), layers)
         }
-        Weights::Cnn(_) => return Err(invalid!("{} is a CNN, which does not convert", quote(name))),
+        Weights::Cnn(_) | Weights::Terms(_) => {
+            return Err(invalid!("{} is a CNN, which does not convert", quote(name)));
+        }
     };
     let output = OUTPUTS.iter().find(|known| known.1 == output);
     let output = output

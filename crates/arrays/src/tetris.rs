@@ -86,7 +86,8 @@ pub struct TetrisStart {
 ///
 /// ```
 /// use quadrop::arrays::TetrisEnvironment;
-/// use quadrop::{Feature, Rules};
+/// use quadrop::model::Feature;
+/// use quadrop::Rules;
 ///
 /// let tetris = TetrisEnvironment::new(Rules::classic(10)?).features(&[Feature::LINES_CLEARED]);
 /// assert_eq!(tetris.bounds(), [[0.0, 4.0]]);

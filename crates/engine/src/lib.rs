@@ -3,10 +3,14 @@
 //! It needs no file, thread, clock or process, unless a caller asks for one.
 
 pub mod attack;
+mod description;
 pub mod eval;
 mod play;
 mod player;
+mod ranked;
 pub mod search;
 
+pub use description::Description;
 pub use play::Game;
-pub use player::{BareTurn, Player, Sealed};
+pub use player::{AnyPlayer, BareTurn, Effort, Player, Sealed, Suggestion};
+pub use ranked::RankedMove;

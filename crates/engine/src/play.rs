@@ -82,16 +82,37 @@ impl Game {
     /// Places one piece, unless the game is lost or has reached `limit`.
     #[inline(always)]
     pub fn step(&mut self, player: &mut (impl Player + ?Sized), limit: Limit) -> Option<Placement> {
-        let turn = self.turn(player.preview(), limit)?;
+        let (preview, is_trusted) = (player.preview(), player.is_trusted(Sealed));
+        self.ask(player, (preview, is_trusted), limit)
+    }
+
+    /// Plays on for as long as `on_move` returns true. It is the loop of every job, compiled once and here.
+    #[doc(hidden)]
+    pub fn play_while(
+        &mut self,
+        player: &mut dyn Player,
+        limit: Limit,
+        on_move: &mut dyn FnMut(&Self, Placement) -> bool,
+    ) {
+        let habits = (player.preview(), player.is_trusted(Sealed));
+        while self.ask(player, habits, limit).is_some_and(|placement| on_move(self, placement)) {}
+    }
+
+    #[inline(always)]
+    fn ask(
+        &mut self,
+        player: &mut (impl Player + ?Sized),
+        (preview, is_trusted): (usize, bool),
+        limit: Limit,
+    ) -> Option<Placement> {
+        let turn = self.turn(preview, limit)?;
         let mut choice = player.choose(&turn);
-        if cfg!(debug_assertions) || !player.is_trusted(Sealed) {
+        if cfg!(debug_assertions) || !is_trusted {
             choice = choice.filter(|&choice| turn.allows(choice));
         }
         match choice {
             Some(placement) => self.place(placement),
-            None if !player.is_trusted(Sealed) && turn.placements().next().is_some() => {
-                self.outcome.end = End::Forfeit;
-            }
+            None if !is_trusted && turn.placements().next().is_some() => self.outcome.end = End::Forfeit,
             None => self.outcome.end = self.rules.end_without_move(),
         }
         choice

@@ -1,11 +1,11 @@
 //! The interface of whoever plays.
 
-use std::any::Any;
+use dyn_clone::DynClone;
+use quadrop_base::{Error, Result};
+use quadrop_game::{Columns, Placement, Rules, State, Streak, Supply, Turn};
 
-use quadrop_base::error::Error;
-use quadrop_game::{Columns, Placement, Rules, Streak, Supply, Turn};
-
-/// Anything that chooses moves.
+use crate::{Description, RankedMove};
+/// Anything that chooses moves. Only [`Self::choose`] must be written, and every job then takes the player.
 ///
 /// ```
 /// use quadrop::{End, Game, Limit, Placement, Player, Rules, Seed, Turn};
@@ -42,23 +42,59 @@ pub trait Player {
         None
     }
 
-    /// Whether the player's moves need no second look. Only this crate can say so.
+    /// Every legal move, best first. A player that has no values puts its own choice first.
+    fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
+        let choice = self.choose(turn);
+        self.failure().map_or_else(|| Ok(RankedMove::in_order(turn, choice.as_slice())), Err)
+    }
+
+    /// The legal move `first`, and those that the player would make after it with the rest of the known pieces.
+    fn line(&mut self, turn: &Turn, first: Placement) -> Vec<Placement> {
+        let (mut state, mut streak) = (State { board: *turn.columns, held: turn.held() }, turn.streak);
+        let (Supply { queue, bag, .. }, mut line) = (turn.supply.with_preview(self.preview()), vec![first]);
+        for next in 1..queue.len() {
+            if turn.rules.steers() {
+                streak.lock(turn.rules, &state.board, line[next - 1]);
+            }
+            state.apply(queue[next - 1], line[next - 1]);
+            let supply = Supply { queue: &queue[next..], held: state.held, bag };
+            match self.choose_scored(BareTurn { rules: turn.rules, columns: &state.board, supply, streak }) {
+                Some((choice, _)) if !turn.rules.is_topped_out(&state.board) => line.push(choice),
+                _ => break,
+            }
+        }
+        line
+    }
+
+    /// Thinks about a turn that it will be asked to [suggest](Self::suggest) moves for, until `is_interrupted`.
+    fn ponder(&mut self, turn: &Turn, is_interrupted: &dyn Fn() -> bool) {
+        _ = (turn, is_interrupted);
+    }
+
+    /// The moves that it would make, for a front end that waits. It should answer soon once it `is_late`.
+    fn suggest(&mut self, turn: &Turn, is_late: &dyn Fn() -> bool) -> Result<Suggestion> {
+        _ = is_late;
+        Ok(Suggestion::of(self.rank_turn(turn)?.iter().map(|ranked| ranked.placement)))
+    }
+
+    /// Nobody wants its next move for now, so any thinking in the background may stop.
+    fn rest(&mut self) {}
+
+    /// What results and files say about the player.
+    fn describe(&self) -> Description {
+        Description::new(self.name().as_deref().unwrap_or(type_name::<Self>()), self.preview())
+    }
+
+    /// The work that it has done so far.
+    fn effort(&self) -> Effort {
+        Effort::default()
+    }
+
+    /// Whether the player's moves need no second look. Only a built-in player can say so.
     #[doc(hidden)]
     #[inline(always)]
     fn is_trusted(&self, _: Sealed) -> bool {
         false
-    }
-
-    /// A bot's `search::Profile`, which this folder cannot name.
-    #[doc(hidden)]
-    fn profile(&self, _: Sealed) -> Option<Box<dyn Any>> {
-        None
-    }
-
-    /// The placements that a bot has scored, and the moves on which it has averaged over an unknown piece.
-    #[doc(hidden)]
-    fn effort(&self, _: Sealed) -> [u64; 2] {
-        [0, 0]
     }
 
     /// A legal move and its score, which is 0 from any player but a bot.
@@ -73,7 +109,63 @@ pub trait Player {
     }
 }
 
-/// A turn without its board in rows, which a bot has no use for. Other crates cannot name this type.
+/// A player that a job can copy for each of its threads. Any `&player` that is `Clone + Send` is a `&dyn AnyPlayer`,
+/// and a `Box<dyn AnyPlayer>` holds a player of any kind.
+pub trait AnyPlayer: Player + DynClone + Send {}
+
+impl<P: Player + Clone + Send> AnyPlayer for P {}
+
+dyn_clone::clone_trait_object!(AnyPlayer);
+
+impl dyn AnyPlayer + '_ {
+    /// A copy of the player.
+    pub fn boxed(&self) -> Box<Self> {
+        dyn_clone::clone_box(self)
+    }
+}
+
+impl std::fmt::Debug for dyn AnyPlayer + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.describe().name.fmt(f)
+    }
+}
+
+/// The work that a player has done. One that does not count it has done none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effort {
+    /// The placements that it has scored.
+    pub evaluations: u64,
+    /// The moves on which it has averaged over an unknown piece.
+    pub chance_moves: u64,
+}
+
+/// What a player tells a front end.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// Legal moves, best first.
+    pub moves: Vec<Placement>,
+    /// How many pieces it looked at.
+    pub depth: usize,
+    /// A few words for a spectator.
+    pub remark: Option<String>,
+}
+
+impl Suggestion {
+    /// These moves, best first, from a look at the current piece.
+    pub fn of(moves: impl IntoIterator<Item = Placement>) -> Self {
+        Self { moves: moves.into_iter().collect(), depth: 1, remark: None }
+    }
+}
+
+/// The name of a type, less its path and its parameters.
+pub(crate) fn type_name<T: ?Sized>() -> &'static str {
+    let path = std::any::type_name::<T>().split('<').next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+/// A turn without its board in rows, which a bot has no use for. Users cannot name this type.
 #[derive(Clone, Copy, Debug)]
 pub struct BareTurn<'a> {
     pub rules: Rules,
@@ -82,45 +174,38 @@ pub struct BareTurn<'a> {
     pub streak: Streak,
 }
 
-macro_rules! forward_player {
-    ($($pointer:ty),*) => {$(
-        impl<P: Player + ?Sized> Player for $pointer {
-            fn preview(&self) -> usize {
-                (**self).preview()
+/// Makes a pointer to a player a player, given the signature of each method.
+macro_rules! forward {
+    (for $pointer:ty: $(fn $name:ident($(&$self:ident)? $([$mut_self:ident])? $(, $argument:ident: $type:ty)*) $(-> $result:ty)?;)*) => {
+        impl<P: Player + ?Sized> Player for $pointer {$(
+            fn $name($(&$self)? $(&mut $mut_self)? $(, $argument: $type)*) $(-> $result)? {
+                (**$($self)? $($mut_self)?).$name($($argument),*)
             }
-
-            fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-                (**self).choose(turn)
-            }
-
-            fn name(&self) -> Option<String> {
-                (**self).name()
-            }
-
-            fn failure(&mut self) -> Option<Error> {
-                (**self).failure()
-            }
-
-            fn is_trusted(&self, sealed: Sealed) -> bool {
-                (**self).is_trusted(sealed)
-            }
-
-            fn profile(&self, sealed: Sealed) -> Option<Box<dyn Any>> {
-                (**self).profile(sealed)
-            }
-
-            fn effort(&self, sealed: Sealed) -> [u64; 2] {
-                (**self).effort(sealed)
-            }
-
-            fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {
-                (**self).choose_scored(turn)
-            }
-        }
-    )*};
+        )*}
+    };
+    ($($methods:tt)*) => {
+        forward! { for &mut P: $($methods)* }
+        forward! { for Box<P>: $($methods)* }
+    };
 }
-forward_player!(&mut P, Box<P>);
 
-/// Other crates cannot name this type.
+// `[self]` is `&mut self`.
+forward! {
+    fn preview(&self) -> usize;
+    fn choose([self], turn: &Turn) -> Option<Placement>;
+    fn name(&self) -> Option<String>;
+    fn failure([self]) -> Option<Error>;
+    fn rank_turn([self], turn: &Turn) -> Result<Vec<RankedMove>>;
+    fn line([self], turn: &Turn, first: Placement) -> Vec<Placement>;
+    fn ponder([self], turn: &Turn, is_interrupted: &dyn Fn() -> bool);
+    fn suggest([self], turn: &Turn, is_late: &dyn Fn() -> bool) -> Result<Suggestion>;
+    fn rest([self]);
+    fn describe(&self) -> Description;
+    fn effort(&self) -> Effort;
+    fn is_trusted(&self, sealed: Sealed) -> bool;
+    fn choose_scored([self], turn: BareTurn) -> Option<(Placement, f64)>;
+}
+
+/// Users cannot name this type.
 #[derive(Clone, Copy, Debug)]
 pub struct Sealed;

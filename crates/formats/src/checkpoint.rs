@@ -104,6 +104,9 @@ pub struct Run {
     pub record: Option<Text>,
     /// `None` if the run did not start from settings.
     pub player: Option<Words>,
+    /// The revision of the player's moves.
+    #[serde(default)]
+    pub revision: u32,
     /// Where the checkpoint was.
     pub folder: Text,
 }

@@ -15,7 +15,8 @@ const MAX_LETTERS: usize = 100;
 /// The odds of independent pieces, written as their letters with repeats. `sz` is SZ-Tetris.
 ///
 /// ```
-/// use quadrop::{Mix, Piece};
+/// use quadrop::game::Mix;
+/// use quadrop::Piece;
 ///
 /// let mix: Mix = "SSZZI".parse()?;
 /// assert_eq!((mix.chance(Piece::S), mix.chance(Piece::T)), (0.4, 0.0));

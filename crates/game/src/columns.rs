@@ -15,7 +15,8 @@ pub struct Columns(pub [u32; WIDTH]);
 /// What a placement cleared.
 ///
 /// ```
-/// use quadrop::{Afterstates, Board, Bot, Clear, Evaluate, Lookahead, Piece, Placement, Rules};
+/// use quadrop::game::Clear;
+/// use quadrop::{Afterstates, Board, Bot, Evaluate, Lookahead, Piece, Placement, Rules};
 ///
 /// /// Counts the lines of every move on a path.
 /// #[derive(Clone)]

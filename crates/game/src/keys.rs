@@ -9,7 +9,8 @@ use super::{Board, Columns, Piece, Placement, Pose, Spin};
 /// A key press.
 ///
 /// ```
-/// use quadrop::{Board, Key, Piece, Rules};
+/// use quadrop::game::Key;
+/// use quadrop::{Board, Piece, Rules};
 ///
 /// let (rules, board) = (Rules::GUIDELINE, Board::default());
 /// let placement = rules.placements(&board, Piece::O).find(|placement| placement.x() == 2).unwrap();

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use quadrop_base::keywords::Word;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -159,5 +160,18 @@ impl Outcome {
     #[doc(hidden)]
     pub fn conserves_cells(&self) -> bool {
         4 * u128::from(self.pieces) == 10 * u128::from(self.lines) + u128::from(self.board.cell_count())
+    }
+}
+
+/// As a setting it is a count of pieces, where 0 is no limit.
+impl Word for Limit {
+    const NAME: &'static str = "N";
+
+    fn parse(text: &str) -> quadrop_base::Result<Self> {
+        u64::parse(text).map(|pieces| if pieces == 0 { Self::NONE } else { Self::pieces(pieces) })
+    }
+
+    fn word(&self) -> std::ffi::OsString {
+        if *self == Self::NONE { 0 } else { self.pieces }.word()
     }
 }

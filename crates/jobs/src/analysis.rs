@@ -2,20 +2,18 @@
 
 use quadrop_base::error::{Result, Setting, ensure, invalid, quote};
 use quadrop_base::text::joined;
-use quadrop_engine::attack::Attacker;
 use quadrop_engine::eval::{Evaluate, JavaExact};
-use quadrop_engine::search::{Beam, Bot, Lookahead, RankedMove};
+use quadrop_engine::{AnyPlayer, Player, RankedMove};
 use quadrop_game::notation::positions::Position;
 use quadrop_game::notation::{fumen, queue};
 use quadrop_game::{
-    Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Spin, State, Supply, Turn,
+    Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Spin, Streak, Supply, Turn,
     fill_hold,
 };
 use quadrop_model::Feature;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::advisor::rank_attacks;
 use super::{Conditions, Deal};
 
 /// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
@@ -38,8 +36,10 @@ pub struct Analysis {
     pub moves: Vec<RankedMove>,
     /// The best move, and those that the search expects after it for the rest of the known pieces.
     pub line: Vec<Placement>,
-    /// For an attacker, what each move of the line clears and sends.
+    /// Under guideline rules, what each move of the line clears and sends.
     pub locks: Vec<LockResult>,
+    /// Under guideline rules, the attack of each of the moves, and the streak after it.
+    pub attacks: Vec<(u32, Streak)>,
     /// The key path of each move.
     #[doc(hidden)]
     pub routes: Vec<Route>,
@@ -76,8 +76,7 @@ pub struct Rating {
 /// A position that is known to be sound, and how to search it.
 pub struct Question {
     position: Position,
-    conditions: Conditions,
-    lookahead: Lookahead,
+    pub conditions: Conditions,
     /// The pieces that the search uses, and what can follow them.
     queue: Vec<Piece>,
     held: Option<Piece>,
@@ -87,8 +86,8 @@ pub struct Question {
 
 impl Question {
     /// A preview that the queue lacks counts as unknown pieces.
-    pub(crate) fn new(conditions: Conditions, mut position: Position) -> Result<Self> {
-        let (Deal { rules, randomizer, .. }, lookahead) = (&conditions.deal, conditions.player.lookahead);
+    pub(crate) fn new(mut conditions: Conditions, mut position: Position) -> Result<Self> {
+        let (Deal { rules, randomizer, .. }, player) = (&conditions.deal, &mut conditions.player);
         ensure!(!position.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(&position.board)?;
         position.held = position.held.filter(|_| rules.has_hold());
@@ -97,16 +96,10 @@ impl Question {
         if rules.has_hold() {
             fill_hold(&mut queue, &mut held);
         }
-        let lookahead = lookahead.unwrap_or(Lookahead::GREEDY).for_queue(queue.len())?.check_for(*rules)?;
-        // An attacker has no lookahead, and takes what it can use.
-        let preview = conditions.player.lookahead.map_or(queue.len(), |_| lookahead.preview());
-        let Supply { queue, bag, .. } = Supply { queue: &queue, held, bag }.with_preview(preview);
-        Ok(Self { position, conditions, lookahead, queue: queue.to_vec(), held, bag, rated: None })
-    }
-
-    /// Drops the beam, unless the search would then be too large.
-    pub(crate) fn search_exactly(&mut self) {
-        self.lookahead = self.lookahead.with_beam(Beam::FULL).unwrap_or(self.lookahead);
+        player.lookahead = player.lookahead.map(|lookahead| lookahead.for_queue(queue.len())).transpose()?;
+        player.preview = player.sight.min(queue.len() - 1);
+        player.check_for(*rules)?;
+        Ok(Self { position, conditions, queue, held, bag, rated: None })
     }
 
     /// Asks too about the legal move onto some cells, or with no text the one that a fumen shows.
@@ -141,77 +134,49 @@ impl Question {
         Supply { queue: &self.queue, held: self.held, bag: self.bag }
     }
 
-    pub(crate) fn answer<E: Evaluate>(&self, bot: &Bot<E>) -> Result<Analysis> {
-        let (rules, board, mut conditions) =
-            (self.conditions.deal.rules, &self.position.board, self.conditions.clone());
-        (conditions.player.lookahead, conditions.player.preview) =
-            (Some(self.lookahead), self.lookahead.preview());
-        let moves =
-            bot.clone().lookahead(self.lookahead).rank_as(self.lookahead, rules, board, self.supply())?;
-        let route = |ranked: &RankedMove| {
-            rules
-                .route(board, ranked.placement)
-                .expect("a legal move has a route")
-                .with_current(self.queue[0])
-        };
-        let line = moves.first().map_or(Vec::new(), |best| self.line_from(best.placement, bot));
-        let routes = moves.iter().map(route).collect();
-        let (position, locks) = (self.position.clone(), Vec::new());
-        Ok(Analysis { position, moves, line, locks, routes, rated: self.rated, conditions })
-    }
-
-    pub(crate) fn answer_attack(&self, attacker: &Attacker) -> Result<Analysis> {
+    pub(crate) fn answer(&self, player: &mut dyn Player) -> Result<Analysis> {
         let Self { position, conditions, rated, .. } = self;
-        let (rules, board, columns) = (conditions.deal.rules, &position.board, &Columns::of(&position.board));
-        rules.require_guideline("attack")?;
-        let (moves, plan) =
-            rank_attacks(&mut attacker.clone(), &Turn::alone(rules, board, columns, self.supply()))?;
+        let (rules, columns) = (conditions.deal.rules, Columns::of(&position.board));
+        let (streak, waiting) = (position.streak(), position.waiting_garbage());
+        let turn = Turn { streak, waiting, ..Turn::alone(rules, &position.board, &columns, self.supply()) };
+        let moves = player.rank_turn(&turn)?;
+        let line = moves.first().map_or(Vec::new(), |best| player.line(&turn, best.placement));
         let route = |&RankedMove { placement, cleared, .. }: &RankedMove| {
-            let spin = if cleared > 0 { Spin::best(rules, columns, placement) } else { Spin::None };
-            let spawn = rules.spawn(columns, placement.piece);
-            let route = spawn.and_then(|spawn| Route::with_spin(board, spawn, placement, spin));
+            let spin = if cleared > 0 && rules.steers() {
+                Spin::best(rules, &columns, placement)
+            } else {
+                Spin::None
+            };
+            let route = match rules.spawn(&columns, placement.piece).filter(|_| spin > Spin::None) {
+                Some(spawn) => Route::with_spin(turn.board, spawn, placement, spin),
+                None => rules.route(turn.board, placement),
+            };
             route.expect("a legal move has a route").with_current(self.queue[0])
         };
-        let routes = moves.iter().map(route).collect();
-        let (line, locks) = plan.line.iter().map(|planned| (planned.placement, planned.lock)).unzip();
-        let (position, mut conditions) = (position.clone(), conditions.clone());
-        conditions.player.preview = attacker.sight().min(self.queue.len() - 1);
-        Ok(Analysis { position, moves, line, locks, routes, rated: *rated, conditions })
-    }
-
-    fn line_from<E: Evaluate>(&self, first: Placement, bot: &Bot<E>) -> Vec<Placement> {
-        let rules = self.conditions.deal.rules;
-        let mut state = State { board: Columns::of(&self.position.board), held: self.held };
-        let (mut supply, mut line) = (self.supply(), vec![first]);
-        while let ([current, rest @ ..], Some(&last)) = (supply.queue, line.last())
-            && !rest.is_empty()
-        {
-            state.apply(*current, last);
-            supply = Supply { queue: rest, held: state.held, bag: supply.bag };
-            let mut bot = bot.clone().lookahead(self.lookahead.with_preview(rest.len() - 1));
-            let Some(best) =
-                bot.best(rules, &state.board, supply).filter(|_| !rules.is_topped_out(&state.board))
-            else {
-                break;
-            };
-            line.push(best.placement);
-        }
-        line
+        let (mut board, mut streak) = (columns, turn.streak);
+        let lock = |&placement: &Placement| {
+            let result = streak.lock(rules, &board, placement);
+            board.place(placement);
+            result
+        };
+        let first = |ranked: &RankedMove| {
+            let mut streak = turn.streak;
+            (streak.lock(rules, &columns, ranked.placement).attack, streak)
+        };
+        let attacks = if rules.steers() { moves.iter().map(first).collect() } else { Vec::new() };
+        let locks = if rules.steers() { line.iter().map(lock).collect() } else { Vec::new() };
+        let (routes, position, conditions) =
+            (moves.iter().map(route).collect(), position.clone(), conditions.clone());
+        Ok(Analysis { position, moves, line, locks, attacks, routes, rated: *rated, conditions })
     }
 }
 
 impl Analysis {
     /// Searches every move, so a beam narrows only the plies after the first. A preview that the queue lacks is
     /// treated as unknown, and unknown pieces are uniform.
-    pub fn of<E: Evaluate>(bot: &Bot<E>, rules: Rules, position: Position) -> Result<Self> {
+    pub fn of(player: &dyn AnyPlayer, rules: Rules, position: Position) -> Result<Self> {
         let deal = Deal { randomizer: Randomizer::Uniform, ..Deal::new(rules) };
-        Question::new(deal.played_by(bot)?, position)?.answer(bot)
-    }
-
-    /// The same for attack. Each move gets the attacker's whole budget of nodes, or its share of the time.
-    pub fn of_attack(attacker: &Attacker, rules: Rules, position: Position) -> Result<Self> {
-        let deal = Deal { randomizer: Randomizer::Uniform, ..Deal::new(rules) };
-        Question::new(deal.played_by(attacker)?, position)?.answer_attack(attacker)
+        Question::new(deal.played_by(player)?, position)?.answer(&mut *player.boxed())
     }
 
     /// How a move ranks, if it is legal.
@@ -236,9 +201,14 @@ impl Serialize for Analysis {
             "piece": position.queue.first(),
             "queue": queue::letters(&position.queue),
             "held": position.held,
-            "moves": moves.map(|(ranked, route)| move_json(conditions.deal.rules, ranked, route)).collect::<Vec<_>>(),
+            "moves": moves.map(|(ranked, route)| move_json(conditions, ranked, route)).collect::<Vec<_>>(),
             "fumen": self.fumen(),
         });
+        for (number, (attack, streak)) in self.attacks.iter().enumerate() {
+            let own = &mut fields["moves"][number];
+            own["attack"] = json!(attack);
+            (own["combo"], own["back_to_back"]) = (json!(streak.combo), json!(u8::from(streak.back_to_back)));
+        }
         if !self.locks.is_empty() {
             let mut after = position.board;
             let planned = |(&placement, lock): (&Placement, &LockResult)| {
@@ -256,7 +226,8 @@ impl Serialize for Analysis {
     }
 }
 
-fn move_json(rules: Rules, ranked: &RankedMove, route: &Route) -> Value {
+fn move_json(conditions: &Conditions, ranked: &RankedMove, route: &Route) -> Value {
+    let rules = conditions.deal.rules;
     let RankedMove { placement, value, cleared, after, .. } = ranked;
     let features: Map<_, _> =
         Feature::all().map(|f| (f.name().to_owned(), ranked.feature(f).into())).collect();
@@ -266,7 +237,7 @@ fn move_json(rules: Rules, ranked: &RankedMove, route: &Route) -> Value {
         "rotation": placement.rotation(),
         "cleared": cleared,
         "after": after,
-        "value": value,
+        "value": conditions.player.output.map(|_| value),
         "features": features,
         "keys": route.keys,
     });

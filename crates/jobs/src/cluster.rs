@@ -1,18 +1,21 @@
 //! Work that is sent to other processes. A job's result depends on the job alone, so one that is lost
 //! can simply be run again.
 
-use quadrop_base::Seed;
+use std::ffi::OsString;
+
 use quadrop_base::error::{Result, ensure, invalid};
-use quadrop_engine::search::Lookahead;
-use quadrop_game::{Limit, Piece, Randomizer, Rules};
+use quadrop_base::keywords::{Keywords, Options};
+use quadrop_engine::AnyPlayer;
+use quadrop_game::{Limit, Piece, Randomizer};
 use quadrop_model::Model;
 use quadrop_run::{Cluster, Control, Halt, Stop};
-use quadrop_simd::Backend;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Replica;
-use super::{Batch, Bins, Setup, game_length};
+use super::{Bins, Conditions, game_length};
+use crate::batch::Plan;
+use crate::settings::Settings;
 
 /// Jobs are not stored, so they have no format version. Both ends must be the same release.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -47,64 +50,50 @@ impl SentModel {
     }
 }
 
-/// A task and its [`Setup`]. Each worker picks its own back end.
+/// A task and its conditions. Each worker picks its own back end.
 #[derive(Serialize, Deserialize)]
 struct Job {
     task: Task,
     model: SentModel,
-    rules: (String, usize, bool, bool),
-    lookahead: (usize, usize, String, Option<u32>),
-    randomizer: (String, Vec<u8>),
-    seed: Seed,
+    /// All other settings of the player and its game.
+    settings: Vec<(String, Vec<OsString>)>,
+    sequence: Option<Vec<Piece>>,
 }
 
 impl Job {
-    fn new(setup: &Setup, task: Task) -> Self {
-        let Setup { model, rules, lookahead, randomizer, seed, .. } = setup;
-        let pieces = if let Randomizer::Sequence(pieces) = randomizer { &pieces[..] } else { &[] };
-        Self {
-            task,
-            model: SentModel::new(model),
-            rules: (rules.name().to_owned(), rules.height(), rules.has_hold(), rules.has_tucks()),
-            lookahead: (
-                lookahead.preview(),
-                lookahead.chance(),
-                lookahead.beam().to_string(),
-                lookahead.simulations(),
-            ),
-            randomizer: (randomizer.to_string(), pieces.iter().map(|&piece| piece as u8).collect()),
-            seed: *seed,
-        }
+    fn new(conditions: &Conditions, task: Task) -> Result<Self> {
+        let (player, keywords) = (&conditions.player, conditions.keywords());
+        let (model, keywords) = (player.model.as_ref().zip(keywords)).ok_or_else(|| {
+            invalid!("only a model can be sent to a cluster, and {} is not one", player.name)
+        })?;
+        let sequence = match &conditions.deal.randomizer {
+            Randomizer::Sequence(pieces) => Some(pieces.to_vec()),
+            _ => None,
+        };
+        let settings = keywords.keeping(|name| name != "randomizer" || sequence.is_none()).entries().to_vec();
+        Ok(Self { task, model: SentModel::new(model), settings, sequence })
     }
 
-    fn setup(&self) -> Result<Setup> {
-        let ((name, height, hold, tucks), (preview, chance, beam, simulations)) =
-            (&self.rules, &self.lookahead);
-
-        let sequence = || self.randomizer.1.iter().map(|&piece| Piece::ALL[usize::from(piece) % 7]).collect();
-
-        Ok(Setup {
-            model: self.model.open()?,
-            rules: Rules::named(name, Some(*height))?.allowing(*hold, *tucks),
-            lookahead: match simulations {
-                Some(simulations) => Lookahead::mcts(*preview, *simulations)?,
-                None => Lookahead::new(*preview, *chance, beam.parse()?)?,
-            },
-            randomizer: self.randomizer.0.parse().unwrap_or_else(|_| Randomizer::Sequence(sequence())),
-            seed: self.seed,
-            backend: Backend::default(),
-        })
+    fn open(self, control: &Control) -> Result<(Conditions, Box<dyn AnyPlayer>)> {
+        let mut keywords = Keywords::default();
+        self.settings.into_iter().for_each(|(name, words)| keywords.push(&name, words));
+        let mut settings = Settings::from_keywords(keywords)?;
+        settings.player.model = Some(self.model.open()?.into());
+        settings.game.randomizer =
+            self.sequence.map(|pieces| Randomizer::Sequence(pieces.into())).or(settings.game.randomizer);
+        settings.resolve(None, control)
     }
 }
 
 /// Has the cluster do each task, and returns their results in order.
 pub fn spread<'a, T: DeserializeOwned>(
     cluster: &dyn Cluster,
-    tasks: impl Iterator<Item = (&'a Setup, Task)>,
+    tasks: impl Iterator<Item = (&'a Conditions, Task)>,
 ) -> Result<Vec<T>> {
-    let pack =
-        |(setup, task)| postcard::to_stdvec(&(RELEASE, Job::new(setup, task))).expect("a job is plain data");
-    let jobs: Vec<_> = tasks.map(pack).collect();
+    let pack = |(conditions, task)| {
+        Ok(postcard::to_stdvec(&(RELEASE, Job::new(conditions, task)?)).expect("a job is plain data"))
+    };
+    let jobs: Vec<_> = tasks.map(pack).collect::<Result<_>>()?;
     let (count, results) = (jobs.len(), cluster.map(jobs)?);
     ensure!(results.len() == count, "the cluster gave {} results for {count} jobs", results.len());
     let unpack = |result: &Vec<u8>| {
@@ -127,19 +116,21 @@ pub fn run_job_with(job: &[u8], control: &Control) -> Result<Vec<u8>> {
         "the client has quadrop {release}, and this worker has {RELEASE}; they must match"
     );
     let job: Job = postcard::from_bytes(job).map_err(damaged)?;
-    let setup = job.setup()?;
-    let result = match job.task {
+    let (task, (conditions, mut player)) = (job.task, job.open(control)?);
+    let result = match task {
         Task::Games { first_game, games, cap } => {
-            let batch = Batch::of(setup.deal()).first_game(first_game).games(games).limit(Limit::pieces(cap));
+            let plan = Plan::new(conditions, first_game, games, Some(Limit::pieces(cap)));
             let control = control.clone().threads(1);
-            serde_json::to_vec(&batch.play(setup.bot(), &setup.conditions(), &control, &mut |_| Ok(()))?)
+            serde_json::to_vec(&plan.play_here(&*player, &control, &mut |_| Ok(()))?.whole()?)
         }
         Task::Replica { bins, copies, index, steps } => {
-            let replica = Replica::new(&setup.conditions(), bins, copies, index);
-            let run = |halt: &Halt| replica.run(setup.bot(), steps, halt);
+            let replica = Replica::new(&conditions, bins, copies, index);
+            let run = |halt: &Halt| replica.run(&mut *player, steps, halt);
             serde_json::to_vec(&Halt::after(f64::INFINITY, control, || control.progress(0.0, ""), run))
         }
-        Task::GameLength { is_long } => serde_json::to_vec(&game_length(&setup, is_long, &Stop::default())),
+        Task::GameLength { is_long } => {
+            serde_json::to_vec(&game_length(&conditions, is_long, &Stop::default())?)
+        }
     };
     control.fail_if_stopped("the job")?;
     Ok(result.expect("a result is plain data"))

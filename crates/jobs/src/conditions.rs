@@ -3,19 +3,20 @@
 use std::fmt;
 
 use quadrop_base::Seed;
-use quadrop_base::error::{Result, invalid};
-use quadrop_base::keywords::Keywords;
-use quadrop_base::text::{joined, printable};
-use quadrop_engine::search::{Lookahead, Profile};
-use quadrop_engine::{Game, Player};
+use quadrop_base::error::Result;
+use quadrop_base::keywords::{Keywords, Options};
+use quadrop_base::text::printable;
+use quadrop_engine::search::Lookahead;
+use quadrop_engine::{Description, Game, Player};
 use quadrop_game::{Mix, Randomizer, Rules};
-use quadrop_model::Goal;
+use quadrop_model::{Model, Objective};
+use quadrop_simd::Backend;
 use serde_json::{Map, Value, json};
 
-use super::Setup;
+use crate::settings::{GameSettings, PlayerSettings, Preset, Search};
 
 /// A series of numbered games.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Deal {
     pub rules: Rules,
     pub randomizer: Randomizer,
@@ -23,7 +24,7 @@ pub struct Deal {
 }
 
 impl Deal {
-    pub(crate) fn new(rules: Rules) -> Self {
+    pub fn new(rules: Rules) -> Self {
         Self { rules, randomizer: rules.usual_randomizer(), seed: Seed::default() }
     }
 
@@ -40,10 +41,10 @@ impl Deal {
         matches!(self.randomizer, Randomizer::Mix(mix) if mix != Mix::EVEN)
     }
 
-    /// A bot's search is refused if these rules make it too large.
-    pub fn played_by(&self, player: &impl Player) -> Result<Conditions> {
-        let player = Profile::of(player);
-        player.lookahead.map(|lookahead| lookahead.check_for(self.rules)).transpose()?;
+    /// A player is refused if it cannot play these rules.
+    pub fn played_by(&self, player: &dyn Player) -> Result<Conditions> {
+        let player = player.describe();
+        player.check_for(self.rules)?;
         Ok(Conditions { deal: self.clone(), player })
     }
 }
@@ -71,46 +72,54 @@ pub(crate) use deal_setters;
 #[derive(Clone, Debug)]
 pub struct Conditions {
     pub deal: Deal,
-    pub player: Profile,
+    pub player: Description,
 }
 
 impl Conditions {
-    /// What another process needs to play the same games, which only a model can give.
-    pub(crate) fn setup(&self) -> Result<Setup> {
-        let (Deal { rules, randomizer, seed }, player) = (self.deal.clone(), &self.player);
-        let ((model, backend), lookahead) = player.model.clone().zip(player.lookahead).ok_or_else(|| {
-            invalid!("only a model can be sent to a cluster, and {} is not one", player.name)
-        })?;
-        Ok(Setup { model, rules, lookahead, randomizer, seed, backend })
-    }
-
     pub fn player_and_rules(&self) -> String {
         let search = self.player.lookahead.map_or(String::new(), |lookahead| format!(" ({lookahead})"));
         format!("{}{search}, {}", printable(&self.player.name), self.deal.rules)
     }
 
+    /// Greedy play of a model, as in the literature.
+    pub fn greedy(model: &Model, deal: Deal, backend: Backend) -> Self {
+        Self { deal, player: Description::of_model(model, Lookahead::GREEDY, backend) }
+    }
+
+    /// Whether the player is a model that plays to survive, whose speed and whose scores are known to suit the estimator.
+    pub(crate) fn is_survivor(&self) -> bool {
+        self.player.objective() == Some(Objective::Survive)
+    }
+
     /// The settings that every JSON result carries. What a user's own player cannot say is null.
     pub fn to_json(&self) -> Value {
-        let (Deal { rules, randomizer, seed }, Profile { name, preview, lookahead, model, .. }) =
-            (&self.deal, &self.player);
-        let strategy = self.player.strategy.as_ref();
-        let settings = json!({
-            "model": name,
-            "objective": strategy.map(|own| own.0.goal()).or(model.as_ref().map(|_| Goal::Survive)).map(|goal| goal.to_string()),
+        let (Deal { rules, randomizer, seed }, player) = (&self.deal, &self.player);
+        let lookahead = player.lookahead;
+        let mut settings = json!({
+            "model": player.name,
+            "objective": player.objective().map(|objective| objective.to_string()),
             "rules": rules.name(),
             "height": rules.height(),
             "search": lookahead.map(|lookahead| if lookahead.simulations().is_some() { "mcts" } else { "expectimax" }),
             "simulations": lookahead.and_then(Lookahead::simulations),
-            "preview": preview,
+            "preview": player.preview,
             "chance": lookahead.map(Lookahead::chance),
             "beam": lookahead.map(|lookahead| lookahead.beam().to_string()),
             "has_hold": rules.offers_hold_and_tucks().then(|| rules.has_hold()),
             "has_tucks": rules.offers_hold_and_tucks().then(|| rules.has_tucks()),
             "randomizer": randomizer.to_string(),
             "seed": seed,
-            "backend": model.as_ref().map(|model| model.1.name()),
+            "backend": player.backend.map(Backend::name),
         });
-        joined([settings].into_iter().chain(strategy.map(|own| own.1.clone())))
+        let think = player.think.filter(|_| player.model.is_some());
+        for (name, value) in
+            [("safety", json!(player.safety)), ("nodes", json!(player.nodes)), ("think", json!(think))]
+        {
+            if !value.is_null() {
+                settings[name] = value;
+            }
+        }
+        settings
     }
 
     /// Whatever decides the moves, with checksums for the weights and for given pieces. A user's own player has
@@ -120,8 +129,7 @@ impl Conditions {
         settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
         // Files from before there were other objectives name none.
         settings.retain(|name, value| name != "objective" || value != "survive");
-        let checksum = self.player.model.as_ref().map(|model| model.0.fingerprint());
-        match checksum.or_else(|| Some(self.player.strategy.as_ref()?.0.fingerprint())) {
+        match self.player.model.as_ref().map(Model::fingerprint) {
             Some(checksum) => settings.insert("model_checksum".to_owned(), checksum.into()),
             None => settings.insert("player".to_owned(), self.player.name.clone().into()),
         };
@@ -132,34 +140,24 @@ impl Conditions {
         settings
     }
 
-    /// The settings that give these conditions, less the back end and any given sequence of pieces. Only a model
-    /// has any.
+    /// The settings that give these conditions, less the back end and any given sequence of pieces. A player of the
+    /// user's own has none.
     pub(crate) fn keywords(&self) -> Option<Keywords> {
-        let Setup { model, rules, lookahead, randomizer, seed, .. } = self.setup().ok()?;
-        let start = Keywords::default().with("model", model.name()).and(rules_keywords(rules));
-        let search = match (lookahead, lookahead.simulations()) {
-            (_, Some(n)) => {
-                start.with("search", "mcts").with("preview", lookahead.preview()).with("simulations", n)
-            }
-            (Lookahead::GREEDY, _) => start.with("preset", "greedy"),
-            _ => start
-                .with("preview", lookahead.preview())
-                .with("chance", lookahead.chance())
-                .with("beam", lookahead.beam()),
+        let (Deal { rules, randomizer, seed }, player) = (self.deal.clone(), &self.player);
+        let named = player.model.as_ref().map(|model| ("model", model.name()));
+        let (kind, name) = named.or(player.command.as_deref().map(|command| ("bot", command)))?;
+        let mut search = PlayerSettings::default().preview(player.preview);
+        (search.nodes, search.think, search.safety) = (player.nodes, player.think, player.safety);
+        let search = match (player.lookahead, player.lookahead.and_then(Lookahead::simulations)) {
+            (_, Some(simulations)) => search.search(Search::Mcts).simulations(simulations.into()),
+            (Some(Lookahead::GREEDY), _) => PlayerSettings { preview: None, ..search.preset(Preset::Greedy) },
+            (Some(lookahead), _) => search.chance(lookahead.chance()).beam(lookahead.beam()),
+            (None, _) => search,
         };
-        Some(search.with("randomizer", randomizer).with("seed", seed.0))
+        let pieces = GameSettings::default().randomizer(randomizer).seed(seed);
+        let start = Keywords::default().with(kind, name).and(GameSettings::of(rules).keywords());
+        Some(start.and(search.keywords()).and(pieces.keywords()))
     }
-}
-
-/// The settings that give these rules.
-pub fn rules_keywords(rules: Rules) -> Keywords {
-    let mut keywords = Keywords::default().with("rules", rules.name()).with("height", rules.height());
-    for (has, switch) in [(rules.has_hold(), "no_hold"), (rules.has_tucks(), "no_tucks")] {
-        if rules.offers_hold_and_tucks() && !has {
-            keywords.push(switch, Vec::new());
-        }
-    }
-    keywords
 }
 
 impl fmt::Display for Conditions {

@@ -1,8 +1,7 @@
-//! Jobs, which take many moves: batches of games, estimates, comparisons, cross-checks and the benchmark.
+//! The jobs, each written once for every player.
 
-mod advisor;
 mod analysis;
-mod any_player;
+mod analyzer;
 mod batch;
 mod bench;
 pub mod check;
@@ -15,31 +14,20 @@ mod playout;
 mod recording;
 mod review;
 pub mod settings;
-mod setup;
 mod tbp;
-mod tbp_attack;
-mod tbp_client;
-mod tbp_player;
-mod tbp_server;
 mod versus;
 
-pub use advisor::Advisor;
 pub use analysis::{Analysis, Question, Rating};
-pub use any_player::AnyPlayer;
+pub use analyzer::{Analyzer, Cells};
 pub use batch::{Attempt, Batch, BatchReport, FinishedGame, Summary};
 pub use bench::{SpeedComparison, SpeedRatio, SpeedReport, Sweep, SweepReport, SweepStep, Timing, Workload};
 pub use check::{Counterexample, CrossCheck, Difference, EngineCheck, Findings, TraceCheck, TraceWriter};
 pub use cluster::{Task, run_job, run_job_with, spread};
-pub use compare::{Comparison, Entrant, Survival, Verdict};
-pub use conditions::{Conditions, Deal, rules_keywords};
+pub use compare::{Comparison, Survival, Verdict};
+pub use conditions::{Conditions, Deal};
 pub use estimate::{Bins, Estimate, Estimator, game_length};
 pub use perft::perft;
 pub use recording::{Journal, RecordedGame, Recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport};
-pub use setup::Setup;
-pub use tbp::TbpBot;
-pub use tbp_attack::serve_attack_tbp;
-pub use tbp_client::{TbpClient, TbpOptions};
-pub use tbp_player::TbpPlayer;
-pub use tbp_server::serve_tbp;
+pub use tbp::{TbpBot, TbpPlayer, serve_tbp};
 pub use versus::{Match, MatchGame, MatchRecording, MatchReport, Referee, Ruling, Sprt};

@@ -3,7 +3,7 @@
 use quadrop_base::Random;
 use quadrop_engine::search::Bot;
 use quadrop_game::{Bag, Columns, Placement, Rules, Supply};
-use quadrop_jobs::Setup;
+use quadrop_jobs::Deal;
 use quadrop_model::Model;
 use quadrop_training::checkpoint::Identity;
 
@@ -34,13 +34,13 @@ pub struct Dataset {
 
 impl Dataset {
     /// A greedy teacher. The held-out moves are from its own games, with no slips.
-    pub(crate) fn from_teacher(setup: &Setup) -> Self {
+    pub(crate) fn from_teacher(teacher: Model, setup: &Deal) -> Self {
         let (mut bot, mut random, mut board) =
-            (setup.bot(), Random::new(setup.seed.branch(u64::MAX - 1), 0), Columns::default());
+            (Bot::new(teacher.clone()), Random::new(setup.seed.branch(u64::MAX - 1), 0), Columns::default());
         let game = (setup.rules, setup.randomizer.first_bag());
         let held_out =
             (0..TEST_MOVES).map(|_| teach(&mut bot, game, &mut board, &mut random, false)).collect();
-        Self { source: Source::Teacher(setup.model.clone()), held_out }
+        Self { source: Source::Teacher(teacher), held_out }
     }
 
     /// Adds what a checkpoint must agree on.

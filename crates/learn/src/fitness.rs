@@ -3,7 +3,7 @@
 use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result};
 use quadrop_game::Rules;
-use quadrop_jobs::{Setup, Task, game_length, spread};
+use quadrop_jobs::{Conditions, Deal, Task, game_length, spread};
 use quadrop_run::Cluster;
 use quadrop_training::cutoff::{self, DIVERGED};
 use quadrop_training::session::StepResult;
@@ -36,14 +36,14 @@ pub(crate) fn rank(
         cutoff::check(stop)?;
         let model = trainable.model(weights).at(DIVERGED)?;
         let (backend, randomizer) = (trainable.backend, trainable.mix.randomizer());
-        Ok(Setup { backend, randomizer, ..Setup::greedy(model, rules, seed) })
+        Ok(Conditions::greedy(&model, Deal { rules, randomizer, seed }, backend))
     };
     let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
     let lengths: Vec<(f64, u64)> = match cluster {
         Some(cluster) => spread(cluster, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
         None => {
             let judge = |setup| {
-                let length = game_length(setup, is_long, stop);
+                let length = game_length(setup, is_long, stop)?;
                 cutoff::check(stop).map(|()| length)
             };
             setups.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?

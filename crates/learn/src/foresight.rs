@@ -3,8 +3,9 @@
 //! Greedy targets value a board for a player who must place each piece blind. With a preview, a board is safer if
 //! it offers a choice of good moves that suit different next pieces. That gain is measured by a small search.
 
-use quadrop_engine::eval::{ModelEvaluator, Objective, Scored, Shortlist, preference};
+use quadrop_engine::eval::{ModelEvaluator, Scored, Shortlist, preference};
 use quadrop_game::{Columns, Piece, Placement};
+use quadrop_model::Output;
 use smallvec::SmallVec;
 
 /// The moves that a preview chooses among: at most this many, whose scores are this near the best.
@@ -26,15 +27,15 @@ impl Choices {
             moves.sort_unstable_by(|a, b| preference(b, a));
             Self(moves.into_iter().take(MOST_CHOICES).map(|scored| (scored, [0.0; 7])).collect())
         });
-        evaluator.shortlist = Some(REPLIES);
+
         for (scored, replies) in
             all.iter_mut().filter(|choices| choices.0.len() > 1).flat_map(|choices| &mut choices.0)
         {
             let mut after = *board;
             after.place(scored.placement);
-            *replies = evaluator.score_all_of_each(&after);
+            *replies = evaluator.score_shortlist_of_each(&after, Some(REPLIES));
         }
-        evaluator.shortlist = None;
+
         all
     }
 
@@ -46,8 +47,8 @@ impl Choices {
 
     /// How far the log risk falls if the next piece is seen before the move is chosen.
     pub(crate) fn gain(&self) -> f64 {
-        let blind = self.0.iter().fold(0.0, |best, choice| Objective::Risk.average(&choice.1).max(best));
-        self.replies().map_or(0.0, |replies| Objective::Risk.average(&replies) - blind)
+        let blind = self.0.iter().fold(0.0, |best, choice| Output::LogRisk.average(&choice.1).max(best));
+        self.replies().map_or(0.0, |replies| Output::LogRisk.average(&replies) - blind)
     }
 
     /// The move that suits a next piece best.

@@ -4,9 +4,9 @@
 
 use quadrop_base::error::Result;
 use quadrop_base::{Random, Seed};
-use quadrop_engine::eval::{ModelEvaluator, Objective, Scored};
+use quadrop_engine::eval::{ModelEvaluator, Scored};
 use quadrop_game::{Columns, Mix, Piece, Placement, Rules};
-use quadrop_model::Model;
+use quadrop_model::{Model, Output};
 use quadrop_run::Stop;
 use quadrop_simd::Backend;
 use quadrop_training::cutoff;
@@ -147,7 +147,7 @@ impl SelfPlay {
     /// The log of the mean risk, given each piece's best score.
     pub(crate) fn risk(&self, scores: [f64; 7]) -> f64 {
         let dealt = self.mix.bag().contents().map(|piece| scores[piece as usize]);
-        -Objective::Risk.average(&dealt.collect::<SmallVec<[f64; 7]>>())
+        -Output::LogRisk.average(&dealt.collect::<SmallVec<[f64; 7]>>())
     }
 
     /// A piece, given each one's best score.

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use quadrop_base::error::{Place, Result, Setting, invalid, quote};
 use quadrop_base::keywords::{Keywords, settings};
-use quadrop_game::{Randomizer, Rules};
+use quadrop_game::Rules;
 use quadrop_jobs::settings::GameSettings;
-use quadrop_jobs::settings::models::find_model;
-use quadrop_model::{Goal, Model, Strategy};
+use quadrop_model::{Model, Objective};
 use quadrop_run::Control;
 use quadrop_run::settings::exclusive;
 use quadrop_training::settings::{TrainingSettings, runs};
@@ -57,7 +56,7 @@ settings! {
     /// ```
     pub struct NetSettings {
         /// What it learns to play for. Only `ce` can train for attack or for score.
-        objective: Option<Goal>,
+        objective: Option<Objective>,
         /// The kind of model.
         net: Option<NetKind>,
         /// The inputs: names of features or of sets, separated by commas.
@@ -68,8 +67,6 @@ settings! {
         init: Option<String>,
         /// The rules and the seed.
         game: GameSettings,
-        /// The odds of the pieces: uniform, or a mix.
-        randomizer: Option<Randomizer>,
     }
 }
 
@@ -88,7 +85,7 @@ impl NetSettings {
         control: &Control,
         on_stage: OnStage,
     ) -> Result<Report<Model>> {
-        if let Some(goal) = self.objective.filter(|&goal| goal != Goal::Survive) {
+        if let Some(goal) = self.objective.filter(|&goal| goal != Objective::Survive) {
             return Err(invalid!("only the method ce trains for {} {goal}", Setting("objective")));
         }
         let options = training.options(self.game.seed, control)?;
@@ -105,7 +102,7 @@ impl NetSettings {
             layers: named("layers", &self.layers, layer_sizes)?,
             init: named("init", &self.init, |name| find_model(name, control))?,
         };
-        let randomizer = self.randomizer.clone().unwrap_or_default();
+        let randomizer = self.game.randomizer.clone().unwrap_or_default();
         Trainer { method, rules, randomizer, model, options }.train(
             recorded,
             &training.machine.control(control),
@@ -216,8 +213,8 @@ settings! {
 impl CeSettings {
     pub fn train(&self, control: &Control, on_stage: OnStage) -> Result<Report<Model>> {
         // A start that cannot be read is refused later.
-        let implied = || Some(Strategy::find(self.model.init.as_ref()?).ok()??.goal());
-        if let Some(goal) = self.model.objective.or_else(implied).filter(|&goal| goal != Goal::Survive) {
+        let implied = || Some(Model::find(self.model.init.as_ref()?).ok()?.objective());
+        if let Some(goal) = self.model.objective.or_else(implied).filter(|&goal| goal != Objective::Survive) {
             return self.tune(goal, control, on_stage);
         }
         let &Self { population, noise, max_pieces, nodes, garbage, .. } = self;
@@ -229,7 +226,7 @@ impl CeSettings {
         self.model.train(CrossEntropy { population, noise }.into(), &self.training, control, on_stage)
     }
 
-    fn tune(&self, goal: Goal, control: &Control, on_stage: OnStage) -> Result<Report<Model>> {
+    fn tune(&self, goal: Objective, control: &Control, on_stage: OnStage) -> Result<Report<Model>> {
         let NetSettings { init, game, .. } = &self.model;
         let keywords = self.model.keywords();
         let mut names = keywords.entries().iter().map(|entry| entry.0.as_str());
@@ -240,9 +237,7 @@ impl CeSettings {
                 Setting(name)
             ));
         }
-        let find = |name: &str| {
-            Strategy::find(name)?.ok_or_else(|| invalid!("{} has no weights for {goal}", quote(name)))
-        };
+        let find = |name: &str| Model::find(name);
         let mut tuner = Tuner::of(goal);
         (tuner.options, tuner.init) =
             (self.training.options(game.seed, control)?, named("init", init, find)?);
@@ -311,3 +306,8 @@ impl ImitateSettings {
 }
 
 runs!(Model: TdSettings, GaSettings, CeSettings, ReinforceSettings, ImitateSettings);
+
+fn find_model(name: &str, control: &Control) -> Result<Model> {
+    let model = quadrop_jobs::settings::ModelChoice::from(name).load(control)?;
+    model.require(Objective::Survive).map(|()| model)
+}

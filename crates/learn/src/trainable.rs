@@ -100,7 +100,9 @@ impl Trainable {
     /// What a checkpoint must agree on.
     pub(crate) fn identity(&self, method: &str) -> Identity {
         let identity = Identity::new(method)
-            .with_keywords(&quadrop_jobs::rules_keywords(self.rules))
+            .with_keywords(&quadrop_base::keywords::Options::keywords(
+                &quadrop_jobs::settings::GameSettings::of(self.rules),
+            ))
             .with_some("randomizer", self.mix.if_uneven());
         let identity = match &self.architecture {
             Architecture::Mlp(mlp) => mlp.identify(identity),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use quadrop_base::error::{Place, Result, Setting, check_positive, check_range, ensure, invalid};
 use quadrop_game::{Mix, Randomizer, Rules};
-use quadrop_jobs::{Setup, rules_keywords};
+use quadrop_jobs::Deal;
 use quadrop_model::{Model, Output};
 use quadrop_run::{Budget, Control};
 use quadrop_training::cutoff::Cutoff;
@@ -153,7 +153,9 @@ impl Trainer {
             Setting("data"),
             Setting("randomizer")
         );
-        let start = rules_keywords(rules).command(&format!("quadrop train {}", self.method.name()));
+        let start =
+            quadrop_base::keywords::Options::keywords(&quadrop_jobs::settings::GameSettings::of(rules))
+                .command(&format!("quadrop train {}", self.method.name()));
         let command = self
             .model
             .add_to(Command::new(start).with_some("randomizer", mix.if_uneven()))
@@ -296,8 +298,8 @@ impl Job<'_> {
                     None => (Model::builtin("mlp")?, "mlp"),
                 };
                 let randomizer = self.mix.randomizer();
-                let setup = Setup { randomizer, ..Setup::greedy(teacher, self.rules, trainable.seed) };
-                (Dataset::from_teacher(&setup), self.command.with_text("teacher", [name]))
+                let setup = Deal { randomizer, rules: self.rules, seed: trainable.seed };
+                (Dataset::from_teacher(teacher, &setup), self.command.with_text("teacher", [name]))
             }
         };
         let learner = ImitationLearner { trainable, dataset, rate };

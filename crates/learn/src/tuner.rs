@@ -1,4 +1,4 @@
-//! Tunes a [`Strategy`] by an evolution strategy. Candidates come in mirrored pairs, and a generation shares its games.
+//! Tunes a [`Model`] by an evolution strategy. Candidates come in mirrored pairs, and a generation shares its games.
 
 use quadrop_base::error::{Result, Setting, check_range, ensure};
 use quadrop_base::{Random, Seed};
@@ -8,7 +8,7 @@ use quadrop_engine::eval::ScoreEvaluator;
 use quadrop_engine::search::{Beam, Bot, Lookahead};
 use quadrop_game::versus::Stream;
 use quadrop_game::{Limit, Randomizer, Rules};
-use quadrop_model::{Goal, Strategy};
+use quadrop_model::{Model, Objective};
 use quadrop_run::{Budget, Control, Stop, student_975};
 use quadrop_training::checkpoint::{Format, Identity};
 use quadrop_training::cutoff::{self, Cutoff};
@@ -26,7 +26,7 @@ const LAST_NOISE: f64 = 0.5;
 const SCORE_HEIGHT: usize = 15;
 const PRICE_OF_A_LOSS: f64 = 20_000.0;
 
-/// Trains a [`Strategy`], for attack or for score. A step is a generation, and the default is 100 of them.
+/// Trains a [`Model`], for attack or for score. A step is a generation, and the default is 100 of them.
 ///
 /// ```
 /// use quadrop::learn::Tuner;
@@ -38,9 +38,9 @@ const PRICE_OF_A_LOSS: f64 = 20_000.0;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tuner {
-    goal: Goal,
+    goal: Objective,
     pub(crate) options: RunOptions,
-    pub(crate) init: Option<Named<Strategy>>,
+    pub(crate) init: Option<Named<Model>>,
     pub(crate) population: Option<usize>,
     pub(crate) pieces: Option<u64>,
     pub(crate) nodes: Option<u64>,
@@ -61,15 +61,15 @@ macro_rules! setters {
 impl Tuner {
     /// Trains the weights of an [`Attacker`].
     pub fn attack() -> Self {
-        Self::of(Goal::Attack)
+        Self::of(Objective::Attack)
     }
 
     /// Trains the weights of a [`ScoreEvaluator`].
     pub fn score() -> Self {
-        Self::of(Goal::Score)
+        Self::of(Objective::Score)
     }
 
-    pub(crate) fn of(goal: Goal) -> Self {
+    pub(crate) fn of(goal: Objective) -> Self {
         let (options, init, population, pieces, nodes, garbage, noise) = Default::default();
         Self { goal, options, init, population, pieces, nodes, garbage, noise }
     }
@@ -89,18 +89,18 @@ impl Tuner {
 
     /// Starts from these weights, and not from the built-in guesses.
     #[must_use]
-    pub fn init(self, strategy: Strategy) -> Self {
+    pub fn init(self, strategy: Model) -> Self {
         Self { init: Some(Named { text: strategy.name().to_owned(), value: strategy }), ..self }
     }
 
-    run_builders!(Strategy);
+    run_builders!(Model);
 
     /// Trains under a [`Control`], and tells `on_stage` of each stage as it is graded.
     pub fn run_with_stages(
         &self,
         control: &Control,
         mut on_stage: impl FnMut(&Stage) + Send,
-    ) -> Result<Report<Strategy>> {
+    ) -> Result<Report<Model>> {
         control.refuse_cluster()?;
         let (run, init) = (self.checked()?, self.init.as_ref().map(|init| &init.text));
         self.options.refuse_to_overwrite(init.map(Into::into))?;
@@ -108,27 +108,27 @@ impl Tuner {
         let command =
             run.settings().into_iter().fold(command, |command, (name, value)| command.with(name, value));
         let session =
-            Session { options: &self.options, control, on_stage: &mut on_stage, read: Strategy::from_bytes };
+            Session { options: &self.options, control, on_stage: &mut on_stage, read: Model::from_bytes };
         session.run(&run, command.with_text("init", init), Budget::Steps(100))
     }
 
     fn checked(&self) -> Result<Run<'_>> {
-        let is_attack = self.goal == Goal::Attack;
+        let is_attack = self.goal == Objective::Attack;
         for (name, is_given) in [("nodes", self.nodes.is_some()), ("garbage", self.garbage.is_some())] {
             ensure!(is_attack || !is_given, "{} is for {} attack", Setting(name), Setting("objective"));
         }
-        let guesses = Strategy::untrained(self.goal);
+        let guesses = Model::untrained(self.goal);
         let run = Run {
             options: &self.options,
             start: self.init.as_ref().map_or(&guesses, |init| &init.value).clone(),
-            sizes: guesses.values_for(self.goal)?.to_vec(),
+            sizes: guesses.terms_for(self.goal)?.weights.clone(),
             population: self.population.unwrap_or(32),
             pieces: self.pieces.unwrap_or(if is_attack { 1000 } else { 8000 }),
             attack: is_attack.then(|| (self.nodes.unwrap_or(4000), self.garbage.unwrap_or(0.9))),
             noise: self.noise.unwrap_or(0.3),
             cutoff: Cutoff::default(),
         };
-        run.start.values_for(self.goal)?;
+        run.start.require(self.goal)?;
         check_range("population", run.population, 4..=2000)?;
         check_range("max_pieces", run.pieces, 1..=1_000_000)?;
         check_range("noise", run.noise, 0.0..=10.0)?;
@@ -143,7 +143,7 @@ impl Tuner {
 /// A tuner whose settings are sound.
 struct Run<'a> {
     options: &'a RunOptions,
-    start: Strategy,
+    start: Model,
     /// How large each weight tends to be.
     sizes: Vec<f64>,
     population: usize,
@@ -164,7 +164,7 @@ struct Search {
 impl Run<'_> {
     fn settings(&self) -> Vec<(&'static str, String)> {
         let mut settings = vec![
-            ("objective", self.start.goal().to_string()),
+            ("objective", self.start.objective().to_string()),
             ("seed", self.options.seed.0.to_string()),
             ("population", self.population.to_string()),
             ("max_pieces", self.pieces.to_string()),
@@ -177,14 +177,18 @@ impl Run<'_> {
     }
 
     fn fitness(&self, weights: &[f64], seed: Seed, stop: &Stop) -> Result<f64> {
-        let strategy = self.start.with_weights(weights, "");
+        let strategy = self.with(weights, "")?;
         let Some((nodes, garbage)) = self.attack else { return self.points(&strategy, seed, stop) };
         let attacker = Attacker::new(&strategy)?.nodes(nodes)?.backend(self.options.backend);
         attack::fitness(attacker, garbage, self.pieces, seed, stop)
     }
 
     /// The points for each ten cells that a search of two pieces places, less the price of its losses.
-    fn points(&self, strategy: &Strategy, seed: Seed, stop: &Stop) -> Result<f64> {
+    fn with(&self, weights: &[f64], source: &str) -> Result<Model> {
+        Ok(Model::of_terms(self.start.terms_for(self.start.objective())?.with_weights(weights), source))
+    }
+
+    fn points(&self, strategy: &Model, seed: Seed, stop: &Stop) -> Result<f64> {
         let mut bot = Bot::new(ScoreEvaluator::new(strategy)?.safety(1.0)?.backend(self.options.backend))
             .lookahead(Lookahead::new(1, 0, Beam::new(&[4])?)?);
         let (mut left, mut points, mut number) = (self.pieces, 0.0, 0);
@@ -218,7 +222,7 @@ impl Learner for Run<'_> {
     }
 
     fn start(&self) -> Search {
-        let mean: Vec<_> = self.start.weights().map(|term| term.1).collect();
+        let mean: Vec<_> = self.start.named_weights().into_iter().flatten().map(|term| term.1).collect();
         Search { average: mean.clone(), mean }
     }
 
@@ -268,6 +272,6 @@ impl Learner for Run<'_> {
     }
 
     fn file(&self, weights: &Vec<f64>, command: &str) -> Result<Vec<u8>> {
-        Ok(self.start.with_weights(weights, command).to_string().into_bytes())
+        Ok(self.with(weights, command)?.to_bytes())
     }
 }

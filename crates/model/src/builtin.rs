@@ -1,6 +1,6 @@
 //! The models that ship with quadrop.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::{Linear, Model, Network, Weights, java};
 
@@ -14,6 +14,7 @@ pub struct Builtin {
     /// Who made the weights. A trained network's file adds the command.
     source: &'static str,
     weights: Origin,
+    loaded: OnceLock<Model>,
 }
 
 enum Origin {
@@ -23,10 +24,10 @@ enum Origin {
 }
 
 const fn shipped(name: &'static str, file: &'static [u8], source: &'static str) -> Builtin {
-    Builtin { name, source, weights: Origin::File(file) }
+    Builtin { name, source, weights: Origin::File(file), loaded: OnceLock::new() }
 }
 
-pub static BUILTINS: &[Builtin] = &[
+pub static BUILTINS: [Builtin; 14] = [
     shipped(
         "patterns",
         quadrop_models::PATTERNS,
@@ -61,21 +62,29 @@ pub static BUILTINS: &[Builtin] = &[
         name: "demo",
         source: "The Java program's untrained network, drawn from Random(42)",
         weights: Origin::Drawn(java::demo),
+        loaded: OnceLock::new(),
     },
     Builtin {
         name: "steady",
         source: "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
         weights: Origin::Drawn(java::steady),
+        loaded: OnceLock::new(),
     },
+    shipped("attack", quadrop_models::ATTACK.as_bytes(), ""),
+    shipped("score", quadrop_models::SCORE.as_bytes(), ""),
 ];
 
 impl Builtin {
-    pub fn model(&self) -> Model {
-        let model = match self.weights {
-            Origin::File(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
-            Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
+    /// It is read once, so that any number of players share its weights.
+    pub(crate) fn model(&self) -> Model {
+        let read = || {
+            let model = match self.weights {
+                Origin::File(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
+                Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
+            };
+            Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
         };
-        Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
+        self.loaded.get_or_init(read).clone()
     }
 }
 
@@ -88,9 +97,9 @@ pub fn first_pass() -> &'static Linear {
 }
 
 /// Ignores letter case and hyphens, so `DT-20` is `dt20`.
-pub(crate) fn find(name: &str) -> Option<Model> {
+pub(crate) fn find(name: &str) -> Option<&'static Builtin> {
     let name = name.to_lowercase().replace('-', "");
-    BUILTINS.iter().find(|builtin| builtin.name == name).map(Builtin::model)
+    BUILTINS.iter().find(|builtin| builtin.name == name)
 }
 
 /// The end of a message about an unknown name.

@@ -9,7 +9,7 @@ use quadrop_base::error::{Result, ensure};
 /// A number that describes a move, or the board that it leaves.
 ///
 /// ```
-/// assert_eq!("row_transitions".parse::<quadrop::Feature>()?, quadrop::Feature::ROW_TRANSITIONS);
+/// assert_eq!("row_transitions".parse::<quadrop::model::Feature>()?, quadrop::model::Feature::ROW_TRANSITIONS);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -10,14 +10,14 @@ mod linear;
 mod mdptetris;
 mod network;
 mod patterns;
-mod strategy;
 mod tensor_file;
+mod terms;
 mod weight_lines;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use builtin::{BUILTINS, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
+pub use builtin::{DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
 pub use cnn::{Cnn, PATCH};
 pub use feature::{Feature, FeatureSet, Set};
 pub use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
@@ -25,10 +25,10 @@ pub use linear::Linear;
 pub use network::{Network, Output, View};
 pub use patterns::{Family, FixedLayer, PatternNet, Table};
 use quadrop_base::container::{self, Title};
-use quadrop_base::error::{Place, Result, ensure, invalid, quote};
+use quadrop_base::error::{Place, Result, Setting, ensure, invalid, quote};
 use quadrop_base::text::{self, Notes, with_notes};
 use quadrop_base::{Layer, files};
-pub use strategy::{AttackTerm, Goal, ScoreTerm, Strategy};
+pub use terms::{AttackTerm, Objective, ScoreTerm, Terms};
 pub use weight_lines::read_weights;
 
 /// Columns on every board.
@@ -38,15 +38,14 @@ pub const MAX_HEIGHT: usize = 24;
 
 /// The comment in a weights file that gives its source.
 const MADE_BY: &str = "# Made by: ";
-const NOT_FOR_SURVIVAL: &str =
-    "these weights play for attack or for score, and this needs a model that plays to survive";
 /// The largest model file.
 const LIMIT_MB: u64 = 16;
 
-/// A way to value placements: linear weights or a network. Cloning one is cheap.
+/// A way to value placements, for survival, score or attack: weights or a network. Cloning one is cheap.
 ///
 /// ```
-/// use quadrop::{Feature, Model};
+/// use quadrop::model::Feature;
+/// use quadrop::Model;
 ///
 /// let published = Model::builtin("dellacherie")?;
 /// let mine = Model::linear([(Feature::HOLES, -4.0), (Feature::LANDING_HEIGHT, -1.0)])?;
@@ -67,6 +66,7 @@ pub enum Weights {
     Network(Network),
     Cnn(Cnn),
     Patterns(PatternNet),
+    Terms(Terms),
 }
 
 impl Weights {
@@ -77,6 +77,7 @@ impl Weights {
             Self::Network(Network { inputs, view, .. }) => {
                 (inputs.iter().copied().chain(view.map(|_| Feature::HEADROOM)).collect(), *view)
             }
+            Self::Terms(_) => (FeatureSet::default(), None),
             Self::Cnn(cnn) => (FeatureSet::default(), Some(cnn.view())),
             Self::Patterns(net) => (FeatureSet::default(), Some(net.view)),
         }
@@ -95,15 +96,72 @@ impl Model {
         Self { name, source, weights: Arc::new(weights), warnings: Arc::default() }
     }
 
+    #[doc(hidden)]
+    pub fn of_terms(terms: Terms, source: &str) -> Self {
+        Self::new(&terms.objective.to_string(), source, Weights::Terms(terms))
+    }
+
+    /// The guesses that training for score or for attack starts from.
+    #[doc(hidden)]
+    pub fn untrained(objective: Objective) -> Self {
+        let is_attack = objective == Objective::Attack;
+        let text = if is_attack { quadrop_models::ATTACK_START } else { quadrop_models::SCORE_START };
+        Self::from_bytes(text.as_bytes()).expect("a test loads every shipped model")
+    }
+
+    /// What it plays for.
+    pub fn objective(&self) -> Objective {
+        if let Weights::Terms(terms) = self.weights() { terms.objective } else { Objective::Survive }
+    }
+
+    /// Refuses a model that plays for something else.
+    #[doc(hidden)]
+    pub fn require(&self, objective: Objective) -> Result<()> {
+        let (name, own) = (quote(&self.name), self.objective());
+        ensure!(own == objective, "{name} is for {} {own}, not {objective}", Setting("objective"));
+        Ok(())
+    }
+
+    /// The weights of a model for score or for attack.
+    #[doc(hidden)]
+    pub fn terms_for(&self, objective: Objective) -> Result<&Terms> {
+        self.require(objective)?;
+        if let Weights::Terms(terms) = self.weights() {
+            Ok(terms)
+        } else {
+            Err(invalid!("survival has no terms"))
+        }
+    }
+
+    /// The name and the weight of each feature or term, unless it is a network.
+    pub fn named_weights(&self) -> Option<Vec<(&'static str, f64)>> {
+        match self.weights() {
+            Weights::Linear(linear) => {
+                Some(linear.terms().map(|(feature, weight)| (feature.name(), weight)).collect())
+            }
+            Weights::Terms(terms) => Some(terms.named().collect()),
+            _ => None,
+        }
+    }
+
     /// A model that ships with quadrop. `quadrop models` lists them.
     pub fn builtin(name: &str) -> Result<Self> {
         builtin::find(name)
+            .map(builtin::Builtin::model)
             .ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
     }
 
-    /// Every model that ships with quadrop, starting with the default.
+    /// Whether a model of this name ships with quadrop.
+    pub fn is_builtin(name: &str) -> bool {
+        builtin::find(name).is_some()
+    }
+
+    /// Every model that ships with quadrop and plays to survive, starting with the default.
     pub fn builtins() -> impl Iterator<Item = Self> {
-        BUILTINS.iter().map(|builtin| builtin.model())
+        builtin::BUILTINS
+            .iter()
+            .map(|builtin| builtin.model())
+            .filter(|model| model.objective() == Objective::Survive)
     }
 
     /// A weighted sum of features. Higher is better. A [`Feature`] parses from any name that a weights file takes.
@@ -145,9 +203,11 @@ impl Model {
     fn from_text(text: &str, notes: &mut Notes) -> Result<Self> {
         let object = text::lines(text).find(|(_, line)| line.starts_with('{'));
         let Some((first, _)) = object.filter(|_| java::recognises(text)) else {
-            ensure!(!Strategy::recognises(text), "{NOT_FOR_SURVIVAL}");
             let source = text.lines().find_map(|line| line.strip_prefix(MADE_BY)).unwrap_or_default();
-            return Ok(Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)));
+            return Ok(match Terms::recognises(text) {
+                true => Self::of_terms(Terms::read(text, notes)?, source),
+                false => Self::new("linear", source, Weights::Linear(Linear::read(text, notes)?)),
+            });
         };
         // What stands above JSON is a title, and blank lines in its place keep the line numbers.
         let (title, json) = text.split_at(text.split_inclusive('\n').take(first - 1).map(str::len).sum());
@@ -164,8 +224,7 @@ impl Model {
 
     /// The built-in model with this name, or else the file at this path.
     pub fn find(name: &str) -> Result<Self> {
-        builtin::find(name).map(Ok).unwrap_or_else(|| {
-            ensure!(Strategy::builtin(name).is_none(), "{}: {NOT_FOR_SURVIVAL}", quote(name));
+        builtin::find(name).map(|builtin| Ok(builtin.model())).unwrap_or_else(|| {
             ensure!(
                 Path::new(name).exists(),
                 "{} is neither a file nor a model; {}",
@@ -216,6 +275,7 @@ impl Model {
         let hidden: String = self.hidden_sizes().iter().map(|size| format!("{size}-")).collect();
         match self.weights() {
             Weights::Linear(_) => "linear".to_owned(),
+            Weights::Terms(terms) => format!("{} terms", terms.weights.len()),
             Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
             Weights::Cnn(_) => format!("CNN {hidden}1"),
             Weights::Patterns(_) => format!("patterns {hidden}1"),
@@ -242,14 +302,14 @@ impl Model {
         match self.weights() {
             Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
             Weights::Network(network) => network.inputs.clone(),
-            Weights::Cnn(_) | Weights::Patterns(_) => Vec::new(),
+            Weights::Cnn(_) | Weights::Patterns(_) | Weights::Terms(_) => Vec::new(),
         }
     }
 
     #[doc(hidden)]
     pub fn hidden_sizes(&self) -> Vec<usize> {
         match self.weights() {
-            Weights::Linear(_) => Vec::new(),
+            Weights::Linear(_) | Weights::Terms(_) => Vec::new(),
             Weights::Network(network) => network.hidden_sizes(),
             Weights::Cnn(cnn) => cnn.sizes().to_vec(),
             Weights::Patterns(net) => net.sizes().to_vec(),
@@ -261,6 +321,7 @@ impl Model {
     pub fn to_file(&self, command: &str, seed: u64) -> Vec<u8> {
         match self.weights() {
             Weights::Linear(linear) => format!("{MADE_BY}{command}\n{linear}").into_bytes(),
+            Weights::Terms(terms) => format!("{MADE_BY}{}\n{terms}", text::printable(command)).into_bytes(),
             Weights::Network(network) if network.output == Output::Java => java::write(network),
             Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
             Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
@@ -280,11 +341,23 @@ impl Model {
                 }
             }
             Weights::Network(network) => network.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Terms(terms) => {
+                terms.weights.iter().for_each(|weight| crc.update(&weight.to_le_bytes()))
+            }
             Weights::Patterns(net) => net.feed(&mut |bytes| crc.update(bytes)),
             Weights::Cnn(cnn) => {
                 cnn.layers.iter().flat_map(Layer::numbers).for_each(|x| crc.update(&x.to_le_bytes()))
             }
         }
         format!("{:08x}", crc.finalize())
+    }
+}
+
+/// Reads the text of a weights file.
+impl std::str::FromStr for Model {
+    type Err = quadrop_base::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::from_bytes(text.as_bytes())
     }
 }

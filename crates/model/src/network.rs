@@ -21,20 +21,42 @@ pub struct Network {
     pub view: Option<View>,
 }
 
-/// What a network's output means.
+/// What the numbers of a network or an evaluator mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Output {
     /// Higher is better.
     Value,
-    /// The logarithm of the discounted chance of losing. Lower is better.
+    /// The logarithm of the discounted chance of losing. An evaluator gives minus that, so that higher is better.
     LogRisk,
     /// Higher is better, inputs are scaled as the original Java program scales them, and a clear earns a bonus.
+    #[doc(hidden)]
     #[serde(skip)]
     Java,
 }
 
 impl Output {
+    /// The score of a board whose next piece is unknown, from the best score of each piece that can come: the mean
+    /// of the values, or of the chances of losing.
+    ///
+    /// ```
+    /// use quadrop::model::Output;
+    ///
+    /// assert_eq!(Output::Value.average(&[1.0, 9.0]), 5.0);
+    /// // One bad piece makes up nearly all of the risk.
+    /// assert!(Output::LogRisk.average(&[1.0, 9.0]) < 1.7);
+    /// ```
+    #[inline]
+    pub fn average(self, scores: &[f64]) -> f64 {
+        let count = scores.len() as f64;
+        if self != Self::LogRisk {
+            return scores.iter().sum::<f64>() / count;
+        }
+        // No chance is more than 1.
+        let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
+        worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
+    }
+
     /// The first of `inputs` that this kind of output cannot depend on.
     pub fn unfit_input(self, inputs: &[Feature]) -> Option<Feature> {
         inputs.iter().copied().find(|input| self == Self::LogRisk && input.is_about_the_move())

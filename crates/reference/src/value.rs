@@ -19,7 +19,7 @@ impl<'a> Judge<'a> {
         let top = root.stack_height().min(rules.lock_rows());
         let height = rules.height().max(top);
         let view = match model.weights() {
-            Weights::Linear(_) => None,
+            Weights::Linear(_) | Weights::Terms(_) => None,
             Weights::Network(network) => network.view,
             Weights::Cnn(cnn) => Some(cnn.view()),
             Weights::Patterns(net) => Some(net.view),
@@ -41,6 +41,7 @@ impl<'a> Judge<'a> {
         let measured = Measured::through_view(step, self.hidden_rows, self.ceiling);
         match self.weights {
             Weights::Linear(linear) => linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum(),
+            Weights::Terms(_) => unreachable!("only a model that plays to survive is checked"),
             Weights::Cnn(cnn) => convolve(cnn, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Patterns(net) => -patterns::log_risk(net, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {

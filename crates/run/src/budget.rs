@@ -25,6 +25,12 @@ pub enum Budget {
 }
 
 impl Budget {
+    /// The budget that one of these settings gives, if either does.
+    pub fn of(seconds: Option<f64>, steps: Option<u64>) -> Result<Option<Self>> {
+        crate::settings::exclusive(("seconds", seconds.is_some()), ("steps", steps.is_some()))?;
+        Ok(steps.map(Self::Steps).or(seconds.map(Self::Seconds)))
+    }
+
     /// Refuses a budget of nothing, or of more than `most` steps.
     pub fn check(self, most: u64) -> Result<()> {
         match self {

@@ -5,7 +5,8 @@ use quadrop_base::Result;
 /// Other processes that do jobs for a [`Control`]. Both ends must be the same release of quadrop.
 ///
 /// ```
-/// use quadrop::{Batch, Bot, Cluster, Control, Model, Result, Rules, run_job};
+/// use quadrop::control::{Cluster, run_job};
+/// use quadrop::{Batch, Bot, Control, Model, Result, Rules};
 ///
 /// struct Here;
 ///

@@ -84,8 +84,6 @@ pub struct Control<'a> {
     on_warning: Option<Arc<dyn Fn(Message) + Send + Sync + 'a>>,
     #[doc(hidden)]
     pub cluster: Option<&'a dyn Cluster>,
-    #[doc(hidden)]
-    pub models: Vec<(String, Arc<dyn std::any::Any + Send + Sync>)>,
 }
 
 impl<'a> Control<'a> {
@@ -123,13 +121,6 @@ impl<'a> Control<'a> {
     #[must_use]
     pub fn cluster(self, cluster: &'a dyn Cluster) -> Self {
         Self { cluster: Some(cluster), ..self }
-    }
-
-    /// Lends a model that is already loaded. [Settings](quadrop_jobs::settings) that ask for `name` get it, and read no file.
-    #[must_use]
-    pub fn model(mut self, name: &str, model: impl std::any::Any + Send + Sync) -> Self {
-        self.models.push((name.to_owned(), Arc::new(model)));
-        self
     }
 
     /// For the jobs within a job, which stop with it and say nothing.

@@ -2,22 +2,17 @@
 
 use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::keywords::settings;
+use quadrop_base::options;
 use quadrop_simd::Backend;
 
 use crate::{Budget, Control};
 
-settings! {
+options! {
     /// Where a job runs. Neither setting changes a move.
-    ///
-    /// ```
-    /// let mut machine = quadrop::settings::MachineSettings::default();
-    /// machine.backend = Some("scalar".parse()?);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub struct MachineSettings {
-        /// Threads to use.
+        /// Threads to use. They never change a move [default: all cores]
         threads: Option<usize>,
-        /// The instruction set.
+        /// auto, scalar, sse4.2, avx2, avx512 or neon. It never changes a move [default: auto]
         backend: Option<Backend>,
     }
 }
@@ -59,4 +54,18 @@ impl BudgetSettings {
 pub fn exclusive((one, has_one): (&str, bool), (other, has_other): (&str, bool)) -> Result<()> {
     ensure!(!(has_one && has_other), "{} cannot be used with {}", Setting(one), Setting(other));
     Ok(())
+}
+
+impl quadrop_base::keywords::Field for MachineSettings {
+    fn take(_: &str, keywords: &mut quadrop_base::keywords::Keywords) -> Result<Self> {
+        use quadrop_base::keywords::Options;
+        let is_own = |name: &str| Self::flags().iter().any(|flag| flag.name == name);
+        let own = keywords.clone().keeping(is_own);
+        *keywords = keywords.clone().keeping(|name| !is_own(name));
+        Self::from_keywords(own)
+    }
+
+    fn put(&self, _: &str, keywords: &mut quadrop_base::keywords::Keywords) {
+        *keywords = keywords.clone().and(quadrop_base::keywords::Options::keywords(self));
+    }
 }

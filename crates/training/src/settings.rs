@@ -39,7 +39,7 @@ settings! {
 impl TrainingSettings {
     pub fn options(&self, seed: Option<Seed>, control: &Control) -> Result<RunOptions> {
         ensure!(self.out.is_some(), "training needs {}, a file for the model", Setting("out"));
-        let is_given = self.budget != BudgetSettings::default();
+        let is_given = self.budget.given()?.is_some();
         let budget = Some(self.budget.or(Budget::Steps(0))?).filter(|_| is_given);
         let [stages, steps] = ["stages", "steps"].map(Setting);
         match (&self.stages, budget) {

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use quadrop_base::error::Result;
-use quadrop_engine::search::RankedMove;
-use quadrop_engine::{Game, Player};
+use quadrop_engine::{AnyPlayer, Game, Player, RankedMove};
 use quadrop_formats::recording::Chunk;
 use quadrop_game::scene::{Scene, Tile};
 use quadrop_game::{Board, Columns, End, Key, Limit, Piece, Placement, Pose, Rules, Turn};
-use quadrop_jobs::{Advisor, Deal, Journal};
+use quadrop_jobs::{Deal, Journal};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::Stylize;
 
@@ -34,7 +33,7 @@ pub(super) struct LiveGame {
     pub journal: Journal,
     pub decisions: Vec<Decision>,
     rules: Rules,
-    advisor: Advisor,
+    advisor: Box<dyn AnyPlayer>,
     scene: Scene,
     /// The legal moves of this turn, best first.
     ranked: Vec<RankedMove>,
@@ -61,7 +60,7 @@ impl Player for Chosen {
 impl LiveGame {
     pub(super) fn new(
         deal: &Deal,
-        advisor: Advisor,
+        advisor: Box<dyn AnyPlayer>,
         journal: Journal,
         gravity: f64,
         shows_hint: bool,
@@ -93,11 +92,11 @@ impl LiveGame {
 
     fn start_turn(&mut self) -> Result<()> {
         self.pose = None;
-        let Some(turn) = self.game.turn(self.advisor.profile.preview.max(PREVIEW), Limit::NONE) else {
+        let Some(turn) = self.game.turn(self.advisor.preview().max(PREVIEW), Limit::NONE) else {
             return Ok(());
         };
         let (&current, next) = turn.queue().split_first().expect("a turn has a piece");
-        self.ranked = self.advisor.rank(&turn)?;
+        self.ranked = self.advisor.rank_turn(&turn)?;
         (self.held, self.next, self.can_hold) =
             (turn.held(), next.iter().copied().take(PREVIEW).collect(), true);
         if self.ranked.is_empty() {

@@ -8,13 +8,14 @@ use quadrop_base::Seed;
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, printable, shell_word};
 use quadrop_formats::recording::Header;
-use quadrop_jobs::settings::PlayerSettings;
-use quadrop_jobs::{Conditions, Journal};
+use quadrop_jobs::Journal;
+use quadrop_jobs::settings::{Kind, Settings};
+use quadrop_model::Objective;
 use quadrop_run::Control;
 
 use self::live_game::{Decision, LiveGame};
 use super::console::Console;
-use super::flags::{PlayerFlags, positive};
+use super::flags::{Flags, positive};
 use super::picture::{Picture, side_by_side};
 use super::{Status, tui};
 
@@ -40,40 +41,38 @@ pub(super) struct Args {
     #[arg(long)]
     hint: bool,
     #[command(flatten)]
-    player: PlayerFlags,
+    settings: Flags<Settings>,
 }
 
 impl Args {
-    pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let mut player = PlayerSettings::from(self.player.clone());
-        let specialist = player.specialist(&Control::new())?;
-        if specialist.is_some_and(|(_, advisor)| advisor.attacker().is_some())
-            && player.outside.think.is_none()
-        {
+    pub(super) fn run(mut self, console: &Console) -> Result<Status> {
+        let player = &mut self.settings.0.player;
+        if player.load(&console.warnings())? == Kind::Model(Objective::Attack) && player.think.is_none() {
             player.nodes.get_or_insert(HINT_NODES);
         }
-        player.machine.control(&Control::new()).install(|| self.play(&player, console))
+        self.settings.0.machine.control(&Control::new()).install(|| self.play(&self.settings.0, console))
     }
 
-    fn play(self, player: &PlayerSettings, console: &Console) -> Result<Status> {
-        let (mut deal, advisor) = player.advisor(&console.warnings())?;
+    fn play(&self, player: &Settings, console: &Console) -> Result<Status> {
+        let (mut conditions, advisor) = player.resolve(None, &console.warnings())?;
         tui::require("human")?;
         if player.game.seed.is_none() {
-            deal.seed = Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
+            conditions.deal.seed =
+                Seed(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64));
         }
         let is_free = |path: &PathBuf| !path.exists() && !Journal::partial_path(path).exists();
         let free_name =
             || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
         let path = self.record.clone().unwrap_or_else(free_name);
         player.refuse_to_overwrite_inputs([&self.record])?;
-        let mut settings = Conditions { deal: deal.clone(), player: advisor.profile.clone() }.identity();
+        let mut settings = conditions.identity();
         settings.retain(|name, _| {
             ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
         });
         let journal =
             Journal::start(&path, Header { settings, player: "human".to_owned() }, &console.warnings())?;
 
-        let mut live = LiveGame::new(&deal, advisor, journal, self.gravity, self.hint)?;
+        let mut live = LiveGame::new(&conditions.deal, advisor, journal, self.gravity, self.hint)?;
         let status = tui::run(&mut live, console);
         let LiveGame { game, journal, decisions, .. } = live;
         let outcome = game.outcome();

@@ -1,21 +1,20 @@
 //! The flags that say what kind of Tetris model to train.
 
-use quadrop_game::Randomizer;
 use quadrop_learn::NetKind;
 use quadrop_learn::settings::NetSettings;
-use quadrop_model::Goal;
+use quadrop_model::Objective;
 use quadrop_training::settings::TrainingSettings;
 
 use super::SessionFlags;
-use crate::cli::flags::{GameFlags, MachineFlags, choice};
+use crate::cli::flags::{Flags, MachineFlags, choice};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 #[command(mut_arg("height", |arg| arg.help("Rows on the board, from 4 to 24 [default: 10]")))]
 pub(super) struct ModelFlags {
     /// What it learns to play for. Only ce can train for attack or score [default: survive]
-    #[arg(long, ignore_case = true, value_parser = choice::<Goal>())]
-    objective: Option<Goal>,
+    #[arg(long, ignore_case = true, value_parser = choice::<Objective>())]
+    objective: Option<Objective>,
     /// The kind of model
     #[arg(long, ignore_case = true, value_parser = choice::<NetKind>())]
     net: Option<NetKind>,
@@ -29,20 +28,14 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "NAME|FILE")]
     init: Option<String>,
     #[command(flatten)]
-    game: GameFlags,
-    /// uniform, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform]
-    #[arg(long, value_name = "NAME|LETTERS", help_heading = "Game")]
-    randomizer: Option<Randomizer>,
+    game: Flags<quadrop_jobs::settings::GameSettings>,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
 impl ModelFlags {
     pub(super) fn settings(self, session: &SessionFlags) -> (TrainingSettings, NetSettings) {
-        let Self { objective, net, features, layers, init, game, randomizer, machine } = self;
-        (
-            session.settings(machine),
-            NetSettings { objective, net, features, layers, init, game: game.into(), randomizer },
-        )
+        let Self { objective, net, features, layers, init, game, machine } = self;
+        (session.settings(machine), NetSettings { objective, net, features, layers, init, game: game.0 })
     }
 }

@@ -33,6 +33,11 @@ impl Pace {
         }
     }
 
+    /// Whether a person has time to read about each move.
+    pub(in crate::cli) fn is_leisurely(&self) -> bool {
+        self.paused || self.speed <= 16.0
+    }
+
     /// `step` makes a move, and returns whether there was one.
     pub(in crate::cli) fn press(&mut self, key: KeyCode, step: impl FnOnce() -> bool) {
         match key {

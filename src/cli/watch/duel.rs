@@ -7,7 +7,7 @@ use std::time::Duration;
 use quadrop_base::error::Result;
 use quadrop_base::text::printable;
 use quadrop_game::versus::MatchPosition;
-use quadrop_jobs::settings::{Side, VersusSettings};
+use quadrop_jobs::settings::Side;
 use quadrop_jobs::{Referee, Ruling};
 use quadrop_run::Stop;
 use ratatui::crossterm::event::KeyCode;
@@ -31,7 +31,7 @@ struct Watch {
 }
 
 pub(super) fn watch(
-    settings: &VersusSettings,
+    games: &quadrop_jobs::Match,
     names: [String; 2],
     game: u64,
     pace: Pace,
@@ -39,7 +39,7 @@ pub(super) fn watch(
 ) -> Result<Status> {
     let stop = Stop::default();
     let control = console.warnings().stop(stop.clone());
-    let (contest, mut players) = settings.prepare(&names.clone().map(Side::Text), &control)?;
+    let ([contest, _], mut players) = games.prepare(&names.clone().map(Side::Text), &control)?;
     tui::require("watch")?;
     let mut referee = Referee::new(&contest.deal, game, 1_000_000)?;
     let (sender, later) = mpsc::sync_channel(0);

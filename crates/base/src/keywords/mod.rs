@@ -50,6 +50,23 @@ impl Keywords {
         self
     }
 
+    /// Whether this setting is given.
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|own| own == name)
+    }
+
+    /// The names of the settings.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|entry| entry.0.as_str())
+    }
+
+    /// Only the settings whose names pass this test.
+    #[must_use]
+    pub fn keeping(mut self, mut keeps: impl FnMut(&str) -> bool) -> Self {
+        self.0.retain(|entry| keeps(&entry.0));
+        self
+    }
+
     /// Each setting's name and words.
     pub fn entries(&self) -> &[(String, Vec<OsString>)] {
         &self.0

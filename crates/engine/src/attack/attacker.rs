@@ -5,16 +5,14 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::Random;
 use quadrop_base::error::{Result, check_range};
-use quadrop_game::{LockResult, MAX_PREVIEW, MAX_ROWS, Placement, State, Turn};
-use quadrop_model::Strategy;
+use quadrop_game::{Bag, Columns, LockResult, MAX_PREVIEW, MAX_ROWS, Piece, Placement, State, Streak, Turn};
+use quadrop_model::{Model, Network, Output};
 use quadrop_simd::Backend;
-use serde_json::json;
 
 use super::beam::{Beam, Entry};
 use super::children::Node;
 use super::weights::{Scaled, UNIT};
-use crate::search::Profile;
-use crate::{Player, Sealed};
+use crate::{Description, Effort, Player, RankedMove, Suggestion};
 
 const DEFAULT_NODES: u64 = 50_000;
 const MAX_NODES: u64 = 1 << 24;
@@ -30,9 +28,21 @@ const GUESSED: usize = 3;
 const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
-enum Effort {
+enum Budget {
+    /// The default nodes, and whatever more it gets to while it ponders.
+    Usual,
     Nodes(u64),
     Time(Duration),
+}
+
+/// A turn that is being searched ever more widely.
+#[derive(Clone, Debug)]
+struct Thought {
+    turn: (Columns, Option<Piece>, Vec<Piece>, Bag, Streak, u32),
+    /// The nodes of the next search, unless the widest is done.
+    next: Option<u64>,
+    /// When a budget of time is spent.
+    end: Option<Instant>,
 }
 
 /// A move of a [`Plan`].
@@ -94,10 +104,11 @@ pub struct Plan {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Attacker {
-    strategy: Strategy,
-    effort: Effort,
+    model: Model,
+    budget: Budget,
     /// With none, it asks for 5 and uses all that it is shown.
     preview: Option<usize>,
+    thought: Option<Thought>,
     beam: Beam,
     /// For each first move, the depth that its best path reached, and the value there.
     ranks: Vec<(usize, i64)>,
@@ -108,23 +119,23 @@ pub struct Attacker {
 }
 
 impl Attacker {
-    /// With these weights, which must be for attack. It searches 50,000 nodes a move, and asks for 5 previews.
-    pub fn new(strategy: &Strategy) -> Result<Self> {
-        let (ranks, guessed, order, plan) = Default::default();
-        let (beam, effort) = (Beam::new(Scaled::of(strategy)?), Effort::Nodes(DEFAULT_NODES));
-        Ok(Self { strategy: strategy.clone(), effort, preview: None, beam, ranks, guessed, order, plan })
+    /// With a model for attack. It searches 50,000 nodes a move, and asks for 5 previews.
+    pub fn new(model: &Model) -> Result<Self> {
+        let (preview, thought, ranks, guessed, order, plan) = Default::default();
+        let (beam, model) = (Beam::new(Scaled::of(model)?), model.clone());
+        Ok(Self { model, budget: Budget::Usual, preview, thought, beam, ranks, guessed, order, plan })
     }
 
     /// Scores about this many moves for each one that it makes, up to 2²⁴. Its choices are then the same on every CPU.
     pub fn nodes(self, nodes: u64) -> Result<Self> {
         check_range("nodes", nodes, 1..=MAX_NODES)?;
-        Ok(Self { effort: Effort::Nodes(nodes), ..self })
+        Ok(Self { budget: Budget::Nodes(nodes), ..self })
     }
 
     /// Searches for this long a move, up to a minute, in place of a count of nodes. It stops early at 2²⁴ nodes.
     pub fn seconds(self, seconds: f64) -> Result<Self> {
         check_range("think", seconds, 0.0..=60.0)?;
-        Ok(Self { effort: Effort::Time(Duration::from_secs_f64(seconds)), ..self })
+        Ok(Self { budget: Budget::Time(Duration::from_secs_f64(seconds)), ..self })
     }
 
     /// Uses this many pieces after the current one, up to 7.
@@ -142,89 +153,59 @@ impl Attacker {
 
     /// Searches up to 16 pieces of the turn's queue. The plan is empty if there is no legal move.
     pub fn plan(&mut self, turn: &Turn) -> &Plan {
-        self.plan_until(turn, || false)
-    }
-
-    /// The same, but once `is_interrupted` it returns at once with the best that it has.
-    pub fn plan_until(&mut self, turn: &Turn, is_interrupted: impl Fn() -> bool) -> &Plan {
-        self.think(turn, false, &is_interrupted);
+        self.think(turn, false);
         &self.plan
     }
 
-    /// A plan for each legal move, which starts with that move. Each gets the whole budget of nodes, or its share of
-    /// the time, so their values compare wherever they reach the same depth.
-    #[doc(hidden)]
-    pub fn plan_each(&mut self, turn: &Turn) -> Vec<Plan> {
-        let (moves, effort): (Vec<_>, _) = (turn.placements().collect(), self.effort);
-        if let Effort::Time(time) = effort {
-            self.effort = Effort::Time(time / moves.len().max(1) as u32);
+    /// The plan that starts with `first`. Under a budget of time, it gets its share among the legal moves.
+    pub fn plan_from(&mut self, turn: &Turn, first: Placement) -> &Plan {
+        let budget = self.budget;
+        if let Budget::Time(time) = budget {
+            self.budget = Budget::Time(time / turn.placements().count().max(1) as u32);
         }
-        let plan = |&placement| {
-            self.beam.only = Some(placement);
-            self.plan(turn).clone()
-        };
-        let plans = moves.iter().map(plan).collect();
-        (self.beam.only, self.effort) = (None, effort);
-        plans
+        self.beam.only = Some(first);
+        self.think(turn, false);
+        (self.beam.only, self.budget) = (None, budget);
+        &self.plan
     }
 
     /// The most pieces after the current one that it uses.
-    #[doc(hidden)]
-    pub fn sight(&self) -> usize {
+    fn sight(&self) -> usize {
         self.preview.unwrap_or(MAX_DEPTH - 1)
     }
 
-    /// The latest plan.
-    #[doc(hidden)]
-    pub fn last_plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// Starts on a new position with the smallest search, and returns the nodes of the next. See [`Self::widen`].
-    #[doc(hidden)]
-    pub fn glance(&mut self, turn: &Turn) -> Option<u64> {
-        self.plan.nodes = 0;
-        self.widen(turn, FIRST_NODES, &|| false)
-    }
-
-    /// Searches with `nodes`, and returns those of the next search, if any. An interrupted one leaves the last plan.
-    #[doc(hidden)]
-    pub fn widen(&mut self, turn: &Turn, nodes: u64, is_interrupted: &dyn Fn() -> bool) -> Option<u64> {
-        match self.search(turn, nodes, false, is_interrupted) {
-            true => Some(4 * nodes).filter(|&next| next <= MAX_NODES),
-            false => Some(nodes),
+    /// Searches a turn ever more widely, from where an earlier call left it, until it is interrupted or
+    /// `within_budget` has spent its budget. An interrupted search leaves the last plan.
+    fn widen(&mut self, turn: &Turn, within_budget: bool, is_interrupted: &dyn Fn() -> bool) {
+        let key =
+            (*turn.columns, turn.held(), turn.queue().to_vec(), turn.supply.bag, turn.streak, turn.waiting);
+        let mut thought = self.thought.take().filter(|thought| thought.turn == key).unwrap_or_else(|| {
+            let end = if let Budget::Time(time) = self.budget { Some(Instant::now() + time) } else { None };
+            self.plan.nodes = 0;
+            self.search(turn, FIRST_NODES, false, &|| false);
+            Thought { turn: key, next: Some(4 * FIRST_NODES), end }
+        });
+        let end = thought.end.filter(|_| within_budget);
+        let is_over = || is_interrupted() || end.is_some_and(|end| Instant::now() >= end);
+        while let Some(nodes) = thought.next
+            && !(within_budget && end.is_none() && nodes / 4 >= DEFAULT_NODES)
+            && !is_over()
+            && self.search(turn, nodes, false, &is_over)
+        {
+            thought.next = Some(4 * nodes).filter(|&next| next <= MAX_NODES);
         }
+        self.thought = Some(thought);
     }
 
-    /// Whether a budget of nodes is met, when the next search would have `nodes`.
-    #[doc(hidden)]
-    pub fn is_spent(&self, nodes: u64) -> bool {
-        matches!(self.effort, Effort::Nodes(budget) if nodes / 4 >= budget)
-    }
-
-    /// The budget, if it is one of time.
-    #[doc(hidden)]
-    pub fn time(&self) -> Option<Duration> {
-        if let Effort::Time(time) = self.effort { Some(time) } else { None }
-    }
-
-    fn think(&mut self, turn: &Turn, only_best: bool, is_interrupted: &dyn Fn() -> bool) {
-        match self.effort {
-            Effort::Nodes(nodes) => {
-                self.plan.nodes = 0;
-                if !self.search(turn, nodes, only_best, is_interrupted) {
-                    self.search(turn, nodes.min(FIRST_NODES), only_best, &|| false);
-                }
-            }
-            Effort::Time(time) => {
-                let end = Instant::now() + time;
-                let is_over = || is_interrupted() || Instant::now() >= end;
-                let mut next = self.glance(turn);
-                while let Some(nodes) = next.filter(|_| !is_over()) {
-                    next = self.widen(turn, nodes, &is_over);
-                }
-            }
+    /// Makes a new plan, with the whole budget.
+    fn think(&mut self, turn: &Turn, only_best: bool) {
+        (self.thought, self.plan.nodes) = (None, 0);
+        match self.budget {
+            Budget::Usual => _ = self.search(turn, DEFAULT_NODES, only_best, &|| false),
+            Budget::Nodes(nodes) => _ = self.search(turn, nodes, only_best, &|| false),
+            Budget::Time(_) => self.widen(turn, true, &|| false),
         }
+        self.thought = None;
     }
 
     /// Makes a new plan, unless it is interrupted. With `only_best`, it stops once the first move is settled.
@@ -353,7 +334,7 @@ impl Attacker {
 /// With the built-in weights.
 impl Default for Attacker {
     fn default() -> Self {
-        Self::new(&Strategy::attack()).expect("these weights are for attack")
+        Self::new(&Model::builtin("attack").expect("it is built in")).expect("these weights are for attack")
     }
 }
 
@@ -363,19 +344,69 @@ impl Player for Attacker {
     }
 
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-        self.think(turn, true, &|| false);
+        self.think(turn, true);
         self.plan.moves.first().map(|best| best.placement)
     }
 
-    fn profile(&self, _: Sealed) -> Option<Box<dyn std::any::Any>> {
-        let budget = match self.effort {
-            Effort::Nodes(nodes) => json!({"nodes": nodes}),
-            Effort::Time(time) => json!({"think": time.as_secs_f64()}),
+    /// Each move gets the whole budget of nodes, or its share of the time. One whose line ends early is a loss.
+    fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
+        turn.rules.require_guideline("attack")?;
+        let search = |first| {
+            let plan = self.plan_from(turn, first);
+            (first, plan.line.len(), plan.moves.first().map_or(Network::LOSS, |own| own.value))
         };
-        Some(Box::new(Profile::of_type::<Self>(self.preview()).playing(&self.strategy, budget)))
+        let found: Vec<_> = turn.placements().map(search).collect();
+        let reach = found.iter().map(|found| found.1).max().unwrap_or(0);
+        let value =
+            |first| found.iter().find(|found| (found.0, found.1) == (first, reach)).map(|found| found.2);
+        Ok(RankedMove::all(turn, |first| value(first).unwrap_or(Network::LOSS)))
     }
 
-    fn effort(&self, _: Sealed) -> [u64; 2] {
-        [self.beam.nodes, 0]
+    fn line(&mut self, turn: &Turn, first: Placement) -> Vec<Placement> {
+        self.plan_from(turn, first).line.iter().map(|planned| planned.placement).collect()
+    }
+
+    /// Given a count of nodes, it does not ponder, so that its moves repeat exactly.
+    fn ponder(&mut self, turn: &Turn, is_interrupted: &dyn Fn() -> bool) {
+        if !matches!(self.budget, Budget::Nodes(_)) {
+            self.widen(turn, false, is_interrupted);
+        }
+    }
+
+    fn suggest(&mut self, turn: &Turn, is_late: &dyn Fn() -> bool) -> Result<Suggestion> {
+        match self.budget {
+            Budget::Nodes(_) => self.think(turn, false),
+            _ => self.widen(turn, true, is_late),
+        }
+        let Plan { moves, line, .. } = &self.plan;
+        let attack: u32 = line.iter().map(|planned| planned.lock.attack).sum();
+        Ok(Suggestion {
+            moves: moves.iter().map(|planned| planned.placement).collect(),
+            depth: moves.first().map_or(0, |best| best.depth),
+            remark: Some(format!("{attack} attack in the next {} pieces", line.len())),
+        })
+    }
+
+    fn describe(&self) -> Description {
+        let (nodes, think) = match self.budget {
+            Budget::Usual => (Some(DEFAULT_NODES), None),
+            Budget::Nodes(nodes) => (Some(nodes), None),
+            Budget::Time(time) => (None, Some(time.as_secs_f64())),
+        };
+        let (model, backend, output) =
+            (Some(self.model.clone()), Some(self.beam.backend), Some(Output::Value));
+        Description {
+            model,
+            backend,
+            output,
+            nodes,
+            think,
+            sight: self.sight(),
+            ..Description::new(self.model.name(), self.preview())
+        }
+    }
+
+    fn effort(&self) -> Effort {
+        Effort { evaluations: self.beam.nodes, chance_moves: 0 }
     }
 }

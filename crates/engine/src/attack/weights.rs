@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use quadrop_base::error::Result;
 pub(super) use quadrop_model::AttackTerm as Term;
-use quadrop_model::{Goal, Strategy};
+use quadrop_model::{Model, Objective};
 
 /// The integer that a weight of 1 becomes.
 pub(super) const UNIT: f64 = 512.0;
@@ -14,8 +14,8 @@ const TERMS: usize = Term::NAMES.len();
 pub(super) struct Scaled([i32; TERMS]);
 
 impl Scaled {
-    pub(super) fn of(strategy: &Strategy) -> Result<Self> {
-        let weights = strategy.values_for(Goal::Attack)?;
+    pub(super) fn of(model: &Model) -> Result<Self> {
+        let weights = &model.terms_for(Objective::Attack)?.weights;
         Ok(Self(std::array::from_fn(|term| (weights[term] * UNIT).round() as i32)))
     }
 }

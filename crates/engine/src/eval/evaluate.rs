@@ -1,10 +1,7 @@
 //! What a search asks of whoever scores its leaves.
 
 use quadrop_game::{Board, Clear, Placement, Rules};
-use quadrop_model::{Model, Network};
-
-use super::ModelEvaluator;
-use crate::Sealed;
+use quadrop_model::Output;
 
 /// Scores placements, a batch at a time. Give one to [`Bot::new`](crate::search::Bot::new), and it gets the whole search:
 /// previews, chance nodes, beams, hold, MCTS and threads.
@@ -43,97 +40,11 @@ pub trait Evaluate: Clone + Send {
         0.0
     }
 
-    /// What the scores mean, which decides how they are averaged over an unknown piece.
-    fn objective(&self) -> Objective {
-        Objective::Value
+    /// What the scores mean, which decides how they are averaged over an unknown piece. Chances of losing only add, so
+    /// with those a search can give a board up before it has tried every piece.
+    fn output(&self) -> Output {
+        Output::Value
     }
-
-    /// Lets the search reach a built-in model's own kernels. Only this crate can say so.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn as_model(&self, _: Sealed) -> Option<&ModelEvaluator> {
-        None
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    fn as_model_mut(&mut self, _: Sealed) -> Option<&mut ModelEvaluator> {
-        None
-    }
-}
-
-/// Whatever a [`Bot`](crate::search::Bot) can be made from: a [`Model`], or anything that implements [`Evaluate`].
-///
-/// ```
-/// use quadrop::{Bot, Game, IntoEvaluator, Limit, Model, Rules, Seed};
-///
-/// fn lines_in_100_pieces(evaluator: impl IntoEvaluator) -> u64 {
-///     Game::new(Rules::default(), Seed(1)).play(&mut Bot::new(evaluator), Limit::pieces(100)).lines
-/// }
-///
-/// let model = Model::builtin("dt20")?;
-/// assert_eq!(lines_in_100_pieces(model.clone()), lines_in_100_pieces(model.into_evaluator()));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-pub trait IntoEvaluator {
-    /// What it turns into.
-    type Evaluator: Evaluate;
-
-    /// Makes it ready to score.
-    fn into_evaluator(self) -> Self::Evaluator;
-}
-
-impl<E: Evaluate> IntoEvaluator for E {
-    type Evaluator = E;
-
-    fn into_evaluator(self) -> E {
-        self
-    }
-}
-
-impl IntoEvaluator for Model {
-    type Evaluator = ModelEvaluator;
-
-    fn into_evaluator(self) -> ModelEvaluator {
-        ModelEvaluator::new(&self, Default::default())
-    }
-}
-
-/// What an evaluator's scores mean.
-///
-/// ```
-/// use quadrop::Objective;
-///
-/// assert_eq!(Objective::Value.average(&[1.0, 9.0]), 5.0);
-/// // One bad piece makes up nearly all of the risk.
-/// assert!(Objective::Risk.average(&[1.0, 9.0]) < 1.7);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Objective {
-    /// A score is a value, and an unknown piece is worth the mean of the values.
-    Value,
-    /// A score is minus the logarithm of a chance of losing, and an unknown piece has the mean of the chances.
-    /// Chances only add, so a search can give a board up before it has tried every piece.
-    Risk,
-}
-
-impl Objective {
-    /// The score of a board whose next piece is unknown, from the best score of each piece that can come.
-    pub fn average(self, scores: &[f64]) -> f64 {
-        let count = scores.len() as f64;
-        if self == Self::Value {
-            return scores.iter().sum::<f64>() / count;
-        }
-        // No chance is more than 1.
-        let worst = scores.iter().copied().fold(f64::INFINITY, f64::min).max(0.0);
-        worst - libm::log(scores.iter().map(|score| libm::exp(worst - score.max(0.0))).sum::<f64>() / count)
-    }
-}
-
-/// Keeps a score from outside within what a search can add and compare.
-pub(super) fn clamp_score(score: f64) -> f64 {
-    if score.is_nan() { Network::LOSS } else { score.clamp(Network::LOSS, -Network::LOSS) }
 }
 
 /// The batch that [`Evaluate::evaluate`] is given: a board, and legal placements on it of one piece or of several.
@@ -172,7 +83,8 @@ pub struct Afterstates<'a> {
 /// A placement, and what it leaves.
 ///
 /// ```
-/// use quadrop::{Afterstate, Afterstates, Board, Bot, Evaluate, Piece, Rules};
+/// use quadrop::search::Afterstate;
+/// use quadrop::{Afterstates, Board, Bot, Evaluate, Piece, Rules};
 ///
 /// #[derive(Clone)]
 /// struct Clean;

@@ -1,7 +1,8 @@
 //! Runs a model: lays out the moves on a board, and has the model's kernel score them.
 
-use quadrop_game::{Clear, Columns, Hand, Piece, Placement, Rules};
-use quadrop_model::{Feature, Model, Network, Output, View, java_bonus};
+use quadrop_base::Result;
+use quadrop_game::{Board, Clear, Columns, FULL_ROW, Hand, Piece, Placement, Rules};
+use quadrop_model::{Feature, Model, Network, Objective, Output, View, java_bonus};
 use quadrop_simd::*;
 
 use super::features::{Frame, scalar};
@@ -10,14 +11,34 @@ use super::linear::Sieve;
 use super::moves::drops::{self, ALL_VECTORS, MOST_DROPS, PIECE_VECTORS};
 use super::moves::{DropVector, Parent};
 use super::networks::PatternBatch;
-use super::{Afterstates, Evaluate, FeatureCounter, Objective, Shortlist};
-use crate::Sealed;
+use super::{Afterstates, Evaluate, FeatureCounter, Shortlist};
 
 /// A placement and its score. Higher is better.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scored {
     pub placement: Placement,
     pub score: f64,
+}
+
+/// A move, with its score unless the move was settled without one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    pub placement: Placement,
+    pub score: Option<f64>,
+}
+
+impl Choice {
+    #[inline(always)]
+    pub fn scored(self) -> Option<Scored> {
+        Some(Scored { placement: self.placement, score: self.score? })
+    }
+}
+
+impl From<Scored> for Choice {
+    #[inline(always)]
+    fn from(Scored { placement, score }: Scored) -> Self {
+        Self { placement, score: Some(score) }
+    }
 }
 
 /// Among equal scores the lowest rotation wins, then the leftmost column, then the lowest row.
@@ -30,7 +51,8 @@ pub fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
 /// [`Evaluate`], and it can be a part of one.
 ///
 /// ```
-/// use quadrop::{Afterstates, Bot, Evaluate, IntoEvaluator, Model, ModelEvaluator};
+/// use quadrop::search::ModelEvaluator;
+/// use quadrop::{Afterstates, Bot, Evaluate, Model};
 ///
 /// /// DT-20, with a bonus for clearing four lines at once.
 /// #[derive(Clone)]
@@ -45,7 +67,7 @@ pub fn preference(a: &Scored, b: &Scored) -> std::cmp::Ordering {
 ///     }
 /// }
 ///
-/// let bot = Bot::new(Ambitious(Model::builtin("dt20")?.into_evaluator()));
+/// let bot = Bot::new(Ambitious(ModelEvaluator::of(&Model::builtin("dt20")?)?));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -57,9 +79,8 @@ pub struct ModelEvaluator {
     /// Whether a placement that ends the game scores as a loss. The original Java program does not look.
     #[doc(hidden)]
     pub sees_top_outs: bool,
-    /// The moves that a pattern network scores, if not all.
-    #[doc(hidden)]
-    pub shortlist: Option<Shortlist>,
+    /// What a model of risk makes of an empty board, which danger is measured from.
+    calm: Option<f64>,
     rules: Rules,
     frame: Frame,
     counter: FeatureCounter,
@@ -76,6 +97,11 @@ pub struct ModelEvaluator {
 }
 
 impl ModelEvaluator {
+    /// Readies a model that plays to survive, on the fastest back end.
+    pub fn of(model: &Model) -> Result<Self> {
+        model.require(Objective::Survive).map(|()| Self::new(model, Backend::default()))
+    }
+
     #[doc(hidden)]
     pub fn new(model: &Model, backend: Backend) -> Self {
         let weights = model.weights();
@@ -84,7 +110,7 @@ impl ModelEvaluator {
             if let Kernel::Linear(linear) = &kernel { Sieve::new(backend, linear, wanted) } else { None };
         let mut evaluator = Self {
             model: model.clone(),
-            shortlist: None,
+            calm: None,
             loss: kernel.loss(weights),
             kernel,
             sieve: sieve.map(Box::new),
@@ -100,7 +126,19 @@ impl ModelEvaluator {
             evaluations: 0,
         };
         evaluator.start(Rules::default(), &Columns::default());
+        evaluator.calm = weights.predicts_risk().then(|| evaluator.score_empty_board());
+        evaluator.evaluations = 0;
         evaluator
+    }
+
+    fn score_empty_board(&mut self) -> f64 {
+        if let Some(net) = self.patterns() {
+            return net.empty_score;
+        }
+        // Only moves are scored, so an O fills the last gap of two rows.
+        let gap = Columns::of(&Board::from_rows(&[FULL_ROW & !0b11; 2]).expect("neither row is full"));
+        self.score_all(&gap, Piece::O);
+        self.last_scored(Piece::O).next().expect("the O fits the gap").score
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -127,13 +165,12 @@ impl ModelEvaluator {
     /// Joins the search that `leader` has started, with no evaluations counted yet.
     pub(crate) fn follow(&mut self, leader: &Self) {
         (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
-        self.shortlist = leader.shortlist;
     }
 
-    /// The first of the best legal moves. Unless `needs_score`, its score may be left as NaN.
+    /// The first of the best legal moves. Unless `needs_score`, it may have no score.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn best(&mut self, columns: &Columns, hand: Hand, needs_score: bool) -> Option<Scored> {
+    pub fn best(&mut self, columns: &Columns, hand: Hand, needs_score: bool) -> Option<Choice> {
         if let Some(sieve) = &mut self.sieve
             && let Some(mut board) = sieve.admit(self.rules, columns)
         {
@@ -141,16 +178,26 @@ impl ModelEvaluator {
             self.evaluations += board.evaluations;
             return best;
         }
-        self.score_all(columns, hand)
+        self.score_all(columns, hand).map(Choice::from)
     }
 
     /// Like [`Self::best`], and keeps every move's score for [`Self::last_scored`].
     #[inline(always)]
     #[doc(hidden)]
     pub fn score_all(&mut self, columns: &Columns, hand: impl Into<Hand>) -> Option<Scored> {
-        let hand = hand.into();
+        self.score_shortlist(columns, hand.into(), None)
+    }
+
+    /// The same, where a model with a first pass scores only the moves on a shortlist.
+    #[inline(always)]
+    pub(crate) fn score_shortlist(
+        &mut self,
+        columns: &Columns,
+        hand: Hand,
+        shortlist: Option<Shortlist>,
+    ) -> Option<Scored> {
         if let Kernel::Patterns(net) = &mut self.kernel {
-            self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), self.shortlist);
+            self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), shortlist);
             return net.best();
         }
         if self.rules.steers() {
@@ -214,9 +261,15 @@ impl ModelEvaluator {
             .chain(self.patterns().into_iter().flat_map(PatternBatch::last_scored))
     }
 
-    /// Whether a first pass can shortlist the moves on a board.
+    /// Whether it has a first pass, which can shortlist the moves on some boards.
     #[inline(always)]
-    pub(super) fn has_first_pass(&self, columns: &Columns) -> bool {
+    pub(super) fn has_first_pass(&self) -> bool {
+        self.patterns().is_some()
+    }
+
+    /// Whether this is such a board.
+    #[inline(always)]
+    pub(super) fn can_shortlist(&self, columns: &Columns) -> bool {
         self.patterns().is_some_and(|net| net.first_pass.admit(self.rules, columns).is_some())
     }
 
@@ -227,7 +280,7 @@ impl ModelEvaluator {
 
     /// Each piece's best score, which is a loss if it has no move.
     #[inline(always)]
-    pub(crate) fn best_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+    pub(crate) fn best_of_each(&mut self, columns: &Columns, shortlist: Option<Shortlist>) -> [f64; 7] {
         if let Some(sieve) = &mut self.sieve
             && let Some(mut board) = sieve.admit(self.rules, columns)
         {
@@ -235,15 +288,21 @@ impl ModelEvaluator {
             self.evaluations += board.evaluations;
             return best;
         }
-        self.score_all_of_each(columns)
+        self.score_shortlist_of_each(columns, shortlist)
     }
 
     /// The same, and keeps the scores of all 162 drops for [`Self::last_scored_of_each`].
     #[inline(always)]
     #[doc(hidden)]
     pub fn score_all_of_each(&mut self, columns: &Columns) -> [f64; 7] {
+        self.score_shortlist_of_each(columns, None)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn score_shortlist_of_each(&mut self, columns: &Columns, shortlist: Option<Shortlist>) -> [f64; 7] {
         if let Kernel::Patterns(net) = &mut self.kernel {
-            self.evaluations += net.score((self.rules, self.frame), columns, None, self.shortlist);
+            self.evaluations += net.score((self.rules, self.frame), columns, None, shortlist);
             return net.best_of_each();
         }
         let mut best = [0.0; 7];
@@ -364,10 +423,9 @@ impl ModelEvaluator {
         }
     }
 
-    /// What a pattern network makes of an empty board. Other models have no such score.
     #[inline(always)]
-    pub(crate) fn empty_score(&self) -> Option<f64> {
-        if let Kernel::Patterns(net) = &self.kernel { Some(net.empty_score) } else { None }
+    pub(crate) fn calm(&self) -> Option<f64> {
+        self.calm
     }
 
     /// The score of a lost game.
@@ -404,20 +462,10 @@ impl Evaluate for ModelEvaluator {
     }
 
     #[inline(always)]
-    fn objective(&self) -> Objective {
+    fn output(&self) -> Output {
         match self.kernel {
-            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) | Kernel::Patterns(_) => Objective::Risk,
-            _ => Objective::Value,
+            Kernel::Float(_, Output::LogRisk) | Kernel::Int(..) | Kernel::Patterns(_) => Output::LogRisk,
+            _ => Output::Value,
         }
-    }
-
-    #[inline(always)]
-    fn as_model(&self, _: Sealed) -> Option<&Self> {
-        Some(self)
-    }
-
-    #[inline(always)]
-    fn as_model_mut(&mut self, _: Sealed) -> Option<&mut Self> {
-        Some(self)
     }
 }

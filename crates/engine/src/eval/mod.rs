@@ -14,13 +14,14 @@ mod features;
 mod java;
 mod kernel;
 mod linear;
+mod listed;
 mod moves;
 mod networks;
 mod score;
 mod scorer;
 
-pub use evaluate::{Afterstate, Afterstates, Evaluate, IntoEvaluator, Objective};
-pub use evaluator::{ModelEvaluator, Scored, preference};
+pub use evaluate::{Afterstate, Afterstates, Evaluate};
+pub use evaluator::{Choice, ModelEvaluator, Scored, preference};
 pub use features::{FeatureCounter, FeatureCounts, FeatureTable};
 pub use java::JavaExact;
 pub use moves::drops::{ALL_DROPS, MOST_DROPS};

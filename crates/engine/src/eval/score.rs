@@ -2,7 +2,7 @@
 
 use quadrop_base::error::{Result, check_range};
 use quadrop_game::{Clear, Columns, Placement, WIDTH};
-use quadrop_model::{Goal, ScoreTerm as Term, Strategy};
+use quadrop_model::{Model, Objective, ScoreTerm as Term};
 use quadrop_simd::{Backend, with_simd};
 
 use super::{Afterstates, Evaluate};
@@ -29,9 +29,10 @@ pub struct ScoreEvaluator {
 }
 
 impl ScoreEvaluator {
-    /// With these weights, which must be for score, and a safety of 10.
-    pub fn new(strategy: &Strategy) -> Result<Self> {
-        let weights = strategy.values_for(Goal::Score)?.try_into().expect("each term has a weight");
+    /// With a model for score, and a safety of 10.
+    pub fn new(model: &Model) -> Result<Self> {
+        let weights =
+            model.terms_for(Objective::Score)?.weights[..].try_into().expect("each term has a weight");
         Ok(Self { weights, safety: 10.0, backend: Backend::default() })
     }
 
@@ -139,7 +140,7 @@ impl ScoreEvaluator {
 /// With the built-in weights.
 impl Default for ScoreEvaluator {
     fn default() -> Self {
-        Self::new(&Strategy::score()).expect("these weights are for score")
+        Self::new(&Model::builtin("score").expect("it is built in")).expect("these weights are for score")
     }
 }
 

@@ -1,17 +1,15 @@
 //! An evaluator and a search, put together as a player.
 
-use quadrop_base::error::{Result, ensure};
-use quadrop_game::{Board, Columns, Piece, Placement, Rules, Supply, Turn, fill_hold};
-use quadrop_model::{Feature, Model};
+use quadrop_base::error::{Error, Result, ensure, invalid, quote};
+use quadrop_game::{Board, Columns, Piece, Placement, Rules, State, Supply, Turn, fill_hold};
+use quadrop_model::{Model, Objective};
 use quadrop_simd::Backend;
 
 use super::Lookahead;
-use super::expectimax::{Expectimax, Goal};
+use super::expectimax::{Aim, Expectimax};
 use super::mcts::Mcts;
-use crate::eval::{
-    Evaluate, FeatureCounter, IntoEvaluator, JavaExact, ModelEvaluator, Scored, Scorer, preference,
-};
-use crate::{Player, Sealed};
+use crate::eval::{Choice, Evaluate, JavaExact, ModelEvaluator, ScoreEvaluator, Scored, Scorer};
+use crate::{BareTurn, Description, Effort, Player, RankedMove, Sealed, Suggestion};
 
 /// A player that searches with a [`Model`], or with any other [`Evaluate`]. It is greedy until it is given a
 /// [`Lookahead`].
@@ -30,12 +28,17 @@ use crate::{Player, Sealed};
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Bot<E = ModelEvaluator> {
+pub struct Bot {
     lookahead: Lookahead,
-    search: Expectimax<E>,
+    /// What the scorer was made from, unless that is an evaluator of the user's own.
+    model: Option<(Model, Backend)>,
+    search: Expectimax,
     mcts: Mcts,
     /// Present when the bot must choose exactly as the original Java program does.
     java: Option<JavaExact>,
+    /// Whether its model is for attack, which needs the attacker's search.
+    is_unfit: bool,
+    safety: Option<f64>,
     chance_moves: u64,
     /// The search to play with under rules that have hold, if the bot's own is too large for them.
     narrowed: Option<Lookahead>,
@@ -43,75 +46,68 @@ pub struct Bot<E = ModelEvaluator> {
     variants: Vec<Self>,
 }
 
-/// A legal placement, as [`Bot::rank`] reports it.
-///
-/// ```
-/// use quadrop::{Board, Bot, Feature, Model, Piece, Rules};
-///
-/// let board = Board::from_rows(&[0b11_1111_1100; 2])?;
-/// let moves = Bot::new(Model::builtin("dt20")?).rank(Rules::classic(20)?, &board, &[Piece::O])?;
-/// assert_eq!((moves[0].cleared, moves[0].after), (2, Board::default()));
-/// assert_eq!(moves[0].feature(Feature::ERODED_CELLS), 8.0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RankedMove {
-    /// The placement.
-    pub placement: Placement,
-    /// What the search makes of it. Higher is better.
-    pub value: f64,
-    /// Lines that it clears.
-    pub cleared: u32,
-    /// The board that it leaves.
-    pub after: Board,
-    features: Vec<f64>,
+impl<E: Evaluate + 'static> From<E> for Bot {
+    fn from(evaluator: E) -> Self {
+        Self::with(evaluator.into(), None, Lookahead::GREEDY)
+    }
 }
 
-impl RankedMove {
-    /// A feature of the move, or of the whole board that it leaves.
-    pub fn feature(&self, feature: Feature) -> f64 {
-        self.features[feature.index()]
+impl From<Model> for Bot {
+    fn from(model: Model) -> Self {
+        Self::build(&model, Lookahead::GREEDY, Backend::default())
     }
 }
 
 impl Bot {
-    /// The same bot on another back end.
-    #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
-        Self::build(self.search.scorer.evaluator.model(), self.lookahead, backend)
-    }
-
-    #[doc(hidden)]
-    pub fn build(model: &Model, lookahead: Lookahead, backend: Backend) -> Self {
-        Self::with(ModelEvaluator::new(model, backend), lookahead)
-    }
-}
-
-impl<E: Evaluate> Bot<E> {
-    /// A greedy bot. A model runs on the fastest back end.
-    pub fn new(evaluator: impl IntoEvaluator<Evaluator = E>) -> Self {
-        Self::with(evaluator.into_evaluator(), Lookahead::GREEDY)
+    /// A greedy bot, from an [`Evaluate`] or from a [`Model`] for survival or score. A model runs on the fastest back
+    /// end. One for attack needs an [`Attacker`](crate::attack::Attacker), and here it is the bot's failure.
+    pub fn new(evaluator: impl Into<Self>) -> Self {
+        evaluator.into()
     }
 
     /// The same bot with another search.
     #[must_use]
     pub fn lookahead(self, lookahead: Lookahead) -> Self {
-        Self::with(self.search.scorer.evaluator, lookahead)
+        Self::with(self.search.scorer, self.model, lookahead)
     }
 
-    fn with(mut evaluator: E, lookahead: Lookahead) -> Self {
-        let java = evaluator.as_model_mut(Sealed).and_then(|model| {
-            model.evaluations = 0;
-            JavaExact::prepare(model, lookahead == Lookahead::GREEDY)
-        });
-        let mut scorer = Scorer::new(evaluator);
-        scorer.narrow_to(None);
+    /// The same bot with its model on another back end.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        let Some((model, _)) = &self.model else { return self };
+        let bot = Self::build(model, self.lookahead, backend);
+        self.safety.into_iter().try_fold(bot, Self::safety).expect("that safety has been accepted")
+    }
+
+    /// The price on risk of a model for score, as [`ScoreEvaluator::safety`] takes it.
+    pub fn safety(mut self, safety: f64) -> Result<Self> {
+        let evaluator = self.search.scorer.evaluator_mut::<ScoreEvaluator>();
+        let evaluator = evaluator.ok_or_else(|| invalid!("only a bot that plays for score has a safety"))?;
+        Ok(Self::with(evaluator.clone().safety(safety)?.into(), self.model, self.lookahead))
+    }
+
+    #[doc(hidden)]
+    pub fn build(model: &Model, lookahead: Lookahead, backend: Backend) -> Self {
+        let scorer = match model.objective() {
+            Objective::Survive => Scorer::of_model(ModelEvaluator::new(model, backend)),
+            // A model for attack gets the usual weights, and is never asked for a move.
+            _ => ScoreEvaluator::new(model).unwrap_or_default().backend(backend).into(),
+        };
+        Self::with(scorer, Some((model.clone(), backend)), lookahead)
+    }
+
+    fn with(mut scorer: Scorer, model: Option<(Model, Backend)>, lookahead: Lookahead) -> Self {
+        scorer.set_evaluations(0);
         Self {
             lookahead,
+            java: scorer
+                .model_mut()
+                .and_then(|model| JavaExact::prepare(model, lookahead == Lookahead::GREEDY)),
+            is_unfit: model.as_ref().is_some_and(|model| model.0.objective() == Objective::Attack),
+            safety: scorer.evaluator_mut::<ScoreEvaluator>().map(|evaluator| evaluator.safety),
+            model,
             search: Expectimax::new(scorer, lookahead),
             mcts: Mcts::default(),
-            java,
             chance_moves: 0,
             narrowed: lookahead.narrowed_for_hold(),
             variants: Vec::new(),
@@ -121,11 +117,6 @@ impl<E: Evaluate> Bot<E> {
     /// Placements scored so far, by any pass.
     pub fn evaluations(&self) -> u64 {
         self.search.scorer.evaluations()
-    }
-
-    /// How many of the moves that it has played came from a search that averaged over an unknown piece.
-    pub fn chance_moves(&self) -> u64 {
-        self.chance_moves
     }
 
     /// Every legal placement of `queue[0]`, best first.
@@ -168,118 +159,34 @@ impl<E: Evaluate> Bot<E> {
     ) -> Result<Vec<RankedMove>> {
         ensure!(!supply.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(board)?;
-        if lookahead != self.lookahead {
-            return self.as_variant(lookahead, |other| other.rank_as(lookahead, rules, board, supply));
-        }
-        let columns = Columns::of(board);
-        self.search.scorer.start(rules, &columns);
-
-        let mut ranked = Vec::new();
-        let backend = self.search.scorer.evaluator.as_model(Sealed).map(ModelEvaluator::backend);
-        let mut counter = FeatureCounter::new(backend.unwrap_or_default(), Feature::all().collect());
-        counter.placements(rules, &columns, supply.hand(), &mut |placement, counts, lane| {
-            let score = self.score(&columns, supply, placement);
-            let mut after = *board;
-            let cleared = after.place(placement);
-            let features = Feature::all().map(|feature| counts.value(feature, lane)).collect();
-            let value = self.search.scorer.value(score);
-            ranked.push((
-                Scored { placement, score },
-                RankedMove { placement, value, cleared, after, features },
-            ));
-        });
-        ranked.sort_by(|a, b| preference(&b.0, &a.0));
-        Ok(ranked.into_iter().map(|(_, ranked)| ranked).collect())
+        self.check_fitness()?;
+        let (columns, backend) = (&Columns::of(board), self.model.as_ref().map(|model| model.1));
+        self.with_lookahead(lookahead, |bot| {
+            bot.search.scorer.start(rules, columns);
+            let turn = Turn::alone(rules, board, columns, supply);
+            let mut value = |placement| bot.value_of(columns, supply, placement);
+            Ok(RankedMove::counted_on(backend.unwrap_or_default(), &turn, &mut value))
+        })
     }
 
     /// Tells `visit` what [`Self::rank`] makes of each legal move, for as long as it returns true.
     #[doc(hidden)]
-    pub fn value_each(
-        &mut self,
-        rules: Rules,
-        columns: &Columns,
-        supply: Supply,
-        mut visit: impl FnMut(Placement, f64) -> bool,
-    ) {
+    pub fn value_each(&mut self, turn: &Turn, visit: &mut dyn FnMut(Placement, f64) -> bool) {
+        let Turn { rules, columns, supply, .. } = *turn;
         self.search.scorer.start(rules, columns);
         if self.lookahead.is_greedy() && self.as_java().is_none() {
             let scorer = &mut self.search.scorer;
-            scorer.score_all(columns, supply.hand());
+            scorer.score(columns, supply.hand(), None);
             _ = scorer.last_scored(supply.queue[0]).all(|one| visit(one.placement, scorer.value(one.score)));
             return;
         }
-        _ = rules.moves(*columns, supply.hand()).all(|placement| {
-            let score = self.score(columns, supply, placement);
-            visit(placement, self.value(score))
-        });
-    }
-
-    /// Has the same bot with another search do some work, and counts that work.
-    #[inline(never)]
-    fn as_variant<T>(&mut self, lookahead: Lookahead, work: impl FnOnce(&mut Self) -> T) -> T {
-        let index =
-            self.variants.iter().position(|other| other.lookahead == lookahead).unwrap_or_else(|| {
-                self.variants.push(Self::with(self.search.scorer.evaluator.clone(), lookahead));
-                self.variants.len() - 1
-            });
-        let other = &mut self.variants[index];
-        let before = other.evaluations();
-        let result = work(other);
-        self.search.scorer.add_evaluations(other.evaluations() - before);
-        self.chance_moves += std::mem::take(&mut other.chance_moves);
-        result
-    }
-
-    /// What the bot needs to choose exactly as the original Java program does, if it must in this game.
-    #[inline(always)]
-    fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
-        let (java, model) = (self.java.as_mut()?, self.search.scorer.evaluator.as_model_mut(Sealed)?);
-        JavaExact::applies_to(model.rules()).then_some((java, model))
-    }
-
-    fn score(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
-        if let Some((java, model)) = self.as_java() {
-            return java.score(model, *columns, placement);
-        }
-        self.look_ahead(columns, supply, Goal::ScoreOf(placement)).expect("a legal move has a score").score
+        _ = turn.placements().all(|placement| visit(placement, self.value_of(columns, supply, placement)));
     }
 
     /// The best move, with its score.
-    #[inline(always)]
     #[doc(hidden)]
     pub fn best(&mut self, rules: Rules, columns: &Columns, supply: Supply) -> Option<Scored> {
-        self.seek(rules, columns, supply, Goal::Score)
-    }
-
-    #[inline(always)]
-    fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
-        self.search.scorer.start(rules, columns);
-        if let Some((java, model)) = self.as_java() {
-            return java.best(model, columns, supply.queue[0]);
-        }
-        match goal {
-            Goal::Move if self.lookahead.is_greedy() => self.search.scorer.best_move(columns, supply.hand()),
-            _ if self.lookahead.is_greedy() => self.search.scorer.best(columns, supply.hand()),
-            _ => {
-                if let Some(narrowed) = self.narrowed.filter(|_| rules.has_hold()) {
-                    return self.as_variant(narrowed, |other| other.seek(rules, columns, supply, goal));
-                }
-                let best = self.look_ahead(columns, supply, goal);
-                let has_averaged = self.search.has_averaged || self.mcts.has_averaged;
-                self.chance_moves += u64::from(goal == Goal::Move && best.is_some() && has_averaged);
-                best
-            }
-        }
-    }
-
-    fn look_ahead(&mut self, columns: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
-        let supply = supply.with_preview(self.lookahead.preview());
-        match self.lookahead.simulations() {
-            Some(simulations) => {
-                self.mcts.search(&mut self.search.scorer, columns, supply, simulations, goal.only())
-            }
-            None => self.search.search(columns, supply, goal),
-        }
+        self.seek(rules, columns, supply, Aim::Score)?.scored()
     }
 
     /// A score in the model's own units.
@@ -287,38 +194,148 @@ impl<E: Evaluate> Bot<E> {
     pub fn value(&self, score: f64) -> f64 {
         self.search.scorer.value(score)
     }
+
+    fn check_fitness(&self) -> Result<()> {
+        let name = self.model.as_ref().map_or("", |model| model.0.name());
+        ensure!(!self.is_unfit, "{} is for attack, so it needs an `Attacker` and not a `Bot`", quote(name));
+        Ok(())
+    }
+
+    /// Has the same bot do some work with this search, and counts that work.
+    #[inline(never)]
+    fn with_lookahead<T>(&mut self, lookahead: Lookahead, work: impl FnOnce(&mut Self) -> T) -> T {
+        if lookahead == self.lookahead {
+            return work(self);
+        }
+        let index =
+            self.variants.iter().position(|other| other.lookahead == lookahead).unwrap_or_else(|| {
+                self.variants.push(Self::with(self.search.scorer.clone(), self.model.clone(), lookahead));
+                self.variants.len() - 1
+            });
+        let (own, other) = (&mut self.search.scorer, &mut self.variants[index]);
+        other.search.scorer.set_evaluations(own.evaluations());
+        let result = work(other);
+        own.set_evaluations(other.evaluations());
+        self.chance_moves += std::mem::take(&mut other.chance_moves);
+        result
+    }
+
+    /// What the bot needs to choose exactly as the original Java program does, if it must in this game.
+    #[inline(always)]
+    fn as_java(&mut self) -> Option<(&mut JavaExact, &mut ModelEvaluator)> {
+        let (java, model) = (self.java.as_mut()?, self.search.scorer.model_mut()?);
+        JavaExact::applies_to(model.rules()).then_some((java, model))
+    }
+
+    /// The value of a legal move, in a search that has been started.
+    fn value_of(&mut self, columns: &Columns, supply: Supply, placement: Placement) -> f64 {
+        if let Some((java, model)) = self.as_java() {
+            return java.score(model, *columns, placement);
+        }
+        let score = self.look_ahead(columns, supply, Aim::ScoreOf(placement)).and_then(|own| own.score);
+        self.value(score.expect("a legal move has a score"))
+    }
+
+    #[inline(always)]
+    fn seek(&mut self, rules: Rules, columns: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
+        if self.is_unfit {
+            return None;
+        }
+        self.search.scorer.start(rules, columns);
+        if let Some((java, model)) = self.as_java() {
+            return java.best(model, columns, supply.queue[0]).map(Choice::from);
+        }
+        if self.lookahead.is_greedy() {
+            return self.search.scorer.best(columns, supply.hand(), aim != Aim::Move);
+        }
+        if let Some(narrowed) = self.narrowed.filter(|_| rules.has_hold()) {
+            return self.with_lookahead(narrowed, |other| other.seek(rules, columns, supply, aim));
+        }
+        let best = self.look_ahead(columns, supply, aim);
+        let has_averaged = self.search.has_averaged || self.mcts.has_averaged;
+        self.chance_moves += u64::from(aim == Aim::Move && best.is_some() && has_averaged);
+        best
+    }
+
+    fn look_ahead(&mut self, columns: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
+        let supply = supply.with_preview(self.lookahead.preview());
+        match self.lookahead.simulations() {
+            Some(count) => self
+                .mcts
+                .search(&mut self.search.scorer, columns, supply, count, aim.only())
+                .map(Choice::from),
+            None => self.search.search(columns, supply, aim),
+        }
+    }
 }
 
-impl<E: Evaluate> Player for Bot<E> {
-    #[inline(always)]
+impl Player for Bot {
+    #[inline]
     fn preview(&self) -> usize {
         self.lookahead.preview()
     }
 
-    #[inline(always)]
+    fn choose(&mut self, turn: &Turn) -> Option<Placement> {
+        self.seek(turn.rules, turn.columns, turn.supply, Aim::Move).map(|best| best.placement)
+    }
+
+    fn failure(&mut self) -> Option<Error> {
+        self.check_fitness().err()
+    }
+
+    fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
+        self.rank_turn(turn)
+    }
+
+    fn line(&mut self, turn: &Turn, first: Placement) -> Vec<Placement> {
+        let lookahead = self.lookahead.for_queue(turn.queue().len()).unwrap_or(self.lookahead);
+        let mut state = State { board: *turn.columns, held: turn.held() };
+        let (Supply { queue, bag, .. }, mut line) =
+            (turn.supply.with_preview(lookahead.preview()), vec![first]);
+        for next in 1..queue.len() {
+            state.apply(queue[next - 1], line[next - 1]);
+            let supply = Supply { queue: &queue[next..], held: state.held, bag };
+            let shorter = lookahead.with_preview(supply.queue.len() - 1);
+            match self.with_lookahead(shorter, |bot| bot.best(turn.rules, &state.board, supply)) {
+                Some(best) if !turn.rules.is_topped_out(&state.board) => line.push(best.placement),
+                _ => break,
+            }
+        }
+        line
+    }
+
+    /// Taking a missing preview as unknown would be slow, so a short queue gets a shallower search.
+    fn suggest(&mut self, turn: &Turn, _: &dyn Fn() -> bool) -> Result<Suggestion> {
+        let lookahead = self.lookahead.with_preview(turn.queue().len() - 1);
+        let ranked = self.rank_as(lookahead, turn.rules, turn.board, turn.supply)?;
+        let depth = 1 + lookahead.preview() + lookahead.chance();
+        Ok(Suggestion { depth, ..Suggestion::of(ranked.iter().map(|ranked| ranked.placement)) })
+    }
+
+    fn describe(&self) -> Description {
+        let Self { lookahead, safety, search: Expectimax { scorer, .. }, .. } = self;
+        match &self.model {
+            Some((model, backend)) => {
+                Description { safety: *safety, ..Description::of_model(model, *lookahead, *backend) }
+            }
+            None => Description {
+                lookahead: Some(*lookahead),
+                output: Some(scorer.output()),
+                ..Description::new(scorer.name(), self.preview())
+            },
+        }
+    }
+
+    fn effort(&self) -> Effort {
+        Effort { evaluations: self.evaluations(), chance_moves: self.chance_moves }
+    }
+
+    #[inline]
     fn is_trusted(&self, _: Sealed) -> bool {
         true
     }
 
-    fn profile(&self, _: Sealed) -> Option<Box<dyn std::any::Any>> {
-        let evaluator = &self.search.scorer.evaluator;
-        Some(Box::new(match evaluator.as_model(Sealed) {
-            Some(own) => super::Profile::of_model(own.model(), self.lookahead, own.backend()),
-            None => super::Profile::of_evaluator(evaluator, self.lookahead),
-        }))
-    }
-
-    fn effort(&self, _: Sealed) -> [u64; 2] {
-        [self.evaluations(), self.chance_moves]
-    }
-
-    #[inline(always)]
-    fn choose_scored(&mut self, turn: crate::BareTurn) -> Option<(Placement, f64)> {
+    fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {
         self.best(turn.rules, turn.columns, turn.supply).map(|best| (best.placement, best.score))
-    }
-
-    #[inline(always)]
-    fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-        self.seek(turn.rules, turn.columns, turn.supply, Goal::Move).map(|best| best.placement)
     }
 }

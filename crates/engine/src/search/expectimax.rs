@@ -4,20 +4,22 @@
 use std::collections::{BinaryHeap, HashMap};
 
 use quadrop_game::{Bag, Columns, Piece, Placement, State, Supply};
+use quadrop_model::Output;
 
 use super::Lookahead;
 use super::candidate::Candidate;
+use super::chance::Leaf;
 use super::first_moves::{FirstMoves, Unknown};
 use super::leaves::Leaves;
 use super::width::Width;
-use crate::eval::{Evaluate, Scored, Scorer, preference};
+use crate::eval::{Choice, Scored, Scorer, Shortlist, preference};
 
 /// A narrow beam has so few boards that comparing them costs less than hashing one.
 const SEARCHED_IN_ORDER: usize = 3;
 
 /// What a search is asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Goal {
+pub(super) enum Aim {
     /// The best first move. Once no other is left in the beam, the search stops without a score.
     Move,
     /// The best first move and its score.
@@ -26,7 +28,7 @@ pub(super) enum Goal {
     ScoreOf(Placement),
 }
 
-impl Goal {
+impl Aim {
     pub(super) fn only(self) -> Option<Placement> {
         if let Self::ScoreOf(placement) = self { Some(placement) } else { None }
     }
@@ -44,10 +46,10 @@ pub(super) struct Node {
 
 /// A search and its buffers, which stop growing after the first few moves.
 #[derive(Clone, Debug)]
-pub(super) struct Expectimax<E> {
-    pub scorer: Scorer<E>,
+pub(super) struct Expectimax {
+    pub scorer: Scorer,
     lookahead: Lookahead,
-    leaves: Leaves<E>,
+    leaves: Leaves,
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board past the first few is in `next`. It is only ever looked up, so its order reaches no result.
@@ -59,8 +61,8 @@ pub(super) struct Expectimax<E> {
     pub has_averaged: bool,
 }
 
-impl<E: Evaluate> Expectimax<E> {
-    pub(super) fn new(scorer: Scorer<E>, lookahead: Lookahead) -> Self {
+impl Expectimax {
+    pub(super) fn new(scorer: Scorer, lookahead: Lookahead) -> Self {
         Self {
             scorer,
             lookahead,
@@ -75,44 +77,69 @@ impl<E: Evaluate> Expectimax<E> {
         }
     }
 
-    pub(super) fn search(&mut self, root: &Columns, supply: Supply, goal: Goal) -> Option<Scored> {
+    /// The best first move from `root`, on which the scorer has been started.
+    pub(super) fn search(&mut self, root: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
+        let Supply { queue, held, bag } = supply;
         self.has_averaged = false;
-        let (only, Supply { queue, held, bag }) = (goal.only(), supply);
-        let ends_on_a_known_piece = self.lookahead.chance() == 0;
-        if ends_on_a_known_piece && queue.len() == 1 {
-            self.scorer.narrow_to(None);
-            let best = self.scorer.score_all(root, supply.hand());
-            return only.map_or(best, |only| self.scorer.last_scored(queue[0]).find(|s| s.placement == only));
+
+        // Step 1. Find the last ply: the unknown pieces, or else the last known one. If that is the only ply, its
+        // scores are the answer.
+        let (inner, last) = match self.lookahead.chance() {
+            0 => (&queue[..queue.len() - 1], queue.last().copied()),
+            _ => (queue, None),
+        };
+        if inner.is_empty() {
+            let best = self.scorer.score(root, supply.hand(), None);
+            let own = |only| self.scorer.last_scored(queue[0]).find(|scored| scored.placement == only);
+            return aim.only().map_or(best, own).map(Choice::from);
         }
-        let (inner, last) = queue.split_at(queue.len() - usize::from(ends_on_a_known_piece));
+
+        // Step 2. Start with the narrowest width. Steps 4 and 7 come back with a wider one.
         let mut width = Width::first(self.lookahead, &self.scorer);
         loop {
-            // A shortlist leaves so few moves that a cut would save less than it costs.
-            let cuts = last.is_empty()
-                && self.scorer.allows_cuts()
-                && width.rung.is_none()
-                && !self.scorer.can_shortlist(width.last, root);
-            let known_score = self.place_known_pieces(State { board: *root, held }, inner, only, width, cuts);
-            // A search that ends on a known piece learns its danger only at the end.
-            let wider = |score, scorer: &_| width.wider(score, scorer);
-            if let Some(wider) = wider(known_score, &self.scorer).filter(|_| last.is_empty()) {
+            // Step 3. Place the known pieces, a level at a time.
+            let cuts = last.is_none() && self.is_worth_cutting(width, root);
+            let known_score = self.place_known_pieces(State { board: *root, held }, inner, aim, width, cuts);
+
+            // Step 4. If the best path so far is too dangerous for this width, widen.
+            if last.is_none()
+                && let Some(wider) = width.wider(known_score, &self.scorer)
+            {
                 width = wider;
                 continue;
             }
-            self.scorer.narrow_to(if last.is_empty() || width.rung.is_none() {
-                width.last
-            } else {
-                width.known
-            });
-            let best = self.score_leaves((last.first().copied(), bag), goal, width, cuts);
-            match best
-                .filter(|best| !last.is_empty() && !best.score.is_nan())
-                .and_then(|best| wider(best.score, &self.scorer))
+
+            // Step 5. If one first move is left, no score could change the choice.
+            if aim == Aim::Move
+                && let Some(placement) = self.sole_first_move()
             {
+                return Some(Choice { placement, score: None });
+            }
+
+            // Step 6. Score the last ply on each board.
+            self.has_averaged = last.is_none() && !self.level.is_empty();
+            self.score_last_ply((last, bag), width, cuts);
+
+            // Step 7. A search that ends on a known piece has learned its danger only now.
+            let best = self.best?;
+            match width.wider(best.score, &self.scorer).filter(|_| last.is_some()) {
                 Some(wider) => width = wider,
-                None => return best,
+                None => return Some(best.into()),
             }
         }
+    }
+
+    /// Risks only add, so a chance node can stop once it is worse than the best. A shortlist leaves so few moves that
+    /// this would save less than it costs.
+    fn is_worth_cutting(&self, width: Width, root: &Columns) -> bool {
+        let is_shortlisted = width.last.is_some() && self.scorer.can_shortlist(root);
+        self.scorer.output() == Output::LogRisk && width.rung.is_none() && !is_shortlisted
+    }
+
+    /// The first move of every path, if they all have the same.
+    fn sole_first_move(&self) -> Option<Placement> {
+        let (node, others) = self.level.split_first()?;
+        (self.best.is_none() && others.iter().all(|other| other.first == node.first)).then_some(node.first)
     }
 
     /// Fills the level with the boards that the `pieces` lead to. Returns the best score that the last ply saw.
@@ -120,8 +147,8 @@ impl<E: Evaluate> Expectimax<E> {
         &mut self,
         root: State,
         pieces: &[Piece],
-        only: Option<Placement>,
-        mut width: Width,
+        aim: Aim,
+        width: Width,
         sorts_last_ply: bool,
     ) -> f64 {
         self.best = None;
@@ -129,24 +156,22 @@ impl<E: Evaluate> Expectimax<E> {
         // The root's first move is a stand-in, replaced at ply 0.
         let first = Placement { piece: pieces[0], rotation: 0, x: 0, y: 0 };
         self.level.push(Node { state: root, gain: 0.0, first });
-        self.scorer.narrow_to(width.known);
+        let only = aim.only();
         let mut best_score = f64::MIN;
         for (ply, &piece) in pieces.iter().enumerate() {
             self.next.clear();
             self.seen.clear();
             self.candidates.clear();
             let (given, sorts) = (only.filter(|_| ply == 0), sorts_last_ply && ply + 1 == pieces.len());
-            let awaits_score = ply == 0 && width.awaits_first_move(&self.scorer);
-            if awaits_score || given.is_none() && (sorts || width.beam.width(ply).is_some()) {
-                self.list_candidates(piece, ply);
+
+            if given.is_none() && (sorts || width.beam.width(ply).is_some()) {
+                self.list_candidates(piece, ply, width.known);
             }
             best_score = self.candidates.peek().map_or(f64::MIN, |best| best.score());
-            if awaits_score {
-                width = Width::after_first_move(best_score);
-            }
+
             match (given, width.beam.width(ply).or(sorts.then_some(usize::MAX))) {
                 (Some(given), _) => self.extend(0, piece, given, ply),
-                (_, Some(count)) => self.keep_best(piece, ply, count, width.rung.is_some() && only.is_none()),
+                (_, Some(count)) => self.keep_best(piece, ply, count, width.keeps_a_rival && only.is_none()),
                 (_, None) => self.keep_all(piece, ply),
             }
             std::mem::swap(&mut self.level, &mut self.next);
@@ -154,33 +179,18 @@ impl<E: Evaluate> Expectimax<E> {
         best_score
     }
 
-    /// The best path, once the `last` known piece or else the unknown ones have been placed on each board.
-    fn score_leaves(
-        &mut self,
-        (last, bag): (Option<Piece>, Bag),
-        goal: Goal,
-        width: Width,
-        cuts: bool,
-    ) -> Option<Scored> {
-        if let [node, others @ ..] = &self.level[..]
-            && goal == Goal::Move
-            && self.best.is_none()
-            && others.iter().all(|other| other.first == node.first)
-        {
-            return Some(Scored { placement: node.first, score: f64::NAN });
-        }
-        self.has_averaged = last.is_none() && !self.level.is_empty();
+    /// Ends each path of the level with the `last` known piece, or else with the unknown ones from `bag`.
+    fn score_last_ply(&mut self, (last, bag): (Option<Piece>, Bag), width: Width, cuts: bool) {
         if width.rung.is_some() && self.lookahead.preview() > 0 && last.is_none() {
             let unknown = Unknown { scorer: &mut self.scorer, chance: &mut self.leaves.chance, width, bag };
             let best = self.first_moves.best(unknown, &self.level);
-            best.into_iter().for_each(|path| keep_better(&mut self.best, path));
-            return self.best;
+            return best.into_iter().for_each(|path| keep_better(&mut self.best, path));
         }
-        let scores = self.leaves.score(&mut self.scorer, &self.level, (last, bag), cuts);
-        for (node, score) in self.level.iter().zip(scores) {
+        let shortlist = if last.is_some() && width.rung.is_some() { width.known } else { width.last };
+        let leaf = Leaf { scorer: &mut self.scorer, shortlist };
+        for (node, score) in self.level.iter().zip(self.leaves.score(leaf, &self.level, (last, bag), cuts)) {
             keep_better(&mut self.best, Scored { placement: node.first, score: node.gain + score });
         }
-        self.best
     }
 
     fn keep_all(&mut self, piece: Piece, ply: usize) {
@@ -202,13 +212,13 @@ impl<E: Evaluate> Expectimax<E> {
         }
     }
 
-    /// Scores every move on every board of the level.
-    fn list_candidates(&mut self, piece: Piece, ply: usize) {
+    /// Scores the moves on every board of the level.
+    fn list_candidates(&mut self, piece: Piece, ply: usize, shortlist: Option<Shortlist>) {
         let mut candidates = std::mem::take(&mut self.candidates).into_vec();
         candidates.clear();
         for parent in 0..self.level.len() {
             let Node { state, gain, .. } = self.level[parent];
-            if self.scorer.score_all(&state.board, state.hand(piece)).is_none() {
+            if self.scorer.score(&state.board, state.hand(piece), shortlist).is_none() {
                 self.dead_end(parent, ply);
             }
             self.scorer.last_scored(piece).for_each(|Scored { placement, score }| {

@@ -1,4 +1,4 @@
-//! The chance node of a pattern network's `auto` beam, which allows for the preview.
+//! The chance node of the `auto` beam, which allows for the preview.
 //!
 //! Plain expectimax picks the second move, and then averages over the unknown piece. But that piece will be in
 //! the preview before the second move is made. So here each piece gets the best of a first move's boards:
@@ -14,10 +14,10 @@ use std::hint::select_unpredictable;
 use quadrop_game::{Bag, Piece, State};
 use smallvec::SmallVec;
 
-use super::chance::Chance;
+use super::chance::{Chance, Leaf};
 use super::expectimax::Node;
 use super::width::Width;
-use crate::eval::{Evaluate, Scored, Scorer, preference};
+use crate::eval::{Scored, Scorer, preference};
 
 /// A network's risk is that of a weaker player than the search. The search's is about this power of it, so the
 /// mean is taken of those powers.
@@ -72,28 +72,29 @@ impl Answers {
 }
 
 /// The chance node's work on one search: its scorer, and the pieces that can come.
-pub(super) struct Unknown<'a, E> {
-    pub scorer: &'a mut Scorer<E>,
+pub(super) struct Unknown<'a> {
+    pub scorer: &'a mut Scorer,
     pub chance: &'a mut Chance,
     pub width: Width,
     pub bag: Bag,
 }
 
-impl<E: Evaluate> Unknown<'_, E> {
+impl Unknown<'_> {
     #[inline(always)]
     fn best_of_each(&mut self, state: &State, bag: Bag) -> [f64; 7] {
-        self.chance.best_of_each(self.scorer, state, bag, 1, None).expect("there is no bar to fall below")
+        let mut leaf = Leaf { scorer: self.scorer, shortlist: self.width.last };
+        self.chance.best_of_each(&mut leaf, state, bag, 1, None).expect("there is no bar to fall below")
     }
 
     /// The score of placing `piece` on a node's board, with the piece after it in the preview.
     fn look_past(&mut self, node: &Node, piece: Piece) -> f64 {
         let bag = self.bag.without(piece);
-        self.scorer.narrow_to(self.width.known);
-        self.scorer.score_all(&node.state.board, node.state.hand(piece));
+
+        self.scorer.score(&node.state.board, node.state.hand(piece), self.width.known);
         let mut moves: SmallVec<[Scored; 34]> =
             self.scorer.last_scored(piece).filter(|scored| scored.score > self.scorer.loss()).collect();
         moves.sort_unstable_by(|a, b| preference(b, a));
-        self.scorer.narrow_to(self.width.last);
+
         let mut answers = Answers::NONE;
         for &Scored { placement, .. } in moves.iter().take(DEEPER_MOVES) {
             let mut child = node.state;
@@ -110,7 +111,7 @@ pub(super) struct FirstMoves(Vec<(Scored, Answers)>);
 
 impl FirstMoves {
     /// The best first move among those of the `nodes`, which are at most 256.
-    pub(super) fn best(&mut self, mut unknown: Unknown<impl Evaluate>, nodes: &[Node]) -> Option<Scored> {
+    pub(super) fn best(&mut self, mut unknown: Unknown, nodes: &[Node]) -> Option<Scored> {
         self.0.clear();
         for (index, node) in (0..=u8::MAX).zip(nodes) {
             let place =
@@ -129,7 +130,7 @@ impl FirstMoves {
 
     /// If the leading first moves are close, decides among them a piece deeper.
     #[inline(never)]
-    fn settle_close_call(&mut self, mut unknown: Unknown<impl Evaluate>, nodes: &[Node]) -> Option<Scored> {
+    fn settle_close_call(&mut self, mut unknown: Unknown, nodes: &[Node]) -> Option<Scored> {
         self.0.sort_unstable_by(|a, b| preference(&b.0, &a.0));
         let leader = self.0.first()?.0;
         self.0.truncate(MOST_RIVALS);

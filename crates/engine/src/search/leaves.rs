@@ -4,9 +4,9 @@ use quadrop_game::{Bag, Piece};
 use rayon::prelude::*;
 
 use super::Lookahead;
-use super::chance::Chance;
+use super::chance::{Chance, Leaf};
 use super::expectimax::Node;
-use crate::eval::{Evaluate, Scorer};
+use crate::eval::Scorer;
 
 /// With fewer evaluations than this, waking other threads costs more than it saves.
 const WIDE: f64 = 20_000.0;
@@ -14,16 +14,16 @@ const WIDE: f64 = 20_000.0;
 const BAR_SETTERS: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(super) struct Leaves<E> {
+pub(super) struct Leaves {
     lookahead: Lookahead,
     /// About how many evaluations each board takes.
     cost: f64,
     pub chance: Chance,
-    helpers: Vec<(Scorer<E>, Chance)>,
+    helpers: Vec<(Scorer, Chance)>,
     scores: Vec<f64>,
 }
 
-impl<E: Evaluate> Leaves<E> {
+impl Leaves {
     pub(super) fn new(lookahead: Lookahead) -> Self {
         let cost = lookahead.evaluations_under_a_board();
         Self { lookahead, cost, chance: Chance::new(lookahead), helpers: Vec::new(), scores: Vec::new() }
@@ -33,19 +33,19 @@ impl<E: Evaluate> Leaves<E> {
     /// With `cuts`, a node that is worse than another may get negative infinity. The best should then come first.
     pub(super) fn score(
         &mut self,
-        scorer: &mut Scorer<E>,
+        Leaf { scorer, shortlist }: Leaf,
         nodes: &[Node],
         (last, bag): (Option<Piece>, Bag),
         cuts: bool,
     ) -> &[f64] {
         let depth = self.lookahead.chance();
-        let work = |scorer: &mut Scorer<E>, chance: &mut Chance, node: &Node, bar: Option<f64>| {
-            let Node { state, gain, .. } = node;
+        let work = |scorer: &mut Scorer, chance: &mut Chance, node: &Node, bar: Option<f64>| {
+            let (Node { state, gain, .. }, mut leaf) = (node, Leaf { scorer, shortlist });
             if let Some(piece) = last {
-                return scorer.best_score(&state.board, state.hand(piece));
+                return leaf.best_score(&state.board, state.hand(piece));
             }
             chance.forget();
-            chance.score(scorer, state, bag, depth, bar.map(|bar| bar - gain))
+            chance.score(&mut leaf, state, bag, depth, bar.map(|bar| bar - gain))
         };
         self.scores.resize(nodes.len(), 0.0);
         let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });
@@ -55,7 +55,7 @@ impl<E: Evaluate> Leaves<E> {
             bar = Some((node.gain + *score).max(bar.unwrap_or(f64::MIN)));
         }
 
-        let work_on = |scorer: &mut Scorer<E>, chance: &mut Chance, nodes: &[Node], scores: &mut [f64]| {
+        let work_on = |scorer: &mut Scorer, chance: &mut Chance, nodes: &[Node], scores: &mut [f64]| {
             nodes.iter().zip(scores).for_each(|(node, score)| *score = work(scorer, chance, node, bar));
         };
         let threads = if nodes.len() as f64 * self.cost < WIDE { 1 } else { rayon::current_num_threads() };
@@ -68,7 +68,9 @@ impl<E: Evaluate> Leaves<E> {
         let share = nodes.len().div_ceil(threads);
         let shares = nodes.par_chunks(share).zip(scores.par_chunks_mut(share)).zip(&mut self.helpers);
         shares.for_each(|((nodes, scores), (scorer, chance))| work_on(scorer, chance, nodes, scores));
-        scorer.add_evaluations(self.helpers.iter().map(|helper| helper.0.evaluations()).sum());
+        scorer.set_evaluations(
+            self.helpers.iter().fold(scorer.evaluations(), |sum, helper| sum + helper.0.evaluations()),
+        );
         &self.scores
     }
 }

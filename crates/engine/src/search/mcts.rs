@@ -11,7 +11,7 @@ use quadrop_base::Random;
 use quadrop_game::{Bag, Columns, Piece, Placement, State, Supply};
 use smallvec::SmallVec;
 
-use crate::eval::{Evaluate, Scored, Scorer, preference};
+use crate::eval::{Scored, Scorer, preference};
 
 /// The moves kept for each piece, by the model's own order.
 const KEPT: usize = 6;
@@ -62,7 +62,7 @@ impl Mcts {
     /// The best first move, or the value of `only` if it is given.
     pub(super) fn search(
         &mut self,
-        scorer: &mut Scorer<impl Evaluate>,
+        scorer: &mut Scorer,
         root: &Columns,
         supply: Supply,
         simulations: u32,
@@ -74,7 +74,7 @@ impl Mcts {
         let Supply { queue, held, bag } = supply;
         let state = State { board: *root, held };
         let mut child = state;
-        let Scored { placement: greedy, score } = scorer.score_all(root, supply.hand())?;
+        let Scored { placement: greedy, score } = scorer.score(root, supply.hand(), None)?;
         self.floor = score + scorer.loss() * LOSS_SHARE;
         self.usual_gain = scorer.gain(greedy, child.apply(queue[0], greedy));
         let allowed = |scored: &Scored| only.is_none_or(|only| only == scored.placement);
@@ -130,7 +130,7 @@ impl Mcts {
     /// One simulation through `node`, which is a move from `state`.
     fn visit(
         &mut self,
-        scorer: &mut Scorer<impl Evaluate>,
+        scorer: &mut Scorer,
         random: &mut Random,
         node: usize,
         mut state: State,
@@ -169,7 +169,7 @@ impl Mcts {
             let count = if known.is_empty() { bag.count(choice.piece) } else { 1 };
             (0..count).for_each(|_| values.push(choice.value.max(self.floor)));
         }
-        self.nodes[node].value = gain - self.usual_gain + scorer.average(&values);
+        self.nodes[node].value = gain - self.usual_gain + scorer.output().average(&values);
     }
 
     fn select(&self, choice: usize) -> Option<usize> {
@@ -182,17 +182,11 @@ impl Mcts {
         indices(moves).rev().max_by(|a, b| bound(a).total_cmp(&bound(b)))
     }
 
-    fn expand(
-        &mut self,
-        scorer: &mut Scorer<impl Evaluate>,
-        state: &State,
-        known: Option<Piece>,
-        bag: Bag,
-    ) -> Range<u32> {
+    fn expand(&mut self, scorer: &mut Scorer, state: &State, known: Option<Piece>, bag: Bag) -> Range<u32> {
         let start = self.choices.len() as u32;
         self.has_averaged |= known.is_none();
         for piece in bag.pieces().filter(|_| known.is_none()).chain(known) {
-            scorer.score_all(&state.board, state.hand(piece));
+            scorer.score(&state.board, state.hand(piece), None);
             self.add_choice(piece, scorer.last_scored(piece), scorer.loss());
         }
         start..self.choices.len() as u32

@@ -8,9 +8,7 @@ mod first_moves;
 mod leaves;
 mod lookahead;
 mod mcts;
-mod profile;
 mod width;
 
-pub use bot::{Bot, RankedMove};
+pub use bot::Bot;
 pub use lookahead::{Beam, Lookahead};
-pub use profile::Profile;

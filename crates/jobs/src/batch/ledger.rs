@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::error::Result;
 use quadrop_base::text::grouped;
-use quadrop_engine::{Game, Player, Sealed};
+use quadrop_engine::{Game, Player};
 use quadrop_formats::checkpoint::{BatchState, ChanceCount};
 use quadrop_formats::recording::{CHUNK_MOVES, Chunk};
 use quadrop_game::{Dealer, End, Limit, Outcome};
 use quadrop_run::{Control, Halt};
 
 use super::store::Store;
-use super::{Batch, FinishedGame};
+use super::{FinishedGame, Plan};
 use crate::{Conditions, Deal, Journal};
 
 /// The time between checkpoints, unless saving takes more than a fiftieth of that.
@@ -23,11 +23,11 @@ const SLICE: Duration = Duration::from_millis(10);
 /// The time between reports of progress.
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
-type OnGame<'a> = &'a mut (dyn FnMut(FinishedGame) -> Result<()> + Send);
+pub(crate) type OnGame<'a> = &'a mut (dyn FnMut(FinishedGame) -> Result<()> + Send);
 
 /// All that the threads share. It changes a whole slice of a game at a time, so it can always be saved.
 pub(super) struct Ledger<'a> {
-    batch: &'a Batch,
+    batch: &'a Plan,
     state: BatchState,
     store: Store<'a>,
     control: &'a Control<'a>,
@@ -49,11 +49,11 @@ struct Slice {
     counts: BatchState,
 }
 
-impl Batch {
+impl Plan {
     /// Plays games on one thread, until none is waiting or it is time to halt.
-    pub(super) fn work(&self, player: &mut impl Player, ledger: &Mutex<Ledger>, halt: &Halt) -> Result<()> {
+    pub(super) fn work(&self, player: &mut dyn Player, ledger: &Mutex<Ledger>, halt: &Halt) -> Result<()> {
         let lock = || ledger.lock().expect("no thread panics");
-        let (Deal { rules, randomizer, seed }, limit, mut length) = (&self.deal, self.cap(), 1);
+        let (Deal { rules, randomizer, seed }, limit, mut length) = (&self.conditions.deal, self.cap(), 1);
         let chunk = Chunk { moves: Vec::with_capacity(CHUNK_MOVES), ..Chunk::default() };
         let mut slice = Slice { chunk, counts: BatchState::new(*rules) };
         while !halt.is_due() {
@@ -80,39 +80,36 @@ impl Batch {
 }
 
 impl Slice {
-    fn play(&mut self, game: &mut Game, player: &mut impl Player, limit: Limit, length: usize, halt: &Halt) {
-        let (Self { chunk, counts }, before) = (self, player.effort(Sealed));
+    fn play(&mut self, game: &mut Game, player: &mut dyn Player, limit: Limit, length: usize, halt: &Halt) {
+        let (Self { chunk, counts }, before) = (self, player.effort());
         chunk.start = *game.outcome();
         chunk.moves.clear();
         counts.stack_heights.fill(0);
         // Moves that clear nothing are counted too, which saves a branch.
         let (length, mut lines, mut clears) =
             (length.min(Journal::room_after(&chunk.start)), chunk.start.lines, [0; 5]);
-        while chunk.moves.len() < length
-            && !halt.is_due()
-            && let Some(placement) = game.step(player, limit)
-        {
+        game.play_while(player, limit, &mut |game, placement| {
             chunk.moves.push(placement);
             counts.stack_heights[game.stack_height()] += 1;
             clears[(game.outcome().lines - lines) as usize] += 1;
             lines = game.outcome().lines;
-        }
+            chunk.moves.len() < length && !halt.is_due()
+        });
         chunk.end = game.outcome().end;
-        let [evaluations, averaged] = [0, 1].map(|i| player.effort(Sealed)[i] - before[i]);
+        let after = player.effort();
+        let (evaluations, averaged) =
+            (after.evaluations - before.evaluations, after.chance_moves - before.chance_moves);
         (counts.evaluations, counts.clears) = (evaluations, clears.last_chunk().copied());
         counts.chance = ChanceCount { moves: chunk.moves.len() as u64, averaged };
     }
 }
 
 impl<'a> Ledger<'a> {
-    pub(super) fn open(
-        batch: &'a Batch,
-        conditions: &Conditions,
-        control: &'a Control,
-        on_game: OnGame<'a>,
-    ) -> Result<Self> {
-        let Batch { deal, first_game, games, .. } = batch;
-        let (store, state) = Store::open(batch, conditions, control)?;
+    pub(super) fn open(batch: &'a Plan, control: &'a Control, on_game: OnGame<'a>) -> Result<Self> {
+        let Plan { conditions: Conditions { deal, .. }, first_game, games, .. } = batch;
+        let (mut store, state) = Store::open(batch, control)?;
+        // A run that is killed at once can then be resumed.
+        store.save(&state)?;
         let mut ended = 0;
         for (index, game) in (0..).zip(&state.games).filter(|(_, game)| game.end != End::Unfinished) {
             on_game(FinishedGame::new(deal, first_game + index, game))?;
@@ -157,7 +154,7 @@ impl<'a> Ledger<'a> {
         self.pieces += slice.chunk.moves.len() as u64;
         if outcome.end != End::Unfinished {
             self.ended += 1;
-            (self.on_game)(FinishedGame::new(&self.batch.deal, slice.chunk.game, outcome))?;
+            (self.on_game)(FinishedGame::new(&self.batch.conditions.deal, slice.chunk.game, outcome))?;
         }
         if now >= self.next_save {
             self.save()?;
@@ -171,7 +168,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn report(&self) {
-        let (Self { ended, pieces, .. }, Batch { games, seconds, .. }) = (self, self.batch);
+        let (Self { ended, pieces, .. }, Plan { games, seconds, .. }) = (self, self.batch);
         let share = (*pieces as f64 / self.batch.cap().pieces as f64).max(*ended as f64) / *games as f64;
         let spent = seconds.map_or(0.0, |seconds| self.start.elapsed().as_secs_f64() / seconds);
         let pieces = grouped(*pieces);

@@ -10,10 +10,10 @@ use quadrop_run::plot;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Batch, Summary};
+use super::{Plan, Summary};
 use crate::{Conditions, Deal};
 
-/// The games of a [`Batch`]. It serialises to the JSON of `quadrop play`.
+/// The games of a [`Batch`](super::Batch). It serialises to the JSON of `quadrop play`.
 ///
 /// ```
 /// use quadrop::{Batch, Bot, Limit, Model, Rules};
@@ -88,12 +88,12 @@ impl<'a> FinishedGame<'a> {
 }
 
 impl BatchReport {
-    pub(super) fn new(batch: &Batch, conditions: Conditions, state: BatchState) -> Self {
+    pub(super) fn new(batch: &Plan, state: BatchState) -> Self {
         let BatchState { stack_heights, evaluations, chance, clears, seconds, games } = state;
         let (summary, chance_share) = (Summary { clears, ..Summary::of(&games) }, chance.share());
         let (first_game, limit) = (batch.first_game, batch.cap());
         // A version 1 checkpoint counted no attack, and its moves are not among these.
-        let has_attack = batch.deal.rules.steers() && chance.moves > 0;
+        let has_attack = batch.conditions.deal.rules.steers() && chance.moves > 0;
         Self {
             attack_per_piece: has_attack.then(|| summary.attack as f64 / chance.moves as f64),
             finished: summary.losses + summary.capped == batch.games,
@@ -103,7 +103,7 @@ impl BatchReport {
             evaluations,
             chance_share,
             seconds,
-            conditions,
+            conditions: batch.conditions.clone(),
             first_game,
             limit,
         }

@@ -10,8 +10,8 @@ use quadrop_game::{End, Limit};
 use quadrop_run::Control;
 use serde_json::{Map, Value};
 
-use super::Batch;
-use crate::{Conditions, Journal};
+use super::Plan;
+use crate::Journal;
 
 pub(super) struct Store<'a> {
     settings: Map<String, Value>,
@@ -22,12 +22,9 @@ pub(super) struct Store<'a> {
 
 impl<'a> Store<'a> {
     /// Locks the files, and returns where the batch stands.
-    pub(super) fn open(
-        batch: &'a Batch,
-        conditions: &Conditions,
-        control: &Control,
-    ) -> Result<(Self, BatchState)> {
-        let (path, rules) = (batch.checkpoint.as_deref(), batch.deal.rules);
+    pub(super) fn open(batch: &'a Plan, control: &Control) -> Result<(Self, BatchState)> {
+        let (path, conditions) = (batch.checkpoint.as_deref(), &batch.conditions);
+        let (rules, revision) = (conditions.deal.rules, conditions.player.revision());
         let _lock = files::claim(path)?;
         let mut settings = conditions.identity();
         settings.insert("first_game".to_owned(), batch.first_game.into());
@@ -43,6 +40,11 @@ impl<'a> Store<'a> {
                 held <= batch.games,
                 "{name}: this checkpoint holds {held} games, so {games} must be at least that"
             );
+            if saved.run.as_ref().map_or(0, |run| run.revision) != revision {
+                control.warn(format_args!(
+                    "{name}: its games are kept, and go on with today's player, whose search has changed"
+                ));
+            }
             record = record.or_else(|| stored_recording(saved.run.as_deref(), path, control));
             player = player.or_else(|| saved.run?.into_owned().player);
         }
@@ -66,6 +68,7 @@ impl<'a> Store<'a> {
             seconds: batch.seconds_for_limit(),
             record: record.map(|record| Text::new(files::absolute(&record))),
             player,
+            revision,
             folder: Text::new(Run::folder_of(path)),
         };
         Ok((Self { settings, checkpoint: path.zip(path.map(run)), journal, _lock }, state))

@@ -11,7 +11,8 @@ const MANY_LINES: u64 = 30;
 /// What some games say about their player.
 ///
 /// ```
-/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed, Summary};
+/// use quadrop::play::Summary;
+/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
 ///
 /// let outcome = Game::new(Rules::default(), Seed(1)).play(&mut Bot::new(Model::builtin("dt20")?), Limit::pieces(900));
 /// let summary = Summary::of(&[outcome]);

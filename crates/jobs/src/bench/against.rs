@@ -11,7 +11,6 @@ use quadrop_simd::Backend;
 use super::binary::Binary;
 use super::rounds::{Limits, Rounds};
 use super::{MAX_REPEAT, SHARES, SpeedRatio, SpeedReport, Timing, Workload};
-use crate::Setup;
 
 /// About how long a run of a round lasts. The shorter it is, the more alike the machine stays within a round.
 pub(super) const RUN_SECONDS: f64 = 0.03;
@@ -189,12 +188,12 @@ impl SpeedComparison {
         workload: &Workload,
         control: &Control,
     ) -> Result<Option<([Workload; 2], Option<String>)>> {
-        let setup = workload.setup()?;
         let theirs = match &self.sides {
             Sides::Builds([_, theirs]) => theirs,
             Sides::Backends(backends) => {
-                let on = |backend| workload.played_by(&Setup { backend, ..setup.clone() });
-                return Ok(Some((backends.map(on), None)));
+                let [ours, theirs] =
+                    backends.map(|backend| workload.changed(|player| player.backend = Some(backend)));
+                return Ok(Some(([ours?, theirs?], None)));
             }
         };
         let probe = workload.clone().pieces(workload.pieces.min(SHARES));
@@ -206,12 +205,11 @@ impl SpeedComparison {
             Err(error) => return Err(error),
         };
         let Some(name) = theirs.default_model(patience, &control.stop)? else { return Ok(None) };
-        let model = Model::builtin(&name).ok().filter(|_| name != setup.model.name()).ok_or(refusal)?;
-        let note = format!(
-            "both sides play {name}, the other build's default model, since it cannot play {}",
-            setup.model.name()
-        );
-        let shared = workload.played_by(&Setup { model, ..setup });
+        let own = workload.describe().name;
+        let model = Model::builtin(&name).ok().filter(|_| name != own).ok_or(refusal)?;
+        let note =
+            format!("both sides play {name}, the other build's default model, since it cannot play {own}");
+        let shared = workload.changed(|player| player.model = Some(model))?;
         Ok(Some(([shared.clone(), shared], Some(note))))
     }
 

@@ -57,9 +57,11 @@ impl Binary {
             "two builds are compared on a seed's pieces, so {} cannot be used",
             Setting("pieces")
         );
-        let backend = Some(conditions.player.backend()).filter(|&backend| backend != Backend::default());
-        let keywords =
-            conditions.keywords().unwrap_or_default().with("threads", rayon::current_num_threads());
+        let backend = conditions.player.backend.filter(|&backend| backend != Backend::default());
+        let keywords = conditions
+            .keywords()
+            .ok_or_else(|| invalid!("another build cannot play {}", quote(&conditions.player.name)))?
+            .with("threads", rayon::current_num_threads());
         let keywords = backend.into_iter().fold(keywords, |all, backend| all.with("backend", backend));
         let Some(run) = self.run(keywords, workload.pieces, patience, stop)? else { return Ok(None) };
         timing.evaluations = run.evaluations;

@@ -7,17 +7,18 @@ mod rounds;
 mod sweep;
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub use against::SpeedComparison;
 use quadrop_base::error::{Result, Setting, check_range, ensure};
 use quadrop_base::text::rounded;
 use quadrop_base::{Seed, files};
-use quadrop_engine::search::{Beam, Bot, Lookahead, Profile};
-use quadrop_engine::{Player, Sealed};
+use quadrop_engine::search::{Beam, Bot, Lookahead};
+use quadrop_engine::{AnyPlayer, Description, Player};
 use quadrop_formats::speed_plot::{self, Row};
 use quadrop_game::{Limit, Randomizer, Rules};
-use quadrop_model::{DEFAULT_MODEL, Model};
+use quadrop_model::{DEFAULT_MODEL, Model, Objective};
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 use rayon::prelude::*;
@@ -27,7 +28,7 @@ use serde_json::json;
 pub use sweep::{Sweep, SweepReport, SweepStep};
 
 use super::conditions::deal_setters;
-use super::{Conditions, Deal, Setup};
+use super::{Conditions, Deal};
 
 /// A workload is split into this many shares, whatever the number of threads.
 const SHARES: u64 = 16;
@@ -44,14 +45,28 @@ const MAX_REPEAT: usize = 10_000;
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Workload<P = Bot> {
+pub struct Workload {
     name: &'static str,
     deal: Deal,
-    player: P,
+    player: Shared,
     pieces: u64,
     /// Whether nobody named its model, so that another build's default may stand in.
     #[doc(hidden)]
     pub has_default_model: bool,
+}
+
+/// A player that threads can copy.
+#[derive(Clone, Debug)]
+struct Shared(Arc<Mutex<Box<dyn AnyPlayer>>>);
+
+impl Shared {
+    fn new(player: Box<dyn AnyPlayer>) -> Self {
+        Self(Arc::new(Mutex::new(player)))
+    }
+
+    fn copy(&self) -> Box<dyn AnyPlayer> {
+        self.0.lock().expect("no thread panics").clone()
+    }
 }
 
 /// The speed of a [`Workload`]. It serialises to one of the `results` of `quadrop bench`.
@@ -101,11 +116,11 @@ impl Workload {
                 _ => (Rules::default(), Randomizer::Uniform),
             };
             let model = Model::builtin(model).expect("these models are built in");
-            let setup = Setup { model, rules, lookahead, randomizer, seed: Seed(0), backend };
+
             Self {
                 name,
-                deal: setup.deal(),
-                player: setup.bot(),
+                deal: Deal { rules, randomizer, seed: Seed(0) },
+                player: Shared::new(Box::new(Bot::build(&model, lookahead, backend))),
                 pieces,
                 has_default_model: name == "default",
             }
@@ -113,20 +128,22 @@ impl Workload {
         table.into_iter().map(workload).collect()
     }
 
-    fn setup(&self) -> Result<Setup> {
-        self.untimed()?.conditions.setup()
+    fn describe(&self) -> Description {
+        self.player.copy().describe()
     }
 
-    /// The same games with the model, search and back end of `setup`.
-    fn played_by(&self, setup: &Setup) -> Self {
-        Self { player: setup.bot(), deal: self.deal.clone(), ..*self }
+    /// The same games with its built-in player changed.
+    fn changed(&self, change: impl FnOnce(&mut Description)) -> Result<Self> {
+        let mut player = self.describe();
+        change(&mut player);
+        Ok(Self { player: Shared::new(player.player()?), deal: self.deal.clone(), ..*self })
     }
 }
 
-impl<P: Player + Clone + Send> Workload<P> {
+impl Workload {
     /// A workload called `custom`. A built-in model gets about a second's work.
-    pub fn new(rules: Rules, player: P) -> Self {
-        let pieces = usual_pieces(&player);
+    pub fn new(rules: Rules, player: impl AnyPlayer + 'static) -> Self {
+        let (pieces, player) = (usual_pieces(&player.describe()), Shared::new(Box::new(player)));
         Self { name: "custom", deal: Deal::new(rules), player, pieces, has_default_model: false }
     }
 
@@ -157,9 +174,9 @@ impl<P: Player + Clone + Send> Workload<P> {
             for _ in 0..repeat {
                 let start = Instant::now();
                 let players =
-                    vec![player.clone(); SHARES as usize].into_par_iter().enumerate().with_max_len(1);
+                    vec![player.copy(); SHARES as usize].into_par_iter().enumerate().with_max_len(1);
                 let shares: Vec<_> = players
-                    .map(|(share, player)| play(&deal, player, pieces, share as u64, control))
+                    .map(|(share, mut player)| play(&deal, &mut *player, pieces, share as u64, control))
                     .collect::<Result<_>>()?;
                 if control.is_stopped() {
                     break;
@@ -177,42 +194,44 @@ impl<P: Player + Clone + Send> Workload<P> {
     fn untimed(&self) -> Result<Timing> {
         let Self { name, pieces, .. } = *self;
         ensure!(pieces > 0, "{} must be at least 1", Setting("max_pieces"));
-        let conditions = self.deal.played_by(&self.player)?;
+        let conditions = self.deal.played_by(&*self.player.copy())?;
         Ok(Timing { name, pieces, evaluations: 0, signature: 0, seconds: Vec::new(), conditions })
     }
 }
 
-fn usual_pieces(player: &impl Player) -> u64 {
-    let Profile { model, lookahead, .. } = Profile::of(player);
-    let evaluations = if model.is_some_and(|(model, _)| model.hidden_sizes().is_empty()) { 1e8 } else { 2e7 };
-    ((evaluations / lookahead.unwrap_or(Lookahead::GREEDY).most_evaluations()) as u64).max(1)
+fn usual_pieces(player: &Description) -> u64 {
+    let is_linear = player.model.as_ref().is_some_and(|model| model.linear_weights().is_some());
+    match player.objective() {
+        Some(Objective::Score) => 16_000,
+        _ if player.objective() == Some(Objective::Attack) || player.command.is_some() => 320,
+        _ => ((if is_linear { 1e8 } else { 2e7 } / player.most_evaluations()) as u64).max(1),
+    }
 }
 
 /// Plays one share of `pieces`, game after game. Returns its evaluations and a checksum of its moves.
 fn play(
     deal: &Deal,
-    mut player: impl Player,
+    player: &mut dyn Player,
     pieces: u64,
     share: u64,
     control: &Control,
 ) -> Result<(u64, u32)> {
-    let ([evaluations, _], mut checksum, stop) = (player.effort(Sealed), 0_u32, &control.stop);
+    let (evaluations, mut checksum, stop) = (player.effort().evaluations, 0_u32, &control.stop);
     let mut left = pieces / SHARES + u64::from(share < pieces % SHARES);
     let mut games = (share..).step_by(SHARES as usize);
     while left > 0 && !stop.is_requested() {
         let mut game = deal.game(games.next().unwrap_or_default());
-        while let Some(placement) =
-            game.step(&mut player, Limit::pieces(left)).filter(|_| !stop.is_requested())
-        {
+        game.play_while(player, Limit::pieces(left), &mut |_, placement| {
             let code =
                 u32::from_le_bytes([placement.piece as u8, placement.rotation, placement.x, placement.y]);
             checksum = (checksum.rotate_left(5) ^ code).wrapping_mul(0x9e37_79b1);
-        }
+            !stop.is_requested()
+        });
         player.failure().map_or(Ok(()), Err)?;
         // A player that never moves must still come to an end.
         left -= game.outcome().pieces.max(1);
     }
-    Ok((player.effort(Sealed)[0] - evaluations, checksum))
+    Ok((player.effort().evaluations - evaluations, checksum))
 }
 
 /// Joins checksums into one.

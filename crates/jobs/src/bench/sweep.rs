@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use quadrop_base::error::{Result, check_range, ensure};
+use quadrop_base::error::{Result, check_range, ensure, invalid};
 use quadrop_base::files;
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_formats::speed_plot::{self, Curve};
@@ -10,7 +10,6 @@ use quadrop_run::Control;
 use serde::Serialize;
 
 use super::{MAX_REPEAT, SHARES, Timing, Workload};
-use crate::Setup;
 
 /// A sweep goes at least this deep.
 const DEPTH: usize = 3;
@@ -164,17 +163,18 @@ fn thread_counts(most: usize, control: &Control) -> Result<Vec<usize>> {
 }
 
 fn depths(workload: &Workload, control: &Control) -> Result<Vec<Workload>> {
-    let setup = workload.setup()?;
-    let own = setup.lookahead;
+    let own = workload.describe().lookahead.ok_or_else(|| invalid!("this player has no depth to sweep"))?;
     ensure!(own.simulations().is_none(), "MCTS chooses its own depth, so there is none to sweep");
     let (preview, beam) = if own.is_greedy() { (1, Beam::AUTO) } else { (own.preview(), own.beam()) };
     let mut steps = Vec::new();
     for depth in 0..=DEPTH.max(own.preview() + own.chance()) {
         let known = preview.min(depth);
-        match Lookahead::new(known, depth - known, beam).and_then(|search| search.check_for(setup.rules)) {
+        match Lookahead::new(known, depth - known, beam)
+            .and_then(|search| search.check_for(workload.deal.rules))
+        {
             Ok(lookahead) => {
-                let step = workload.played_by(&Setup { lookahead, ..setup.clone() });
-                steps.push(Workload { pieces: super::usual_pieces(&step.player), ..step });
+                let step = workload.changed(|player| player.lookahead = Some(lookahead))?;
+                steps.push(Workload { pieces: super::usual_pieces(&step.describe()), ..step });
             }
             Err(error) => control.warn(format_args!("depth {depth} is left out: {error}")),
         }

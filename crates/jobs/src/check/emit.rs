@@ -63,7 +63,7 @@ impl TraceWriter {
         name: &Path,
         control: &Control,
     ) -> Result<u64> {
-        let backend = self.deal.played_by(player)?.player.backend();
+        let backend = self.deal.played_by(player)?.player.backend.unwrap_or_default();
         let mut write = |step: Step| {
             serde_json::to_writer(&mut *out, &step)
                 .map_err(Into::into)

@@ -362,7 +362,7 @@ impl Case {
         backends.iter().try_for_each(|&backend| {
             let mut evaluator = ModelEvaluator::new(&model, backend);
             evaluator.start(self.rules, &columns);
-            let best = evaluator.best(&columns, self.hand(), true);
+            let best = evaluator.best(&columns, self.hand(), true).and_then(|best| best.scored());
             let ours = best.map(|best| Scored { score: evaluator.value(best.score), ..best });
             let what = format_args!("the best move of {} to {weights:?} on {backend}", self.hand());
             self.scene().same(what, ours, theirs)

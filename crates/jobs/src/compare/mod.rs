@@ -5,115 +5,111 @@ mod verdict;
 use std::time::Instant;
 
 use quadrop_base::error::{Result, ensure};
-use quadrop_engine::Player;
-use quadrop_engine::search::Lookahead;
+use quadrop_base::options;
+use quadrop_base::text::shell_word;
+use quadrop_engine::AnyPlayer;
 use quadrop_game::{Limit, Rules};
 use quadrop_run::budget::Halt;
 use quadrop_run::{Budget, Control};
 pub use verdict::{Survival, Verdict};
 
-use super::conditions::deal_setters;
 use super::estimate::Ensemble;
 use super::playout::Playout;
-use super::{AnyPlayer, Conditions, Deal, Estimator, Summary};
+use super::{Estimator, Summary};
+use crate::settings::{Entrant, Settings, Side, piece_builders};
 
 /// Games in a trial of whether a player's games are short, and in each step of playing them out.
 const GAMES_IN_STEP: u64 = 32;
 /// The most steps of playing games out.
-const MAX_STEPS: u64 = Playout::<AnyPlayer>::MAX_GAMES / GAMES_IN_STEP;
+const MAX_STEPS: u64 = Playout::MAX_GAMES / GAMES_IN_STEP;
 /// The default time for each player.
 const SECONDS_EACH: f64 = 5.0;
 
-/// Ranks players by how long they survive.
-///
-/// Models take the same steps: their games are played out if all are short, and otherwise
-/// [estimated](Estimator). Any other player is measured alone, so a slow one holds up no other.
-///
-/// ```
-/// use quadrop::{Bot, Comparison, Model, Rules};
-///
-/// let (a, b) = (Bot::new(Model::builtin("dt10")?), Bot::new(Model::builtin("lee")?));
-/// let verdict = Comparison::new(Rules::classic(6)?).steps(4).run(&a, &b)?;
-/// let (ratio, [low, _]) = verdict.ratio.unwrap();
-/// assert!(ratio > low && low > 1.0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    deal: Deal,
-    pub(crate) budget: Option<Budget>,
-}
-
-/// One of the players, with its own games.
-#[derive(Clone)]
-pub struct Entrant {
-    pub name: String,
-    pub conditions: Conditions,
-    player: AnyPlayer,
+options! {
+    /// Ranks players by how long they survive.
+    ///
+    /// Models take the same steps: their games are played out if all are short, and otherwise
+    /// [estimated](Estimator). Any other player is measured alone, so a slow one holds up no other.
+    ///
+    /// ```
+    /// use quadrop::{Bot, Comparison, Model, Rules};
+    ///
+    /// let (a, b) = (Bot::new(Model::builtin("dt10")?), Bot::new(Model::builtin("lee")?));
+    /// let verdict = Comparison::new(Rules::classic(6)?).steps(4).run(&a, &b)?;
+    /// let (ratio, [low, _]) = verdict.ratio.unwrap();
+    /// assert!(ratio > low && low > 1.0);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Comparison {
+        /// Work for this long in all, then give the command that repeats the run
+        seconds: Option<f64> = "S",
+        /// Work for this many steps, which repeats exactly. A step is 32 games of a player, or a step of its estimate
+        steps: Option<u64>,
+        ..settings: Settings,
+    }
 }
 
 impl Comparison {
     /// Five seconds of work for each player, with the same pieces for all.
     pub fn new(rules: Rules) -> Self {
-        Self { deal: Deal::new(rules), budget: None }
+        Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    deal_setters!();
-
-    /// Works for this long in all.
-    #[must_use]
-    pub fn seconds(self, seconds: f64) -> Self {
-        Self { budget: Some(Budget::Seconds(seconds)), ..self }
-    }
-
-    /// Works for this many steps, which repeats exactly. A step is 32 games of a player, or a step of its estimate.
-    #[must_use]
-    pub fn steps(self, steps: u64) -> Self {
-        Self { budget: Some(Budget::Steps(steps)), ..self }
-    }
+    piece_builders!();
 
     /// Compares two players, which need not be of one type.
-    pub fn run(
-        &self,
-        a: &(impl Player + Clone + Send + 'static),
-        b: &(impl Player + Clone + Send + 'static),
-    ) -> Result<Verdict> {
+    pub fn run(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer) -> Result<Verdict> {
         self.run_with(a, b, &Control::new())
     }
 
     /// As [`Self::run_all`] does, for two players.
-    pub fn run_with(
-        &self,
-        a: &(impl Player + Clone + Send + 'static),
-        b: &(impl Player + Clone + Send + 'static),
-        control: &Control,
-    ) -> Result<Verdict> {
-        self.run_all(&[AnyPlayer::new(a.clone()), AnyPlayer::new(b.clone())], control)
+    pub fn run_with(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer, control: &Control) -> Result<Verdict> {
+        self.run_all(&[a.boxed(), b.boxed()], control)
     }
 
     /// Ranks two players or more. It works until the budget is spent or a stop is requested, and an estimate that has
     /// not converged gives a warning.
     ///
     /// ```
-    /// use quadrop::{AnyPlayer, Bot, Comparison, Control, Model, Rules};
+    /// use quadrop::{Bot, Comparison, Control, Model, Rules};
     ///
-    /// let players = ["lee", "dt10", "mlp"].map(|name| AnyPlayer::new(Bot::new(Model::builtin(name).unwrap())));
+    /// let players = ["lee", "dt10", "mlp"].map(|name| Bot::new(Model::builtin(name).unwrap()));
     /// let verdict = Comparison::new(Rules::classic(6)?).steps(4).run_all(&players, &Control::new())?;
     /// assert_eq!(verdict.ranking, [2, 1, 0]);
     /// # Ok::<(), quadrop::Error>(())
     /// ```
-    pub fn run_all(&self, players: &[AnyPlayer], control: &Control) -> Result<Verdict> {
-        let entrants = players.iter().map(|player| Entrant::new(None, &self.deal, player.clone()));
-        Self::rank(entrants.collect::<Result<_>>()?, self.budget, control)
+    pub fn run_all(&self, players: &[impl AnyPlayer], control: &Control) -> Result<Verdict> {
+        let side = |player| Side::Own(<dyn AnyPlayer>::boxed(player));
+        self.run_sides(&Vec::from_iter(players.iter().map(|player| side(player as &dyn AnyPlayer))), control)
     }
 
-    pub(crate) fn rank(entrants: Vec<Entrant>, budget: Option<Budget>, control: &Control) -> Result<Verdict> {
+    /// The same for sides that may be named, and then share the settings that suit them.
+    pub fn run_sides(&self, sides: &[Side], control: &Control) -> Result<Verdict> {
+        let (budget, entrants) =
+            (Budget::of(self.seconds, self.steps)?, self.settings.enter(sides, None, control)?);
+        let is_random = entrants.iter().all(|entrant| entrant.conditions.deal.is_random());
+        ensure!(is_random, "a comparison needs random pieces, not a given sequence");
+        let word = |(side, entrant): (&Side, &Entrant)| match side {
+            Side::Text(text) if entrant.conditions.is_survivor() => Some(shell_word(text)),
+            _ => None,
+        };
+        let words: Option<Vec<_>> = sides.iter().zip(&entrants).map(word).collect();
+        let mut verdict = Self::rank(entrants, budget, &self.settings.machine.control(control))?;
+        let start =
+            words.filter(|_| verdict.steps > 0).map(|words| format!("quadrop compare {}", words.join(" ")));
+        verdict.command =
+            start.map(|start| self.settings.portable().with("steps", verdict.steps).command(&start));
+        Ok(verdict)
+    }
+
+    fn rank(entrants: Vec<Entrant>, budget: Option<Budget>, control: &Control) -> Result<Verdict> {
         control.refuse_cluster()?;
         let count = entrants.len();
         ensure!(count >= 2, "a comparison needs at least two players, not {count}");
         let budget = budget.unwrap_or(Budget::Seconds(SECONDS_EACH * count as f64));
         budget.check(Estimator::MAX_STEPS)?;
-        let (models, others): (Vec<_>, Vec<_>) = (0..count).partition(|&side| entrants[side].is_model());
+        let (models, others): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&side| entrants[side].conditions.is_survivor());
         let groups = [&models[..]].into_iter().filter(|group| !group.is_empty()).chain(others.chunks(1));
 
         let (mut sides, mut steps) = (Vec::new(), None);
@@ -137,38 +133,22 @@ impl Comparison {
     }
 }
 
-impl Entrant {
-    /// Without a name, it goes by the player's own.
-    pub(crate) fn new(name: Option<&str>, deal: &Deal, player: AnyPlayer) -> Result<Self> {
-        ensure!(deal.is_random(), "a comparison needs random pieces, not a given sequence");
-        let conditions = deal.played_by(&player)?;
-        Ok(Self { name: name.unwrap_or(&conditions.player.name).to_owned(), conditions, player })
-    }
-
-    pub(crate) fn is_model(&self) -> bool {
-        self.conditions.player.model.is_some()
-    }
-
+impl Entrant<'_> {
     /// The pieces that cost about a million evaluations. A game is short if it is lost within those.
     fn short_game(&self) -> Limit {
-        let cost = self.conditions.player.lookahead.unwrap_or(Lookahead::GREEDY).most_evaluations();
+        let cost = self.conditions.player.most_evaluations();
         Limit::pieces(((1e6 / cost) as u64).clamp(50, 10_000))
-    }
-
-    fn estimator(&self, budget: Budget) -> Estimator {
-        let mut estimator = Estimator::of(self.conditions.deal.clone());
-        estimator.budget = Some(budget);
-        estimator
     }
 }
 
 /// Measures players that take the same steps, and returns how many.
-fn measure(group: &[Entrant], budget: Budget, control: &Control) -> Result<(Vec<Survival>, u64)> {
-    if let ([alone], Budget::Seconds(_)) = (group, budget)
-        && !alone.is_model()
+fn measure<'a>(group: &[Entrant<'a>], budget: Budget, control: &Control) -> Result<(Vec<Survival>, u64)> {
+    if let ([alone], Budget::Seconds(seconds)) = (group, budget)
+        && !alone.conditions.is_survivor()
     {
-        let estimator = alone.estimator(budget);
-        let estimate = estimator.measure(estimator.plan(&alone.player)?, &alone.player, control)?;
+        let estimator = Estimator::default().seconds(seconds);
+        let estimate =
+            estimator.measure(estimator.plan(alone.conditions.clone())?, &*alone.player, control)?;
         let steps = estimate.steps;
         return Ok((
             vec![estimate.played.map_or_else(|| Survival::Estimated(estimate.into()), Survival::Played)],
@@ -177,15 +157,15 @@ fn measure(group: &[Entrant], budget: Budget, control: &Control) -> Result<(Vec<
     }
     let start = Instant::now();
     let mut playouts: Vec<_> =
-        group.iter().map(|side| Playout::new(&side.conditions.deal, &side.player)).collect();
+        group.iter().map(|side| Playout::new(&side.conditions.deal, &*side.player)).collect();
     let report = || control.progress(0.0, "finding whether games are short");
     let are_short = Halt::after(budget.cutoff(), control, report, |halt| {
         each(playouts.iter_mut().zip(group), |(playout, side)| {
             playout.advance(GAMES_IN_STEP, side.short_game(), halt)
         })
     })?;
-    let played = |playouts: &[Playout<_>], most: u64| {
-        let summary = |playout: &Playout<_>| {
+    let played = |playouts: &[Playout], most: u64| {
+        let summary = |playout: &Playout| {
             let games = playout.outcomes();
             Survival::Played(Summary::of(&games[..games.len().min(most as usize)]))
         };
@@ -205,8 +185,9 @@ fn measure(group: &[Entrant], budget: Budget, control: &Control) -> Result<(Vec<
     if start.elapsed().as_secs_f64() >= budget.cutoff() {
         return Ok((trial, 0));
     }
-    let ensemble =
-        |side: &Entrant| Ok(Ensemble::new(side.estimator(budget).plan(&side.player)?, &side.player));
+    let ensemble = |side: &Entrant<'a>| {
+        Ok(Ensemble::new(Estimator::default().plan(side.conditions.clone())?, &*side.player))
+    };
     let mut ensembles = group.iter().map(ensemble).collect::<Result<Vec<_>>>()?;
     let steps = budget.less(start).spend(0..Estimator::MAX_STEPS, control, |steps, halt| {
         each(&mut ensembles, |ensemble| ensemble.advance(steps.end - steps.start, halt))

@@ -7,14 +7,15 @@ use quadrop_run::stats::Ratio;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::Entrant;
 use crate::estimate::{MANY_LOSSES, played_figures, warn_of_forfeits};
+use crate::settings::Entrant;
 use crate::{Conditions, Estimate, Summary};
 
 /// How long one side of a [`Comparison`](crate::Comparison) survives.
 ///
 /// ```
-/// use quadrop::{Bot, Comparison, Model, Rules, Survival};
+/// use quadrop::estimate::Survival;
+/// use quadrop::{Bot, Comparison, Model, Rules};
 ///
 /// let bot = Bot::new(Model::builtin("lee")?);
 /// let verdict = Comparison::new(Rules::classic(5)?).steps(1).run(&bot, &bot)?;

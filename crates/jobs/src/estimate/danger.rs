@@ -4,7 +4,7 @@ use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::keywords::choices;
 use quadrop_engine::eval::FeatureCounter;
 use quadrop_game::Columns;
-use quadrop_model::Feature;
+use quadrop_model::{Feature, Output};
 use quadrop_simd::LANES;
 
 use crate::Conditions;
@@ -14,7 +14,8 @@ choices! {
     /// bias the estimate.
     ///
     /// ```
-    /// use quadrop::{Bins, Estimator, Rules};
+    /// use quadrop::estimate::Bins;
+    /// use quadrop::{Estimator, Rules};
     ///
     /// // A network cannot hide its blind spots from these bins.
     /// let estimator = Estimator::new(Rules::classic(10)?).bins(Bins::Board);
@@ -32,13 +33,13 @@ choices! {
 impl Bins {
     /// The player's own risk, if it has one that describes the whole board.
     pub(super) fn best_for(Conditions { deal, player }: &Conditions) -> Self {
-        let view = player.model.as_ref().and_then(|(model, _)| model.weights().reads().1);
+        let view = player.model.as_ref().and_then(|model| model.weights().reads().1);
         let sees_all = view.is_none_or(|view| view.height as usize >= deal.rules.height());
-        if player.predicts_risk && sees_all { Self::Model } else { Self::Board }
+        if player.output == Some(Output::LogRisk) && sees_all { Self::Model } else { Self::Board }
     }
 
     pub(super) fn check(self, conditions: &Conditions) -> Result<()> {
-        let has_risk = conditions.player.predicts_risk;
+        let has_risk = conditions.player.output == Some(Output::LogRisk);
         ensure!(
             self == Self::Board || has_risk,
             "this model predicts no risk to bin by; use {} board",
@@ -75,7 +76,10 @@ pub struct BoardDanger {
 impl BoardDanger {
     pub(crate) fn new(Conditions { deal, player }: &Conditions) -> Self {
         let wanted = ROUGHNESS.iter().map(|term| term.0).collect();
-        Self { counter: FeatureCounter::new(player.backend(), wanted), height: deal.rules.lock_rows() as u32 }
+        Self {
+            counter: FeatureCounter::new(player.backend.unwrap_or_default(), wanted),
+            height: deal.rules.lock_rows() as u32,
+        }
     }
 
     /// The danger of up to sixteen boards. An empty board's is near 0.

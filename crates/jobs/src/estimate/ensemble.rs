@@ -4,26 +4,26 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use quadrop_base::error::Result;
-use quadrop_engine::Player;
+use quadrop_engine::AnyPlayer;
 use quadrop_run::budget::Halt;
 use rayon::prelude::*;
 
 use super::result::conclude;
 use super::{Estimate, Plan, Replica};
 
-pub(crate) struct Ensemble<P> {
+pub(crate) struct Ensemble<'a> {
     plan: Plan,
     replicas: Vec<Replica>,
     /// The player, and its clones that are free. A clone may be a whole process, so there is one a thread.
-    players: Mutex<(P, Vec<P>)>,
+    players: Mutex<(Box<dyn AnyPlayer + 'a>, Vec<Box<dyn AnyPlayer + 'a>>)>,
     seconds: f64,
 }
 
-impl<P: Player + Clone + Send> Ensemble<P> {
-    pub(crate) fn new(plan: Plan, player: &P) -> Self {
+impl<'a> Ensemble<'a> {
+    pub(crate) fn new(plan: Plan, player: &(dyn AnyPlayer + 'a)) -> Self {
         let replica = |index| Replica::new(&plan.conditions, plan.bins, plan.copies, index);
         let replicas = (0..plan.replicas as u64).map(replica).collect();
-        Self { plan, replicas, players: Mutex::new((player.clone(), Vec::new())), seconds: 0.0 }
+        Self { plan, replicas, players: Mutex::new((player.boxed(), Vec::new())), seconds: 0.0 }
     }
 
     /// Takes more steps on the current pool, and returns whether it finished them. If not, it cannot go on.
@@ -34,7 +34,7 @@ impl<P: Player + Clone + Send> Ensemble<P> {
             let mut player = free.unwrap_or_else(|| players().0.clone());
             let mut is_finished = true;
             for _ in 0..steps {
-                is_finished = is_finished && replica.step(&mut player, halt)?;
+                is_finished = is_finished && replica.step(&mut *player, halt)?;
             }
             players().1.push(player);
             Ok(is_finished)

@@ -3,7 +3,6 @@
 
 use quadrop_base::Random;
 use quadrop_base::error::Result;
-use quadrop_engine::search::Bot;
 use quadrop_engine::{BareTurn, Player, Sealed};
 use quadrop_game::{Bag, MAX_PREVIEW, Piece, Rules, State, Streak, Supply};
 use quadrop_run::budget::Halt;
@@ -91,8 +90,8 @@ impl Replica {
     }
 
     /// The history of a run, which is cut short if it is halted.
-    pub(crate) fn run(mut self, mut bot: Bot, steps: u64, halt: &Halt) -> History {
-        _ = (0..steps).all(|_| self.step(&mut bot, halt).expect("a model cannot fail"));
+    pub(crate) fn run(mut self, player: &mut dyn Player, steps: u64, halt: &Halt) -> History {
+        _ = (0..steps).all(|_| self.step(player, halt).expect("a model cannot fail"));
         self.history
     }
 
@@ -102,7 +101,7 @@ impl Replica {
     }
 
     /// Plays one piece in every copy, and returns whether it got through them. If not, it cannot go on.
-    pub(super) fn step(&mut self, player: &mut impl Player, halt: &Halt) -> Result<bool> {
+    pub(super) fn step(&mut self, player: &mut dyn Player, halt: &Halt) -> Result<bool> {
         let mut flow = Flow { pieces: self.walkers.len() as u32, ..Flow::default() };
         let mut sevenths = [0, 1, 2, 3, 4, 5, 6];
         for i in 0..self.walkers.len() {
@@ -138,7 +137,7 @@ impl Replica {
     }
 
     /// Deals piece number `draw` of the bag and makes a move. Returns whether the game goes on.
-    fn advance(&self, player: &mut impl Player, walker: &mut Walker, draw: usize, flow: &mut Flow) -> bool {
+    fn advance(&self, player: &mut dyn Player, walker: &mut Walker, draw: usize, flow: &mut Flow) -> bool {
         let piece = walker.bag.nth(draw);
         walker.queue[self.preview] = piece;
         walker.bag = walker.bag.without(piece);
@@ -152,7 +151,7 @@ impl Replica {
             flow.forfeits += u32::from(is_forfeit);
             return false;
         };
-        // A model takes no notice of the streak.
+        // A bot that searches by expectimax takes no notice of the streak.
         if self.rules.steers() && !player.is_trusted(Sealed) {
             walker.streak.lock(self.rules, &walker.state.board, placement);
         }

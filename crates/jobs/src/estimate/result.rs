@@ -100,7 +100,9 @@ impl Estimate {
     #[doc(hidden)]
     pub fn command(&self) -> Option<String> {
         let Plan { conditions, bins, copies, replicas } = &self.plan;
-        let keywords = conditions.keywords().filter(|_| self.steps > 0)?;
+        let keywords = conditions.keywords().filter(|_| {
+            self.steps > 0 && conditions.player.model.is_some() && conditions.player.think.is_none()
+        })?;
         let keywords = keywords.with("bins", bins).with("copies", copies).with("replicas", replicas);
         Some(keywords.with("steps", self.steps).command("quadrop estimate"))
     }

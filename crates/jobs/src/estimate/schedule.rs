@@ -3,15 +3,15 @@
 use std::time::Instant;
 
 use quadrop_base::error::Result;
-use quadrop_engine::Player;
+use quadrop_engine::AnyPlayer;
 use quadrop_game::Limit;
 use quadrop_run::budget::Halt;
 use quadrop_run::{Budget, Control};
 
 use super::result::MANY_LOSSES;
 use super::{Ensemble, Estimate, Estimator, Plan};
+use crate::Summary;
 use crate::playout::Playout;
-use crate::{Conditions, Summary};
 
 /// With no budget, a run takes the first of these times, in seconds. While it can converge within the second, it
 /// goes on, in spells of the third.
@@ -53,13 +53,8 @@ impl<'a> Clock<'a> {
 
 impl Estimator {
     /// Runs on the current pool, and gives no warning.
-    pub(crate) fn measure<P: Player + Clone + Send>(
-        &self,
-        plan: Plan,
-        player: &P,
-        control: &Control,
-    ) -> Result<Estimate> {
-        let (least, most) = match self.budget {
+    pub(crate) fn measure(&self, plan: Plan, player: &dyn AnyPlayer, control: &Control) -> Result<Estimate> {
+        let (least, most) = match self.budget()? {
             None => (USUAL, LONGEST),
             Some(Budget::Seconds(seconds)) => (seconds, seconds),
             Some(budget) => {
@@ -72,8 +67,8 @@ impl Estimator {
         };
         let clock = Clock { start: Instant::now(), least, most, control };
         let is_method_open = self.bins.is_none() && self.copies.is_none() && self.replicas.is_none();
-        let Conditions { deal, player: profile } = &plan.conditions;
-        let may_play = is_method_open && (profile.model.is_none() || deal.is_uneven());
+
+        let may_play = is_method_open && (!plan.conditions.is_survivor() || plan.conditions.deal.is_uneven());
         if may_play && let Some(estimate) = play_out(&plan, player, &clock)? {
             return Ok(estimate);
         }
@@ -81,7 +76,7 @@ impl Estimator {
     }
 }
 
-fn run_ensemble<P: Player + Clone + Send>(plan: Plan, player: &P, clock: &Clock) -> Result<Estimate> {
+fn run_ensemble(plan: Plan, player: &dyn AnyPlayer, clock: &Clock) -> Result<Estimate> {
     let (least_steps, (seconds, control)) = (plan.least_steps(), clock.until(clock.most));
     let (mut ensemble, mut end) = (Ensemble::new(plan, player), clock.least);
     let steps = Budget::Seconds(seconds).spend(0..Estimator::MAX_STEPS, &control, |steps, halt| {
@@ -100,13 +95,13 @@ fn run_ensemble<P: Player + Clone + Send>(plan: Plan, player: &P, clock: &Clock)
 }
 
 /// Plays games out, unless a trial shows that they are long and that the player is fast enough for an ensemble.
-fn play_out<P: Player + Clone + Send>(plan: &Plan, player: &P, clock: &Clock) -> Result<Option<Estimate>> {
+fn play_out(plan: &Plan, player: &dyn AnyPlayer, clock: &Clock) -> Result<Option<Estimate>> {
     let mut playout = Playout::new(&plan.conditions.deal, player);
     let mut play_until = |end: f64| -> Result<Summary> {
         let ((seconds, control), start) = (clock.until(end), Instant::now());
         let report = || control.progress(start.elapsed().as_secs_f64() / seconds, "playing games out");
         Halt::after(seconds, &control, report, |halt| {
-            playout.advance(Playout::<P>::MAX_GAMES, Limit::NONE, halt)
+            playout.advance(Playout::MAX_GAMES, Limit::NONE, halt)
         })?;
         Ok(Summary::of(&playout.outcomes()))
     };

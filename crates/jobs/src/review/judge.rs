@@ -1,11 +1,11 @@
 //! How safe a board is, and what a move cost. A value is minus the log of the risk of losing soon, so 0 is a lost game.
 
 use quadrop_base::error::Result;
-use quadrop_engine::eval::{Afterstates, Evaluate, IntoEvaluator, ModelEvaluator, Objective, Scorer};
+use quadrop_engine::eval::{Afterstates, Evaluate, ModelEvaluator, Scorer};
 use quadrop_engine::search::{Beam, Bot, Lookahead};
 use quadrop_formats::recording::Header;
 use quadrop_game::{Board, Columns, FULL_ROW, MAX_PREVIEW, Piece, Placement, Rules, State};
-use quadrop_model::{Model, View};
+use quadrop_model::{Model, Output, View};
 
 use super::Mistake;
 use crate::recording::Sight;
@@ -51,14 +51,16 @@ impl Evaluate for Safety {
         scores.iter_mut().for_each(|score| *score = score.max(0.0) + VALUE_OF_A_ROW * f64::from(spare_rows));
     }
 
-    fn objective(&self) -> Objective {
-        Objective::Risk
+    fn output(&self) -> Output {
+        Output::LogRisk
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Judge {
-    scorer: Scorer<Safety>,
+    safety: Safety,
+    /// Another copy, as a search takes it.
+    scorer: Scorer,
     pub rules: Rules,
     /// The player's own preview.
     pub preview: usize,
@@ -70,10 +72,16 @@ impl Judge {
     pub(super) fn new(header: &Header, rules: Rules) -> Result<Self> {
         let model = Model::builtin(MODEL)?;
         let view = model.weights().reads().1.expect("a pattern network has a view");
-        let scorer = Scorer::new(Safety { network: model.into_evaluator(), view, focus: Board::default() });
+        let safety = Safety { network: ModelEvaluator::of(&model)?, view, focus: Board::default() };
         let preview =
             header.settings.get("preview").and_then(|preview| preview.as_u64()).unwrap_or(HUMAN_PREVIEW);
-        let mut judge = Self { scorer, rules, preview: preview.min(MAX_PREVIEW as u64) as usize, calm: 0.0 };
+        let mut judge = Self {
+            scorer: safety.clone().into(),
+            safety,
+            rules,
+            preview: preview.min(MAX_PREVIEW as u64) as usize,
+            calm: 0.0,
+        };
         // The network values what a move leaves, so an O fills the last gap.
         let filler = Placement { piece: Piece::O, rotation: 0, x: 0, y: 0 };
         judge.calm = judge.value_after(&Board::from_rows(&[FULL_ROW & !0b11; 2])?, filler).0;
@@ -82,7 +90,7 @@ impl Judge {
 
     /// The value and the height of the board that a legal move leaves.
     pub(super) fn value_after(&mut self, before: &Board, placement: Placement) -> (f64, usize) {
-        let (safety, mut value) = (&mut self.scorer.evaluator, [0.0]);
+        let (safety, mut value) = (&mut self.safety, [0.0]);
         safety.focus = *before;
         safety.focus.place(placement);
         let batch = Afterstates { rules: self.rules, root: before, before, placements: &[placement] };
@@ -97,9 +105,9 @@ impl Judge {
     /// A quick guess at what a move cost: it is set against the greedy move, each followed by the next known piece.
     pub(super) fn guess_cost(&mut self, spot: &Spot) -> f64 {
         let (supply, board) = (spot.sight.supply(), Columns::of(&spot.board));
-        self.scorer.evaluator.focus = spot.focus();
+        self.scorer.evaluator_mut::<Safety>().expect("it was made from one").focus = spot.focus();
         self.scorer.start(self.rules, &board);
-        let Some(greedy) = self.scorer.score_all(&board, supply.hand()) else { return 0.0 };
+        let Some(greedy) = self.scorer.score(&board, supply.hand(), None) else { return 0.0 };
         if greedy.placement == spot.played {
             return 0.0;
         }
@@ -112,7 +120,7 @@ impl Judge {
             let mut state = State { board, held: supply.held };
             state.apply(supply.queue[0], placement);
             let is_lost = self.rules.is_topped_out(&state.board);
-            if is_lost { 0.0 } else { self.scorer.best_score(&state.board, state.hand(next)).max(0.0) }
+            if is_lost { 0.0 } else { self.scorer.best_score(&state.board, state.hand(next), None).max(0.0) }
         });
         greedy - played
     }
@@ -121,8 +129,7 @@ impl Judge {
     pub(super) fn verdict(&self, spot: &Spot) -> Result<Mistake> {
         let Spot { game, at, board, ref sight, played } = *spot;
         let lookahead = Lookahead::new(sight.queue.len() - 1, 1, Beam::new(&[BEAM])?)?;
-        let mut bot =
-            Bot::new(Safety { focus: spot.focus(), ..self.scorer.evaluator.clone() }).lookahead(lookahead);
+        let mut bot = Bot::new(Safety { focus: spot.focus(), ..self.safety.clone() }).lookahead(lookahead);
         let ranked = bot.rank_as(lookahead, self.rules, &board, sight.supply())?;
         let mut moves = ranked.iter().map(|ranked| (ranked.placement, ranked.value.max(0.0)));
         // A person can swap a piece whose spawn is blocked, which is no move to the search.

@@ -1,42 +1,142 @@
-//! Each command's flags as plain values, for front ends. The `quadrop` command and the Python package fill these in
-//! and call `run`. A Rust program may too, though the builders, such as [`Batch`](crate::Batch), take its own
-//! players as well.
-//!
-//! A field has its flag's name. One that is left out has the flag's default, which docs/commands.md gives. Each
-//! result serialises to the command's JSON.
-//!
-//! ```
-//! use quadrop::Control;
-//! use quadrop::settings::{PlaySettings, Preset};
-//!
-//! let mut settings = PlaySettings::default();
-//! settings.player.model = Some("dt10".into());
-//! settings.player.preset = Some(Preset::Greedy);
-//! settings.max_pieces = Some(1000);
-//! assert_eq!(settings.run(&Control::new())?.summary.pieces, 1000);
-//! # Ok::<(), quadrop::Error>(())
-//! ```
+//! The options that most jobs share: who plays, what game, and on what machine.
 
-mod analyze;
-mod bot;
-mod compare;
-mod estimate;
-pub mod models;
-mod objective;
-mod play;
+mod game;
+mod model_choice;
 mod player;
-mod resume;
-mod shared;
 mod side;
-mod versus;
 
-pub use analyze::AnalyzeSettings;
-pub use bot::BotSettings;
-pub use compare::CompareSettings;
-pub use estimate::EstimateSettings;
-pub use play::PlaySettings;
-pub use player::{PlayerSettings, Preset, Search};
-pub use quadrop_base::keywords::Keywords;
-pub use shared::GameSettings;
-pub use side::Side;
-pub use versus::VersusSettings;
+use std::path::PathBuf;
+
+use quadrop_base::error::{Result, Setting};
+use quadrop_base::keywords::numbers::count;
+use quadrop_base::keywords::{Keywords, Options};
+use quadrop_base::{Seed, files, options};
+use quadrop_engine::AnyPlayer;
+use quadrop_game::notation::queue;
+use quadrop_game::{Randomizer, Rules};
+use quadrop_run::Control;
+use quadrop_run::settings::{MachineSettings, exclusive};
+
+pub use self::game::GameSettings;
+pub use self::model_choice::ModelChoice;
+pub use self::player::{Kind, PlayerSettings, Preset, Search};
+pub(crate) use self::side::Entrant;
+pub use self::side::Side;
+use crate::{Conditions, Deal};
+
+/// The games of the original Java program's demo.
+const JAVA_SEED: Seed = Seed(123);
+
+options! {
+    /// A player, its game and its machine. Each job that plays holds these.
+    ///
+    /// ```
+    /// use quadrop::settings::{Keywords, Options, Settings};
+    ///
+    /// let settings = Settings::from_keywords(Keywords::default().with("model", "dt20").with("beam", "4,2"))?;
+    /// assert_eq!(settings.player.beam, Some("4,2".parse()?));
+    /// assert_eq!(settings.resolve(None, &quadrop::Control::new())?.1.describe().name, "dt20");
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Settings {
+        /// A file of piece letters to play in order
+        pieces: Option<PathBuf>,
+        ..player: PlayerSettings,
+        ..game: GameSettings,
+        ..machine: MachineSettings,
+    }
+}
+
+impl Settings {
+    pub(crate) fn of(rules: Rules) -> Self {
+        Self { game: GameSettings::of(rules), ..Self::default() }
+    }
+
+    /// The player and its games. It is a copy of `own` if that is given, and otherwise the one that these settings
+    /// name. An outside bot is started, as a check.
+    pub fn resolve<'a>(
+        &self,
+        own: Option<&(dyn AnyPlayer + 'a)>,
+        control: &Control,
+    ) -> Result<(Conditions, Box<dyn AnyPlayer + 'a>)> {
+        let mut settings = self.clone();
+        let kind = if own.is_some() { Kind::Own } else { settings.player.load(control)? };
+        kind.refuse_others(&self.keywords())?;
+        let deal = settings.deal(kind.wants_guideline(), control)?;
+        let player = match own {
+            Some(own) => own.boxed(),
+            None => settings.player.make(self.machine.backend.unwrap_or_default(), control)?,
+        };
+        Ok((deal.played_by(&*player)?, player))
+    }
+
+    /// The games, under guideline rules or else classic ones unless the settings name others.
+    #[doc(hidden)]
+    pub fn deal(&self, wants_guideline: bool, control: &Control) -> Result<Deal> {
+        exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.game.randomizer.is_some()))?;
+        exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
+        let game = self.whole_game(wants_guideline);
+        let rules = game.rules_or("classic", None)?;
+        let randomizer = match &self.pieces {
+            None => game.randomizer.unwrap_or(rules.usual_randomizer()),
+            Some(path) => {
+                if !path.exists() && count(&path.to_string_lossy()).is_ok() {
+                    let [pieces, cap] = ["pieces", "max_pieces"].map(Setting);
+                    control.warn(format_args!(
+                        "{pieces} takes a file of letters; to cap a game's length, use {cap}"
+                    ));
+                }
+                Randomizer::Sequence(queue::load(path, |note| control.warn(note))?.into())
+            }
+        };
+        Ok(Deal { rules, randomizer, seed: game.seed.unwrap_or_default() })
+    }
+
+    /// The game, with what its player implies.
+    fn whole_game(&self, wants_guideline: bool) -> GameSettings {
+        let mut game = self.game.clone();
+        if self.player.is_java() {
+            game.rules.get_or_insert(Rules::REFERENCE.name().to_owned());
+            game.seed.get_or_insert(JAVA_SEED);
+            game.randomizer.get_or_insert(Randomizer::Java);
+        } else if wants_guideline {
+            game.rules.get_or_insert(Rules::GUIDELINE.name().to_owned());
+        }
+        game
+    }
+
+    /// The settings that were given less the threads, for a command that repeats a run on any machine.
+    #[doc(hidden)]
+    pub fn portable(&self) -> Keywords {
+        self.keywords().keeping(|name| name != "threads")
+    }
+
+    #[doc(hidden)]
+    pub fn refuse_to_overwrite_inputs<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
+    ) -> Result<()> {
+        let inputs = self.player.model.iter().map(|model| model.name().into()).chain(self.pieces.clone());
+        files::check_not_inputs(outputs.into_iter().flatten(), inputs)
+    }
+}
+
+/// Gives a job that holds [`Settings`] the builder methods that fix its pieces.
+macro_rules! piece_builders {
+    () => {
+        /// Fixes the pieces. The default is 0.
+        #[must_use]
+        pub fn seed(mut self, seed: quadrop_base::Seed) -> Self {
+            self.settings.game.seed = Some(seed);
+            self
+        }
+
+        /// How pieces are drawn. The default is the usual way for the rules.
+        #[must_use]
+        pub fn randomizer(mut self, randomizer: quadrop_game::Randomizer) -> Self {
+            self.settings.game.randomizer = Some(randomizer);
+            self
+        }
+    };
+}
+pub(crate) use piece_builders;

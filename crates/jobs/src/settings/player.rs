@@ -1,25 +1,24 @@
-//! The settings that choose a player and its game.
+//! The settings that choose a player.
 
-use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use quadrop_base::error::{Result, Setting, ensure, invalid};
-use quadrop_base::keywords::numbers::count;
-use quadrop_base::keywords::{choices, settings};
-use quadrop_base::{Seed, files};
-use quadrop_engine::search::{Beam, Lookahead};
-use quadrop_game::Randomizer;
-use quadrop_game::notation::queue;
-use quadrop_model::{DEFAULT_MODEL, Goal, Model};
+use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure, invalid};
+use quadrop_base::keywords::{Keywords, choices};
+use quadrop_base::options;
+use quadrop_engine::AnyPlayer;
+use quadrop_engine::attack::Attacker;
+use quadrop_engine::search::{Beam, Bot, Lookahead};
+use quadrop_game::MAX_PREVIEW;
+use quadrop_model::{DEFAULT_MODEL, Model, Objective};
 use quadrop_run::Control;
-use quadrop_run::settings::{MachineSettings, exclusive};
+use quadrop_run::settings::exclusive;
+use quadrop_simd::Backend;
 
-use super::models::find_model;
-use super::{BotSettings, GameSettings};
-use crate::{Deal, Setup, TbpPlayer};
+use super::ModelChoice;
+use crate::TbpPlayer;
 
-/// The games of the original Java program's demo.
-const JAVA_RULES: &str = "reference";
-const JAVA_SEED: Seed = Seed(123);
+/// The longest wait for a bot, in seconds: a day.
+const LONGEST_WAIT: f64 = 86_400.0;
 
 choices! {
     /// A usual depth of search.
@@ -53,129 +52,158 @@ choices! {
     }
 }
 
-settings! {
-    /// A model and its search, or an outside bot, and the game that it plays.
-    ///
-    /// ```
-    /// use quadrop::settings::{Keywords, PlayerSettings};
-    ///
-    /// let player = PlayerSettings::from_keywords(Keywords::default().with("model", "dt20").with("beam", "4,2"))?;
-    /// assert_eq!(player.beam, Some("4,2".parse()?));
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
+options! {
+    /// A model and its search, or another program.
     pub struct PlayerSettings {
-        /// A built-in model's name, or a model file.
-        model: Option<String>,
-        /// What to play for. It picks the default model and its search.
-        objective: Option<Goal>,
-        /// For attack, the moves that are scored for each one that is made.
+        /// A name from `quadrop models`, or a model file [default: patterns]
+        model: Option<ModelChoice>,
+        /// What to play for. It picks the default model and search, and attack implies guideline rules [default:
+        /// survive]
+        objective: Option<Objective>,
+        /// For attack, the moves scored for each one made [default: 50k]
         nodes: Option<u64>,
-        /// For score, the price on risk.
+        /// For score, the price on risk. More gives longer games, and fewer points a line [default: 10]
         safety: Option<f64>,
-        /// Short for `preview` and `chance`, which override it.
+        /// Short for a preview and a chance. Other settings override it [default: expectimax]
         preset: Option<Preset>,
-        /// Known pieces after the current one that the search uses.
+        /// Known pieces after the current one that the player sees [default: 1, or 5 for attack or a bot]
         preview: Option<usize>,
-        /// Unknown pieces averaged over after those.
+        /// Unknown pieces averaged over after those [default: 1]
         chance: Option<usize>,
-        /// How many boards each ply keeps.
-        beam: Option<Beam>,
-        /// How to look ahead.
+        /// How many boards each ply keeps; `full` is exact, and `auto` widens with danger [default: auto]
+        beam: Option<Beam> = "N[,N...]|auto|full",
+        /// How to look ahead [default: expectimax]
         search: Option<Search>,
-        /// Simulations for each move of MCTS.
+        /// Simulations for each move of MCTS [default: 32]
         simulations: Option<u64>,
-        /// A program that plays instead of a model.
-        outside: BotSettings,
-        /// The rules and the seed.
-        game: GameSettings,
-        /// How pieces are drawn. A given sequence belongs in `pieces`.
-        randomizer: Option<Randomizer>,
-        /// A file of piece letters to play in order.
-        pieces: Option<PathBuf>,
-        /// The threads and the back end.
-        machine: MachineSettings,
+        /// A Tetris Bot Protocol program that plays instead of a model. The rules then default to guideline
+        bot: Option<String> = "COMMAND",
+        /// Seconds for each move: of the attacking search in place of nodes, or before a bot is asked
+        think: Option<f64> = "S",
+        /// Seconds that a bot may take to start, or to give any answer [default: 10]
+        patience: Option<f64> = "S",
+    }
+}
+
+/// The kinds of player, which take different settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A model.
+    Model(Objective),
+    /// Another program.
+    Program,
+    /// A player that a user wrote in Rust or Python.
+    Own,
+}
+
+const SURVIVOR: Kind = Kind::Model(Objective::Survive);
+const SCORER: Kind = Kind::Model(Objective::Score);
+const ATTACKER: Kind = Kind::Model(Objective::Attack);
+
+/// The settings that only some kinds of player take, and what messages call those.
+const OWNERS: [(&[&str], &[Kind], &str); 7] = [
+    (&["bot"], &[Kind::Program], "a program that plays instead of any other player"),
+    (&["model", "objective", "backend"], &[SURVIVOR, SCORER, ATTACKER], "a model"),
+    (
+        &["preset", "chance", "beam", "search", "simulations"],
+        &[SURVIVOR, SCORER],
+        "a model that survives or scores",
+    ),
+    (&["safety"], &[SCORER], "a model that plays for score"),
+    (&["nodes"], &[ATTACKER], "a model that attacks"),
+    (&["think"], &[ATTACKER, Kind::Program], "an outside bot or a model that attacks"),
+    (&["patience"], &[Kind::Program], "an outside bot"),
+];
+
+impl Kind {
+    /// Whether a setting means anything to it.
+    pub fn takes(self, setting: &str) -> bool {
+        OWNERS.iter().all(|(settings, kinds, _)| !settings.contains(&setting) || kinds.contains(&self))
+    }
+
+    /// Whether its games are under guideline rules, unless others are named.
+    pub(super) fn wants_guideline(self) -> bool {
+        matches!(self, ATTACKER | Self::Program)
+    }
+
+    pub(super) fn refuse_others(self, given: &Keywords) -> Result<()> {
+        Self::refuse_unused(&[self], given)
+    }
+
+    /// Refuses a setting that none of these kinds takes.
+    pub(super) fn refuse_unused(kinds: &[Self], given: &Keywords) -> Result<()> {
+        let unused = given.names().find(|name| !kinds.iter().any(|kind| kind.takes(name)));
+        match OWNERS.iter().find_map(|owner| Some((unused.filter(|name| owner.0.contains(name))?, owner.2))) {
+            Some((name, owner)) => Err(invalid!("{} is for {owner}, and there is none", Setting(name))),
+            None => Ok(()),
+        }
     }
 }
 
 impl PlayerSettings {
+    #[doc(hidden)]
     pub fn is_java(&self) -> bool {
         self.preset == Some(Preset::Java)
     }
 
-    /// These settings, with `shared` filling in those that are missing.
-    pub(super) fn over(self, shared: &Self) -> Self {
-        let shared = shared.clone();
-        // A side's own budget outranks a shared one of the other kind.
-        let nodes = self.nodes.or(shared.nodes.filter(|_| self.outside.think.is_none()));
-        // A side's own preset outranks a shared preview or chance.
-        let inherits_depth = self.preset.is_none();
-        Self {
-            model: self.model.or(shared.model),
-            objective: self.objective.or(shared.objective),
-            nodes,
-            safety: self.safety.or(shared.safety),
-            preset: self.preset.or(shared.preset),
-            preview: self.preview.or(shared.preview.filter(|_| inherits_depth)),
-            chance: self.chance.or(shared.chance.filter(|_| inherits_depth)),
-            beam: self.beam.or(shared.beam),
-            search: self.search.or(shared.search),
-            simulations: self.simulations.or(shared.simulations),
-            outside: BotSettings {
-                think: self.outside.think.or(shared.outside.think.filter(|_| nodes.is_none())),
-                patience: self.outside.patience.or(shared.outside.patience),
-                bot: self.outside.bot,
-            },
-            game: GameSettings {
-                rules: self.game.rules.or(shared.game.rules),
-                height: self.game.height.or(shared.game.height),
-                no_hold: self.game.no_hold || shared.game.no_hold,
-                no_tucks: self.game.no_tucks || shared.game.no_tucks,
-                seed: self.game.seed.or(shared.game.seed),
-            },
-            randomizer: self.randomizer.or(shared.randomizer),
-            pieces: self.pieces.or(shared.pieces),
-            machine: shared.machine,
+    /// Loads the model, or the default one, unless a program plays.
+    #[doc(hidden)]
+    pub fn load(&mut self, control: &Control) -> Result<Kind> {
+        if self.bot.is_some() {
+            return Ok(Kind::Program);
         }
+        let model = self.chosen_model(control)?;
+        Ok(Kind::Model(self.model.insert(model.into()).load(control)?.objective()))
     }
 
-    /// What a user's own player shares with models: their games, and the preview.
-    pub(super) fn without_search(&self) -> Self {
-        let Self { preview, outside, mut game, mut randomizer, pieces, machine, .. } = self.clone();
-        if self.is_java() {
-            game.rules.get_or_insert(JAVA_RULES.to_owned());
-            game.seed.get_or_insert(JAVA_SEED);
-            randomizer.get_or_insert(Randomizer::Java);
+    fn chosen_model(&self, control: &Control) -> Result<Model> {
+        let model = match (&self.model, self.objective) {
+            (Some(model), _) => model.load(control)?,
+            (None, None | Some(Objective::Survive)) => {
+                Model::builtin(if self.is_java() { "demo" } else { DEFAULT_MODEL })?
+            }
+            (None, Some(objective)) => Model::builtin(&objective.to_string())?,
+        };
+        model.require(self.objective.unwrap_or(model.objective())).map(|()| model)
+    }
+
+    pub(super) fn make(&self, backend: Backend, control: &Control) -> Result<Box<dyn AnyPlayer>> {
+        if let Some(command) = &self.bot {
+            return Ok(Box::new(self.program(command, control)?.checked()?));
         }
-        let machine = MachineSettings { backend: None, ..machine };
-        Self { preview, outside, game, randomizer, pieces, machine, ..Self::default() }
-    }
-
-    /// The same settings less the threads, for a command that repeats a run on any machine.
-    pub fn portable(&self) -> Self {
-        Self { machine: MachineSettings { threads: None, ..self.machine }, ..self.clone() }
-    }
-
-    pub fn refuse_to_overwrite_inputs<'a>(
-        &self,
-        outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
-    ) -> Result<()> {
-        let inputs = self.model.iter().map(PathBuf::from).chain(self.pieces.clone());
-        files::check_not_inputs(outputs.into_iter().flatten(), inputs)
-    }
-
-    fn warn_of_mix_ups(&self, control: &Control) {
-        if let Some(name) =
-            self.model.as_ref().filter(|name| Path::new(name).is_file() && Model::builtin(name).is_ok())
-        {
-            control.warn(format_args!("{name} is the built-in model; for the file, write ./{name}"));
+        let model = self.chosen_model(control)?;
+        if model.objective() != Objective::Attack {
+            let bot = Bot::build(&model, self.lookahead()?, backend);
+            return Ok(Box::new(self.safety.into_iter().try_fold(bot, Bot::safety)?));
         }
-        if self.pieces.as_ref().is_some_and(|path| !path.exists() && count(&path.to_string_lossy()).is_ok()) {
-            let [pieces, cap] = ["pieces", "max_pieces"].map(Setting);
-            control.warn(format_args!("{pieces} takes a file of letters; to cap a game's length, use {cap}"));
-        }
+        exclusive(("nodes", self.nodes.is_some()), ("think", self.think.is_some()))?;
+        let attacker =
+            self.nodes.into_iter().try_fold(Attacker::new(&model)?.backend(backend), Attacker::nodes)?;
+        let attacker = self.think.into_iter().try_fold(attacker, Attacker::seconds)?;
+        Ok(Box::new(self.preview.into_iter().try_fold(attacker, Attacker::with_preview)?))
     }
 
-    pub(super) fn lookahead(&self) -> Result<Lookahead> {
+    fn program(&self, command: &str, control: &Control) -> Result<TbpPlayer> {
+        let mut player = TbpPlayer::new(command).stop(control.stop.clone());
+        let time = |name, seconds| {
+            check_range(name, seconds, 0.0..=LONGEST_WAIT).map(|()| Duration::from_secs_f64(seconds))
+        };
+        if let Some(preview) = self.preview {
+            check_range("preview", preview, 0..=MAX_PREVIEW)?;
+            player = player.with_preview(preview);
+        }
+        if let Some(seconds) = self.think {
+            player = player.think(time("think", seconds)?);
+        }
+        if let Some(seconds) = self.patience {
+            check_positive("patience", seconds)?;
+            player = player.patience(time("patience", seconds)?);
+        }
+        Ok(player)
+    }
+
+    /// The search of a model that survives or scores.
+    pub fn lookahead(&self) -> Result<Lookahead> {
         let (preview, chance) = match self.preset.unwrap_or(Preset::Expectimax) {
             Preset::Greedy | Preset::Java => (0, 0),
             Preset::TwoPiece => (1, 0),
@@ -193,95 +221,5 @@ impl PlayerSettings {
             "MCTS chooses its own depth and width, so it takes {simulations}, not {depth} or {beam}"
         );
         Lookahead::mcts(preview, self.simulations.unwrap_or(32).try_into().unwrap_or(u32::MAX))
-    }
-
-    /// Fills in the defaults, and reads the files.
-    pub fn setup(&self, control: &Control) -> Result<Setup> {
-        ensure!(
-            self.outside.bot.is_none(),
-            "this needs a model; {} is for play, estimate and watch, and a side of a comparison is bot=COMMAND",
-            Setting("bot")
-        );
-        if let Some(strategy) = self.strategy(control)? {
-            return Err(invalid!(
-                "this needs a model that plays to survive, and not for {}",
-                strategy.goal()
-            ));
-        }
-        // A file that cannot be read may have been meant for another objective, so that error comes first.
-        let default = if self.is_java() { "demo" } else { DEFAULT_MODEL };
-        let model = find_model(self.model.as_deref().unwrap_or(default), control)?;
-        self.refuse_other_objectives(&[Goal::Survive])?;
-        self.outside.refuse_strays()?;
-        let Deal { rules, randomizer, seed } = self.deal(control)?;
-        Ok(Setup {
-            lookahead: self.lookahead()?.check_for(rules)?,
-            model,
-            backend: self.machine.backend.unwrap_or_default(),
-            rules,
-            randomizer,
-            seed,
-        })
-    }
-
-    /// The outside bot and its games, if one is given. Unless the rules are too, they are the protocol's.
-    pub fn outside_bot(&self, control: &Control) -> Result<Option<(Deal, TbpPlayer)>> {
-        if self.outside.bot.is_none() {
-            return Ok(None);
-        }
-        self.refuse_search()?;
-        let deal = self.for_bots().deal(control)?;
-        Ok(self.outside.player(self.preview, control)?.map(|player| (deal, player)))
-    }
-
-    /// These settings, with the rules that bots expect as the default.
-    pub(super) fn for_bots(&self) -> Self {
-        let mut settings = self.clone();
-        if !self.is_java() {
-            settings.game.rules.get_or_insert("guideline".to_owned());
-        }
-        settings
-    }
-
-    /// The games of a user's own player, which refuses the settings of any other.
-    pub(crate) fn deal_for_own_player(&self, control: &Control) -> Result<Deal> {
-        exclusive(("bot", self.outside.bot.is_some()), ("player", true))?;
-        self.outside.refuse_strays()?;
-        self.refuse_search()?;
-        self.deal(control)
-    }
-
-    fn refuse_search(&self) -> Result<()> {
-        let given = [
-            ("model", self.model.is_some()),
-            ("objective", self.objective.is_some()),
-            ("nodes", self.nodes.is_some()),
-            ("safety", self.safety.is_some()),
-            ("backend", self.machine.backend.is_some()),
-        ];
-        if let Some(name) =
-            given.into_iter().find(|given| given.1).map(|given| given.0).or(self.search_setting())
-        {
-            return Err(invalid!(
-                "{} is for a model, and cannot go with a player of your own",
-                Setting(name)
-            ));
-        }
-        Ok(())
-    }
-
-    pub(super) fn deal(&self, control: &Control) -> Result<Deal> {
-        exclusive(("pieces", self.pieces.is_some()), ("randomizer", self.randomizer.is_some()))?;
-        exclusive(("pieces", self.pieces.is_some()), ("seed", self.game.seed.is_some()))?;
-        let (rules, seed) = if self.is_java() { (JAVA_RULES, JAVA_SEED) } else { ("classic", Seed(0)) };
-        let rules = self.game.rules_or(rules, None)?;
-        self.warn_of_mix_ups(control);
-        let randomizer = match (&self.pieces, &self.randomizer) {
-            (Some(path), _) => Randomizer::Sequence(queue::load(path, |note| control.warn(note))?.into()),
-            (None, Some(randomizer)) => randomizer.clone(),
-            (None, None) if self.is_java() => Randomizer::Java,
-            (None, None) => rules.usual_randomizer(),
-        };
-        Ok(Deal { rules, randomizer, seed: self.game.seed.unwrap_or(seed) })
     }
 }

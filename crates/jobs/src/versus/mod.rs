@@ -12,9 +12,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use quadrop_base::error::{Result, check_range, ensure, io_error, quote};
+use quadrop_base::error::{Result, Setting, check_range, ensure, io_error, quote};
 use quadrop_base::files::{self, Lock};
-use quadrop_engine::Player;
+use quadrop_base::options;
+use quadrop_engine::AnyPlayer;
 use quadrop_game::Rules;
 use quadrop_game::versus::Event;
 use quadrop_run::{Control, Halt};
@@ -22,92 +23,67 @@ use quadrop_run::{Control, Halt};
 pub use self::recording::MatchRecording;
 pub use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
-use super::conditions::deal_setters;
 use super::recording::make_way;
-use super::{AnyPlayer, Deal};
+use super::{Conditions, Deal};
+use crate::settings::{Settings, Side, piece_builders};
 
-/// Plays two players against each other under [the versus rules](quadrop_game::versus), with a game on each thread. Games come
-/// in pairs, in which the players swap their pieces.
-///
-/// ```
-/// use quadrop::versus::Attacker;
-/// use quadrop::{Bot, Match, Model, Rules};
-///
-/// let (attacker, survivor) = (Attacker::default().nodes(2000)?, Bot::new(Model::builtin("lee")?));
-/// let report = Match::new(Rules::GUIDELINE).games(2).run(&attacker, &survivor)?;
-/// assert_eq!(report.wins(), [2, 0]);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Match {
-    #[doc(hidden)]
-    pub deal: Deal,
-    games: u64,
-    pub(crate) max_pieces: u64,
-    sprt: Option<Sprt>,
-    record: Option<PathBuf>,
+/// The pieces that an attacker or an outside bot that is named is shown after the current one.
+const PREVIEW: usize = 4;
+
+pub type Players<'a> = [Box<dyn AnyPlayer + 'a>; 2];
+
+options! {
+    /// Plays two players against each other under [the versus rules](quadrop_game::versus), with a game on each thread. Games come
+    /// in pairs, in which the players swap their pieces.
+    ///
+    /// ```
+    /// use quadrop::versus::Attacker;
+    /// use quadrop::{Bot, Match, Model, Rules};
+    ///
+    /// let (attacker, survivor) = (Attacker::default().nodes(2000)?, Bot::new(Model::builtin("lee")?));
+    /// let report = Match::new(Rules::GUIDELINE).games(2).run(&attacker, &survivor)?;
+    /// assert_eq!(report.wins(), [2, 0]);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Match {
+        /// How many games, up to a million [default: 100, or with a test at most 10k]
+        games: Option<u64>,
+        /// A game is drawn once a side has placed this many pieces, up to a million [default: 2000]
+        max_pieces: Option<u64>,
+        /// Stop once a sequential test can tell which of these two is nearer A's lead in Elo [alone: -50,50]
+        sprt: Option<Sprt> = "LOW,HIGH",
+        /// Record every game. A file that is there is kept under another name
+        record: Option<PathBuf>,
+        ..settings: Settings,
+    }
 }
 
 impl Match {
     /// 100 games, under guideline rules of any height.
     pub fn new(rules: Rules) -> Self {
-        Self::of(Deal::new(rules))
+        Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    pub(crate) fn of(deal: Deal) -> Self {
-        Self { deal, games: 100, max_pieces: 2000, sprt: None, record: None }
-    }
-
-    deal_setters!();
-
-    /// How many games, up to a million.
-    #[must_use]
-    pub fn games(self, games: u64) -> Self {
-        Self { games, ..self }
-    }
-
-    /// A game is drawn once a side has placed this many pieces, up to a million. The default is 2,000.
-    #[must_use]
-    pub fn max_pieces(self, max_pieces: u64) -> Self {
-        Self { max_pieces, ..self }
-    }
-
-    /// Stops after the first pair of games at which this test has its answer.
-    #[must_use]
-    pub fn sprt(self, sprt: Sprt) -> Self {
-        Self { sprt: Some(sprt), ..self }
-    }
-
-    /// Keeps every move, hold and row of garbage, for a [`MatchRecording`]. A file that is there is kept under
-    /// another name.
-    #[must_use]
-    pub fn record(self, path: impl Into<PathBuf>) -> Self {
-        Self { record: Some(path.into()), ..self }
-    }
+    piece_builders!();
 
     /// Plays on every core.
-    pub fn run(
-        &self,
-        a: &(impl Player + Clone + Send + 'static),
-        b: &(impl Player + Clone + Send + 'static),
-    ) -> Result<MatchReport> {
+    pub fn run(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer) -> Result<MatchReport> {
         self.run_with(a, b, &Control::new())
     }
 
     /// A player that fails or gives no legal move forfeits that game, with a warning. After a stop, the report has the
     /// games before the first that was not over.
-    pub fn run_with(
-        &self,
-        a: &(impl Player + Clone + Send + 'static),
-        b: &(impl Player + Clone + Send + 'static),
-        control: &Control,
-    ) -> Result<MatchReport> {
+    pub fn run_with(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer, control: &Control) -> Result<MatchReport> {
+        self.run_sides(&[Side::Own(a.boxed()), Side::Own(b.boxed())], control)
+    }
+
+    /// The same for sides that may be named, and then share the settings that suit them.
+    pub fn run_sides(&self, sides: &[Side; 2], control: &Control) -> Result<MatchReport> {
+        let control = &self.settings.machine.control(control);
         control.refuse_cluster()?;
-        self.check()?;
-        let players = [AnyPlayer::new(a.clone()), AnyPlayer::new(b.clone())];
-        let conditions = [self.deal.played_by(a)?, self.deal.played_by(b)?];
+        let (conditions, players) = self.prepare(sides, control)?;
         let mut report = MatchReport::new(conditions, self.sprt);
-        let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.games as usize);
+        let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.most_games() as usize);
         let _lock = self.record.as_deref().map(Lock::on).transpose()?;
         match &self.record {
             None => self.play(&players, threads, &mut report, control, &mut |_, _| Ok(())),
@@ -120,21 +96,48 @@ impl Match {
                 make_way(path, control)
             }),
         }?;
-        report.finished = report.games.len() as u64 == self.games || report.decision().is_some();
+        report.finished = report.games.len() as u64 == self.most_games() || report.decision().is_some();
         Ok(report)
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        self.deal.rules.require_guideline("a match")?;
-        ensure!(self.deal.is_random(), "a match needs random pieces, not a given sequence");
-        check_range("games", self.games, 1..=1_000_000)?;
-        check_range("max_pieces", self.max_pieces, 1..=1_000_000)
+    /// The sides, once they are known to play one game that suits a match.
+    #[doc(hidden)]
+    pub fn prepare<'a>(
+        &self,
+        sides: &[Side<'a>; 2],
+        control: &Control,
+    ) -> Result<([Conditions; 2], Players<'a>)> {
+        check_range("games", self.most_games(), 1..=1_000_000)?;
+        check_range("max_pieces", self.cap(), 1..=1_000_000)?;
+        let deal = self.settings.deal(true, control)?;
+        deal.rules.require_guideline("a match")?;
+        ensure!(deal.is_random(), "a match needs random pieces, not a given sequence");
+        let Ok([a, b]) = <[_; 2]>::try_from(self.settings.enter(sides, Some(PREVIEW), control)?) else {
+            unreachable!("each side enters once")
+        };
+        for side in [&a, &b] {
+            side.settings.refuse_to_overwrite_inputs([&self.record])?;
+            let [rules, seed] = ["rules", "seed"].map(Setting);
+            ensure!(
+                side.conditions.deal == deal,
+                "both sides play one game, so give its {rules}, {seed} and the like to the match"
+            );
+        }
+        Ok(([a.conditions, b.conditions], [a.player, b.player]))
+    }
+
+    fn most_games(&self) -> u64 {
+        self.games.unwrap_or(if self.sprt.is_some() { 10_000 } else { 100 })
+    }
+
+    fn cap(&self) -> u64 {
+        self.max_pieces.unwrap_or(2000)
     }
 
     /// Adds games to the report in order, so that the threads have no say in where a test ends.
     fn play(
         &self,
-        players: &[AnyPlayer; 2],
+        players: &Players,
         threads: usize,
         report: &mut MatchReport,
         control: &Control,
@@ -143,9 +146,9 @@ impl Match {
         let (next, wins) = (&AtomicU64::new(0), [0, 0, 0].map(AtomicU64::new));
         let show = || {
             let [a, b, draws] = wins.each_ref().map(|count| count.load(Ordering::Relaxed));
-            control.progress((a + b + draws) as f64 / self.games as f64, format_args!("{a} to {b}"));
+            control.progress((a + b + draws) as f64 / self.most_games() as f64, format_args!("{a} to {b}"));
         };
-        let names = report.names().map(quote);
+        let (names, deal) = (report.names().map(quote), &report.conditions[0].deal.clone());
         Halt::after(f64::INFINITY, control, show, |halt| {
             thread::scope(|scope| {
                 let (sender, receiver) = mpsc::channel();
@@ -153,9 +156,9 @@ impl Match {
                 for (mut players, sender) in vec![(players.clone(), sender); threads] {
                     let work = move || {
                         let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                        let games = numbers.take_while(|&game| game < self.games);
+                        let games = numbers.take_while(|&game| game < self.most_games());
                         games
-                            .map_while(|game| self.game(game, &mut players, halt))
+                            .map_while(|game| self.game(deal, game, &mut players, halt))
                             .try_for_each(|game| sender.send(game).ok());
                         Ok(())
                     };
@@ -193,12 +196,12 @@ impl Match {
     /// `None` if it was halted.
     fn game(
         &self,
+        deal: &Deal,
         number: u64,
-        players: &mut [AnyPlayer; 2],
+        players: &mut Players,
         halt: &Halt,
     ) -> Option<(MatchGame, Vec<Event>)> {
-        let mut referee =
-            Referee::new(&self.deal, number, self.max_pieces).expect("the rules have been checked");
+        let mut referee = Referee::new(deal, number, self.cap()).expect("the rules have been checked");
         loop {
             let ruling = referee.advance(players);
             // A bot that obeys a stop has not forfeited.

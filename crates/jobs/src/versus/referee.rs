@@ -7,7 +7,7 @@ use quadrop_engine::Player;
 use quadrop_game::versus::{Event, MatchPosition, pace};
 use quadrop_game::{Dealer, Piece, Placement};
 
-use crate::{AnyPlayer, Deal};
+use crate::Deal;
 
 /// What a side does next. Within a frame they come in this order.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ impl Referee {
     }
 
     /// Lets the side whose turn it is do one thing, and says if that ends the game.
-    pub fn advance(&mut self, players: &mut [AnyPlayer; 2]) -> Option<Ruling> {
+    pub fn advance(&mut self, players: &mut super::Players) -> Option<Ruling> {
         let turn_of = |own: &Queue| {
             let rank = match own.step {
                 Step::Lock(_) => 0,
@@ -97,7 +97,7 @@ impl Referee {
     }
 
     /// A legal move, and the frames that its keys take.
-    fn ask(&mut self, side: usize, player: &mut AnyPlayer) -> Result<(Placement, u32), Ruling> {
+    fn ask(&mut self, side: usize, player: &mut dyn Player) -> Result<(Placement, u32), Ruling> {
         let (own, Queue { dealer, queue, .. }) = (&self.position.sides[side], &mut self.queues[side]);
         queue.extend(dealer.take((1 + player.preview()).saturating_sub(queue.len())));
         let turn = own.state.turn_with(queue, dealer.bag()).expect("random pieces never run out");

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use quadrop_base::error::{Error, Result, ensure, invalid, quote};
-use quadrop_base::keywords::Word;
+use quadrop_base::keywords::{Arity, Word};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
@@ -18,7 +18,7 @@ const BOUND: f64 = 2.944_438_979_166_44;
 /// A sequential test between two guesses at the first player's lead, in Elo. Draws are left out.
 ///
 /// ```
-/// assert_eq!("0,50".parse().ok(), quadrop::Sprt::new(0.0, 50.0).ok());
+/// assert_eq!("0,50".parse().ok(), quadrop::versus::Sprt::new(0.0, 50.0).ok());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt([f64; 2]);
@@ -59,6 +59,8 @@ impl fmt::Display for Sprt {
 }
 
 impl Word for Sprt {
+    const ARITY: Arity = Arity::OneOr("-50,50");
+
     fn parse(text: &str) -> Result<Self> {
         text.parse()
     }

@@ -229,7 +229,9 @@ impl Learner for PatternLearner {
 
     fn identity(&self) -> Identity {
         Identity::new("td")
-            .with_keywords(&quadrop_jobs::rules_keywords(self.games.rules))
+            .with_keywords(&quadrop_base::keywords::Options::keywords(
+                &quadrop_jobs::settings::GameSettings::of(self.games.rules),
+            ))
             .with_some("randomizer", self.games.mix.if_uneven())
             .with("net", "patterns")
             .with_layers(&self.sizes)

@@ -9,7 +9,7 @@ use super::changes::{BCTS, DELLACHERIE, DT, TRACKED};
 use super::{LowBoard, Sieve, Task, features_of};
 use crate::eval::features::scalar;
 use crate::eval::moves::drops::{self, DROPS, MOST_DROPS};
-use crate::eval::{Scored, Shortlist};
+use crate::eval::{Choice, Shortlist};
 
 /// Lanes of words that span one piece's drops.
 const SPAN: usize = MOST_DROPS.next_multiple_of(LANES);
@@ -87,9 +87,9 @@ impl LaneSet {
 }
 
 impl Sieve {
-    /// The first of the best drops of `piece`. Unless `needs_score`, its score may be left as NaN.
+    /// The first of the best drops of `piece`. Unless `needs_score`, it may have no score.
     #[inline(always)]
-    pub(crate) fn best(&mut self, board: &mut LowBoard, piece: Piece, needs_score: bool) -> Option<Scored> {
+    pub(crate) fn best(&mut self, board: &mut LowBoard, piece: Piece, needs_score: bool) -> Option<Choice> {
         self.sift(board, Task::Best { piece, needs_score })
     }
 
@@ -101,15 +101,12 @@ impl Sieve {
         board: &LowBoard,
         piece: Piece,
         needs_score: bool,
-    ) -> Option<Scored> {
+    ) -> Option<Choice> {
         let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
         let mut finalists = self.within(simd, lanes, self.leader(simd, lanes, None), self.margin);
         let placement = |lane: usize| Placement { y: self.rows.0[lane], ..drops[lane] };
         if !needs_score && finalists.is_power_of_two() {
-            return Some(Scored {
-                placement: placement(finalists.trailing_zeros() as usize),
-                score: f64::NAN,
-            });
+            return Some(Choice { placement: placement(finalists.trailing_zeros() as usize), score: None });
         }
         let (base, mut best) = (self.score_set::<SET>(board, None), (usize::MAX, i64::MIN));
         while finalists != 0 {
@@ -122,7 +119,7 @@ impl Sieve {
             best = select_unpredictable(score > best.1, (lane, score), best);
             finalists &= finalists - 1;
         }
-        (best.0 < drops.len()).then(|| Scored { placement: placement(best.0), score: best.1 as f64 })
+        (best.0 < drops.len()).then(|| Choice { placement: placement(best.0), score: Some(best.1 as f64) })
     }
 
     /// Whether no weight was rounded, so that a rough score is the exact change.

@@ -59,7 +59,7 @@ use self::changes::{BCTS, DELLACHERIE, DT, TRACKED, changes, tallest_stack};
 use self::layout::DropBytes;
 use self::tables::Tables;
 use super::LinearKernel;
-use crate::eval::{ALL_DROPS, Scored};
+use crate::eval::{ALL_DROPS, Choice};
 
 /// Room for every drop, and for the vectors that read past the last piece's.
 const SLOTS: usize = ALL_DROPS.next_multiple_of(64);
@@ -168,7 +168,7 @@ impl Sieve {
 
     /// Weighs drops roughly, and counts the legal ones. Only [`Task::Best`] returns a drop.
     #[inline(always)]
-    fn sift(&mut self, board: &mut LowBoard, task: Task) -> Option<Scored> {
+    fn sift(&mut self, board: &mut LowBoard, task: Task) -> Option<Choice> {
         match self.set {
             DELLACHERIE => self.sift_set::<DELLACHERIE>(board, task),
             BCTS => self.sift_set::<BCTS>(board, task),
@@ -177,7 +177,7 @@ impl Sieve {
     }
 
     #[inline(never)]
-    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) -> Option<Scored> {
+    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) -> Option<Choice> {
         with_simd!(self.backend, simd => {
             let piece = if let Task::One(piece) | Task::Best { piece, .. } = task { Some(piece) } else { None };
             self.sift_natively::<_, SET>(simd, board, piece);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use quadrop_base::error::{Error, Result};
-use quadrop_engine::Player;
+use quadrop_engine::{Description, Player};
 use quadrop_formats::tbp::Situation;
 use quadrop_game::{MAX_PREVIEW, Placement, Streak, Turn};
 use quadrop_run::Stop;
@@ -81,12 +81,6 @@ impl TbpPlayer {
         }
     }
 
-    /// Stops the bot calculating until its next move.
-    #[doc(hidden)]
-    pub fn rest(&mut self) {
-        self.client.iter_mut().for_each(TbpClient::rest);
-    }
-
     fn ask(&mut self, turn: &Turn) -> Result<Option<Placement>> {
         let running = self.client.take().or_else(|| self.spare.lock().expect("no thread panics").take());
         let client = self.client.insert(running.map_or_else(|| TbpClient::start(&self.options), Ok)?);
@@ -126,6 +120,16 @@ impl Player for TbpPlayer {
 
     fn name(&self) -> Option<String> {
         Some(self.options.command.clone())
+    }
+
+    fn rest(&mut self) {
+        self.client.iter_mut().for_each(TbpClient::rest);
+    }
+
+    fn describe(&self) -> Description {
+        let mut description = Description::new(&self.options.command, self.preview);
+        (description.command, description.think) = (self.name(), Some(self.options.think.as_secs_f64()));
+        description
     }
 
     fn failure(&mut self) -> Option<Error> {

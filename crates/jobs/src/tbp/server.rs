@@ -2,20 +2,27 @@
 
 use std::io::{BufRead, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, sync_channel};
 
 use quadrop_base::error::{Error, Result, invalid, io_error};
-use quadrop_engine::search::Bot;
+use quadrop_engine::AnyPlayer;
 use quadrop_formats::tbp::Request;
 use quadrop_game::Rules;
 use quadrop_run::Control;
 use serde_json::Value;
 
-use super::{Deal, TbpBot};
+use super::TbpBot;
 
 const LONGEST_LINE: usize = 1 << 20;
+/// The requests that are read ahead.
+const BACKLOG: usize = 64;
 
 /// Plays as a Tetris Bot Protocol bot, until the front end quits or its input ends. A bad line gives a warning, and
 /// the bot carries on.
+///
+/// A player that can, such as the attacker, thinks whenever it waits. It answers `suggest` once it has spent its
+/// budget on the position, and within 300 ms.
 ///
 /// ```
 /// use quadrop::{Bot, Control, Model, Rules, serve_tbp};
@@ -26,49 +33,74 @@ const LONGEST_LINE: usize = 1 << 20;
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub fn serve_tbp(
-    bot: &Bot,
+    player: &dyn AnyPlayer,
     rules: Rules,
-    input: impl BufRead + Send,
+    input: impl BufRead,
     mut output: impl Write + Send,
     control: &Control,
 ) -> Result<()> {
     rules.require_guideline("the protocol")?;
-    let mut bot = TbpBot::new(&Deal::new(rules).played_by(bot)?.setup()?);
-    let mut requests = Requests::new(input);
-    control.install(|| {
-        say(&mut output, TbpBot::info())?;
-        while let Some((number, request)) = requests.next(control)? {
-            match bot.handle(request) {
-                Ok(reply) => reply.map_or(Ok(()), |reply| say(&mut output, reply))?,
-                Err(error) => ignore(control, number, error),
+    player.describe().check_for(rules)?;
+    control.install(|| say(&mut output, TbpBot::info()))?;
+    let bot = TbpBot::new(player.boxed(), rules);
+    let (unread, (sender, receiver)) = (&AtomicUsize::new(0), sync_channel(BACKLOG));
+    // This thread reads, and another thinks until a message interrupts it.
+    std::thread::scope(|scope| {
+        let thinking =
+            scope.spawn(move || control.install(|| answer(bot, receiver, unread, &mut output, control)));
+        let (mut requests, sender) = (Requests { input, lines: 0 }, sender);
+        let read = loop {
+            let request = requests.next(control);
+            // The end of the input interrupts too.
+            unread.fetch_add(1, Ordering::Relaxed);
+            match request.map(|request| request.map(|request| sender.send(request).map_err(drop))) {
+                Ok(Some(Ok(()))) => {}
+                other => break other.map(drop),
             }
-        }
-        Ok(())
+        };
+        drop(sender);
+        thinking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
     })
 }
 
-pub(crate) fn say(output: &mut impl Write, message: Value) -> Result<()> {
+fn answer(
+    mut bot: TbpBot,
+    requests: Receiver<(u64, Request)>,
+    unread: &AtomicUsize,
+    output: &mut dyn Write,
+    control: &Control,
+) -> Result<()> {
+    let is_interrupted = || unread.load(Ordering::Relaxed) > 0 || control.is_stopped();
+    for (line, request) in requests {
+        unread.fetch_sub(1, Ordering::Relaxed);
+        match bot.handle(request) {
+            Ok(Some(reply)) => say(output, reply)?,
+            Err(error) => ignore(control, line, error),
+            Ok(None) if is_interrupted() => {}
+            Ok(None) => bot.ponder(&is_interrupted),
+        }
+    }
+    Ok(())
+}
+
+fn say(output: &mut dyn Write, message: Value) -> Result<()> {
     let written = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
     written.map_err(io_error(Path::new("the protocol's output")))
 }
 
-pub(crate) fn ignore(control: &Control, line: u64, error: Error) {
+fn ignore(control: &Control, line: u64, error: Error) {
     control.warn(format_args!("line {line} is ignored: {error}"));
 }
 
 /// A front end's messages.
-pub(crate) struct Requests<R> {
+struct Requests<R> {
     input: R,
     lines: u64,
 }
 
 impl<R: BufRead> Requests<R> {
-    pub(crate) fn new(input: R) -> Self {
-        Self { input, lines: 0 }
-    }
-
     /// The next request and its line number, until the front end quits or its input ends.
-    pub(crate) fn next(&mut self, control: &Control) -> Result<Option<(u64, Request)>> {
+    fn next(&mut self, control: &Control) -> Result<Option<(u64, Request)>> {
         while !control.is_stopped() {
             self.lines += 1;
             let line = read_line(&mut self.input).map_err(io_error(Path::new("the protocol's input")))?;

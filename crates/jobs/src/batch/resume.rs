@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Place, Result, Setting, ensure, invalid};
 use quadrop_base::files;
-use quadrop_base::keywords::Keywords;
+use quadrop_base::keywords::{Keywords, Options};
 use quadrop_base::text::{grouped, shell_word};
 use quadrop_formats::checkpoint::{self, Checkpoint, Run, Text, Words};
-use quadrop_game::{End, Outcome};
-use quadrop_model::{FORMER_DEFAULT_MODEL, Model, Strategy};
+use quadrop_game::{End, Limit, Outcome};
+use quadrop_model::{FORMER_DEFAULT_MODEL, Model};
 use quadrop_run::Control;
 use serde_json::{Map, Value};
 
-use super::{PlaySettings, PlayerSettings};
-use crate::Batch;
+use super::Batch;
+use crate::settings::{ModelChoice, Settings};
 
 /// The settings that change no move, and are not stored.
 const MACHINE: [&str; 2] = ["threads", "backend"];
@@ -22,9 +22,9 @@ const PROGRAM: &str = "bot";
 /// The player's settings that may be given beside the stored ones.
 const BESIDE: [&str; 3] = [PROGRAM, "think", "patience"];
 
-impl PlayerSettings {
+impl Settings {
     /// What a checkpoint keeps of these settings.
-    pub(super) fn to_store(&self) -> Words {
+    fn to_store(&self) -> Words {
         let keywords = self.keywords();
         let kept = keywords.entries().iter().filter(|(name, _)| !MACHINE.contains(&name.as_str()));
         let stored = |name: &str, word: &Path| match names_a_file(name, word) {
@@ -38,45 +38,45 @@ impl PlayerSettings {
     }
 
     /// The same, unless they name a model that is only in memory.
-    pub(super) fn to_store_if_whole(&self, control: &Control) -> Option<Words> {
-        let is_lent = |name: &String| control.models.iter().any(|lent| lent.0 == *name);
-        let has_no_file = |name: &String| names_a_file("model", name.as_ref()) && !Path::new(name).is_file();
-        let is_lost = self.model.as_ref().is_some_and(|name| is_lent(name) && has_no_file(name));
+    pub(super) fn to_store_if_whole(&self) -> Option<Words> {
+        let is_lost = matches!(&self.player.model, Some(ModelChoice::Loaded(model))
+            if names_a_file("model", model.name().as_ref()) && !Path::new(model.name()).is_file());
         (!is_lost).then(|| self.to_store())
     }
 }
 
 fn names_a_file(setting: &str, word: &Path) -> bool {
-    let name = word.to_string_lossy();
-    setting == "pieces"
-        || setting == "model" && Model::builtin(&name).is_err() && Strategy::builtin(&name).is_none()
+    setting == "pieces" || setting == "model" && !Model::is_builtin(&word.to_string_lossy())
 }
 
-impl PlaySettings {
+impl Batch {
     /// These settings, with what their checkpoint says. If they name a player or a game, they stand as they are given.
     pub(super) fn resumed(&self, has_own_player: bool, control: &Control) -> Result<Self> {
-        let mut settings = self.clone();
-        let Some(path) = &self.checkpoint else { return Ok(settings) };
-        let Some(saved) = checkpoint::peek(path) else { return Ok(settings) };
-        let given = self.player.to_store();
+        let mut batch = self.clone();
+        let Some(path) = &self.checkpoint else { return Ok(batch) };
+        let given = self.settings.to_store();
+        if given.is_empty() && !path.exists() {
+            control.warn(format_args!("{} does not exist, so this starts a new run", path.display()));
+        }
+        let Some(saved) = checkpoint::peek(path) else { return Ok(batch) };
         let has_model = !has_own_player && !given.contains_key(PROGRAM);
         let checksum = saved.settings.get("model_checksum").and_then(Value::as_str);
 
         // A model cannot take over from a player of the user's own, nor that from a model. The batch says so.
         if given.keys().all(|name| BESIDE.contains(&name.as_str())) && (has_model || checksum.is_none()) {
             let keywords = stored_player(&saved, path, &given, has_model).in_file(path)?;
-            settings.player =
-                PlayerSettings::from_keywords(keywords.and(self.player.keywords())).in_file(path)?;
-            settings.take_extent(&saved, path, control);
+            batch.settings = Settings::from_keywords(keywords.and(self.settings.keywords())).in_file(path)?;
+            batch.take_extent(&saved, path, control);
         } else if let Some(run) = saved.run.as_deref().filter(|_| self.seconds.is_some()) {
             // A time limit that is added to a run does not lift its cap.
-            settings.max_pieces = self.max_pieces.or(run.max_pieces);
+            batch.max_pieces = self.max_pieces.or(run.max_pieces.map(Limit::pieces));
         }
-        if has_model && settings.player.model.is_none() && !settings.player.is_java() {
+        let player = &mut batch.settings.player;
+        if has_model && player.model.is_none() && !player.is_java() {
             let was_former = checksum == Some(&Model::builtin(FORMER_DEFAULT_MODEL)?.fingerprint());
-            settings.player.model = was_former.then(|| FORMER_DEFAULT_MODEL.to_owned());
+            player.model = was_former.then(|| FORMER_DEFAULT_MODEL.into());
         }
-        Ok(settings)
+        Ok(batch)
     }
 
     /// Fills in which games are played, and for how long.
@@ -95,7 +95,7 @@ impl PlaySettings {
         match seconds {
             _ if !lacks_cap => {}
             Some(seconds) => self.seconds = self.seconds.or(Some(seconds)),
-            None => self.max_pieces = Some(cap),
+            None => self.max_pieces = Some(if cap == 0 { Limit::NONE } else { Limit::pieces(cap) }),
         }
         let guesses = [(lacks_games, "games", games), (lacks_cap, "max_pieces", cap)];
         for (_, name, value) in guesses.into_iter().filter(|guess| guess.0 && saved.run.is_none()) {

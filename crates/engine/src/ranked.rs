@@ -1,0 +1,67 @@
+//! The legal moves of a turn, in the order that a player puts them.
+
+use quadrop_game::{Board, Placement, Turn};
+use quadrop_model::Feature;
+use quadrop_simd::Backend;
+
+use crate::eval::{FeatureCounter, Scored, preference};
+
+/// A legal placement, as [`Player::rank_turn`](crate::Player::rank_turn) reports it.
+///
+/// ```
+/// use quadrop::{Board, Bot, Model, Piece, Rules};
+///
+/// let board = Board::from_rows(&[0b11_1111_1100; 2])?;
+/// let moves = Bot::new(Model::builtin("dt20")?).rank(Rules::classic(20)?, &board, &[Piece::O])?;
+/// assert_eq!((moves[0].cleared, moves[0].after), (2, Board::default()));
+/// assert_eq!(moves[0].feature(quadrop::model::Feature::ERODED_CELLS), 8.0);
+/// # Ok::<(), quadrop::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RankedMove {
+    /// The placement.
+    pub placement: Placement,
+    /// What the player makes of it. Higher is better. From a player that gives no values, it is minus its place.
+    pub value: f64,
+    /// Lines that it clears.
+    pub cleared: u32,
+    /// The board that it leaves.
+    pub after: Board,
+    features: Vec<f64>,
+}
+
+impl RankedMove {
+    /// Every legal move of a turn with this value, best first.
+    pub fn all(turn: &Turn, mut value: impl FnMut(Placement) -> f64) -> Vec<Self> {
+        Self::counted_on(Backend::default(), turn, &mut value)
+    }
+
+    pub(crate) fn counted_on(
+        backend: Backend,
+        turn: &Turn,
+        value: &mut dyn FnMut(Placement) -> f64,
+    ) -> Vec<Self> {
+        let (mut counter, mut moves) = (FeatureCounter::new(backend, Feature::all().collect()), Vec::new());
+        counter.placements(turn.rules, turn.columns, turn.supply.hand(), &mut |placement, counts, lane| {
+            let mut after = *turn.board;
+            let cleared = after.place(placement);
+            let features = Feature::all().map(|feature| counts.value(feature, lane)).collect();
+            moves.push(Self { placement, value: value(placement), cleared, after, features });
+        });
+        let scored = |ranked: &Self| Scored { placement: ranked.placement, score: ranked.value };
+        moves.sort_by(|a, b| preference(&scored(b), &scored(a)));
+        moves
+    }
+
+    /// Every legal move of a turn, starting with those in `order`.
+    pub fn in_order(turn: &Turn, order: &[Placement]) -> Vec<Self> {
+        let place = |placement| order.iter().position(|&named| named == placement).unwrap_or(order.len());
+        Self::all(turn, |placement| 0.0 - place(placement) as f64)
+    }
+
+    /// A feature of the move, or of the whole board that it leaves.
+    pub fn feature(&self, feature: Feature) -> f64 {
+        self.features[feature.index()]
+    }
+}

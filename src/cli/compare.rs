@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::console::Console;
 use super::flags::{Flags, hide};
+use super::table::table;
 use super::{Status, estimate};
 
 /// Rank players by how long they survive
@@ -39,7 +40,7 @@ impl Args {
         let verdict = self.comparison.0.run_sides(&sides, &console.control())?;
         match (self.json, self.csv) {
             (true, _) => console.print_serialized(&verdict)?,
-            (_, true) => console.print(csv(&verdict).join("\n"))?,
+            (_, true) => console.print(csv(&verdict).trim_end())?,
             _ => console.print(describe(&verdict).join("\n"))?,
         }
         Ok(console.status())
@@ -56,12 +57,12 @@ fn describe(verdict: &Verdict) -> Vec<String> {
             };
             lines.push(format!("{letter}: {conditions}\n   {figures}"));
         }
-        lines.extend(table(verdict));
+        lines.push(ranking(verdict));
         lines.push(conclusion(verdict, a, b));
     } else {
         let deals: Vec<_> = verdict.players.iter().map(|player| player.1.deal.to_string()).collect();
         lines.extend(deals.first().filter(|&first| deals.iter().all(|deal| deal == first)).cloned());
-        lines.extend(table(verdict));
+        lines.push(ranking(verdict));
         let open = (0..deals.len()).filter(|&place| verdict.beats_next(place) == Some(false));
         let open: Vec<_> = open.map(|place| format!("{} and {}", place + 1, place + 2)).collect();
         lines.push(match open.is_empty() {
@@ -73,9 +74,8 @@ fn describe(verdict: &Verdict) -> Vec<String> {
     lines
 }
 
-/// The player comes last, since a name can be long or hold wide characters.
-fn table(verdict: &Verdict) -> Vec<String> {
-    let mut rows = vec![["Rank", "Mean lines", "95% interval", "Method", "Player"].map(str::to_owned)];
+fn ranking(verdict: &Verdict) -> String {
+    let mut rows = Vec::new();
     for (rank, &index) in (1..).zip(&verdict.ranking) {
         let side = &verdict.sides[index];
         let (mean, [low, high]) = (side.mean_lines(), side.ci95());
@@ -95,13 +95,9 @@ fn table(verdict: &Verdict) -> Vec<String> {
         if side.forfeits() > 0 {
             method += &format!(", {} forfeited", grouped(side.forfeits()));
         }
-        rows.push([format!("{rank}"), mean, interval, method, printable(&verdict.players[index].0)]);
+        rows.push([format!("{rank}"), mean, interval, method, verdict.players[index].0.clone()]);
     }
-    let [a, b, c, d] = [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    let line = |[rank, mean, interval, method, player]: &[String; 5]| {
-        format!("{rank:>a$}  {mean:>b$}  {interval:<c$}  {method:<d$}  {player}")
-    };
-    rows.iter().map(line).collect()
+    table(&[">Rank", ">Mean lines", "95% interval", "Method", "Player"], rows)
 }
 
 fn conclusion(verdict: &Verdict, a: &Survival, b: &Survival) -> String {
@@ -123,7 +119,7 @@ fn conclusion(verdict: &Verdict, a: &Survival, b: &Survival) -> String {
     }
 }
 
-fn csv(verdict: &Verdict) -> Vec<String> {
+fn csv(verdict: &Verdict) -> String {
     const COLUMNS: [(&str, &str); 15] = [
         ("rank", "/rank"),
         ("player", "/player"),
@@ -141,9 +137,12 @@ fn csv(verdict: &Verdict) -> Vec<String> {
         ("randomizer", "/settings/randomizer"),
         ("seed", "/settings/seed"),
     ];
-    let row =
-        |row: Value| COLUMNS.map(|column| cell(row.pointer(column.1).unwrap_or(&Value::Null))).join(",");
-    [COLUMNS.map(|column| column.0).join(",")].into_iter().chain(verdict.rows().map(row)).collect()
+    let row = |row: Value| COLUMNS.map(|column| cell(row.pointer(column.1).unwrap_or(&Value::Null)));
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in [COLUMNS.map(|column| column.0.to_owned())].into_iter().chain(verdict.rows().map(row)) {
+        writer.write_record(row).expect("the rows are of one length");
+    }
+    String::from_utf8(writer.into_inner().expect("memory takes any write")).expect("the cells are text")
 }
 
 fn cell(value: &Value) -> String {
@@ -152,7 +151,7 @@ fn cell(value: &Value) -> String {
         Value::String(text) => {
             // A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe comes first.
             let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-            format!("\"{guard}{}\"", printable(text).replace('"', "\"\""))
+            format!("{guard}{}", printable(text))
         }
         other => other.to_string(),
     }

@@ -16,6 +16,7 @@ mod picture;
 mod play;
 mod replay;
 mod review;
+mod table;
 mod tbp;
 mod train;
 mod tui;

@@ -106,7 +106,7 @@ impl Args {
         let player = self.settings.0.clone();
         player.refuse_to_overwrite_inputs([&self.plot])?;
         files::check_not_inputs(&self.plot, self.against.clone())?;
-        files::check_outputs(self.plot.as_slice())?;
+        let _lock = files::claim(&self.plot)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads =
             player.machine.threads.unwrap_or(if self.sweep == Some(Axis::Threads) { cores } else { 1 });

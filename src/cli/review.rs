@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use quadrop_base::error::Result;
 use quadrop_base::keywords::numbers::size;
 use quadrop_base::text::{grouped, printable, rounded, shell_word};
-use quadrop_jobs::{CloseCall, Mistake, Review, ReviewReport};
+use quadrop_jobs::{Attempt, CloseCall, Mistake, Review, ReviewReport};
 use quadrop_run::settings::MachineSettings;
 
 use super::Status;
@@ -45,11 +45,15 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let review = self.html.iter().fold(Review::new(&self.file).worst(self.worst), Review::html);
         let machine = self.threads.into_iter().fold(MachineSettings::default(), MachineSettings::threads);
-        let report = review.run_with(&machine.control(&console.control()))?;
+        let Attempt { done: report, error } = review.attempt(&machine.control(&console.control()))?;
         if self.json {
             console.print_serialized(&report)?;
         } else {
             console.print(Text { args: &self, report: &report })?;
+        }
+        error.map_or(Ok(()), Err)?;
+        if let Some(path) = self.html.filter(|_| report.finished && !self.json) {
+            console.print(format_args!("Wrote {}", printable(&path.display().to_string())))?;
         }
         Ok(console.status())
     }
@@ -138,9 +142,6 @@ impl Display for Text<'_> {
             let name = shell_word(&args.file.display().to_string());
             write!(f, "\nSee a moment with: quadrop replay {name} --game {} --at {}", call.game, call.at)?;
         }
-        match args.html.as_ref().filter(|_| report.finished) {
-            Some(path) => write!(f, "\nWrote {}", printable(&path.display().to_string())),
-            None => Ok(()),
-        }
+        Ok(())
     }
 }

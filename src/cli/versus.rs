@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, printable, rounded};
 use quadrop_jobs::settings::Side;
-use quadrop_jobs::{Match, MatchReport};
+use quadrop_jobs::{Attempt, Match, MatchReport};
 
 use super::Status;
 use super::console::Console;
@@ -34,10 +34,11 @@ impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let Self { a, b, json, games: Flags(games) } = self;
         let sides = [a, b];
-        let report = games.run_sides(&sides.clone().map(Side::Text), &console.control())?;
+        let Attempt { done: report, error } =
+            games.attempt(&sides.clone().map(Side::Text), &console.control())?;
         console.end_progress();
         if json { console.print_serialized(&report) } else { console.print(describe(&report, &sides)) }?;
-        Ok(console.status())
+        error.map_or(Ok(console.status()), Err)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use quadrop_base::text::{Items, Notes};
 use quadrop_formats::checkpoint;
-use quadrop_formats::recording::{Header, Recording, frame};
+use quadrop_formats::recording::{Header, Reader, Recording, frame};
 use quadrop_formats::tbp::Request;
 use quadrop_game::FULL_ROW;
 use quadrop_game::notation::positions::Positions;
@@ -116,13 +116,17 @@ pub fn recording(bytes: &[u8]) {
         let header = Header {
             settings: [("rules".to_owned(), rules.into())].into_iter().collect(),
             player: String::new(),
+            contents: Default::default(),
         };
         replay(&[header.to_bytes(), frame(bytes)].concat());
     }
 }
 
 fn replay(bytes: &[u8]) {
-    let Ok(mut recording) = Recording::new(Cursor::new(bytes), Path::new("fuzz")) else { return };
+    let Ok(mut recording) = Reader::new(Cursor::new(bytes), Path::new("fuzz")).and_then(Recording::new)
+    else {
+        return;
+    };
     for last in recording.games() {
         let chunk = recording.chunk(last).unwrap();
         for outcome in [recording.replay(last.game, |_, _| ()), chunk.replay(recording.rules, |_, _| ())] {

@@ -106,10 +106,7 @@ fn every_kind_of_recording_has_calls_and_mistakes_that_replay_confirms() {
             );
             assert!(number(&mistake["cost"]) > 0.0 && mistake["played"]["cells"] != mistake["best"]["cells"]);
         }
-        assert_eq!(
-            report["knew_hold"],
-            json!((played["has_hold"] == true).then_some(!flags.contains("--pieces")))
-        );
+        assert_eq!(report["knew_hold"], json!((played["has_hold"] == true).then_some(true)));
         std::fs::remove_file(desk.path("game.rec")).unwrap();
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
 
 use same_file::Handle;
 use tempfile::NamedTempFile;
@@ -44,9 +45,11 @@ pub fn check_size(size: u64, limit_mb: u64) -> Result<()> {
     Ok(())
 }
 
-/// Replaces a file with `bytes`, or leaves it as it was.
+/// Replaces a file with `bytes`, or leaves it as it was. It refuses one that another process has locked.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     check_not_recording(path)?;
+    let is_ours = held_locks().contains(&Lock::path_for(path));
+    let _lock = (!is_ours).then(|| Lock::on(path)).transpose()?;
     replace_with(path, |out| out.write_all(bytes).map_err(io_error(path)))
 }
 
@@ -89,11 +92,17 @@ pub struct Lock {
     _file: Handle,
 }
 
+/// The locks of this process. A job claims its outputs at its start, and [`write`] must not take it for a rival.
+fn held_locks() -> MutexGuard<'static, Vec<PathBuf>> {
+    static HELD: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    HELD.lock().expect("nothing panics while it is held")
+}
+
 impl Lock {
     /// Refuses an output that cannot be written, or that another job has locked.
     pub fn on(output: &Path) -> Result<Self> {
         check_writable(output)?;
-        let (path, failed) = (Self::path_for(&target_of(output)), io_error(output));
+        let (path, failed) = (Self::path_for(output), io_error(output));
         loop {
             let file = File::options().create(true).append(true).read(true).open(&path).map_err(&failed)?;
             // Any other error is from a file system that has no locks, and that is no reason to fail.
@@ -106,12 +115,14 @@ impl Lock {
             // A job that has just ended may have removed the file that was opened here.
             let file = Handle::from_file(file).map_err(&failed)?;
             if Handle::from_path(&path).is_ok_and(|named| named == file) {
+                held_locks().push(path.clone());
                 return Ok(Self { path, _file: file });
             }
         }
     }
 
-    fn path_for(target: &Path) -> PathBuf {
+    fn path_for(output: &Path) -> PathBuf {
+        let target = absolute(&target_of(output));
         let (name, mut hidden) = (target.file_name().unwrap_or_default(), OsString::from("."));
         // A name has room for 255 bytes.
         match name.len() {
@@ -125,6 +136,7 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
+        held_locks().retain(|path| *path != self.path);
         _ = std::fs::remove_file(&self.path);
     }
 }

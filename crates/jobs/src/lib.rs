@@ -27,7 +27,7 @@ pub use compare::{Comparison, Survival, Verdict};
 pub use conditions::{Conditions, Deal};
 pub use estimate::{Bins, Estimate, Estimator, game_length};
 pub use perft::perft;
-pub use recording::{Journal, RecordedGame, Recording};
+pub use recording::{Journal, RecordedGame, Recording, open as open_recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport};
 pub use tbp::{TbpBot, TbpPlayer, serve_tbp};
 pub use versus::{Match, MatchGame, MatchRecording, MatchReport, Referee, Ruling, Sprt};

@@ -102,6 +102,8 @@ mod tests {
             "feature,weight\n\"row-transitions\",1,\n,,\nholes,-4.5",
             "holes;-4,5\nrow_transitions\t1e0",
             "DT-20\nnumberOfHoles -4.5\nrowTransitions 1",
+            "weight,feature\n-4.5,holes\n1,row_transitions",
+            "feature,weight,note\nholes,-4.5,checked\nrow_transitions,1,",
             &clean.to_string(),
             "const weights = {\n  holes: -4.5, // bad\n  rowTransitions: 1,\n};\nexport default weights;",
             "WEIGHTS = {'holes': -4.5, 'row_transitions': 1}",

@@ -5,6 +5,8 @@ use quadrop_base::text::{self, Notes};
 
 /// The most commas that are looked at for the end of one field, so that no line takes long.
 const MOST_MARKS: usize = 100;
+/// What separates the columns of a table.
+const COLUMNS: [char; 3] = [',', ';', '\t'];
 pub(crate) const BARE_NUMBERS: &str =
     "bare numbers need names; give each weight its feature, as in `holes -4` or {\"holes\": -4}";
 
@@ -25,7 +27,16 @@ pub fn read_weights<T: std::fmt::Display>(
         let typed = typed.trim_start_matches(['{', '}', ')']);
         let line = typed.replace(['"', '\''], "").replace(['\u{2212}', '\u{2013}'], "-");
         let line = undeclared(line.trim_matches(is_separator));
-        let (name, value) = split(line);
+        let (name, value) = match line.split_once(COLUMNS) {
+            Some((value, name)) if is_number(value) && find(name).is_ok() => (name, value),
+            _ => split(line),
+        };
+        let is_remark =
+            |rest: &str| rest.starts_with(char::is_alphabetic) && !rest.contains(char::is_numeric);
+        let remarked =
+            value.split_once(COLUMNS).filter(|(_, rest)| is_remark(rest.trim()) && find(name).is_ok());
+        let value =
+            remarked.inspect(|(_, remark)| notes.skip(number, remark)).map_or(value, |(value, _)| value);
         let mut read = || {
             if name.eq_ignore_ascii_case("version") {
                 let given = parse_number(value)?;

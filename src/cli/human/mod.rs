@@ -69,8 +69,11 @@ impl Args {
         settings.retain(|name, _| {
             ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
         });
-        let journal =
-            Journal::start(&path, Header { settings, player: "human".to_owned() }, &console.warnings())?;
+        let journal = Journal::start(
+            &path,
+            Header::new(settings, "human", &conditions.deal.randomizer),
+            &console.warnings(),
+        )?;
 
         let mut live = LiveGame::new(&conditions.deal, advisor, journal, self.gravity, self.hint)?;
         let status = tui::run(&mut live, console);

@@ -1,17 +1,18 @@
 //! `quadrop replay`.
 
-mod cursor;
 mod duel;
+mod solo;
 mod viewer;
 
 use std::path::{Path, PathBuf};
 
-use quadrop_base::error::{Result, ensure};
+use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_base::keywords::numbers::count;
 use quadrop_base::text::{grouped, printable};
-use quadrop_formats::recording::is_match;
-use quadrop_game::Outcome;
-use quadrop_jobs::{RecordedGame, Recording};
+use quadrop_formats::recording::Header;
+use quadrop_game::Rules;
+use quadrop_jobs::{MatchRecording, Recording, open_recording};
+use quadrop_run::Control;
 use serde_json::{Value, json};
 
 use self::viewer::Viewer;
@@ -66,133 +67,136 @@ pub(super) struct Args {
     json: bool,
 }
 
+/// What differs between one player's games and a match. A pair is the text and the JSON for one thing.
+trait Replayed {
+    type Screen: tui::Draw;
+
+    fn is_cut(&self) -> bool;
+
+    /// The number and the pieces of each game, in order.
+    fn lengths(&self) -> Vec<(u64, u64)>;
+
+    /// The first difference from the reference simulator.
+    fn check(&mut self, control: &Control) -> Result<Option<String>>;
+
+    fn totals(&self, pieces: u64) -> (String, Value);
+
+    /// A position. Its text follows the words that say which it is.
+    fn describe(&mut self, game: u64, at: u64) -> Result<(String, Value)>;
+
+    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<Self::Screen>;
+}
+
+fn rules_json(rules: Rules) -> Value {
+    let mut fields = json!({"rules": rules.name(), "height": rules.height()});
+    if rules.offers_hold_and_tucks() {
+        (fields["has_hold"], fields["has_tucks"]) = (rules.has_hold().into(), rules.has_tucks().into());
+    }
+    fields
+}
+
+fn name(path: &Path) -> String {
+    printable(&path.display().to_string())
+}
+
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        if is_match(&self.file) {
-            return self.run_match(console);
+        let reader = open_recording(&self.file)?;
+        let (header, is_exported) =
+            (reader.header.clone(), self.gif.is_some() || self.fumen || self.trace.is_some());
+        match (header.is_match(), is_exported) {
+            (true, true) => Err(invalid!(
+                "{} is a match, and --gif, --fumen and --trace are for one player's games",
+                name(&self.file)
+            )),
+            (true, false) => self.show(MatchRecording::read(reader)?, &header, console),
+            (false, true) => self.export(Recording::read(reader)?, console),
+            (false, false) => self.show(Recording::read(reader)?, &header, console),
         }
-        let mut recording = Recording::open(&self.file)?;
+    }
+
+    fn warn_of_cut(&self, recording: &impl Replayed) {
         if recording.is_cut() {
-            note(format_args!("warning: {} is cut off; reading it up to the cut", self.name()));
+            note(format_args!("warning: {} is cut off; reading it up to the cut", name(&self.file)));
         }
-        if let Some(path) = &self.trace {
-            return self.trace(console, &mut recording, path);
-        }
-        let (is_shown, is_exported) = (tui::is_available() && !self.json, self.gif.is_some() || self.fumen);
-        if self.verify || !(is_shown || is_exported || self.game.or(self.at).or(self.last).is_some()) {
-            return self.verify(recording, console);
-        }
-        let whole @ RecordedGame { game, pieces: length, .. } = recording.game(self.game)?;
-        let start = self.start(whole);
-        let outcome = recording.position(game, start)?;
-        if is_exported {
-            return self.export(console, &mut recording, whole, start).map(|()| Status::Done);
-        } else if is_shown {
-            return tui::run(&mut Viewer::new(recording, whole, start, self.speed), console);
-        }
-        let outcome =
-            if self.at.or(self.last).is_some() { outcome } else { recording.position(game, length)? };
-        let [pieces, lines, score, length] =
-            [outcome.pieces, outcome.lines, outcome.score, length].map(grouped);
-        let text = format!(
-            "Game {game}, after {pieces} of {length} pieces: {lines} lines, score {score}\n{}",
-            outcome.board
-        );
-        if !self.json {
-            return console.print(text.trim_end()).map(|()| Status::Done);
-        }
-        let Outcome { pieces, lines, score, end, board, .. } = outcome;
-        let (position, rules) = (recording.position_with_queue(game, pieces)?, recording.rules());
-        let fields = json!({
-            "game": game,
-            "pieces": pieces,
-            "lines": lines,
-            "score": score,
-            "end": end,
-            "board": board,
-            "queue": String::from_iter(position.queue.iter().map(|piece| piece.letter())),
-            "held": position.held,
-            "rules": rules.name(),
-            "height": rules.height(),
-        });
-        console.print_json([fields]).map(|()| Status::Done)
     }
 
-    /// The pieces placed in the position that the flags name.
-    fn start(&self, game: RecordedGame) -> u64 {
-        self.last.map_or(self.at.unwrap_or(0), |last| game.pieces.saturating_sub(last))
+    /// The game that the flags name, its length, and the pieces placed in the position that they name, if any.
+    fn place(&self, recording: &impl Replayed) -> Result<(u64, u64, Option<u64>)> {
+        let (games, name) = (recording.lengths(), name(&self.file));
+        ensure!(!games.is_empty(), "{name}: this recording holds no game");
+        let (first, last) = (games[0].0, games[games.len() - 1].0);
+        let game = self.game.unwrap_or(first);
+        let &(_, length) = (games.iter().find(|other| other.0 == game))
+            .ok_or_else(|| invalid!("{name}: this holds games {first} to {last}, and no game {game}"))?;
+        Ok((game, length, self.last.map(|last| length.saturating_sub(last)).or(self.at)))
     }
 
-    fn name(&self) -> String {
-        printable(&self.file.display().to_string())
-    }
-
-    fn report(&self, console: &Console, text: &str, fields: impl IntoIterator<Item = Value>) -> Result<()> {
-        if self.json { console.print_json(fields) } else { console.print(text) }
-    }
-
-    fn verify(&self, mut recording: Recording, console: &Console) -> Result<Status> {
-        let difference = recording.verify_with(&console.control())?;
-        if console.status() == Status::Interrupted {
-            return Ok(Status::Interrupted);
-        }
-        let (games, player) = (recording.games(), recording.player());
-        let (pieces, losses) = (
-            games.iter().map(|game| game.pieces).sum(),
-            games.iter().filter(|game| game.end.is_loss()).count(),
-        );
-        let verdict = difference.as_deref().unwrap_or("every move agrees with the reference simulator");
-        let summary = format!(
-            "{} games ({losses} lost), {} pieces, by {} under {}",
-            games.len(),
-            grouped(pieces),
-            printable(player),
-            recording.rules()
-        );
-        let fields = json!({
-            "game_count": games.len(),
-            "losses": losses,
-            "pieces": pieces,
-            "player": player,
-            "settings": recording.file.header.settings,
-            "verified": difference.is_none(),
-            "difference": difference,
-        });
-        self.report(console, &format!("{summary}\n{}: {verdict}", self.name()), [fields])?;
-        Ok(if difference.is_some() { Status::Difference } else { Status::Done })
-    }
-
-    fn trace(&self, console: &Console, recording: &mut Recording, path: &Path) -> Result<Status> {
-        let is_one_game = self.game.or(self.at).or(self.last).or(self.to).is_some();
-        let game = is_one_game.then(|| recording.game(self.game)).transpose()?;
-        let part = game.map(|game| (game.game, self.start(game)..self.to.unwrap_or(u64::MAX)));
-        let moves = recording.save_trace(part.clone(), path, &console.control())?;
-        let range =
-            part.map(|(game, part)| json!({"game": game, "from": part.start, "to": part.start + moves}));
-        let text = format!("Wrote {} moves to {}", grouped(moves), printable(&path.display().to_string()));
-        self.report(console, &text, range.into_iter().chain([json!({"moves": moves})]))?;
+    fn report(
+        &self,
+        console: &Console,
+        text: &str,
+        fields: impl IntoIterator<Item = Value>,
+    ) -> Result<Status> {
+        if self.json { console.print_json(fields) } else { console.print(text.trim_end()) }?;
         Ok(console.status())
     }
 
-    fn export(
-        &self,
-        console: &Console,
-        recording: &mut Recording,
-        whole: RecordedGame,
-        start: u64,
-    ) -> Result<()> {
-        let end = self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(whole.pieces);
-        ensure!(start <= end, "--to {end} comes before the start, {start}");
-        let range = json!({"game": whole.game, "from": start, "to": end});
+    fn show(&self, mut recording: impl Replayed, header: &Header, console: &Console) -> Result<Status> {
+        self.warn_of_cut(&recording);
+        let has_viewer = tui::is_available() && !self.json;
+        if self.verify || !has_viewer && self.game.or(self.at).or(self.last).is_none() {
+            return self.verify(recording, header, console);
+        }
+        let (game, length, at) = self.place(&recording)?;
+        let at = at.unwrap_or(if has_viewer { 0 } else { length });
+        let (text, fields) = recording.describe(game, at)?;
+        if has_viewer {
+            return tui::run(&mut Viewer::new(recording, game, at, self.speed), console);
+        }
+        let text = format!("Game {game}, after {} of {} pieces{text}", grouped(at), grouped(length));
+        self.report(console, &text, [json!({"game": game, "pieces": at}), fields])
+    }
+
+    fn verify(&self, mut recording: impl Replayed, header: &Header, console: &Console) -> Result<Status> {
+        let difference = recording.check(&console.control())?;
+        if console.status() == Status::Interrupted {
+            return Ok(Status::Interrupted);
+        }
+        let games = recording.lengths();
+        let pieces = games.iter().map(|game| game.1).sum();
+        let (summary, totals) = recording.totals(pieces);
+        let verdict = difference.as_deref().unwrap_or("every move agrees with the reference simulator");
+        let fields = json!({
+            "pieces": pieces,
+            "player": header.player,
+            "settings": header.settings,
+            "verified": difference.is_none(),
+            "difference": difference,
+        });
+        let text = format!("{summary}\n{}: {verdict}", name(&self.file));
+        self.report(console, &text, [json!({"game_count": games.len()}), totals, fields])?;
+        Ok(if difference.is_some() { Status::Difference } else { Status::Done })
+    }
+
+    fn export(&self, mut recording: Recording, console: &Console) -> Result<Status> {
+        self.warn_of_cut(&recording);
+        let wrote = |moves, path| format!("Wrote {} moves to {}", grouped(moves), name(path));
+        let (game, length, at) = self.place(&recording)?;
+        let start = at.unwrap_or(0);
+        let range = |end: u64| json!({"game": game, "from": start, "to": end});
+        if let Some(path) = &self.trace {
+            let part = self.game.or(at).or(self.to).map(|_| (game, start..self.to.unwrap_or(u64::MAX)));
+            let moves = recording.save_trace(part.clone(), path, &console.control())?;
+            let fields = part.map(|_| range(start + moves)).into_iter().chain([json!({"moves": moves})]);
+            return self.report(console, &wrote(moves, path), fields);
+        }
+        let end = self.to.unwrap_or(start.saturating_add(self.last.unwrap_or(EXPORTED))).min(length);
         let Some(path) = &self.gif else {
-            let code = recording.fumen(whole.game, start..end)?;
-            return self.report(console, &code, [range, json!({"fumen": code})]);
+            let code = recording.fumen(game, start..end)?;
+            return self.report(console, &code, [range(end), json!({"fumen": code})]);
         };
-        recording.save_gif(whole.game, start..end, self.speed, path)?;
-        self.report(
-            console,
-            &format!("Wrote {} moves to {}", end - start, printable(&path.display().to_string())),
-            [range],
-        )
+        recording.save_gif(game, start..end, self.speed, path)?;
+        self.report(console, &wrote(end - start, path), [range(end)])
     }
 }

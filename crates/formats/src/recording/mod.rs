@@ -6,18 +6,19 @@ mod reader;
 
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
+use std::sync::Arc;
 
-use quadrop_base::error::{Place, Result, ensure, invalid, io_error};
-use quadrop_game::{Board, Columns, End, Outcome, Piece, Placement, Rules, State};
+use quadrop_base::error::{Place, Result, ensure, invalid};
+use quadrop_game::notation::queue;
+use quadrop_game::{Board, Columns, End, Outcome, Piece, Placement, Randomizer, Rules, State};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::reader::Reader;
 
 const MAGIC: &[u8] = quadrop_base::files::RECORDING_MAGIC;
-const VERSION: u8 = 1;
-/// A match has the same header and frames, with other contents.
-pub const MATCH_VERSION: u8 = 2;
+/// The most bytes in a frame.
+const LONGEST_FRAME: usize = 1 << 16;
 /// The most moves in a chunk.
 pub const CHUNK_MOVES: usize = 4096;
 const ENDS: [End; 4] = [End::Unfinished, End::TopOut, End::NoMove, End::Cap];
@@ -28,6 +29,21 @@ pub struct Header {
     pub settings: Map<String, Value>,
     /// A model's name, or `human`.
     pub player: String,
+    /// The format's version tells which.
+    #[serde(skip)]
+    pub contents: Contents,
+}
+
+/// What follows a header.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Contents {
+    /// Version 1: chunks of one player's games.
+    #[default]
+    Games,
+    /// Version 2: the events and the result of each game of a match, in order.
+    Match,
+    /// Version 3: the letters of a given sequence and a line ending, and then the chunks of its game.
+    Sequence(Arc<[Piece]>),
 }
 
 /// Some consecutive moves of one game.
@@ -41,26 +57,35 @@ pub struct Chunk {
     pub end: End,
 }
 
-/// Whether a file is the recording of a match.
-pub fn is_match(path: &Path) -> bool {
-    quadrop_base::files::start(path)
-        .strip_prefix(MAGIC)
-        .is_some_and(|rest| rest.first() == Some(&MATCH_VERSION))
-}
-
 /// A length, a payload and its checksum.
 pub fn frame(payload: &[u8]) -> Vec<u8> {
     [&(payload.len() as u32).to_le_bytes(), payload, &crc32fast::hash(payload).to_le_bytes()].concat()
 }
 
 impl Header {
-    /// The start of a file.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.to_bytes_as(VERSION)
+    /// For one player's games. Pieces that no seed can give back are stored.
+    pub fn new(settings: Map<String, Value>, player: &str, randomizer: &Randomizer) -> Self {
+        let contents = match randomizer {
+            Randomizer::Sequence(pieces) => Contents::Sequence(pieces.clone()),
+            _ => Contents::Games,
+        };
+        Self { settings, player: player.to_owned(), contents }
     }
 
-    pub fn to_bytes_as(&self, version: u8) -> Vec<u8> {
-        [MAGIC, &[version], &frame(&serde_json::to_vec(self).expect("the keys are strings"))].concat()
+    pub fn is_match(&self) -> bool {
+        self.contents == Contents::Match
+    }
+
+    /// The start of a file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (version, letters) = match &self.contents {
+            Contents::Games => (1, String::new()),
+            Contents::Match => (2, String::new()),
+            Contents::Sequence(pieces) => (3, queue::letters(pieces) + "\n"),
+        };
+        let json = serde_json::to_vec(self).expect("the keys are strings");
+        let frames = [&json[..]].into_iter().chain(letters.as_bytes().chunks(LONGEST_FRAME)).flat_map(frame);
+        MAGIC.iter().copied().chain([version]).chain(frames).collect()
     }
 
     fn rules(&self) -> Result<Rules> {
@@ -170,28 +195,23 @@ pub struct Recording<R = BufReader<std::fs::File>> {
 }
 
 impl Recording {
-    #[doc(hidden)]
     pub fn open(path: &Path) -> Result<Self> {
-        Recording::new(BufReader::new(std::fs::File::open(path).map_err(io_error(path))?), path)
+        Self::new(Reader::open(path)?)
     }
 }
 
 impl<R: Read + Seek> Recording<R> {
-    /// Reads the header and indexes the chunks. Errors call the source `name`.
-    #[doc(hidden)]
-    pub fn new(source: R, name: &Path) -> Result<Self> {
-        let mut reader = Reader::new(source, name)?;
+    /// Indexes the chunks.
+    pub fn new(mut reader: Reader<R>) -> Result<Self> {
         let index = reader.index()?;
         Ok(Self { header: reader.header.clone(), rules: reader.rules, is_cut: reader.is_cut, index, reader })
     }
 
-    #[doc(hidden)]
     pub fn chunk(&mut self, entry: Entry) -> Result<Chunk> {
         self.reader.chunk_at(entry.offset)
     }
 
     /// Plays one game from its start, handing `visit` each move with the position before it.
-    #[doc(hidden)]
     pub fn replay(&mut self, game: u64, mut visit: impl FnMut(&Outcome, Placement)) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         for i in self.entries_of(game) {
@@ -203,14 +223,12 @@ impl<R: Read + Seek> Recording<R> {
     }
 
     /// Where one game's chunks are in the index.
-    #[doc(hidden)]
     pub fn entries_of(&self, game: u64) -> std::ops::Range<usize> {
         self.index.partition_point(|entry| entry.game < game)
             ..self.index.partition_point(|entry| entry.game <= game)
     }
 
     /// The last entry of each game.
-    #[doc(hidden)]
     pub fn games(&self) -> Vec<Entry> {
         self.index.chunk_by(|a, b| a.game == b.game).map(|entries| entries[entries.len() - 1]).collect()
     }

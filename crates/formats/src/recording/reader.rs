@@ -1,4 +1,4 @@
-//! Reads a recording's chunks one by one, and holds none of them.
+//! Reads any recording's frames one by one, and holds none of them.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Error, Place, Result, ensure, invalid, io_error};
 use quadrop_base::text;
-use quadrop_game::Rules;
+use quadrop_game::{Piece, Rules};
 
-use super::{Chunk, Entry, Header, MAGIC, MATCH_VERSION, VERSION};
-
-/// The most bytes in a frame.
-const LONGEST_FRAME: u32 = 1 << 16;
+use super::{Chunk, Contents, Entry, Header, LONGEST_FRAME, MAGIC};
 
 pub struct Reader<R = BufReader<File>> {
     source: R,
@@ -28,26 +25,23 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         Reader::new(BufReader::new(File::open(path).map_err(io_error(path))?), path)
     }
-
-    pub fn of_match(path: &Path) -> Result<Self> {
-        Reader::of_version(BufReader::new(File::open(path).map_err(io_error(path))?), path, MATCH_VERSION)
-    }
 }
 
 impl<R: Read + Seek> Reader<R> {
     /// Reads the header. Errors call the source `name`.
-    pub(super) fn new(source: R, name: &Path) -> Result<Self> {
-        Self::of_version(source, name, VERSION)
-    }
-
-    fn of_version(mut source: R, name: &Path, version: u8) -> Result<Self> {
-        let (header, offset) = read_header(&mut source, name, version).in_file(name)?;
+    pub fn new(mut source: R, name: &Path) -> Result<Self> {
+        let (header, offset) = read_header(&mut source, name).in_file(name)?;
         let rules = header.rules().in_file(name)?;
         Ok(Self { source, name: name.to_owned(), header, rules, offset, is_cut: false })
     }
 
     /// The next chunk in the file.
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        ensure!(
+            !self.header.is_match(),
+            "{}: this is the recording of a match, which only `replay` opens",
+            self.name.display()
+        );
         self.next_frame()?.map(|payload| Chunk::parse(&payload).in_file(&self.name)).transpose()
     }
 
@@ -94,24 +88,37 @@ impl<R: Read + Seek> Reader<R> {
 }
 
 /// The header, and the bytes up to its end.
-fn read_header(source: &mut impl Read, name: &Path, wanted: u8) -> Result<(Header, u64)> {
+fn read_header(source: &mut impl Read, name: &Path) -> Result<(Header, u64)> {
     let start = read_up_to(source, MAGIC.len() + 1, name)?;
     let Some(&[version]) = start.strip_prefix(MAGIC) else {
         return Err(invalid!("this is not a recording; `quadrop play` can make one"));
     };
     ensure!(
-        [VERSION, MATCH_VERSION].contains(&version),
-        "this recording has format version {version}, and quadrop reads versions {VERSION} and {MATCH_VERSION}"
+        (1..=3).contains(&version),
+        "this recording has format version {version}, and quadrop reads versions 1 to 3"
     );
-    ensure!(
-        wanted == version || version == VERSION,
-        "this is the recording of a match, which only `replay` opens"
-    );
-    ensure!(wanted == version, "this is a recording of one player, and not of a match");
-    let Frame::Whole(json) = read_frame(source, start.len() as u64, name)? else {
-        return Err(invalid!("this recording is cut off before its first move"));
+    let mut offset = start.len() as u64;
+    let mut next = || {
+        let Frame::Whole(payload) = read_frame(source, offset, name)? else {
+            return Err(invalid!("this recording is cut off before its first move"));
+        };
+        offset += payload.len() as u64 + 8;
+        Ok(payload)
     };
-    Ok((text::json(&String::from_utf8_lossy(&json))?, (start.len() + json.len() + 8) as u64))
+    let header: Header = text::json(&String::from_utf8_lossy(&next()?))?;
+    let contents = match version {
+        1 => Contents::Games,
+        2 => Contents::Match,
+        _ => {
+            let mut letters = Vec::new();
+            while letters.pop_if(|last| *last == b'\n').is_none() {
+                letters.extend(next()?);
+            }
+            let pieces = letters.into_iter().map(|letter| Piece::try_from(char::from(letter)));
+            Contents::Sequence(pieces.collect::<Result<_>>().at("its sequence")?)
+        }
+    };
+    Ok((Header { contents, ..header }, offset))
 }
 
 enum Frame {
@@ -132,9 +139,9 @@ fn read_frame(source: &mut impl Read, offset: u64, name: &Path) -> Result<Frame>
         [] => return Ok(Frame::EndOfFile),
         // After a power cut, a file can end in zeros.
         [0, 0, 0, 0] => return Ok(Frame::Cut),
-        [a, b, c, d] => {
-            Some(u32::from_le_bytes([a, b, c, d])).filter(|&n| n <= LONGEST_FRAME).ok_or_else(damaged)?
-        }
+        [a, b, c, d] => Some(u32::from_le_bytes([a, b, c, d]))
+            .filter(|&n| n as usize <= LONGEST_FRAME)
+            .ok_or_else(damaged)?,
         _ => return Ok(Frame::Cut),
     } as usize;
     let mut payload = read_up_to(source, length + 4, name)?;

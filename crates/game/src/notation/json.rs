@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 use super::positions::Position;
 use super::{drawing, queue};
-use crate::{Board, Piece, Rules};
+use crate::{Board, MAX_ROWS, Piece, Rules};
 
 /// The totals that quadrop writes beside a position. Where all of one set stand together, none needs a warning.
 const TOTALS: [&[&str]; 3] = [
@@ -90,7 +90,10 @@ impl JsonReader {
 
 fn position(fields: &mut Fields, notes: &mut Notes) -> Result<Position> {
     ensure!(fields.0.contains_key("board"), "missing field `board`");
-    let is_start = fields.0.get("type").is_some_and(|kind| kind == "start");
+    // The board of a `start` has all 40 rows, and the last is the top one, which no drawing from the top down leaves empty.
+    let ends_empty =
+        fields.0["board"][MAX_ROWS - 1].as_array().is_some_and(|row| row.iter().all(Value::is_null));
+    let is_start = ends_empty || fields.0.get("type").is_some_and(|kind| kind == "start");
     let observed_rows = fields.0.get("queue").filter(|queue| queue[0].is_number()).and_then(|_| {
         fields.0["board"].as_array().filter(|rows| rows.first().is_some_and(Value::is_array)).map(Vec::len)
     });
@@ -145,9 +148,14 @@ fn rules(fields: &mut Fields, implied: Option<Rules>, notes: &mut Notes) -> Resu
     Ok(Some(rules.allowing(allows("has_hold")?, allows("has_tucks")?)))
 }
 
+/// A whole number, which may be in quotes if it is too short for a row of cells.
+fn whole(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str().filter(|digits| digits.len() <= 4)?.parse().ok())
+}
+
 /// Null counts as 0.
 fn count(value: &Value, most: u32) -> Result<u32> {
-    let count = if value.is_null() { Some(0) } else { value.as_u64().filter(|&count| count <= most.into()) };
+    let count = if value.is_null() { Some(0) } else { whole(value).filter(|&count| count <= most.into()) };
     let count =
         count.ok_or_else(|| invalid!("{} is not a count from 0 to {most}", quote(&value.to_string())))?;
     Ok(count as u32)
@@ -191,9 +199,13 @@ fn pieces(value: Value) -> Result<(Option<Piece>, Vec<Piece>)> {
 fn board(value: &Value, notes: &mut Notes) -> Result<Board> {
     match value {
         Value::String(drawn) => drawing::parse(drawn, notes),
-        Value::Array(rows) if rows.is_empty() || rows.iter().any(Value::is_number) => {
+        Value::Array(rows)
+            if rows.is_empty()
+                || rows.iter().any(Value::is_number)
+                || rows.len() < MAX_ROWS && whole(&rows[0]).is_some() =>
+        {
             let mask = |row: &Value| {
-                row.as_u64()
+                whole(row)
                     .and_then(|mask| mask.try_into().ok())
                     .ok_or_else(|| invalid!("{row} is not a row mask from 0 to 1023"))
             };
@@ -229,6 +241,7 @@ mod tests {
             "combo": 3, "back_to_back": true, "waiting": 4});
         for object in [
             json!({"board": [511, 1], "queue": "[L](T)SOI", "rules": "guideline", "combo": 3, "back_to_back": 1, "garbage": [4]}),
+            json!({"board": ["511", "1"], "queue": "TSOI", "hold": "L", "rules": "guideline", "combo": "3", "b2b": 1, "garbage": "4"}),
             json!({"board": observed, "queue": [2, 3, 1, 0], "hold": 6, "versus": [3, 1, 4], "placements": [[0]]}),
             json!({"game": 0, "pieces": 18, "frame": 99, "a": side, "b": side}),
             json!({"type": "start", "board": ([511, 1, 0].map(letters)), "queue": ["T", "S", "O", "I"], "hold": "L",

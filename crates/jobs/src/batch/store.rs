@@ -57,7 +57,7 @@ impl<'a> Store<'a> {
         if let Some(record) = &record {
             let partial = Journal::partial_path(record);
             files::check_distinct(&path.into_iter().chain([&**record, &partial]).collect::<Vec<_>>())?;
-            let header = Header { settings: settings.clone(), player: conditions.player.name.clone() };
+            let header = Header::new(settings.clone(), &conditions.player.name, &conditions.deal.randomizer);
             let (opened, clears) =
                 Journal::resume(record, header, path, batch.first_game, &state.games, control)?;
             (journal, state.clears) = (Some(opened), Some(clears));

@@ -1,7 +1,8 @@
-//! Recording a batch while it runs.
+//! Recording games while they are played.
 //!
 //! Chunks go to `FILE.partial` in whatever order the threads finish them. When the run stops, they
 //! are put in order and joined to one size, so the recording's bytes depend on the moves alone.
+//! A match's games come whole and in order.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use quadrop_base::error::{Place, Result, ensure, invalid, io_error};
 use quadrop_base::files::{self, Lock, RECORDING_MAGIC};
 use quadrop_formats::checkpoint::{Clears, check_settings};
-use quadrop_formats::recording::{CHUNK_MOVES, Chunk, Entry, Header, Recording};
+use quadrop_formats::recording::{CHUNK_MOVES, Chunk, Entry, Header, Reader, Recording};
 use quadrop_game::{End, Outcome, Streak};
 use quadrop_run::Control;
 use serde_json::{Map, Value};
@@ -107,6 +108,11 @@ impl Journal {
         self.out.write_all(&chunk.to_bytes()).map_err(io_error(&self.partial))
     }
 
+    /// Adds the frames of a match's game. No kill can lose it once this returns.
+    pub(crate) fn append_game(&mut self, frames: &[u8]) -> Result<()> {
+        self.out.write_all(frames).and_then(|()| self.out.flush()).map_err(io_error(&self.partial))
+    }
+
     /// Puts every chunk so far on the disk.
     pub fn sync(&mut self) -> Result<()> {
         self.out.flush().and_then(|()| self.out.get_ref().sync_data()).map_err(io_error(&self.partial))
@@ -117,13 +123,22 @@ impl Journal {
         self.sync()?;
         let Self { path, partial, out, displaced, superseded, _locks } = self;
         drop(out);
-        files::replace_with(&path, |out| {
-            join_chunks(&mut Recording::open(&partial)?, out, &path)?;
+        let saved = files::replace_with(&path, |out| {
+            let reader = Reader::open(&partial)?;
+            if reader.header.is_match() {
+                File::open(&partial)
+                    .and_then(|mut games| std::io::copy(&mut games, out))
+                    .map_err(io_error(&path))?;
+                out.flush().map_err(io_error(&path))?;
+            } else {
+                join_chunks(&mut Recording::new(reader)?, out, &path)?;
+            }
             if superseded.as_ref() != Some(&path) && !keep::is_within(&path, &partial) {
                 keep::make_way(&path, control)?;
             }
             Ok(())
-        })?;
+        });
+        saved.inspect_err(|_| control.warn(format_args!("the games are kept in {}", partial.display())))?;
         let repeated = displaced.filter(|old| keep::is_within(old, &path));
         [partial]
             .iter()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Result, io_error};
 use quadrop_base::files;
-use quadrop_formats::recording::{Entry, Recording};
+use quadrop_formats::recording::{Entry, Reader, Recording};
 use quadrop_run::Control;
 
 use super::Journal;
@@ -37,7 +37,7 @@ pub(super) fn set_aside(old: &Path, path: &Path) -> Result<(PathBuf, bool)> {
 }
 
 /// Moves a file out of the way of a new recording, with a warning.
-pub fn make_way(path: &Path, control: &Control) -> Result<()> {
+pub(super) fn make_way(path: &Path, control: &Control) -> Result<()> {
     if !is_blank(path) {
         let (kept, _) = set_aside(path, path)?;
         let [old, new] = [path, &kept].map(|path| path.display());
@@ -53,15 +53,27 @@ pub(super) fn is_within(old: &Path, new: &Path) -> bool {
 
 /// Whether a file is absent, empty, or a recording of no moves.
 pub(super) fn is_blank(path: &Path) -> bool {
-    let has_no_moves = |file: Recording| file.index.iter().all(|entry| entry.moves == 0);
-    !path.metadata().is_ok_and(|file| file.len() > 0) || Recording::open(path).is_ok_and(has_no_moves)
+    let has_no_moves = |mut file: Reader| match file.header.is_match() {
+        true => file.next_frame().is_ok_and(|frame| frame.is_none()),
+        false => file.index().is_ok_and(|index| index.iter().all(|entry| entry.moves == 0)),
+    };
+    !path.metadata().is_ok_and(|file| file.len() > 0) || Reader::open(path).is_ok_and(has_no_moves)
 }
 
 fn holds_moves_of(new: &Path, old: &Path) -> Result<bool> {
-    let (mut old, mut new) = (Recording::open(old)?, Recording::open(new)?);
+    let (mut old, mut new) = (Reader::open(old)?, Reader::open(new)?);
     if settings_of(&old.header) != settings_of(&new.header) {
         return Ok(false);
     }
+    if old.header.is_match() {
+        while let Some(frame) = old.next_frame()? {
+            if new.next_frame()? != Some(frame) {
+                return Ok(false);
+            }
+        }
+        return Ok(true);
+    }
+    let (mut old, mut new) = (Recording::new(old)?, Recording::new(new)?);
     for entry in old.index.clone() {
         let (moves, mut found) = (old.chunk(entry)?.moves, 0);
         for other in overlapping(&new.index, entry) {

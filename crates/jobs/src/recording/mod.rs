@@ -11,20 +11,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use journal::Journal;
-pub(crate) use keep::make_way;
 use quadrop_base::error::{Place, Result, check_positive, ensure, invalid, io_error};
 use quadrop_base::files;
 use quadrop_base::text::grouped;
 use quadrop_formats::animation;
-use quadrop_formats::recording::{self as format, Chunk};
+use quadrop_formats::recording::{self as format, Chunk, Reader};
 use quadrop_game::notation::fumen;
 use quadrop_game::notation::positions::Position;
 use quadrop_game::scene::Scene;
-use quadrop_game::{Columns, End, MAX_PREVIEW, Outcome, Placement, Rules};
+use quadrop_game::{Columns, End, MAX_PREVIEW, Outcome, Placement, Rules, Streak};
 use quadrop_run::Control;
 pub(crate) use segments::{Segment, Segments, Sight};
 
-use self::dealing::Dealing;
+pub(crate) use self::dealing::Dealing;
+use self::dealing::in_sight;
 
 /// Moves before a position that are played to give its cells their colours.
 const COLOURED_MOVES: u64 = 200;
@@ -73,14 +73,31 @@ pub struct RecordedGame {
     pub end: End,
 }
 
+/// Reads the header of any recording. A run that was killed, or is still going, has only its partial file.
+pub fn open(path: &Path) -> Result<Reader> {
+    let partial = Journal::partial_path(path);
+    ensure!(
+        path.exists() || !partial.exists(),
+        "{}: its run has not finished; what it has recorded is in {}",
+        path.display(),
+        partial.display()
+    );
+    Reader::open(path)
+}
+
 impl Recording {
     /// Reads the header, and finds where each game is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = format::Recording::open(path.as_ref())?;
+        Self::read(open(path.as_ref())?)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: Reader) -> Result<Self> {
+        let (path, file) = (reader.name.clone(), format::Recording::new(reader)?);
         let game =
             |last: format::Entry| RecordedGame { game: last.game, pieces: last.reach(), end: last.end };
         let games = file.games().into_iter().map(game).collect();
-        Ok(Self { file, path: path.as_ref().to_owned(), games, chunk: None })
+        Ok(Self { file, path, games, chunk: None })
     }
 
     /// The rules of its games.
@@ -163,11 +180,11 @@ impl Recording {
         Ok(self.scene(game, pieces)?.0)
     }
 
-    /// The board after so many pieces, with the held piece and the next eight, ready for an
+    /// The board after so many pieces, with the held piece, the next eight and the streak, ready for an
     /// [`Analysis`](crate::Analysis). A lost game's queue ends with the piece that had no move.
     ///
-    /// The seed tells what was dealt. A given sequence is not stored, so there the queue is the pieces that were placed
-    /// next, and nothing is held.
+    /// A file of version 1 does not store a given sequence, so there the queue is the pieces that were placed next, and
+    /// nothing is held.
     pub fn position_with_queue(&mut self, game: u64, pieces: u64) -> Result<Position> {
         let (whole, board) = (self.game(Some(game))?, self.position(game, pieces)?.board);
         let placed = self.moves(game, pieces..pieces + 1 + MAX_PREVIEW as u64)?;
@@ -182,7 +199,13 @@ impl Recording {
         }
         let (mut queue, held): (Vec<_>, _) =
             match dealing.filter(|dealing| dealing.clone().after(&placed).is_some()) {
-                Some(dealing) => (dealing.coming().map(|dealt| dealt.piece).collect(), dealing.held),
+                Some(dealing) => {
+                    let turns: Vec<_> = dealing.coming().collect();
+                    (
+                        in_sight(&turns).iter().map(|dealt| dealt.piece).collect(),
+                        turns.first().and_then(|dealt| dealt.held),
+                    )
+                }
                 None => (placed.iter().map(|placement| placement.piece()).collect(), None),
             };
         if whole.end.is_loss() && placed.len() < queue.len() {
@@ -191,7 +214,21 @@ impl Recording {
         }
         let mut position = Position::new(board, queue);
         (position.held, position.height) = (held, Some(self.rules().height()));
+        let streak = self.streak(game, pieces)?;
+        (position.combo, position.back_to_back) = (streak.combo, streak.back_to_back.into());
+        position.rules = Some(self.rules());
         Ok(position)
+    }
+
+    /// No combo lasts as long as the moves that are looked back over, and no game goes that long without a clear.
+    fn streak(&mut self, game: u64, pieces: u64) -> Result<Streak> {
+        let (rules, from, mut streak) = (self.rules(), pieces.saturating_sub(COLOURED_MOVES), Streak::NONE);
+        let mut board = self.position(game, from)?.board;
+        for placement in self.moves(game, from..pieces)?.into_iter().filter(|_| rules.steers()) {
+            streak.lock(rules, &Columns::of(&board), placement);
+            board.place(placement);
+        }
+        Ok(streak)
     }
 
     /// Like [`Self::position`], with the colours of the cells.

@@ -8,7 +8,7 @@ use quadrop_game::{Bag, MAX_PREVIEW, Piece, Placement, Supply};
 use quadrop_run::Control;
 use smallvec::SmallVec;
 
-use super::dealing::{Dealing, Dealt};
+use super::dealing::{Dealing, Dealt, in_sight};
 
 /// The pieces that a player had before it at one move.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct Segment {
     /// The moves before it in the whole recording.
     pub offset: u64,
     pub ends_game: bool,
-    /// Whether the seed gave the pieces. If not, they are those that were placed, with nothing held.
+    /// Whether the file gave the pieces. If not, they are those that were placed, with nothing held.
     pub is_dealt: bool,
     /// For each move, and for some after the last.
     turns: Vec<Dealt>,
@@ -40,7 +40,8 @@ pub struct Segment {
 impl Segment {
     /// What was in sight once `index` of the chunk's moves had been made.
     pub(crate) fn sight(&self, index: usize, preview: usize) -> Sight {
-        let seen = &self.turns[index..self.turns.len().min(index + 1 + preview)];
+        let seen =
+            in_sight(&self.turns[index.min(self.turns.len())..self.turns.len().min(index + 1 + preview)]);
         Sight {
             queue: seen.iter().map(|dealt| dealt.piece).collect(),
             held: seen.first().and_then(|dealt| dealt.held),
@@ -74,7 +75,7 @@ struct Cursor {
 impl Segments {
     /// Reads the file once, to count its moves.
     pub(crate) fn open(path: &Path, control: &Control) -> Result<Self> {
-        let mut reader = Reader::open(path)?;
+        let mut reader = super::open(path)?;
         let (first, mut last, mut is_sorted) = (reader.offset, None, true);
         let (mut games, mut moves, mut chunks, mut order) = (0, 0, 0, None);
         while is_sorted

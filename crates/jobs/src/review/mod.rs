@@ -26,6 +26,7 @@ pub use self::report::{CloseCall, Ending, Mistake, ReviewReport};
 use self::screen::Suspect;
 use self::tally::{MAX_ENDINGS, Tally};
 use super::recording::Segments;
+use crate::Attempt;
 
 const MAX_WORST: usize = 1000;
 /// The moves that are searched, besides one for each that is to be listed.
@@ -84,14 +85,20 @@ impl Review {
 
     /// Like [`Self::run`]. If it is stopped, it reports what it has found, and writes no page.
     pub fn run_with(&self, control: &Control) -> Result<ReviewReport> {
+        self.attempt(control)?.whole()
+    }
+
+    /// Like [`Self::run_with`], and a page that cannot be written comes with the report.
+    #[doc(hidden)]
+    pub fn attempt(&self, control: &Control) -> Result<Attempt<ReviewReport>> {
         control.refuse_cluster()?;
         check_range("worst", self.worst, 1..=MAX_WORST)?;
         files::check_not_inputs(&self.html, [self.recording.clone()])?;
-        files::check_outputs(self.html.as_slice())?;
+        let _lock = files::claim(&self.html)?;
         control.install(|| self.review(control))
     }
 
-    fn review(&self, control: &Control) -> Result<ReviewReport> {
+    fn review(&self, control: &Control) -> Result<Attempt<ReviewReport>> {
         let mut segments = Segments::open(&self.recording, control)?;
         if segments.reader.is_cut {
             control.warn(format_args!("{} is cut off; reading it up to the cut", self.recording.display()));
@@ -112,14 +119,15 @@ impl Review {
         report.mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost).then((a.game, a.at).cmp(&(b.game, b.at))));
         report.mistakes.truncate(self.worst);
         report.finished = !control.is_stopped();
+        let mut error = None;
         if let Some(path) = &self.html {
             let page = page::Page { report: &report, chart: &chart, verdicts: &verdicts };
             match page.render(&mut segments, &mut judge, control)? {
-                Some(html) => files::write(path, html.as_bytes())?,
+                Some(html) => error = files::write(path, html.as_bytes()).err(),
                 None => control.warn(format_args!("stopped before {} was written", path.display())),
             }
         }
-        Ok(report)
+        Ok(Attempt { done: report, error })
     }
 
     /// Hands the tally every board's value, and returns the moves that look worst.

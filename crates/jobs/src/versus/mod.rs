@@ -5,15 +5,13 @@ mod referee;
 mod report;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use quadrop_base::error::{Result, Setting, check_range, ensure, io_error, quote};
-use quadrop_base::files::{self, Lock};
+use quadrop_base::error::{Result, Setting, check_range, ensure, quote};
 use quadrop_base::options;
 use quadrop_engine::AnyPlayer;
 use quadrop_game::Rules;
@@ -23,8 +21,7 @@ use quadrop_run::{Control, Halt};
 pub use self::recording::MatchRecording;
 pub use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
-use super::recording::make_way;
-use super::{Conditions, Deal};
+use super::{Attempt, Conditions, Deal, Journal};
 use crate::settings::{Settings, Side, piece_builders};
 
 /// The pieces that an attacker or an outside bot that is named is shown after the current one.
@@ -52,7 +49,7 @@ options! {
         max_pieces: Option<u64>,
         /// Stop once a sequential test can tell which of these two is nearer A's lead in Elo [alone: -50,50]
         sprt: Option<Sprt> = "LOW,HIGH",
-        /// Record every game. A file that is there is kept under another name
+        /// Record every game as it ends. A file that is there is kept under another name
         record: Option<PathBuf>,
         ..settings: Settings,
     }
@@ -79,25 +76,25 @@ impl Match {
 
     /// The same for sides that may be named, and then share the settings that suit them.
     pub fn run_sides(&self, sides: &[Side; 2], control: &Control) -> Result<MatchReport> {
+        self.attempt(sides, control)?.whole()
+    }
+
+    /// Like [`Self::run_sides`], and an error in the middle of the match comes with the games so far.
+    #[doc(hidden)]
+    pub fn attempt(&self, sides: &[Side; 2], control: &Control) -> Result<Attempt<MatchReport>> {
         let control = &self.settings.machine.control(control);
         control.refuse_cluster()?;
         let (conditions, players) = self.prepare(sides, control)?;
         let mut report = MatchReport::new(conditions, self.sprt);
         let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.most_games() as usize);
-        let _lock = self.record.as_deref().map(Lock::on).transpose()?;
-        match &self.record {
-            None => self.play(&players, threads, &mut report, control, &mut |_, _| Ok(())),
-            Some(path) => files::replace_with(path, |out: &mut dyn Write| {
-                out.write_all(&recording::header(&report)).map_err(io_error(path))?;
-                let mut keep = |game: &MatchGame, events: &[Event]| {
-                    out.write_all(&recording::game(game, events)).map_err(io_error(path))
-                };
-                self.play(&players, threads, &mut report, control, &mut keep)?;
-                make_way(path, control)
-            }),
-        }?;
+        let start = |path: &PathBuf| Journal::start(path, recording::header(&report), control);
+        let mut journal = self.record.as_ref().map(start).transpose()?;
+        let played = self.play(&players, threads, &mut report, control, &mut |game, events| {
+            journal.as_mut().map_or(Ok(()), |journal| journal.append_game(&recording::game(game, events)))
+        });
+        let saved = journal.map_or(Ok(()), |journal| journal.finish(control));
         report.finished = report.games.len() as u64 == self.most_games() || report.decision().is_some();
-        Ok(report)
+        Ok(Attempt { done: report, error: played.and(saved).err() })
     }
 
     /// The sides, once they are known to play one game that suits a match.

@@ -6,14 +6,15 @@ use std::path::Path;
 use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_base::text::grouped;
-use quadrop_formats::recording::{Header, MATCH_VERSION, Reader, frame};
+use quadrop_formats::recording::{Contents, Header, Reader, frame};
 use quadrop_game::versus::{Event, MatchPosition, pace};
-use quadrop_game::{Placement, Rules};
+use quadrop_game::{Piece, Placement, Rules};
 use quadrop_reference::Fighter;
 use quadrop_run::Control;
 use serde::{Deserialize, Serialize};
 
 use super::{MatchGame, MatchReport};
+use crate::recording::{self, Dealing};
 
 /// With this many, a frame stays within its limit.
 const EVENTS_IN_FRAME: usize = 256;
@@ -26,13 +27,13 @@ enum Part {
     Result(MatchGame),
 }
 
-pub(super) fn header(report: &MatchReport) -> Vec<u8> {
+pub(super) fn header(report: &MatchReport) -> Header {
     let mut settings = report.conditions[0].identity();
     settings.retain(|name, _| {
         ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
     });
     settings.insert("sides".to_owned(), report.conditions.iter().map(|side| side.to_json()).collect());
-    Header { settings, player: report.names().join(" against ") }.to_bytes_as(MATCH_VERSION)
+    Header { settings, player: report.names().join(" against "), contents: Contents::Match }
 }
 
 pub(super) fn game(game: &MatchGame, events: &[Event]) -> Vec<u8> {
@@ -61,7 +62,16 @@ pub struct MatchRecording {
 impl MatchRecording {
     /// Reads the header, and finds where each game is. A file that was cut off is read up to its last whole game.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let reader = Reader::of_match(path.as_ref())?;
+        Self::read(recording::open(path.as_ref())?)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: Reader) -> Result<Self> {
+        ensure!(
+            reader.header.is_match(),
+            "{}: this is a recording of one player, and not of a match",
+            reader.name.display()
+        );
         let (offsets, games) = (vec![reader.offset], Vec::new());
         let mut recording = Self { reader, games, offsets, loaded: None };
         while let Some(part) = recording.next_part()? {
@@ -112,8 +122,7 @@ impl MatchRecording {
         &self.games
     }
 
-    #[doc(hidden)]
-    pub fn game(&self, game: u64) -> Result<&MatchGame> {
+    fn game(&self, game: u64) -> Result<&MatchGame> {
         let (found, count) =
             (usize::try_from(game).ok().and_then(|game| self.games.get(game)), self.games.len());
         found
@@ -152,6 +161,14 @@ impl MatchRecording {
             grouped(position.pieces())
         );
         Ok(position)
+    }
+
+    /// Each side's current piece and the seven after it, in a position of this game.
+    pub fn queues(&self, game: u64, position: &MatchPosition) -> [Vec<Piece>; 2] {
+        // The two games of a pair swap their sequences.
+        let dealing = |side: usize| Dealing::new(&self.reader.header, self.rules(), game ^ side as u64);
+        [0, 1]
+            .map(|side| dealing(side).map_or(Vec::new(), |own| own.queue_after(position.sides[side].pieces)))
     }
 
     /// Checks every move, attack and row of garbage against the reference simulator, and returns the first thing that

@@ -1,8 +1,10 @@
 //! Every fast path against the reference simulator, on every back end, with cases that shrink.
 
 mod evaluators;
+mod matches;
 mod mcts;
 mod patterns;
+mod rule_sets;
 mod versus;
 
 use proptest::prelude::*;
@@ -11,7 +13,7 @@ use quadrop_base::{Layer, Random, Seed};
 use quadrop_engine::eval::FeatureCounter;
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_game::{Board, Columns, FULL_ROW, Piece, Rules};
-use quadrop_jobs::check::{Case, CrossCheck, Findings, generate};
+use quadrop_jobs::check::{Case, CrossCheck, Findings, Plain, generate};
 use quadrop_model::{Cnn, Feature, JAVA_INPUTS, Model, Network, Output, View, Weights};
 use quadrop_reference::{self as reference, Grid, Measured};
 use quadrop_simd::Backend;
@@ -103,7 +105,7 @@ proptest! {
     #[test]
     fn whole_boards_are_measured_like_placements(case in case(rules(4..=24))) {
         let height = case.rules.height();
-        let mut moves = reference::moves_with_hold(case.rules, &Grid::from_masks(case.board.rows(), height), case.queue[0], None);
+        let mut moves = reference::moves_with_hold(case.rules.plain(), &Grid::from_masks(case.board.rows(), height), case.queue[0].plain(), None);
         moves.truncate(16);
         let columns = |step: &reference::Move| Columns::of(&Board::from_rows(&step.after.masks()).unwrap());
         for backend in Backend::available() {

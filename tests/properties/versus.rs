@@ -1,19 +1,17 @@
-//! Attack, garbage and the attacking search against the reference simulator.
+//! Moves, spins, attack and the attacker's terms against the reference simulator, under two tables of rules.
 
-use proptest::prelude::*;
+use std::collections::{BTreeSet, HashMap};
+
 use quadrop_base::{Random, Seed};
-use quadrop_engine::Player;
 use quadrop_engine::attack::Attacker;
 use quadrop_game::versus::State;
-use quadrop_game::{Board, Piece, Placement, Rules, Streak};
-use quadrop_reference::{self as reference, Fighter};
+use quadrop_game::{Board, FULL_ROW, Key, Piece, Placement, Rules, Streak};
+use quadrop_jobs::check::{Plain, generate, signed_cells as cells};
+use quadrop_model::AttackTerm;
+use quadrop_reference::{self as reference, Fighter, Terms};
 use quadrop_simd::Backend;
 
-use super::{board, config, guideline};
-
-fn cells(placement: Placement) -> [[i32; 2]; 4] {
-    placement.cells().map(|cell| cell.map(|n| n as i32))
-}
+use super::rule_sets::{ODD, plain, with_deep_stack};
 
 /// Nearly full rows with a T cut out of them, and a loose way in from above.
 fn t_socket(seed: u64) -> Board {
@@ -29,90 +27,179 @@ fn t_socket(seed: u64) -> Board {
     Board::from_rows(&rows[..(floor + 1 + random.below(3)).min(5)]).unwrap()
 }
 
-fn both(rules: Rules, board: Board, held: Piece, streak: Streak) -> (State, Fighter) {
-    let state =
-        State::new(rules, Seed(1)).unwrap().with_board(board).with_held(Some(held)).with_streak(streak);
-    let (held, combo, back_to_back) = (state.held(), streak.combo.into(), streak.back_to_back);
-    (state, Fighter { held, combo, back_to_back, ..Fighter::new(rules, board.rows()) })
+/// Two towers, with a few cells in the well between them.
+fn towers(random: &mut Random) -> Board {
+    let mut rows = vec![0b11_1000_0111; 1 + random.below(21)];
+    rows.iter_mut().take(3).for_each(|row| *row |= (random.below(15) as u16) << 3);
+    rows.iter_mut()
+        .rev()
+        .take(random.below(6))
+        .for_each(|row| *row &= (random.bits() | random.bits()) as u16);
+    Board::from_rows(&rows).unwrap()
 }
 
-proptest! {
-    #![proptest_config(config(200))]
+/// A slot that a T is kicked two rows down into, on either side, with some of its rows spoilt.
+fn side_slot(random: &mut Random) -> Board {
+    let (x, is_mirrored) = (random.below(8), random.below(2) == 0);
+    let rows = [1, 3, 1, 7, 6]
+        .map(|gap| FULL_ROW & !(gap << x) & !(u16::from(random.below(4) == 0) << random.below(10)));
+    Board::from_rows(&rows.map(|row| if is_mirrored { row.reverse_bits() >> 6 } else { row })).unwrap()
+}
 
-    #[test]
-    fn the_search_finds_every_move_and_its_attack_on_every_backend(
-        (rules, board) in prop_oneof![
-            any::<u64>().prop_map(|seed| (Rules::GUIDELINE, t_socket(seed))),
-            guideline().prop_flat_map(|rules| (Just(rules), board(rules.lock_rows()))),
-        ],
-        (piece, combo, back_to_back) in (0..7_usize, 0..14_u8, any::<bool>()),
-    ) {
-        let (piece, streak) = (Piece::ALL[piece], Streak::new(combo, back_to_back));
-        let (state, fighter) = both(rules, board, Piece::T, streak);
-        let moves = reference::moves_with_hold(rules, &fighter.grid, piece, fighter.held);
-        let attack = |one: &reference::Move| match one.full_rows.is_empty() {
-            true => 0,
-            false => fighter.clone().place(piece, one.piece, one.cells).unwrap().0,
-        };
-        let mut expected: Vec<_> = moves.iter().map(|one| (one.cells, attack(one), attack(one))).collect();
-        expected.sort_unstable();
-        let counter = Attacker::new(&"objective attack\nattack 1".parse().unwrap()).unwrap();
-        for backend in Backend::available() {
-            let (mut counter, queue) = (counter.clone().backend(backend), [piece]);
-            let turn = state.turn(&queue).unwrap();
-            prop_assert_eq!(counter.plan(&turn).nodes as usize, expected.len());
-            let firsts = Vec::from_iter(turn.placements().map(|first| counter.plan_from(&turn, first).moves[0])).into_iter();
-            let mut found: Vec<_> = firsts.map(|one| (cells(one.placement), one.lock.attack, one.value as u32)).collect();
-            found.sort_unstable();
-            prop_assert_eq!(&found, &expected, "{}", backend);
-        }
+/// The same position for the engine and for the reference, and a queue.
+fn position(number: u64) -> (State, Fighter, [Piece; 3]) {
+    let random = &mut Random::new(Seed::for_tests(), number);
+    let full = if number % 3 == 0 { ODD } else { Rules::GUIDELINE };
+    let short = full.lowered(random.below(17) as u8);
+    let rules = [full, full, full, short, short.without_hold(), full.without_tucks()][random.below(6)];
+    let board = match number % 8 {
+        0 | 1 => t_socket(random.bits()),
+        2 | 3 => towers(random),
+        4 => side_slot(random),
+        5 => Board::from_rows(&vec![FULL_ROW - 1; 3 + random.below(3)]).unwrap(),
+        _ => generate::board(random, rules.lock_rows()),
+    };
+    let streak = Streak::new([0, 1, random.below(24) as u8][random.below(3)], random.below(2) == 0);
+    let held = if number % 8 == 5 { Piece::I } else { Piece::T };
+    let mut state =
+        State::new(rules, Seed(1)).unwrap().with_board(board).with_held(Some(held)).with_streak(streak);
+    let (held, combo, back_to_back) = (state.held().plain(), streak.combo.into(), streak.back_to_back);
+    let mut fighter = Fighter { held, combo, back_to_back, ..Fighter::new(plain(rules), board.rows()) };
+    let waiting = [0, random.below(9) as u32][random.below(2)];
+    state.receive(waiting, 0);
+    fighter.receive(waiting, 0);
+    (state, fighter, [(); 3].map(|()| Piece::ALL[random.below(7)]))
+}
+
+/// The attacker counts in 512ths, so it rounds none of these.
+struct Weights(HashMap<&'static str, f64>);
+
+impl Weights {
+    /// Two in three settle which style is the better.
+    fn random(random: &mut Random) -> Self {
+        let mut weights: HashMap<_, _> =
+            AttackTerm::NAMES.iter().map(|&name| (name, (random.below(16) as f64 - 7.5) / 256.0)).collect();
+        weights.insert("wide", [-100.0, 0.5, 100.0][random.below(3)]);
+        Self(weights)
+    }
+
+    fn attacker(&self, backend: Backend) -> Attacker {
+        let lines: String = self.0.iter().map(|(name, weight)| format!("\n{name} {weight}")).collect();
+        Attacker::new(&format!("objective attack{lines}").parse().unwrap())
+            .unwrap()
+            .nodes(500)
+            .unwrap()
+            .backend(backend)
+    }
+
+    /// The value of a move and its position in the better style, the move's part of that, and the terms that made it.
+    fn best(&self, styles: [[Terms; 2]; 2]) -> (f64, f64, Terms) {
+        let sum =
+            |terms: &Terms| terms.iter().map(|&(name, count)| self.0[name] * f64::from(count)).sum::<f64>();
+        let [stack, wide] =
+            styles.map(|[made, left]| (sum(&made) + sum(&left), sum(&made), [made, left].concat()));
+        if stack > wide { stack } else { wide }
     }
 }
 
 #[test]
-fn the_sockets_hold_every_kind_of_spin() {
-    let mut kinds = std::collections::BTreeSet::new();
-    for board in (0..2000).map(t_socket) {
-        let (state, fighter) = both(Rules::GUIDELINE, board, Piece::T, Streak::NONE);
-        for placement in Rules::GUIDELINE.placements(&board, Piece::T) {
-            let lock = { state }.apply(Piece::T, placement).unwrap();
-            if lock.lines > 0 {
+fn every_backend_finds_every_move_and_counts_every_attack_term() {
+    with_deep_stack(|| {
+        let mut counted = BTreeSet::new();
+        for number in 0..400 {
+            let ((state, fighter, [piece, ..]), weights) =
+                (position(number), Weights::random(&mut Random::new(Seed(number), 0)));
+            let value = |step: &reference::Move| {
+                let styles = reference::appraise(&mut fighter.clone(), piece.plain(), step.piece, step.cells);
+                let (value, _, terms) = weights.best(styles.unwrap());
+                counted.extend(terms.iter().filter(|term| term.1 != 0).map(|term| term.0));
+                (step.cells, value)
+            };
+            let moves = reference::moves_with_hold(fighter.rules, &fighter.grid, piece.plain(), fighter.held);
+            let (expected, queue): (HashMap<_, _>, _) = (moves.iter().map(value).collect(), [piece]);
+            for backend in Backend::available() {
+                let (mut attacker, turn) = (weights.attacker(backend), state.turn(&queue).unwrap());
+                let (plan, place) =
+                    (attacker.plan(&turn), format!("position {number} on {backend}:\n{}", state.board()));
                 assert_eq!(
-                    fighter.clone().place(Piece::T, Piece::T, cells(placement)).unwrap().0,
-                    lock.attack
+                    (plan.nodes as usize, plan.moves.is_empty()),
+                    (moves.len(), moves.is_empty()),
+                    "{place}"
                 );
-                kinds.insert((lock.spin as u8, lock.lines));
+                for first in &plan.moves {
+                    assert_eq!(
+                        Some(&first.value),
+                        expected.get(&cells(first.placement)),
+                        "{first:?} in {place}"
+                    );
+                }
             }
         }
-    }
-    assert!([(0, 1), (1, 1), (2, 1), (2, 2), (2, 3)].iter().all(|kind| kinds.contains(kind)), "{kinds:?}");
+        let unseen: Vec<_> = AttackTerm::NAMES.iter().filter(|name| !counted.contains(*name)).collect();
+        assert!(unseen.is_empty(), "no position has {unseen:?}");
+    });
 }
 
 #[test]
-fn whole_games_under_garbage_match_and_every_backend_plays_them_alike() {
-    let (random, mut total) = (&mut Random::new(Seed::for_tests(), 0), 0);
-    let attacker = |backend| Attacker::default().nodes(600).unwrap().backend(backend);
-    let mut attackers: Vec<_> = Backend::available().into_iter().map(attacker).collect();
-    for _ in 0..4 {
-        let (mut state, mut fighter) = both(Rules::GUIDELINE, Board::default(), Piece::I, Streak::NONE);
-        let mut queue = [(); 4].map(|()| Piece::ALL[random.below(7)]);
-        for now in 0..100 {
-            let rows = if random.below(6) == 0 { 1 + random.below(5) as u32 } else { 0 };
-            state.receive(rows, now + 2);
-            fighter.receive(rows, now + 2);
-            let choices: Vec<_> = attackers.iter_mut().map(|one| one.choose(&state.turn(&queue)?)).collect();
-            assert!(choices.iter().all(|choice| *choice == choices[0]));
-            let Some(placement) = choices[0] else { break };
-            let lock = state.apply(queue[0], placement).unwrap();
-            let expected = fighter.place(queue[0], placement.piece(), cells(placement));
-            assert_eq!(Some((lock.attack, lock.sent())), expected);
-            assert!(fighter.rise(now, &state.rise(now)));
-            assert_eq!((state.board().rows(), state.held()), (&fighter.grid.masks()[..], fighter.held));
-            assert_eq!(state.waiting_garbage() as usize, fighter.waiting.len());
-            total += lock.attack;
-            queue.rotate_left(1);
-            queue[3] = Piece::ALL[random.below(7)];
+fn a_line_is_worth_all_its_moves_and_its_last_position() {
+    with_deep_stack(|| {
+        let mut lines = 0;
+        for (number, (state, fighter, queue)) in
+            (0..60).map(position).enumerate().filter(|(_, p)| p.1.waiting.is_empty())
+        {
+            let weights = Weights::random(&mut Random::new(Seed(number as u64), 0));
+            for backend in Backend::available() {
+                let (mut attacker, mut fighter) = (weights.attacker(backend), fighter.clone());
+                let (line, mut earned, mut value) =
+                    (&attacker.plan(&state.turn(&queue).unwrap()).line, 0.0, None);
+                for (current, step) in queue.iter().zip(line) {
+                    let (piece, cells) = (step.placement.piece().plain(), cells(step.placement));
+                    let (both, made, _) = weights
+                        .best(reference::appraise(&mut fighter, current.plain(), piece, cells).unwrap());
+                    (value, earned) = (Some(earned + both), earned + made);
+                }
+                assert_eq!(line.first().map(|first| first.value), value, "position {number} on {backend}");
+                lines += usize::from(line.len() == 3);
+            }
+        }
+        assert!(lines >= 10);
+    });
+}
+
+#[test]
+fn every_clear_has_the_references_spin_and_attack_and_the_fewest_keys_that_make_it() {
+    let mut kinds = BTreeSet::new();
+    for (state, fighter, [current, ..]) in (0..1500).map(position) {
+        let queue = [current];
+        let turn = state.turn(&queue).unwrap();
+        for placement in turn.placements().filter(|&placement| { *state.board() }.place(placement) > 0) {
+            let (lock, piece, cells) =
+                ({ state }.apply(current, placement).unwrap(), placement.piece().plain(), cells(placement));
+            let theirs = fighter.clone().place(current.plain(), piece, cells).unwrap();
+            assert_eq!(
+                (lock.spin as u8, lock.attack, lock.sent()),
+                (theirs.spin as u8, theirs.attack, theirs.sent)
+            );
+            kinds.insert((turn.rules().name(), lock.spin as u8));
+
+            let keys = turn.keys(placement).unwrap();
+            let steering = keys.strip_prefix(&[Key::Hold]).unwrap_or(&keys).plain().unwrap();
+            assert_eq!(reference::press_keys(fighter.rules, &fighter.grid, piece, &steering), Some(cells));
+            assert_eq!(Some(steering.len() as u64), fighter.presses(piece, cells, theirs.spin));
         }
     }
-    assert!(total > 20);
+    assert_eq!(kinds.len(), 6, "{kinds:?}");
+}
+
+#[test]
+fn the_keys_of_a_t_that_could_also_be_dropped_into_its_spin_end_with_a_turn() {
+    let board = Board::from_rows(&[FULL_ROW - 1]).unwrap();
+    let (rules, placement) = (Rules::GUIDELINE, Placement::checked(Piece::T, 1, 0, 0).unwrap());
+    let state = State::new(rules, Seed(1)).unwrap().with_board(board);
+    let keys = state.turn(&[Piece::T]).unwrap().keys(placement).unwrap();
+    assert!(matches!(keys[..], [.., Key::Cw | Key::Ccw, Key::Drop]), "{keys:?}");
+    assert_eq!(
+        [state.keys(Piece::T, placement), rules.keys(&board, placement)],
+        [Some(keys.clone()), Some(keys)]
+    );
 }

@@ -311,7 +311,7 @@ impl Environment for TetrisEnvironment {
         let attack =
             self.rules.steers().then(|| game.outcome.count_attack(self.rules, &game.state.board, placement));
         let lines = game.place(placement, self.is_drawn);
-        attack.inspect(|&attack| game.take_garbage(attack, self.garbage));
+        attack.inspect(|&attack| game.take_garbage(self.rules, attack, self.garbage));
         let reward = match self.reward {
             Reward::Lines => lines.into(),
             Reward::Score => (game.outcome.score - score) as f64,
@@ -356,6 +356,6 @@ impl Environment for TetrisEnvironment {
 
     /// 0 is an empty cell, the pieces count from 1, and 8 is a cell of no known piece.
     fn picture(&self, game: &TetrisGame) -> Vec<u8> {
-        game.picture(self.rules.height(), self.rules.height() + Self::SKY)
+        game.picture(self.rules, self.rules.height() + Self::SKY)
     }
 }

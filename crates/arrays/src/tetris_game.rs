@@ -112,8 +112,8 @@ impl TetrisGame {
     }
 
     /// Lets garbage come after a move with this attack, at `rate` rows a piece.
-    pub(crate) fn take_garbage(&mut self, attack: u32, rate: f64) {
-        let holes = self.stream.as_mut().map_or(Vec::new(), |stream| stream.answer(attack, rate));
+    pub(crate) fn take_garbage(&mut self, rules: Rules, attack: u32, rate: f64) {
+        let holes = self.stream.as_mut().map_or(Vec::new(), |stream| stream.answer(rules, attack, rate));
         if !holes.is_empty() {
             self.outcome.board.raise(&holes);
             self.state.board = Columns::of(&self.outcome.board);
@@ -121,11 +121,12 @@ impl TetrisGame {
         }
     }
 
-    /// `rows` of cells from the top down, with the current piece waiting above a board of this `height`.
-    pub(crate) fn picture(&self, height: usize, rows: usize) -> Vec<u8> {
+    /// `rows` of cells from the top down, with the current piece waiting above the board.
+    pub(crate) fn picture(&self, rules: Rules, rows: usize) -> Vec<u8> {
         let piece = self.queue[0];
-        let waiting =
-            Pose::spawn(piece, height as i32 + 1).placement().expect("a piece appears between the walls");
+        let waiting = Pose::spawn(rules, piece, rules.height() as i32 + 1)
+            .placement()
+            .expect("a piece appears between the walls");
         let scene = self
             .scene
             .clone()

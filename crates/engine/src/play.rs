@@ -138,6 +138,7 @@ impl Game {
         let supply =
             Supply { queue: &self.queue[..self.dealt], held: self.state.held, bag: self.dealer.bag() };
         Some(Turn {
+            is_match: false,
             rules: self.rules,
             board: &self.outcome.board,
             columns: &self.state.board,

@@ -1,12 +1,38 @@
-//! The garbage that a clear sends, by the `ppt` table of tetris-bot-protocol/battletris.
+//! The garbage that a clear sends.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, Placement, Rules, Spin};
+use crate::table::{figure, figures};
 
-const PERFECT_CLEAR: u32 = 10;
-/// By the clears in a row before this one. The last entry goes on for ever.
-const COMBO: [u32; 12] = [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5];
+/// The attack of a [`Table`](crate::table::Table), in rows.
+pub struct AttackTable {
+    /// By the spin, and then from 1 to 4 lines.
+    clears: [[u32; 4]; 3],
+    back_to_back: u32,
+    /// By the clears in a row before this one. The last entry goes on for ever.
+    combo: [u32; 32],
+    /// What the combo adds to this many clears in a row, in all.
+    pub combo_totals: [u8; 32],
+    perfect_clear: u32,
+}
+
+impl AttackTable {
+    pub(crate) const fn read(text: &str) -> Self {
+        let (combo, mut combo_totals, mut clears) = (figures(text, "combo"), [0_u8; 32], 1);
+        while clears < 32 {
+            combo_totals[clears] = combo_totals[clears - 1].saturating_add(combo[clears - 1] as u8);
+            clears += 1;
+        }
+        Self {
+            clears: [figures(text, "clear"), figures(text, "mini_spin"), figures(text, "full_spin")],
+            back_to_back: figure(text, "back_to_back"),
+            combo,
+            combo_totals,
+            perfect_clear: figure(text, "perfect_clear"),
+        }
+    }
+}
 
 /// What earlier clears add to the next one.
 ///
@@ -74,27 +100,33 @@ impl Streak {
         let mut after = *columns;
         let lines = after.place(placement).lines;
         let spin = if lines == 0 { Spin::None } else { Spin::best(rules, columns, placement) };
-        self.count(lines, spin, after.top() == 0)
+        self.count(rules, lines, spin, after.top() == 0)
+    }
+
+    /// The streak after a move that clears these lines.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn after(self, lines: u32, spin: Spin) -> Self {
+        match lines {
+            0 => Self::new(0, self.back_to_back),
+            _ => Self::new(self.combo.saturating_add(1), lines == 4 || spin != Spin::None),
+        }
     }
 
     /// Counts a move whose result is known.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn count(&mut self, lines: u32, spin: Spin, is_perfect_clear: bool) -> LockResult {
-        if lines == 0 {
-            self.combo = 0;
-            return LockResult::default();
-        }
-        let is_difficult = lines == 4 || spin != Spin::None;
-        let attack = match spin {
-            _ if lines == 4 => 4,
-            Spin::Full => 2 * lines,
-            Spin::Mini | Spin::None => lines - 1,
+    pub fn count(&mut self, rules: Rules, lines: u32, spin: Spin, is_perfect_clear: bool) -> LockResult {
+        let (table, before) = (&rules.table().attack, std::mem::replace(self, self.after(lines, spin)));
+        let attack = match lines {
+            0 => return LockResult::default(),
+            _ if is_perfect_clear => table.perfect_clear,
+            _ => {
+                table.clears[spin as usize][lines as usize - 1]
+                    + table.back_to_back * u32::from(before.back_to_back && self.back_to_back)
+                    + table.combo[usize::from(before.combo).min(table.combo.len() - 1)]
+            }
         };
-        let bonus = u32::from(is_difficult && self.back_to_back)
-            + COMBO[usize::from(self.combo).min(COMBO.len() - 1)];
-        *self = Self::new(self.combo.saturating_add(1), is_difficult);
-        let attack = if is_perfect_clear { PERFECT_CLEAR } else { attack + bonus };
         LockResult { lines, spin, is_perfect_clear, attack, cancelled: 0 }
     }
 }

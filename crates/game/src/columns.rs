@@ -97,6 +97,7 @@ impl Columns {
     }
 
     /// Whether `shape` overlaps the stack with its lower left corner at `x`, `y`.
+    #[inline(always)]
     pub(crate) fn collides(&self, shape: &Shape, x: usize, y: u32) -> bool {
         self.0[x..]
             .iter()

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Columns, Piece, Placement, Pose, Spin};
+use super::{Board, Columns, Piece, Placement, Pose, Rules, Spin, Streak};
 
 /// A key press.
 ///
@@ -61,27 +61,25 @@ impl Route {
     }
 
     /// Turns, shifts and a drop, for rules that check no path.
-    pub(crate) fn straight(placement: Placement) -> Self {
-        let shift = placement.box_column() - Pose::spawn(placement.piece, 0).x;
+    pub(crate) fn straight(rules: Rules, placement: Placement) -> Self {
+        let shift = placement.box_column() - Pose::spawn(rules, placement.piece, 0).x;
         let mut keys = vec![Key::Cw; placement.rotation()];
         keys.extend((0..shift.abs()).map(|_| if shift < 0 { Key::Left } else { Key::Right }));
         keys.push(Key::Drop);
         Self { keys, pose: placement.into(), spin: Spin::None }
     }
 
-    /// The fewest keys from `start`, with no soft drop if there is a way without. Turns come before shifts.
-    pub(crate) fn shortest(board: &Board, start: Pose, placement: Placement) -> Option<Self> {
-        Self::with_spin(board, start, placement, Spin::None)
-    }
-
-    /// The same, among the ways that make at least this spin.
-    pub fn with_spin(board: &Board, start: Pose, placement: Placement, least: Spin) -> Option<Self> {
+    /// The fewest keys from `start` that make the move with the spin that it is credited with, and with no soft drop if
+    /// there is a way without. Turns come before shifts.
+    pub(crate) fn shortest(rules: Rules, board: &Board, start: Pose, placement: Placement) -> Option<Self> {
         const STEERING: [Key; 5] = [Key::Cw, Key::Ccw, Key::Left, Key::Right, Key::Down];
-        Self::search(board, start, placement, least, &STEERING[..4])
-            .or_else(|| Self::search(board, start, placement, least, &STEERING))
+        let least = Streak::default().lock(rules, &Columns::of(board), placement).spin;
+        let search = |allowed| Self::search(rules, board, start, placement, least, allowed);
+        search(&STEERING[..4]).or_else(|| search(&STEERING))
     }
 
     fn search(
+        rules: Rules,
         board: &Board,
         start: Pose,
         placement: Placement,
@@ -90,7 +88,7 @@ impl Route {
     ) -> Option<Self> {
         let columns = Columns::of(board);
         // A pose that was passed on the way down must be met again if a turn into it makes the spin.
-        let visit = |(pose, kick): (Pose, Option<usize>)| (pose, kick.filter(|_| least > Spin::None));
+        let visit = |(pose, kick): (Pose, Option<bool>)| (pose, kick.filter(|_| least > Spin::None));
         let mut seen = HashSet::from([(start, None)]);
         let mut waiting = VecDeque::from([(start, Vec::new(), None)]);
         while let Some((pose, mut keys, kick)) = waiting.pop_front() {
@@ -98,14 +96,16 @@ impl Route {
             if is_above && pose.dropped(board).placement() == Some(placement) {
                 let spin = kick
                     .filter(|_| pose.y == i32::from(placement.y))
-                    .map_or(Spin::None, |kick| Spin::after_turn(&columns, pose, kick == 4));
+                    .map_or(Spin::None, |is_starred| Spin::after_turn(rules, &columns, pose, is_starred));
                 if spin >= least {
                     keys.push(Key::Drop);
                     return Some(Self { keys, pose: pose.dropped(board), spin });
                 }
             }
             for &key in allowed {
-                if let Some((next, kick)) = pose.after(board, key).filter(|&next| seen.insert(visit(next))) {
+                if let Some((next, kick)) =
+                    pose.after(rules, board, key).filter(|&next| seen.insert(visit(next)))
+                {
                     waiting.push_back((next, [&keys[..], &[key]].concat(), kick));
                 }
             }
@@ -115,11 +115,11 @@ impl Route {
 }
 
 impl Pose {
-    /// The pose after a key, and the kick if it was a turn. `None` if the key does nothing.
-    pub fn after(self, board: &Board, key: Key) -> Option<(Self, Option<usize>)> {
+    /// The pose after a key, and if it was a turn, whether its kick has a star. `None` if the key does nothing.
+    pub fn after(self, rules: Rules, board: &Board, key: Key) -> Option<(Self, Option<bool>)> {
         let shift = match key {
             Key::Cw | Key::Ccw => {
-                return self.turned(board, key == Key::Cw).map(|(pose, kick)| (pose, Some(kick)));
+                return self.turned(rules, board, key == Key::Cw).map(|(pose, kick)| (pose, Some(kick)));
             }
             Key::Left => [-1, 0],
             Key::Right => [1, 0],

@@ -1,4 +1,4 @@
-//! Every resting place that a piece can reach by shifts, soft drops and SRS turns.
+//! Every resting place that a piece can reach by shifts, soft drops and turns.
 //!
 //! For each orientation and column, one mask holds all the rows where the piece fits, and another
 //! those that it reaches. A carry takes it down a whole shaft at once. Only places that a straight drop
@@ -9,8 +9,9 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use quadrop_simd::{Bits, Narrow, Simd, apart};
 
-use super::srs::{COMMON_KICKS, I_KICKS, KickTable, Kicks};
-use super::{Columns, Piece, Placement, WIDTH};
+use super::kicks::{Kick, KickTable, Kicks, widest};
+use super::table::TableText;
+use super::{Columns, Piece, Placement, Pose, Rules, WIDTH};
 
 /// A column with its bottom row in the highest bit, of one board or of several.
 pub trait Mask:
@@ -71,7 +72,7 @@ impl<S: Simd> Mask for Narrow<S> {
 }
 
 /// A mask for each orientation, and for each column of the piece's left edge.
-type Places<M> = [[M; WIDTH]; 4];
+pub(crate) type Places<M> = [[M; WIDTH]; 4];
 
 /// Where a piece starts.
 #[derive(Clone, Copy, Debug)]
@@ -83,13 +84,13 @@ pub enum Start {
 }
 
 impl Start {
-    /// For a piece that appears with its lowest cells in row `spawn`.
+    /// For a piece that appears at `spawn`.
     #[inline(always)]
-    pub(crate) fn of(columns: &Columns, piece: Piece, spawn: u32) -> Self {
+    pub(crate) fn of(columns: &Columns, spawn: Pose) -> Self {
         // With three clear rows under the spawn, every orientation can be brought over every column.
-        match columns.top() + 3 <= spawn {
+        match columns.top() + 3 <= spawn.y as u32 {
             true => Self::Sky,
-            false => Self::At { x: super::Pose::spawn(piece, 0).x as usize, y: spawn },
+            false => Self::At { x: spawn.x as usize, y: spawn.y as u32 },
         }
     }
 }
@@ -105,10 +106,15 @@ fn raise<M: Mask>(mask: M, rows: i32) -> M {
     (mask << (-rows).max(0) as u32) >> rows.max(0) as u32
 }
 
+/// The columns that a turn can lead to from column 4.
+const fn span(table: &KickTable) -> u64 {
+    ((2 << (2 * widest(table))) - 1) << (4 - widest(table))
+}
+
 /// The rows where the piece fits, and those of them that it reaches.
 #[inline(always)]
 #[allow(clippy::eq_op, reason = "a vector's zero needs a vector to come from")]
-fn flood<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> (Places<M>, Places<M>) {
+fn flood<T: TableText, M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> (Places<M>, Places<M>) {
     let (none, shapes) = (columns[0] ^ columns[0], piece.shapes());
     let orientations = if piece == Piece::O { 1 } else { 4 };
     let (mut free, mut reached) = ([[none; WIDTH]; 4], [[none; WIDTH]; 4]);
@@ -148,15 +154,16 @@ fn flood<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> (Places<M
         } else {
             to_turn ^= 1 << bit;
             match piece {
-                Piece::I => turned(&I_KICKS, &reached, &free, turns, x, unknown),
-                _ => turned(&COMMON_KICKS, &reached, &free, turns, x, unknown),
+                Piece::I => turned(const { &T::KICKS[1] }, &reached, &free, turns, x, unknown),
+                _ => turned(const { &T::KICKS[0] }, &reached, &free, turns, x, unknown),
             }
         };
         if !found.is_empty() {
             reached[turns][x] = fall(free[turns][x], reached[turns][x] | found);
             open ^= u64::from((free[turns][x] ^ reached[turns][x]).is_empty()) << bit;
-            // A turn moves the left edge by at most four columns for the I, and two for the others.
-            let near = (if piece == Piece::I { 0x1ff_u64 } else { 0x7c } << x >> 4 & 0x3ff) << (16 * turns);
+            let span =
+                if piece == Piece::I { const { span(&T::KICKS[1]) } } else { const { span(&T::KICKS[0]) } };
+            let near = (span << x >> 4 & 0x3ff) << (16 * turns);
             to_shift = open & (to_shift | 1 << bit << 1 | 1 << bit >> 1);
             to_turn = open & can_turn & (to_turn | near.rotate_left(16) | near.rotate_right(16));
         }
@@ -166,8 +173,8 @@ fn flood<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> (Places<M
 
 /// The rows where the piece can come to rest, for each of its distinct rotations and each column.
 #[inline(always)]
-pub fn resting_places<M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> Places<M> {
-    let (free, reached) = flood(columns, piece, start);
+pub fn resting_places<T: TableText, M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start) -> Places<M> {
+    let (free, reached) = flood::<T, M>(columns, piece, start);
     let mut resting = [[columns[0] & !columns[0]; WIDTH]; 4];
     for turns in 0..if piece == Piece::O { 1 } else { 4 } {
         for x in 0..WIDTH {
@@ -217,25 +224,32 @@ fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: us
 /// The rows of column `x` that kick number `N` would move the piece to. A kick is tried only if none before it fits.
 #[inline(always)]
 fn kick<M: Mask, const N: usize>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize) -> M {
-    let [right, up] = kicks[N];
+    let Kick { right, up, .. } = kicks[N];
     let Some(&source) = sources.get(x.wrapping_sub(right as usize)) else { return free[0] & !free[0] };
     let mut arrivals = raise(source, up);
     for earlier in 0..N {
-        if let Some(&other) = free.get(x.wrapping_add((kicks[earlier][0] - right) as usize)) {
-            arrivals = arrivals & !raise(other, up - kicks[earlier][1]);
+        if let Some(&other) = free.get(x.wrapping_add((kicks[earlier].right - right) as usize)) {
+            arrivals = arrivals & !raise(other, up - kicks[earlier].up);
         }
     }
     arrivals
 }
 
-/// Whether a T that appears in row `spawn` can end on `placement` with a turn, and whether with a turn's last kick.
-pub(crate) fn turns_into(columns: &Columns, placement: Placement, spawn: u32) -> (bool, bool) {
-    let (free, reached) = flood(&columns.0, Piece::T, Start::of(columns, Piece::T, spawn));
+/// If a T can end on `placement` with a turn, whether it can with a starred kick.
+pub(crate) fn turns_into<T: TableText>(
+    columns: &Columns,
+    placement: Placement,
+    start: Start,
+) -> Option<bool> {
+    let (free, reached) = flood::<T, u32>(&columns.0, Piece::T, start);
     let (turns, x, row) = (placement.rotation(), placement.x(), 1 << (31 - placement.y));
-    let by_last_kick = [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)].into_iter().any(|(from, way)| {
-        kick::<u32, 4>(&COMMON_KICKS[from][way], &reached[from], &free[turns], x) & row != 0
+    let stars = [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)].into_iter().flat_map(|(from, way)| {
+        let kicks = &const { &T::KICKS[0] }[from][way];
+        let each = [kick::<u32, 0>, kick::<u32, 1>, kick::<u32, 2>, kick::<u32, 3>, kick::<u32, 4>];
+        let arrivals = each.map(|kick| kick(kicks, &reached[from], &free[turns], x));
+        kicks.iter().zip(arrivals).filter(|(_, rows)| rows & row != 0).map(|(kick, _)| kick.is_starred)
     });
-    (turned(&COMMON_KICKS, &reached, &free, turns, x, row) != 0, by_last_kick)
+    stars.max()
 }
 
 /// The placements that a piece can reach on one board, by rotation, then column, then row.
@@ -247,12 +261,11 @@ pub struct Reachable {
 }
 
 impl Reachable {
-    /// The piece appears with its lowest cells in row `spawn`. Only rows below `limit` are kept.
-    pub fn new(columns: &Columns, piece: Piece, spawn: u32, limit: u32) -> Self {
-        let start = Start::of(columns, piece, spawn);
-        let places =
-            resting_places(&columns.0, piece, start).map(|rows| rows.map(|rows| rows & !(u32::MAX >> limit)));
-        Self { piece, places, next: 0 }
+    /// Only rows below `limit` are kept.
+    pub fn new(rules: Rules, columns: &Columns, spawn: Pose, limit: u32) -> Self {
+        let mut places = (rules.table().resting_places)(&columns.0, spawn.piece, Start::of(columns, spawn));
+        places.as_flattened_mut().iter_mut().for_each(|rows| *rows &= !(u32::MAX >> limit));
+        Self { piece: spawn.piece, places, next: 0 }
     }
 
     pub(crate) fn contains(&self, placement: Placement) -> bool {

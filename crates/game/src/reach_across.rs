@@ -6,8 +6,8 @@
 use quadrop_simd::*;
 
 use super::reach::Start;
-use super::srs::{COMMON_KICKS, I_KICKS};
-use super::{Columns, Piece, Placement, Spin, WIDTH};
+use super::table::TableText;
+use super::{Columns, Piece, Placement, Pose, Rules, Spin, WIDTH};
 
 /// A mask of rows for each rotation and column.
 type Places = [[u32; LANES]; 4];
@@ -17,9 +17,9 @@ type Places = [[u32; LANES]; 4];
 pub struct ReachAcross {
     /// By rotation and by the column of the left edge, with the bottom row in the highest bit.
     pub resting: Places,
-    /// Where the latest T can arrive by a turn, and where by a turn's last kick.
+    /// Where the latest T can arrive by a turn, and where by a starred kick.
     turned: Places,
-    kicked_last: Places,
+    starred: Places,
 }
 
 /// The same cells, `$right` columns and `$up` rows away. Both are constants, so only one slide is ever compiled.
@@ -47,39 +47,44 @@ fn fall<S: Simd>(free: Wide<S>, reached: Wide<S>) -> Wide<S> {
     apart!(free.simd, free & (reached | ((free + reached) ^ free)))
 }
 
-/// Where a turn takes `sources`, and where its last kick does. `WAY` is 0 for clockwise.
+/// Where a turn takes `sources`, and where its starred kicks do. `CLASS` is 1 for the I, and `WAY` is 0 for clockwise.
 #[inline(always)]
-fn turn<S: Simd, const IS_I: bool, const FROM: usize, const WAY: usize>(
+fn turn<S: Simd, T: TableText, const CLASS: usize, const FROM: usize, const WAY: usize>(
     mut sources: Wide<S>,
     free: Wide<S>,
 ) -> (Wide<S>, Wide<S>) {
+    let (mut all, mut starred) = (Wide::zero(free.simd), Wide::zero(free.simd));
     // Written out, so that every slide is a constant.
-    macro_rules! offset {
-        ($number:literal, $axis:literal) => {
-            (if IS_I { I_KICKS } else { COMMON_KICKS })[FROM][WAY][$number][$axis]
-        };
+    macro_rules! kicks {
+        ($($number:literal)*) => {$(
+            let arrivals = moved!(sources, kick!($number).right, kick!($number).up) & free;
+            all |= arrivals;
+            if const { kick!($number).is_starred } {
+                starred |= arrivals;
+            }
+            sources &= !moved!(free, -kick!($number).right, -kick!($number).up);
+        )*};
     }
     macro_rules! kick {
-        ($number:literal) => {{
-            let arrivals = moved!(sources, offset!($number, 0), offset!($number, 1)) & free;
-            if $number < 4 {
-                sources &= !moved!(free, -offset!($number, 0), -offset!($number, 1));
-            }
-            arrivals
-        }};
+        ($number:literal) => {
+            T::KICKS[CLASS][FROM][WAY][$number]
+        };
     }
-    let (earlier, last) = (kick!(0) | kick!(1) | kick!(2) | kick!(3), kick!(4));
-    (earlier | last, last)
+    kicks!(0 1 2 3 4);
+    (all, starred)
 }
 
-/// Where a turn of either way arrives in each orientation, and where a last kick does.
+/// Where a turn of either way arrives in each orientation, and where a starred kick does.
 #[inline(always)]
-fn turns<S: Simd, const IS_I: bool>(reached: &[Wide<S>; 4], free: &[Wide<S>; 4]) -> [(Wide<S>, Wide<S>); 4] {
+fn turns<S: Simd, T: TableText, const CLASS: usize>(
+    reached: &[Wide<S>; 4],
+    free: &[Wide<S>; 4],
+) -> [(Wide<S>, Wide<S>); 4] {
     let simd = free[0].simd;
     macro_rules! into {
         ($to:literal, $before:literal, $after:literal) => {{
-            let clockwise = apart!(simd, turn::<S, IS_I, $before, 0>(reached[$before], free[$to]));
-            let back = apart!(simd, turn::<S, IS_I, $after, 1>(reached[$after], free[$to]));
+            let clockwise = apart!(simd, turn::<S, T, CLASS, $before, 0>(reached[$before], free[$to]));
+            let back = apart!(simd, turn::<S, T, CLASS, $after, 1>(reached[$after], free[$to]));
             (clockwise.0 | back.0, clockwise.1 | back.1)
         }};
     }
@@ -87,9 +92,33 @@ fn turns<S: Simd, const IS_I: bool>(reached: &[Wide<S>; 4], free: &[Wide<S>; 4])
 }
 
 impl ReachAcross {
-    /// Finds the places below row `limit` of a piece that appears with its lowest cells in row `spawn`.
+    /// Finds the legal places of a piece that appears at `spawn`, tucks included.
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, simd: S, columns: &Columns, piece: Piece, spawn: u32, limit: u32) {
+    pub fn find(&mut self, backend: Backend, rules: Rules, columns: &Columns, spawn: Pose) {
+        let start = Start::of(columns, spawn);
+        (rules.table().reach_across)(self, backend, columns, spawn.piece, start, rules.lock_out_row());
+    }
+
+    pub(crate) fn find_with<T: TableText>(
+        &mut self,
+        backend: Backend,
+        columns: &Columns,
+        piece: Piece,
+        start: Start,
+        limit: u32,
+    ) {
+        with_simd!(backend, simd => self.flood::<_, T>(simd, columns, piece, start, limit));
+    }
+
+    #[inline(always)]
+    fn flood<S: Simd, T: TableText>(
+        &mut self,
+        simd: S,
+        columns: &Columns,
+        piece: Piece,
+        start: Start,
+        limit: u32,
+    ) {
         let mut padded = [0; LANES];
         padded[..WIDTH].copy_from_slice(&columns.0);
         let (board, none, shapes) = (Wide::load_array(simd, padded), Wide::zero(simd), piece.shapes());
@@ -104,7 +133,7 @@ impl ReachAcross {
                 free[turns] &= !(beside[usize::from(across) % 4] << u32::from(up));
             }
         }
-        match Start::of(columns, piece, spawn) {
+        match start {
             Start::Sky => {
                 for turns in 0..4 {
                     reached[turns] = fall(free[turns], free[turns] & 1);
@@ -128,8 +157,8 @@ impl ReachAcross {
             }
             arrivals = match piece {
                 Piece::O => break,
-                Piece::I => turns::<S, true>(&reached, &free),
-                _ => turns::<S, false>(&reached, &free),
+                Piece::I => turns::<S, T, 1>(&reached, &free),
+                _ => turns::<S, T, 0>(&reached, &free),
             };
             for turns in 0..4 {
                 grown |= arrivals[turns].0 & !reached[turns];
@@ -149,7 +178,7 @@ impl ReachAcross {
         for turns in 0..4 {
             self.resting[turns] = reached[turns].to_array();
             if piece == Piece::T {
-                (self.turned[turns], self.kicked_last[turns]) =
+                (self.turned[turns], self.starred[turns]) =
                     (arrivals[turns].0.to_array(), arrivals[turns].1.to_array());
             }
         }
@@ -157,10 +186,10 @@ impl ReachAcross {
 
     /// The best spin of a placement of the latest T.
     #[inline(always)]
-    pub fn spin(&self, columns: &Columns, placement: Placement) -> Spin {
+    pub fn spin(&self, rules: Rules, columns: &Columns, placement: Placement) -> Spin {
         let has = |places: &Places| places[placement.rotation()][placement.x()] << placement.y >> 31 == 1;
         match has(&self.turned) {
-            true => Spin::after_turn(columns, placement.into(), has(&self.kicked_last)),
+            true => Spin::after_turn(rules, columns, placement.into(), has(&self.starred)),
             false => Spin::None,
         }
     }

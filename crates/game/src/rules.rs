@@ -8,6 +8,11 @@ use super::{
     Board, Columns, End, Hand, Key, MAX_HEIGHT, MAX_ROWS, Piece, Placement, Pose, Randomizer, Reachable,
     Route, Shape, WIDTH, java,
 };
+use crate::table::{TABLES, Table};
+use crate::versus::Pace;
+
+/// The first row that a piece cannot lock in, because [`Columns`] could not hold all its cells.
+const HIGHEST_LOCK_OUT: u32 = 29;
 
 /// A rule set and a board height.
 ///
@@ -24,22 +29,27 @@ pub struct Rules {
     height: u8,
     hold: bool,
     tucks: bool,
+    /// See [`Self::in_match`].
+    is_match: bool,
+    /// Rules that do not steer take from it only the keys of their moves.
+    table: &'static Table,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Kind {
     Classic,
     Reference,
-    Guideline,
+    /// By its table.
+    Steered,
 }
 
 impl Rules {
     /// The rules of the original Java program, which quadrop replaces: 20 rows, a piece's box falls from the top
     /// row, and any cell left in the top row ends the game.
-    pub const REFERENCE: Self = Self { kind: Kind::Reference, height: 20, hold: false, tucks: false };
+    pub const REFERENCE: Self = Self { kind: Kind::Reference, ..Self::GUIDELINE.allowing(false, false) };
 
     /// The rules of modern games: 40 rows with 20 visible, SRS kicks, soft drops and hold.
-    pub const GUIDELINE: Self = Self { kind: Kind::Guideline, height: 20, hold: true, tucks: true };
+    pub const GUIDELINE: Self = Self::of(&TABLES[0]);
 
     /// The rules of the research literature, on 4 to 24 rows: a piece falls straight down from
     /// above the stack, and must rest wholly on the board.
@@ -53,11 +63,48 @@ impl Rules {
 
     /// Guideline rules with from 4 to 20 visible rows.
     pub fn guideline(height: usize) -> Result<Self> {
+        Self::GUIDELINE.with_visible_rows(height)
+    }
+
+    /// The rules of a table, with 20 visible rows, hold and tucks.
+    #[doc(hidden)]
+    pub const fn of(table: &'static Table) -> Self {
+        Self { kind: Kind::Steered, height: 20, hold: true, tucks: true, is_match: false, table }
+    }
+
+    fn with_visible_rows(self, height: usize) -> Result<Self> {
+        let name = self.name();
         ensure!(
             (4..=20).contains(&height),
-            "under guideline rules the height must be from 4 to 20, not {height}"
+            "under {name} rules the height must be from 4 to 20, not {height}"
         );
-        Ok(Self { height: height as u8, ..Self::GUIDELINE })
+        Ok(Self { height: height as u8, ..self })
+    }
+
+    /// The same rules with fewer rows, but at least 4.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn lowered(self, rows: u8) -> Self {
+        Self { height: self.height.saturating_sub(rows).max(4), ..self }
+    }
+
+    /// The rules as a match's referee applies them: a piece may lock above the visible rows, and the held piece may be
+    /// played while the current one cannot appear. No search is given these.
+    #[inline(always)]
+    pub(crate) fn in_match(self) -> Self {
+        Self { is_match: true, ..self }
+    }
+
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn table(self) -> &'static Table {
+        self.table
+    }
+
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn pace(self) -> &'static Pace {
+        &self.table.pace
     }
 
     /// The same rules with no hold.
@@ -74,7 +121,7 @@ impl Rules {
 
     /// The same rules, less hold and tucks where these are false.
     #[doc(hidden)]
-    pub fn allowing(self, hold: bool, tucks: bool) -> Self {
+    pub const fn allowing(self, hold: bool, tucks: bool) -> Self {
         Self { hold: self.hold && hold, tucks: self.tucks && tucks, ..self }
     }
 
@@ -93,7 +140,7 @@ impl Rules {
     #[inline(always)]
     #[doc(hidden)]
     pub fn steers(self) -> bool {
-        self.kind == Kind::Guideline
+        self.kind == Kind::Steered
     }
 
     /// Refuses `what`, unless these are guideline rules.
@@ -107,20 +154,20 @@ impl Rules {
     #[inline(always)]
     #[doc(hidden)]
     pub fn offers_hold_and_tucks(self) -> bool {
-        self.kind == Kind::Guideline
+        self.kind == Kind::Steered
     }
 
     /// Whether a piece can lock above the visible rows.
     #[inline(always)]
     #[doc(hidden)]
     pub fn has_hidden_rows(self) -> bool {
-        self.kind == Kind::Guideline
+        self.kind == Kind::Steered
     }
 
     /// How such games deal their pieces: from bags of seven under guideline rules, and otherwise uniformly.
     pub fn usual_randomizer(self) -> Randomizer {
         match self.kind {
-            Kind::Guideline => Randomizer::Bag,
+            Kind::Steered => Randomizer::Bag,
             Kind::Classic | Kind::Reference => Randomizer::Uniform,
         }
     }
@@ -131,7 +178,6 @@ impl Rules {
         let height = height.unwrap_or(20);
         match &*name.trim().to_lowercase() {
             "classic" => Self::classic(height),
-            "guideline" => Self::guideline(height),
             "reference" => {
                 ensure!(
                     height == 20,
@@ -139,10 +185,16 @@ impl Rules {
                 );
                 Ok(Self::REFERENCE)
             }
-            _ => Err(invalid!(
-                "there are no rules called {}; choose classic, reference or guideline",
-                quote(name)
-            )),
+            plain => {
+                let table = TABLES.iter().find(|table| table.name == plain).ok_or_else(|| {
+                    let names = TABLES.each_ref().map(|table| table.name).join(" or ");
+                    invalid!(
+                        "there are no rules called {}; choose classic, reference or {names}",
+                        quote(name)
+                    )
+                });
+                Self::of(table?).with_visible_rows(height)
+            }
         }
     }
 
@@ -151,7 +203,7 @@ impl Rules {
         match self.kind {
             Kind::Classic => "classic",
             Kind::Reference => "reference",
-            Kind::Guideline => "guideline",
+            Kind::Steered => self.table.name,
         }
     }
 
@@ -173,8 +225,8 @@ impl Rules {
         if self.has_hidden_rows() { MAX_ROWS } else { self.height() }
     }
 
-    /// The fewest key presses that make a move, with soft drops only if it needs them. They start from
-    /// the piece as it appears, after any hold. `None` if the move is illegal.
+    /// The fewest key presses that make a move, with soft drops only if it needs them. A clear that can be a T-spin is
+    /// made as one. They start from the piece as it appears, after any hold. `None` if the move is illegal.
     pub fn keys(self, board: &Board, placement: Placement) -> Option<Vec<Key>> {
         self.route(board, placement).map(|route| route.keys)
     }
@@ -183,48 +235,51 @@ impl Rules {
     pub fn route(self, board: &Board, placement: Placement) -> Option<Route> {
         let columns = Some(Columns::of(board)).filter(|columns| self.allows(columns, placement))?;
         match self.kind {
-            Kind::Guideline => Route::shortest(board, self.spawn(&columns, placement.piece)?, placement),
-            _ => Some(Route::straight(placement)),
+            Kind::Steered => Route::shortest(self, board, self.spawn(&columns, placement.piece)?, placement),
+            _ => Some(Route::straight(self, placement)),
         }
     }
 
-    /// Where a piece appears under guideline rules: in the top visible row, or else a row higher.
+    /// Where a piece that is steered appears, if it can.
+    #[inline]
     #[doc(hidden)]
     pub fn spawn(self, columns: &Columns, piece: Piece) -> Option<Pose> {
-        let poses = [1, 0].map(|below| Pose::spawn(piece, i32::from(self.height) - below));
-        poses.into_iter().find(|pose| !columns.collides(&piece.shapes()[0], pose.x as usize, pose.y as u32))
+        let mut poses =
+            self.table.spawn_rows.iter().map(|row| Pose::spawn(self, piece, i32::from(self.height) + row));
+        poses.find(|pose| !columns.collides(&piece.shapes()[0], pose.x as usize, pose.y as u32))
     }
 
-    /// A piece that would lock wholly above the visible rows ends the game, so it is left out.
+    /// A piece that would lock with all its cells in this row or higher ends the game, so that is no move.
+    #[inline(always)]
+    pub(crate) fn lock_out_row(self) -> u32 {
+        if self.is_match { HIGHEST_LOCK_OUT } else { self.height.into() }
+    }
+
     fn reachable(self, columns: &Columns, piece: Piece) -> Option<Reachable> {
-        Some(Reachable::new(columns, piece, self.spawn(columns, piece)?.y as u32, self.height.into()))
+        Some(Reachable::new(self, columns, self.spawn(columns, piece)?, self.lock_out_row()))
     }
 
-    /// The moves of a piece that these rules call a loss, and a lenient front end may take: those above the visible
-    /// rows, and any of a held piece while the current one cannot appear. Those that clear most come first.
+    /// The moves that a match allows, for a player whose search has found none. Those that clear most come first.
     #[doc(hidden)]
-    pub fn last_resorts(self, board: &Board, pieces: impl Iterator<Item = Piece>) -> Vec<Route> {
-        let (columns, mut moves) = (Columns::of(board), Vec::new());
-        for start in pieces.filter_map(|piece| self.spawn(&columns, piece)) {
-            let places = Reachable::new(&columns, start.piece, start.y as u32, self.lock_rows() as u32);
-            let permitted = places.into_iter().filter(|&placement| self.permits_path(&columns, placement));
-            moves.extend(permitted.map(|placement| (start, placement)));
-        }
-        moves.sort_by_cached_key(|&(_, placement)| {
+    pub fn last_resorts(self, board: &Board, hand: Hand) -> impl Iterator<Item = Route> {
+        let mut moves: Vec<_> = self.in_match().moves(Columns::of(board), hand).collect();
+        moves.sort_by_cached_key(|&placement| {
             let mut after = *board;
             (std::cmp::Reverse(after.place(placement)), placement.y, after.holes())
         });
-        moves.into_iter().filter_map(|(start, placement)| Route::shortest(board, start, placement)).collect()
+        moves.into_iter().filter_map(move |placement| self.in_match().route(board, placement))
     }
 
     fn permits_path(self, columns: &Columns, placement: Placement) -> bool {
         self.tucks || columns.landing(placement.shape(), placement.x()) == u32::from(placement.y)
     }
 
-    /// The other piece that a hand can play. A blocked spawn ends the game before any swap.
+    /// The other piece that a hand can play. Outside a match, a blocked spawn ends the game before any swap.
+    #[inline]
     #[doc(hidden)]
     pub fn swap(self, columns: &Columns, hand: Hand) -> Option<Piece> {
-        hand.held.filter(|&held| self.hold && held != hand.piece && self.spawn(columns, hand.piece).is_some())
+        let is_alive = || self.is_match || self.spawn(columns, hand.piece).is_some();
+        hand.held.filter(|&held| self.hold && held != hand.piece && is_alive())
     }
 
     /// The legal moves of the current piece, and then those of the held one.
@@ -358,7 +413,7 @@ impl Rules {
     #[doc(hidden)]
     pub fn end_without_move(self) -> End {
         match self.kind {
-            Kind::Classic | Kind::Guideline => End::TopOut,
+            Kind::Classic | Kind::Steered => End::TopOut,
             Kind::Reference => End::NoMove,
         }
     }
@@ -367,7 +422,7 @@ impl Rules {
 /// Classic rules on 20 rows.
 impl Default for Rules {
     fn default() -> Self {
-        Self { kind: Kind::Classic, height: 20, hold: false, tucks: false }
+        Self { kind: Kind::Classic, ..Self::REFERENCE }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::reach::turns_into;
-use super::{Columns, Piece, Placement, Pose, Rules};
+use super::{Columns, Piece, Placement, Pose, Rules, Start};
 
 /// Whether a move is a T-spin: a T that locks right after a turn, with three corners of its box filled.
 ///
@@ -26,7 +25,7 @@ pub enum Spin {
 
 impl Spin {
     /// The spin of a piece that locks right after a turn.
-    pub(crate) fn after_turn(columns: &Columns, pose: Pose, took_last_kick: bool) -> Self {
+    pub(crate) fn after_turn(rules: Rules, columns: &Columns, pose: Pose, is_starred: bool) -> Self {
         if pose.piece != Piece::T {
             return Self::None;
         }
@@ -36,25 +35,26 @@ impl Spin {
             let column = columns.0.get((x + right) as usize);
             y + up < 0 || column.is_none_or(|column| column.unbounded_shl((y + up) as u32) >> 31 == 1)
         });
-        let faces_two = corners[pose.orientation] && corners[(pose.orientation + 1) % 4];
-        match corners.iter().filter(|&&filled| filled).count() {
-            3.. if faces_two || took_last_kick => Self::Full,
-            3.. => Self::Mini,
-            _ => Self::None,
+        let front = u32::from(corners[pose.orientation]) + u32::from(corners[(pose.orientation + 1) % 4]);
+        if corners.into_iter().map(u32::from).sum::<u32>() < rules.table().spin_corners {
+            Self::None
+        } else if is_starred || front >= rules.table().front_corners {
+            Self::Full
+        } else {
+            Self::Mini
         }
     }
 
     /// The best spin of any way to make a legal move.
     #[doc(hidden)]
     pub fn best(rules: Rules, columns: &Columns, placement: Placement) -> Self {
-        let by_corners = Self::after_turn(columns, placement.into(), false);
-        if by_corners == Self::None {
+        let grade = |is_starred| Self::after_turn(rules, columns, placement.into(), is_starred);
+        if grade(false) == Self::None {
             return Self::None;
         }
-        match rules.spawn(columns, Piece::T).map(|spawn| turns_into(columns, placement, spawn.y as u32)) {
-            Some((_, true)) => Self::Full,
-            Some((true, _)) => by_corners,
-            _ => Self::None,
-        }
+        let start = rules.spawn(columns, Piece::T).map(|spawn| Start::of(columns, spawn));
+        start
+            .and_then(|start| (rules.table().turns_into)(columns, placement, start))
+            .map_or(Self::None, grade)
     }
 }

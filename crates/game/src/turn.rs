@@ -38,20 +38,34 @@ pub struct Turn<'a> {
     pub streak: Streak,
     #[doc(hidden)]
     pub waiting: u32,
+    #[doc(hidden)]
+    pub is_match: bool,
 }
 
 impl<'a> Turn<'a> {
     /// With no streak and no garbage. `columns` is the same board.
     #[doc(hidden)]
     pub fn alone(rules: Rules, board: &'a Board, columns: &'a Columns, supply: Supply<'a>) -> Self {
-        Self { rules, board, columns, supply, streak: Streak::NONE, waiting: 0 }
+        Self { rules, board, columns, supply, streak: Streak::NONE, waiting: 0, is_match: false }
+    }
+
+    /// The rules that a move is judged by. A match's take more moves than a search plans with.
+    #[inline(always)]
+    fn referee(&self) -> Rules {
+        if self.is_match { self.rules.in_match() } else { self.rules }
     }
 
     #[doc(hidden)]
     pub fn allows(&self, placement: Placement) -> bool {
-        let hand = self.supply.hand();
-        (placement.piece == hand.piece || Some(placement.piece) == self.rules.swap(self.columns, hand))
-            && self.rules.allows(self.columns, placement)
+        let (rules, hand) = (self.referee(), self.supply.hand());
+        (placement.piece == hand.piece || Some(placement.piece) == rules.swap(self.columns, hand))
+            && rules.allows(self.columns, placement)
+    }
+
+    /// Every move that [`Self::allows`] takes.
+    #[doc(hidden)]
+    pub fn allowed(&self) -> impl Iterator<Item = Placement> + use<> {
+        self.referee().moves(*self.columns, self.supply.hand())
     }
 
     /// The rules of the game.
@@ -89,9 +103,10 @@ impl<'a> Turn<'a> {
         self.rules.moves(*self.columns, self.supply.hand())
     }
 
-    /// The fewest key presses that make a move, starting with any hold. `None` if the move is illegal.
+    /// The fewest key presses that make a move, with the spin that it is credited with, starting with any hold.
+    /// `None` if the move is illegal.
     pub fn keys(&self, placement: Placement) -> Option<Vec<Key>> {
-        let route = self.rules.route(self.board, placement).filter(|_| self.allows(placement))?;
+        let route = self.referee().route(self.board, placement).filter(|_| self.allows(placement))?;
         Some(route.with_current(self.supply.queue[0]).keys)
     }
 }

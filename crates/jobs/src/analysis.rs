@@ -7,8 +7,7 @@ use quadrop_engine::{AnyPlayer, Player, RankedMove};
 use quadrop_game::notation::positions::Position;
 use quadrop_game::notation::{fumen, queue};
 use quadrop_game::{
-    Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Spin, Streak, Supply, Turn,
-    fill_hold,
+    Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Streak, Supply, Turn, fill_hold,
 };
 use quadrop_model::Feature;
 use serde::{Serialize, Serializer};
@@ -141,16 +140,8 @@ impl Question {
         let turn = Turn { streak, waiting, ..Turn::alone(rules, &position.board, &columns, self.supply()) };
         let moves = player.rank_turn(&turn)?;
         let line = moves.first().map_or(Vec::new(), |best| player.line(&turn, best.placement));
-        let route = |&RankedMove { placement, cleared, .. }: &RankedMove| {
-            let spin = if cleared > 0 && rules.steers() {
-                Spin::best(rules, &columns, placement)
-            } else {
-                Spin::None
-            };
-            let route = match rules.spawn(&columns, placement.piece).filter(|_| spin > Spin::None) {
-                Some(spawn) => Route::with_spin(turn.board, spawn, placement, spin),
-                None => rules.route(turn.board, placement),
-            };
+        let route = |ranked: &RankedMove| {
+            let route = rules.route(turn.board, ranked.placement);
             route.expect("a legal move has a route").with_current(self.queue[0])
         };
         let (mut board, mut streak) = (columns, turn.streak);

@@ -4,7 +4,8 @@
 //! table of repeats. The last ply's boards go through the generator sixteen at a time.
 
 use quadrop_base::error::{Result, ensure};
-use quadrop_game::{Columns, Piece, Reachable, Start, WIDTH, resting_places};
+use quadrop_game::table::Guideline;
+use quadrop_game::{Columns, Piece, Pose, Reachable, Rules, Start, WIDTH, resting_places};
 use quadrop_run::Control;
 use quadrop_simd::*;
 use rayon::prelude::*;
@@ -12,8 +13,12 @@ use rayon::prelude::*;
 /// Each piece multiplies the time by up to forty, and eight take minutes.
 const MAX_PIECES: usize = 8;
 
+fn placements(board: &Columns, piece: Piece) -> Reachable {
+    Reachable::new(Rules::GUIDELINE, board, Pose::spawn(Rules::GUIDELINE, piece, 19), 29)
+}
+
 fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
-    Reachable::new(&board, piece, 19, 29).map(move |placement| {
+    placements(&board, piece).map(move |placement| {
         let mut child = board;
         child.place(placement);
         child
@@ -76,7 +81,7 @@ impl Counter {
     #[inline(always)]
     fn add(&mut self, board: Columns) {
         if board.top() > 12 {
-            self.leaves += Reachable::new(&board, self.last, 19, 29).count() as u64;
+            self.leaves += placements(&board, self.last).count() as u64;
             return;
         }
         for x in 0..WIDTH {
@@ -96,7 +101,7 @@ impl Counter {
                 columns[x] = Narrow::load_array_ref(simd, &self.columns.0[x]);
             }
             let mut counts = Words::splat(simd, 0);
-            for places in resting_places(&columns, self.last, Start::Sky) {
+            for places in resting_places::<Guideline, _>(&columns, self.last, Start::Sky) {
                 counts += Narrow::count_all(places);
             }
             counts.to_array()

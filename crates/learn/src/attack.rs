@@ -7,7 +7,7 @@ use quadrop_base::error::Result;
 use quadrop_base::{Random, Seed};
 use quadrop_engine::Player;
 use quadrop_engine::attack::Attacker;
-use quadrop_game::versus::{State, Stream, pace};
+use quadrop_game::versus::{Pace, State, Stream};
 use quadrop_game::{Columns, Dealer, Piece, Randomizer, Rules, Turn};
 use quadrop_run::Stop;
 use quadrop_training::cutoff;
@@ -53,7 +53,7 @@ struct Trial {
 /// Plays `pieces` under `garbage` rows for each 30 frames. As under the protocol, the player cannot see them wait.
 fn trial(attacker: &mut Attacker, garbage: f64, pieces: u64, seed: Seed, stop: &Stop) -> Result<Trial> {
     let mean_gap = PIECE_FRAMES * Stream::mean_size() / garbage;
-    let (mut trial, mut left) = (Trial::default(), pieces);
+    let (mut trial, mut left, pace) = (Trial::default(), pieces, Rules::GUIDELINE.pace());
     for game in (0..).map(|game| seed.branch(game)) {
         let (mut dealer, mut random) = (Dealer::new(&Randomizer::Bag, game, 0), Random::new(game, 1));
         let mut state = State::new(Rules::GUIDELINE, game.branch(0))?.with_held(dealer.next());
@@ -70,12 +70,14 @@ fn trial(attacker: &mut Attacker, garbage: f64, pieces: u64, seed: Seed, stop: &
             };
             let before = Columns::of(state.board());
             let lock = state.apply(queue[0], placement)?;
-            let frames = pace::SPAWN + pace::steering(&before, placement, lock.spin) + pace::clearing(&lock);
+            let frames = pace.spawn
+                + Pace::steering(Rules::GUIDELINE, &before, placement, lock.spin)
+                + pace.clearing(&lock);
             now += u64::from(frames);
             while next_attack <= now as f64 {
                 state.receive(
                     Stream::SIZES[random.below(Stream::SIZES.len())],
-                    next_attack as u64 + u64::from(pace::GARBAGE),
+                    next_attack as u64 + u64::from(pace.garbage),
                 );
                 next_attack += 2.0 * mean_gap * random.unit();
             }

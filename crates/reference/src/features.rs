@@ -1,11 +1,10 @@
 //! Every feature, counted cell by cell from its definition in docs/models.md.
 
-use quadrop_game::Piece;
 use quadrop_model::Feature;
 
 use super::grid::COLUMNS;
 use super::moves::{cells_at, rotations};
-use super::{Grid, Move};
+use super::{Grid, Move, Piece};
 
 const WIDTH: i32 = COLUMNS as i32;
 

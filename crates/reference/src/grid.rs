@@ -40,8 +40,13 @@ impl Grid {
         cells.iter().all(|&cell| !self.is_filled(cell))
     }
 
+    /// Whether any of these empty cells is under the stack.
+    pub(crate) fn covers(&self, cells: [Cell; 4]) -> bool {
+        cells.iter().any(|&[x, y]| (y..32).any(|y| self.is_filled([x, y])))
+    }
+
     /// Fills the cells, removes the full rows, and returns which rows those were.
-    pub(crate) fn lock(&mut self, cells: [Cell; 4]) -> Vec<i32> {
+    pub(crate) fn lock(&mut self, cells: impl IntoIterator<Item = Cell>) -> Vec<i32> {
         for [x, y] in cells {
             self.rows[y as usize][x as usize] = true;
         }

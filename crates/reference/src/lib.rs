@@ -1,19 +1,26 @@
 //! The naive simulator that the engine is checked against: a grid of cells and plain loops.
 //!
-//! It shares no table or logic with the engine, and it is meant to be read against docs/rules.md.
+//! It depends on no crate that holds a rule or a search, so it shares no table or logic with the engine.
+//! It is meant to be read against docs/rules.md.
 
+mod attack;
+mod duel;
 mod features;
 mod grid;
 mod moves;
 mod patterns;
+mod rules;
 mod search;
 mod srs;
 mod value;
 mod versus;
 
+pub use attack::{Terms, appraise};
+pub use duel::Duel;
 pub use features::Measured;
 pub use grid::Grid;
 pub use moves::{Move, make_move, moves_with_hold, press_keys};
-pub use search::Search;
+pub use rules::{Figures, GUIDELINE, Key, Kind, Piece, Rules, Spin};
+pub use search::{Deal, Search};
 pub use value::Judge;
-pub use versus::Fighter;
+pub use versus::{Fighter, Lock};

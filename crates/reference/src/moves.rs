@@ -1,10 +1,8 @@
 //! Legal moves, found by dropping each rotation a row at a time.
 
-use quadrop_game::{Key, Piece, Rules};
-
-use super::Grid;
 use super::grid::{COLUMNS, Cell};
 use super::srs::Flying;
+use super::{Grid, Key, Kind, Piece, Rules};
 
 #[derive(Clone, Debug)]
 pub struct Move {
@@ -78,7 +76,7 @@ pub(crate) fn fall(grid: &Grid, mut cells: [Cell; 4]) -> [Cell; 4] {
 /// Where a box with its left edge in `column` lands, if that is a legal move.
 fn drop_box(rules: Rules, grid: &Grid, piece: Piece, turns: usize, column: i32) -> Option<[Cell; 4]> {
     let height = grid.height() as i32;
-    let bottom = if rules == Rules::REFERENCE { height - boxed(piece).0 } else { height };
+    let bottom = if rules.kind == Kind::Java { height - boxed(piece).0 } else { height };
     let start = cells_at(piece, turns, [column, bottom]);
     grid.has_room_for(start).then(|| fall(grid, start)).filter(|cells| cells.iter().all(|&[_, y]| y < height))
 }
@@ -88,17 +86,17 @@ fn places(rules: Rules, grid: &Grid, piece: Piece) -> Vec<(usize, [Cell; 4])> {
     let rotations = rotations(piece);
     let mut places = Vec::new();
     if rules.steers() {
-        let flying = Flying::spawn(grid, piece, rules.height());
+        let flying = Flying::spawn(rules, grid, piece);
         places.extend(
             flying
                 .into_iter()
                 .flat_map(|flying| flying.resting_places(grid))
                 .map(|(turns, cells)| (turns % rotations, cells)),
         );
-        let is_visible = |cells: &[Cell; 4]| cells.iter().any(|&[_, y]| y < rules.height() as i32);
-        let is_covered =
-            |cells: &[Cell; 4]| cells.iter().any(|&[x, y]| (y..32).any(|y| grid.is_filled([x, y])));
-        places.retain(|(_, cells)| is_visible(cells) && (rules.has_tucks() || !is_covered(cells)));
+        let can_lock = |cells: &[Cell; 4]| {
+            rules.kind == Kind::Match || cells.iter().any(|&[_, y]| y < rules.height as i32)
+        };
+        places.retain(|(_, cells)| can_lock(cells) && (rules.has_tucks || !grid.covers(*cells)));
         places.sort_unstable();
         places.dedup();
     } else {
@@ -114,8 +112,8 @@ fn places(rules: Rules, grid: &Grid, piece: Piece) -> Vec<(usize, [Cell; 4])> {
 fn lock(rules: Rules, grid: &Grid, piece: Piece, (rotation, cells): (usize, [Cell; 4])) -> Move {
     let mut after = grid.clone();
     let full_rows = after.lock(cells);
-    let over = rules == Rules::REFERENCE && after.stack_height() == after.height();
-    Move { piece, rotation, cells, full_rows, after, over, field: rules.lock_rows() }
+    let over = rules.kind == Kind::Java && after.stack_height() == after.height();
+    Move { piece, rotation, cells, full_rows, after, over, field: rules.field() }
 }
 
 /// The move onto some sorted cells, if it is legal.
@@ -126,9 +124,10 @@ pub fn make_move(rules: Rules, grid: &Grid, piece: Piece, cells: [Cell; 4]) -> O
         .map(|place| lock(rules, grid, piece, place))
 }
 
-/// The moves of the current piece and then of the held one, unless the current one cannot appear.
+/// The moves of the current piece and then of the held one, unless the current one cannot appear outside a match.
 pub fn moves_with_hold(rules: Rules, grid: &Grid, piece: Piece, held: Option<Piece>) -> Vec<Move> {
-    let other = held.filter(|&held| held != piece && Flying::spawn(grid, piece, rules.height()).is_some());
+    let is_alive = || rules.kind == Kind::Match || Flying::spawn(rules, grid, piece).is_some();
+    let other = held.filter(|&held| held != piece && is_alive());
     [piece]
         .into_iter()
         .chain(other)
@@ -138,13 +137,12 @@ pub fn moves_with_hold(rules: Rules, grid: &Grid, piece: Piece, held: Option<Pie
         .collect()
 }
 
-/// Where some key presses put a piece, if they make a legal move.
-pub fn press_keys(rules: Rules, grid: &Grid, piece: Piece, keys: &[Key]) -> Option<[Cell; 4]> {
-    let (&Key::Drop, steering) = keys.split_last()? else { return None };
+/// Where some key presses and a hard drop put a piece, if they make a legal move.
+pub fn press_keys(rules: Rules, grid: &Grid, piece: Piece, steering: &[Key]) -> Option<[Cell; 4]> {
     if rules.steers() {
         let flying = steering
             .iter()
-            .try_fold(Flying::spawn(grid, piece, rules.height())?, |flying, &key| flying.press(grid, key));
+            .try_fold(Flying::spawn(rules, grid, piece)?, |flying, &key| flying.press(grid, key));
         return Some(fall(grid, flying?.cells()));
     }
     let (mut turns, mut column) = (0, if piece == Piece::O { 4 } else { 3 });

@@ -1,16 +1,24 @@
 //! Expectimax by plain recursion.
 
-use quadrop_engine::search::Lookahead;
-use quadrop_game::{Piece, Randomizer, Rules};
+use super::{Grid, Judge, Move, Piece, Rules, moves_with_hold};
 
-use super::{Grid, Judge, Move, moves_with_hold};
+/// How unknown pieces come.
+pub enum Deal {
+    /// From a bag of seven, which was full before the queue's first piece.
+    Bag,
+    /// Each is any one of these.
+    OneOf(Vec<Piece>),
+}
 
 pub struct Search<'a> {
     pub rules: Rules,
     pub judge: Judge<'a>,
-    pub lookahead: Lookahead,
-    /// How unknown pieces come. A 7-bag was full before the queue's first piece.
-    pub randomizer: &'a Randomizer,
+    /// The known pieces after the current one, and the unknown ones after those.
+    pub preview: usize,
+    pub chance: usize,
+    /// The boards that are kept at each ply, or `None` for all.
+    pub widths: Vec<Option<usize>>,
+    pub deal: Deal,
     /// The piece that is held at the start.
     pub held: Option<Piece>,
 }
@@ -19,10 +27,10 @@ impl Search<'_> {
     /// The value of a first move. `queue` starts with its piece, and holds the whole preview.
     pub fn value(&self, first: &Move, queue: &[Piece]) -> f64 {
         // With no lookahead, the original Java program does not notice that a move loses.
-        if self.lookahead == Lookahead::GREEDY && self.judge.is_java() {
+        if self.is_last(0) && self.judge.is_java() {
             return self.judge.value(first);
         }
-        self.known(vec![(0.0, self.held, first.clone())], &queue[..=self.lookahead.preview()], 0)
+        self.known(vec![(0.0, self.held, first.clone())], &queue[..=self.preview], 0)
     }
 
     /// The value of the move that the search plays, given the [`Self::value`] of each of `moves`.
@@ -30,16 +38,11 @@ impl Search<'_> {
     pub fn best_value(&self, moves: &[Move], values: &[f64], queue: &[Piece]) -> Option<f64> {
         let best = values.iter().copied().reduce(f64::max)?;
         let paths = in_order(moves.to_vec()).into_iter().map(|step| (0.0, self.held, step)).collect();
-        Some(
-            self.lookahead
-                .beam()
-                .width(0)
-                .map_or(best, |_| self.known(paths, &queue[..=self.lookahead.preview()], 0)),
-        )
+        Some(self.widths[0].map_or(best, |_| self.known(paths, &queue[..=self.preview], 0)))
     }
 
     fn is_last(&self, ply: usize) -> bool {
-        ply == self.lookahead.preview() + self.lookahead.chance()
+        ply == self.preview + self.chance
     }
 
     fn static_value(&self, step: &Move) -> f64 {
@@ -54,7 +57,7 @@ impl Search<'_> {
                 .map(|(gain, _, step)| gain + self.static_value(step))
                 .fold(f64::MIN, f64::max);
         }
-        let width = self.lookahead.beam().width(ply);
+        let width = self.widths[ply];
         if width.is_some() {
             paths = best_first(paths, |(gain, _, step)| gain + self.static_value(step));
         }
@@ -95,7 +98,7 @@ impl Search<'_> {
         let (ply, this_bag) = (dealt.len(), &dealt[dealt.len() / 7 * 7..]);
         let best = |piece| {
             let mut steps = in_order(moves_with_hold(self.rules, grid, piece, held));
-            if let Some(width) = self.lookahead.beam().width(ply).filter(|_| !self.is_last(ply)) {
+            if let Some(width) = self.widths[ply].filter(|_| !self.is_last(ply)) {
                 steps = best_first(steps, |step| self.static_value(step));
                 steps.truncate(width);
             }
@@ -108,10 +111,9 @@ impl Search<'_> {
             };
             steps.iter().map(value).reduce(f64::max).unwrap_or(self.judge.loss())
         };
-        let can_come: Vec<_> = match self.randomizer {
-            Randomizer::Bag => Piece::ALL.into_iter().filter(|piece| !this_bag.contains(piece)).collect(),
-            Randomizer::Mix(mix) => mix.to_string().chars().flat_map(Piece::try_from).collect(),
-            _ => Piece::ALL.to_vec(),
+        let can_come: Vec<_> = match &self.deal {
+            Deal::Bag => Piece::ALL.into_iter().filter(|piece| !this_bag.contains(piece)).collect(),
+            Deal::OneOf(pieces) => pieces.clone(),
         };
         self.judge.average(&can_come.into_iter().map(best).collect::<Vec<_>>())
     }

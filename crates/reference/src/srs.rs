@@ -3,17 +3,21 @@
 //! Turns follow the other description of SRS: the cells turn about a centre, and a kick is the
 //! difference between two orientations' offsets.
 
-use quadrop_game::{Key, Piece};
-
-use super::Grid;
 use super::grid::Cell;
 use super::moves::{cells_at, fall};
+use super::rules::Kick;
+use super::{Figures, Grid, Key, Piece, Rules, Spin};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+const KEYS: [Key; 5] = [Key::Left, Key::Right, Key::Cw, Key::Ccw, Key::Down];
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Flying {
+    figures: &'static Figures,
     piece: Piece,
-    pub turns: usize,
+    turns: usize,
     centre: Cell,
+    /// The spin that it would have if it locked here.
+    spin: Spin,
 }
 
 fn offsets(piece: Piece, turns: usize) -> &'static [Cell] {
@@ -32,11 +36,17 @@ fn offsets(piece: Piece, turns: usize) -> &'static [Cell] {
     }
 }
 
+pub(crate) fn srs_kick(piece: Piece, from: usize, to: usize, number: usize) -> Option<Kick> {
+    let (from, to) = (offsets(piece, from).get(number)?, offsets(piece, to)[number]);
+    Some(([from[0] - to[0], from[1] - to[1]], number == 4))
+}
+
 impl Flying {
-    /// A piece appears centred in column 4 of the top visible row, or else a row higher.
-    pub(crate) fn spawn(grid: &Grid, piece: Piece, visible_rows: usize) -> Option<Self> {
-        let at = |y| Self { piece, turns: 0, centre: [4, visible_rows as i32 + y] };
-        [at(-1), at(0)].into_iter().find(|flying| grid.has_room_for(flying.cells()))
+    pub(crate) fn spawn(rules: Rules, grid: &Grid, piece: Piece) -> Option<Self> {
+        let (figures, x) = (rules.figures, (rules.figures.spawn_column)(piece));
+        let at =
+            |y| Self { figures, piece, turns: 0, centre: [x, rules.height as i32 + y], spin: Spin::None };
+        figures.spawn_rows.iter().map(at).find(|flying| grid.has_room_for(flying.cells()))
     }
 
     pub(crate) fn cells(self) -> [Cell; 4] {
@@ -51,15 +61,18 @@ impl Flying {
         })
     }
 
-    /// Where a key takes the piece, unless it is blocked.
+    /// Where a key takes the piece, unless it is blocked or would rise out of the lowest 32 rows.
     pub(crate) fn press(self, grid: &Grid, key: Key) -> Option<Self> {
         let moved = |turns, [x, y]: Cell| {
-            Some(Self { turns, centre: [self.centre[0] + x, self.centre[1] + y], ..self })
-                .filter(|flying| grid.has_room_for(flying.cells()))
+            Some(Self { turns, centre: [self.centre[0] + x, self.centre[1] + y], spin: Spin::None, ..self })
+                .filter(|flying| {
+                    grid.has_room_for(flying.cells()) && flying.cells().iter().any(|&[_, y]| y < 32)
+                })
         };
         let turned = |turns| {
-            let mut pairs = offsets(self.piece, self.turns).iter().zip(offsets(self.piece, turns));
-            pairs.find_map(|(from, to)| moved(turns, [from[0] - to[0], from[1] - to[1]]))
+            let mut kicks =
+                (0..).map_while(|number| (self.figures.kick)(self.piece, self.turns, turns, number));
+            kicks.find_map(|(shift, is_full)| Some(moved(turns, shift)?.spun(grid, is_full)))
         };
         match key {
             Key::Left => moved(self.turns, [-1, 0]),
@@ -67,45 +80,54 @@ impl Flying {
             Key::Down => moved(self.turns, [0, -1]),
             Key::Cw => turned((self.turns + 1) % 4),
             Key::Ccw => turned((self.turns + 3) % 4),
-            _ => None,
+        }
+    }
+
+    /// Grades the turn that brought it here.
+    fn spun(self, grid: &Grid, kick_is_full: bool) -> Self {
+        let ([x, y], nose) = (self.centre, [[0, 1], [1, 0], [0, -1], [-1, 0]][self.turns]);
+        let filled =
+            [[-1, -1], [-1, 1], [1, -1], [1, 1]].into_iter().filter(|c| grid.is_filled([x + c[0], y + c[1]]));
+        let in_front = filled.clone().filter(|c| c[0] * nose[0] + c[1] * nose[1] > 0);
+        let [corners, front_corners] = self.figures.spin_corners;
+        if self.piece != Piece::T || filled.count() < corners {
+            return self;
+        }
+        Self {
+            spin: if kick_is_full || in_front.count() >= front_corners { Spin::Full } else { Spin::Mini },
+            ..self
         }
     }
 
     /// Every position in which the piece can lock, as its turns and its sorted cells.
     pub(crate) fn resting_places(self, grid: &Grid) -> Vec<(usize, [Cell; 4])> {
-        let resting = self.reach(grid).into_iter().filter(|flying| flying.press(grid, Key::Down).is_none());
-        resting.map(|flying| (flying.turns, fall(grid, flying.cells()))).collect()
+        let resting =
+            self.reach(grid, &KEYS).into_iter().filter(|(flying, _)| flying.press(grid, Key::Down).is_none());
+        resting.map(|(flying, _)| (flying.turns, fall(grid, flying.cells()))).collect()
     }
 
-    /// Each way in which a turn brings the piece onto some sorted cells: its centre, its turns, and whether it took
-    /// the fifth kick.
-    pub(crate) fn turns_onto(self, grid: &Grid, cells: [Cell; 4]) -> Vec<(Cell, usize, bool)> {
-        let mut ways = Vec::new();
-        for from in self.reach(grid) {
-            for to in [Key::Cw, Key::Ccw].into_iter().filter_map(|key| from.press(grid, key)) {
-                let fifth = [from, to].map(|flying| offsets(self.piece, flying.turns).get(4).copied());
-                let took_fifth = matches!(fifth, [Some(a), Some(b)]
-                    if to.centre == [from.centre[0] + a[0] - b[0], from.centre[1] + a[1] - b[1]]);
-                if to.cells().iter().all(|cell| cells.contains(cell)) {
-                    ways.push((to.centre, to.turns, took_fifth));
-                }
-            }
-        }
-        ways
+    /// The spin and the number of keys of each way to drop the piece onto some sorted cells, with or without soft drops.
+    pub(crate) fn ways_onto(self, grid: &Grid, cells: [Cell; 4], drops_softly: bool) -> Vec<(Spin, u64)> {
+        let reached = self.reach(grid, if drops_softly { &KEYS } else { &KEYS[..4] }).into_iter();
+        let is_over = |flying: Self| flying.cells().iter().all(|a| cells.iter().any(|b| a[0] == b[0]));
+        let ways = reached.filter(|&(flying, _)| is_over(flying) && fall(grid, flying.cells()) == cells);
+        // A piece that falls after its last turn has not spun.
+        ways.map(|(flying, keys)| (flying.press(grid, Key::Down).map_or(flying.spin, |_| Spin::None), keys))
+            .collect()
     }
 
-    /// Every position that the keys can bring the piece to.
-    fn reach(self, grid: &Grid) -> Vec<Self> {
-        let mut seen = vec![[[false; 4]; 10]; grid.height() + 8];
-        let (mut waiting, mut reached) = (vec![self], Vec::new());
-        while let Some(flying) = waiting.pop() {
+    /// Every position that these keys can bring the piece to, and the fewest presses that do.
+    fn reach(self, grid: &Grid, keys: &[Key]) -> Vec<(Self, u64)> {
+        let mut seen = vec![[[[false; 3]; 4]; 10]; grid.height() + 8];
+        let mut is_new = |flying: &Self| {
             let [x, y] = flying.centre.map(|n| n as usize);
-            if std::mem::replace(&mut seen[y][x][flying.turns], true) {
-                continue;
-            }
-            reached.push(flying);
-            let keys = [Key::Left, Key::Right, Key::Down, Key::Cw, Key::Ccw];
-            waiting.extend(keys.into_iter().filter_map(|key| flying.press(grid, key)));
+            !std::mem::replace(&mut seen[y][x][flying.turns][flying.spin as usize], true)
+        };
+        let (mut reached, mut next) = (vec![(self, 0)], 0);
+        while let Some(&(flying, presses)) = reached.get(next) {
+            let moved = keys.iter().filter_map(|&key| flying.press(grid, key)).filter(&mut is_new);
+            reached.extend(moved.map(|flying| (flying, presses + 1)));
+            next += 1;
         }
         reached
     }

@@ -1,10 +1,9 @@
 //! What a model makes of a move, in plain `f64`.
 
 use quadrop_base::Layer;
-use quadrop_game::Rules;
 use quadrop_model::{Cnn, Feature, Model, Network, Output, Weights};
 
-use super::{Grid, Measured, Move, patterns};
+use super::{Grid, Measured, Move, Rules, patterns};
 
 /// A model, and the part of the board that it is shown during one search.
 pub struct Judge<'a> {
@@ -15,9 +14,9 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(model: &'a Model, rules: Rules, root: &Grid) -> Self {
-        let (mut hidden_rows, mut ceiling) = (0, rules.lock_rows());
-        let top = root.stack_height().min(rules.lock_rows());
-        let height = rules.height().max(top);
+        let (mut hidden_rows, mut ceiling) = (0, rules.field());
+        let top = root.stack_height().min(rules.field());
+        let height = rules.height.max(top);
         let view = match model.weights() {
             Weights::Linear(_) | Weights::Terms(_) => None,
             Weights::Network(network) => network.view,

@@ -1,10 +1,8 @@
 //! One side of a match, to be read against docs/versus.md.
 
-use quadrop_game::{Piece, Rules};
-
 use super::grid::{COLUMNS, Cell};
 use super::srs::Flying;
-use super::{Grid, moves_with_hold};
+use super::{Grid, Piece, Rules, Spin, make_move};
 
 #[derive(Clone, Debug)]
 pub struct Fighter {
@@ -18,63 +16,72 @@ pub struct Fighter {
     pub waiting: Vec<u64>,
 }
 
+/// What a move did.
+#[derive(Clone, Copy, Debug)]
+pub struct Lock {
+    pub rotation: usize,
+    pub lines: usize,
+    /// The best of any way to make the move, if it clears a line.
+    pub spin: Spin,
+    pub is_perfect_clear: bool,
+    pub attack: u32,
+    /// The attack that was left after cancelling.
+    pub sent: u32,
+}
+
 impl Fighter {
     pub fn new(rules: Rules, rows: &[u16]) -> Self {
         let grid = Grid::from_masks(rows, 40);
         Self { rules, grid, held: None, combo: 0, back_to_back: false, waiting: Vec::new() }
     }
 
-    /// 0 for no spin, 1 for a mini and 2 for a full one: the best that any last turn gives.
-    fn spin(&self, piece: Piece, cells: [Cell; 4]) -> u32 {
-        let start = Flying::spawn(&self.grid, piece, self.rules.height()).filter(|_| piece == Piece::T);
-        let grade = |([x, y], turns, took_fifth_kick): (Cell, usize, bool)| {
-            let nose = [[0, 1], [1, 0], [0, -1], [-1, 0]][turns];
-            let corners = [[-1, -1], [-1, 1], [1, -1], [1, 1]];
-            let filled: Vec<_> =
-                corners.into_iter().filter(|c| self.grid.is_filled([x + c[0], y + c[1]])).collect();
-            let in_front = filled.iter().filter(|c| c[0] * nose[0] + c[1] * nose[1] > 0).count();
-            if filled.len() < 3 { 0 } else { 1 + u32::from(in_front == 2 || took_fifth_kick) }
-        };
-        start.into_iter().flat_map(|start| start.turns_onto(&self.grid, cells)).map(grade).max().unwrap_or(0)
+    fn ways(&self, piece: Piece, cells: [Cell; 4], drops_softly: bool) -> Vec<(Spin, u64)> {
+        let start = Flying::spawn(self.rules, &self.grid, piece);
+        start.map_or(Vec::new(), |start| start.ways_onto(&self.grid, cells, drops_softly))
     }
 
-    /// Makes a move onto some sorted cells if it is legal, and returns its attack and the part that is sent.
-    pub fn place(&mut self, current: Piece, piece: Piece, cells: [Cell; 4]) -> Option<(u32, u32)> {
-        let moves = moves_with_hold(self.rules, &self.grid, current, self.held);
-        let made = moves.into_iter().find(|legal| legal.piece == piece && legal.cells == cells)?;
-        let lines = made.full_rows.len();
-        let spin = if lines > 0 { self.spin(piece, cells) } else { 0 };
+    /// The best spin of any way to make a move onto some sorted cells, whether or not it clears a line.
+    pub fn spin(&self, piece: Piece, cells: [Cell; 4]) -> Spin {
+        let ways = if piece == Piece::T { self.ways(piece, cells, true) } else { Vec::new() };
+        ways.into_iter().map(|(spin, _)| spin).max().unwrap_or(Spin::None)
+    }
+
+    /// The fewest shifts, turns and soft drops that make a move with at least this spin. Soft drops are a last resort.
+    pub fn presses(&self, piece: Piece, cells: [Cell; 4], spin: Spin) -> Option<u64> {
+        [false, true].into_iter().find_map(|drops_softly| {
+            self.ways(piece, cells, drops_softly)
+                .into_iter()
+                .filter(|way| way.0 >= spin)
+                .map(|way| way.1)
+                .min()
+        })
+    }
+
+    /// Makes a move of a match onto some sorted cells, if it is legal.
+    pub fn place(&mut self, current: Piece, piece: Piece, cells: [Cell; 4]) -> Option<Lock> {
+        let (figures, rules) = (self.rules.figures, Rules { kind: super::Kind::Match, ..self.rules });
+        let made = make_move(rules, &self.grid, piece, cells)
+            .filter(|_| piece == current || Some(piece) == self.held)?;
+        let (lines, is_perfect_clear) = (made.full_rows.len(), made.after.stack_height() == 0);
+        let spin = if lines > 0 { self.spin(piece, cells) } else { Spin::None };
+        let is_difficult = spin != Spin::None || lines == 4;
+        let attack = if lines == 0 {
+            0
+        } else if is_perfect_clear {
+            figures.perfect_clear
+        } else {
+            let bonus = if is_difficult && self.back_to_back { figures.back_to_back } else { 0 };
+            (figures.attack)(spin, lines) + bonus + (figures.combo)(self.combo)
+        };
+        (self.combo, self.back_to_back) =
+            if lines > 0 { (self.combo + 1, is_difficult) } else { (0, self.back_to_back) };
         (self.held, self.grid) = (made.held_after(current, self.held), made.after);
-        if lines == 0 {
-            self.combo = 0;
-            return Some((0, 0));
-        }
-        let mut attack = match (spin, lines) {
-            (0 | 1, 1) => 0,
-            (0 | 1, 2) => 1,
-            (0 | 1, 3) | (2, 1) => 2,
-            (2, 3) => 6,
-            _ => 4,
-        };
-        let is_difficult = spin > 0 || lines == 4;
-        if is_difficult && self.back_to_back {
-            attack += 1;
-        }
-        attack += match self.combo {
-            0..=7 => self.combo as u32 / 2,
-            8..=10 => 4,
-            _ => 5,
-        };
-        if self.grid.stack_height() == 0 {
-            attack = 10;
-        }
-        (self.combo, self.back_to_back) = (self.combo + 1, is_difficult);
         let mut sent = attack;
         while sent > 0 && !self.waiting.is_empty() {
             self.waiting.remove(0);
             sent -= 1;
         }
-        Some((attack, sent))
+        Some(Lock { rotation: made.rotation, lines, spin, is_perfect_clear, attack, sent })
     }
 
     pub fn receive(&mut self, rows: u32, due: u64) {
@@ -90,6 +97,6 @@ impl Fighter {
             self.grid.rows.insert(0, row);
             self.grid.rows.pop();
         }
-        before - self.waiting.len() == holes.len()
+        before - self.waiting.len() == holes.len() && holes.iter().all(|&hole| usize::from(hole) < COLUMNS)
     }
 }

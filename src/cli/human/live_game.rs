@@ -111,7 +111,7 @@ impl LiveGame {
         let (rules, stack) = (self.rules, self.board().rows().len());
         match rules.steers() {
             true => rules.spawn(&Columns::of(self.board()), piece),
-            false => Some(Pose::spawn(piece, stack.max(rules.height() - 2) as i32)),
+            false => Some(Pose::spawn(rules, piece, stack.max(rules.height() - 2) as i32)),
         }
     }
 
@@ -129,7 +129,7 @@ impl LiveGame {
             |m: Placement| self.rules.has_tucks() || columns.landing(m.shape(), m.x()) <= m.y.into();
         let moved = self
             .pose
-            .and_then(|pose| pose.after(self.board(), key))
+            .and_then(|pose| pose.after(self.rules, self.board(), key))
             .filter(|(pose, _)| pose.placement().is_some_and(is_open));
         moved.inspect(|&(pose, _)| self.pose = Some(pose)).is_some()
     }

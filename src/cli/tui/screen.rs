@@ -41,7 +41,7 @@ fn span(tile: Tile) -> Span<'static> {
 pub(in crate::cli) fn pieces(label: String, pieces: &[Piece]) -> [Line<'static>; 3] {
     let row = |y: usize| {
         let cells = pieces.iter().flat_map(|&piece| {
-            let cells = Pose { x: 0, ..Pose::spawn(piece, 0) }
+            let cells = Pose { piece, orientation: 0, x: 0, y: 0 }
                 .placement()
                 .map(|placement| placement.cells())
                 .unwrap_or_default();

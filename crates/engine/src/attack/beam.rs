@@ -157,7 +157,7 @@ impl Beam {
     fn expand(&mut self, rules: Rules, node: &Node, parent: usize, piece: Piece) {
         self.shortlist.parent = parent as u32;
         self.nodes += with_simd!(self.backend, simd => {
-            self.moves.expand(simd, (rules, &self.weights), (node, piece), &mut self.shortlist)
+            self.moves.expand((simd, self.backend), (rules, &self.weights), (node, piece), &mut self.shortlist)
         }) as u64;
     }
 

@@ -1,6 +1,6 @@
 //! Finds and scores the moves from one position.
 
-use quadrop_game::versus::pace;
+use quadrop_game::versus::Pace;
 use quadrop_game::{Columns, LockResult, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, WIDTH};
 use quadrop_simd::*;
 
@@ -44,27 +44,17 @@ impl Node {
         Self { state, streak: child.streak, waiting: 0, lifted: child.lifted, earned: child.earned }
     }
 
-    /// The rules under the lowered ceiling.
-    #[inline(always)]
-    fn rules(&self, rules: Rules) -> Rules {
-        if self.lifted == 0 {
-            return rules;
-        }
-        let lower = Rules::guideline(rules.height().saturating_sub(self.lifted.into()).max(4));
-        lower.map_or(rules, |lower| lower.allowing(rules.has_hold(), rules.has_tucks()))
-    }
-
     /// What a move clears and sends.
     pub(super) fn lock(&self, rules: Rules, placement: Placement) -> LockResult {
         let LockResult { lines, spin, is_perfect_clear, .. } =
-            { self.streak }.lock(self.rules(rules), &self.state.board, placement);
-        self.count(lines, spin, is_perfect_clear).0
+            { self.streak }.lock(rules.lowered(self.lifted), &self.state.board, placement);
+        self.count(rules, lines, spin, is_perfect_clear).0
     }
 
     #[inline(always)]
-    fn count(&self, lines: u32, spin: Spin, is_empty: bool) -> (LockResult, Streak) {
+    fn count(&self, rules: Rules, lines: u32, spin: Spin, is_empty: bool) -> (LockResult, Streak) {
         let mut streak = self.streak;
-        let mut lock = streak.count(lines, spin, is_empty && self.lifted == 0);
+        let mut lock = streak.count(rules, lines, spin, is_empty && self.lifted == 0);
         lock.cancelled = lock.attack.min(self.waiting.into());
         (lock, streak)
     }
@@ -102,9 +92,9 @@ impl Moves {
     }
 
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, rules: Rules, columns: &Columns, piece: Piece) {
+    fn add(&mut self, backend: Backend, rules: Rules, columns: &Columns, piece: Piece) {
         let Some(spawn) = rules.spawn(columns, piece) else { return };
-        wide_apart!(simd, self.reach.find(simd, columns, piece, spawn.y as u32, rules.height() as u32));
+        self.reach.find(backend, rules, columns, spawn);
         let mut len = self.len;
         for (rotation, shape) in piece.shapes().iter().enumerate() {
             let nibbles = shape.columns.iter().rev().fold(0, |all, &column| all << 4 | u64::from(column));
@@ -142,20 +132,21 @@ impl Moves {
     #[inline(always)]
     pub(super) fn expand<S: Simd>(
         &mut self,
-        simd: S,
+        (simd, backend): (S, Backend),
         (rules, weights): (Rules, &Scaled),
         (node, current): (&Node, Piece),
         keeper: &mut impl Keeper,
     ) -> usize {
-        let (rules, columns, hand) = (node.rules(rules), &node.state.board, node.state.hand(current));
+        let (rules, columns, hand) =
+            (rules.lowered(node.lifted), &node.state.board, node.state.hand(current));
         let swap = rules.swap(columns, hand);
         self.len = 0;
         for piece in [Some(current), swap].into_iter().flatten() {
-            self.add(simd, rules, columns, piece);
+            self.add(backend, rules, columns, piece);
         }
         // The most that a move which clears nothing can add to its board's score, in each style.
         let (quiet, quiet_streak) = (LockResult::default(), Streak::new(0, node.streak.back_to_back));
-        let wide_most = weights[Term::SteeringFrames].max(0) * pace::LONGEST_STEERING as i32;
+        let wide_most = weights[Term::SteeringFrames].max(0) * rules.pace().longest_steering() as i32;
         let own =
             stack_reward(weights, current, &quiet, node.streak) + kept(weights, quiet_streak, hand.held);
         let swapped = stack_reward(weights, swap.unwrap_or(current), &quiet, node.streak)
@@ -178,11 +169,11 @@ impl Moves {
             for lane in lanes(clears) {
                 let placement = self.placements[first + lane];
                 let spin = if placement.piece == Piece::T {
-                    self.reach.spin(columns, placement)
+                    self.reach.spin(rules, columns, placement)
                 } else {
                     Spin::None
                 };
-                let counted = node.count(lines[lane] as u32, spin, cells[lane] == 0);
+                let counted = node.count(rules, lines[lane] as u32, spin, cells[lane] == 0);
                 if node.waiting > 0 {
                     lifted[lane] -= counted.0.cancelled as i32;
                 }
@@ -190,7 +181,10 @@ impl Moves {
             }
             let combo = lines.min(1) * (i32::from(node.streak.combo) + 1);
             let stack = wide_apart!(simd, stack_score(boards, lifted, weights));
-            let wide = wide_apart!(simd, wide_score(&boards, combo, lifted, weights));
+            let wide = wide_apart!(
+                simd,
+                wide_score(&boards, (combo, &rules.table().attack.combo_totals), lifted, weights)
+            );
 
             let most = (stack + stack_most).max(wide + wide_most) + node.earned;
             for lane in lanes(most.simd_gt(keeper.bar()).to_bitmask() & used | clears) {
@@ -199,8 +193,9 @@ impl Moves {
                     (locks[lane].unwrap_or((quiet, quiet_streak)), hand.held_after(placement));
                 let earned = node.earned
                     + weights[Term::Attack] * lock.attack as i32
-                    + weights[Term::SteeringFrames] * pace::steering(columns, placement, lock.spin) as i32
-                    + weights[Term::ClearingFrames] * pace::clearing(&lock) as i32;
+                    + weights[Term::SteeringFrames]
+                        * Pace::steering(rules, columns, placement, lock.spin) as i32
+                    + weights[Term::ClearingFrames] * rules.pace().clearing(&lock) as i32;
                 let as_stack = earned + stack_reward(weights, placement.piece, &lock, node.streak);
                 let (value, earned) = (as_stack + kept(weights, streak, held) + stack[lane], as_stack)
                     .max((earned + wide[lane], earned));

@@ -246,17 +246,23 @@ pub(super) fn stack_score<S: Simd>(mut boards: Boards<S>, lifted: Counts<S>, wei
     score
 }
 
-/// What the combo table adds to this many clears in a row, in all.
+/// What the combo adds to this many clears in a row, in all, up to the longest combo.
 #[inline(always)]
-fn combo_attack<S: Simd>(clears: Counts<S>) -> Counts<S> {
-    clears.simd_le(10).select(squared(clears - 1) >> 2, clears * 5 - 31)
+fn combo_attack<S: Simd>(totals: &[u8; 32], clears: Counts<S>) -> Counts<S> {
+    let (simd, clears) = (clears.simd, clears.min(LONGEST_COMBO));
+    let mut halves = [clears & 15; 2];
+    for half in 0..2 {
+        let table = u8x64::block_splat(ByteTable::from_slice(simd, &totals[16 * half..][..16]));
+        halves[half] = table.at(halves[half].bitcast()).bitcast();
+    }
+    clears.simd_lt(16).select(halves[0], halves[1]) & 255
 }
 
 /// The wide style's score, where the latest `combo` moves have cleared lines.
 #[inline(always)]
 pub(super) fn wide_score<S: Simd>(
     c: &Boards<S>,
-    combo: Counts<S>,
+    (combo, totals): (Counts<S>, &[u8; 32]),
     lifted: Counts<S>,
     weights: &Scaled,
 ) -> Counts<S> {
@@ -288,7 +294,7 @@ pub(super) fn wide_score<S: Simd>(
     // Were more rows always worth more, the towers would be topped up for ever and never spent.
     let length = (combo + rows).min(LONGEST_COMBO);
     // Each move of a combo adds four cells to the residue and clears four, so its size lasts.
-    let attack = combo_attack(length.max(combo)) - combo_attack(combo);
+    let attack = combo_attack(totals, length) - combo_attack(totals, combo);
     let (is_three, is_six) = (residue.simd_eq(3), residue.simd_eq(6));
 
     let mut score = nothing + weights[Term::Wide];

@@ -3,12 +3,10 @@
 use quadrop_base::{Random, Seed};
 use serde::{Deserialize, Serialize};
 
-use crate::{Board, FULL_ROW, MAX_ROWS, WIDTH};
+use crate::{Board, FULL_ROW, MAX_ROWS, Rules, WIDTH};
 
 /// The attacks that are told apart. Any more join the last.
 const MAX_ATTACKS: usize = 16;
-/// The chance that the hole moves between two rows of one attack.
-const MESSINESS: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Attack {
@@ -61,14 +59,14 @@ impl Garbage {
     }
 
     /// Takes the attacks that are due, and returns the hole of each row, in the order that they rise.
-    pub(super) fn take_due(&mut self, now: u64) -> Vec<u8> {
+    pub(super) fn take_due(&mut self, rules: Rules, now: u64) -> Vec<u8> {
         let mut holes = Vec::new();
         while self.len > 0 && self.attacks[0].due <= now {
             let mut random = Random::new(self.seed, 1);
             self.seed = Seed(random.bits());
             // More rows than the board has would only push each other out.
             for row in 0..self.pop().rows.min(MAX_ROWS as u32) {
-                if row == 0 || random.unit() < MESSINESS {
+                if row == 0 || random.unit() < rules.table().messiness {
                     self.hole = (self.hole + 1 + random.below(WIDTH - 1) as u8) % WIDTH as u8;
                 }
                 holes.push(self.hole);

@@ -1,11 +1,12 @@
 //! The rules of a match: a [`State`] that attacks and takes garbage, and the time that moves take.
 
 mod garbage;
-pub mod pace;
+mod pace;
 mod position;
 mod state;
 mod stream;
 
+pub use pace::Pace;
 pub use position::{Event, MatchPosition, Side};
 pub use state::State;
 pub use stream::Stream;

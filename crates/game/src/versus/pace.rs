@@ -1,33 +1,64 @@
-//! How long a move takes under the `ppt` rules of tetris-bot-protocol/battletris, in frames of 16 ms.
+//! How long the parts of a match take.
 
-use crate::{Columns, Key, LockResult, Placement, Pose, Spin};
+use crate::table::{figure, figures};
+use crate::{Columns, Key, LockResult, Placement, Pose, Rules, Spin};
 
-/// A piece's wait to appear, and the frame in which the referee reads the move.
-pub const SPAWN: u32 = 8;
-/// A shift, a turn or a row of soft drop.
-const KEY: u32 = 2;
-/// From an attack until its garbage is due.
-pub const GARBAGE: u32 = 30;
-/// The most that [`steering`] returns.
-pub const LONGEST_STEERING: u32 = KEY * (6 + 2 + 20);
+/// The most shifts and rows of soft drop that an estimate counts.
+const SHIFTS: u32 = 6;
+const ROWS: u32 = 20;
 
-/// An estimate of the time to steer a piece, which spares a search for its keys.
-#[inline(always)]
-pub fn steering(columns: &Columns, placement: Placement, spin: Spin) -> u32 {
-    let shifts = placement.box_column().abs_diff(Pose::spawn(placement.piece, 0).x).min(6);
-    let turns = [0, 1, 2, 1][placement.rotation() % 4];
-    let is_dropped =
-        spin == Spin::None && columns.landing(placement.shape(), placement.x()) == u32::from(placement.y);
-    KEY * (shifts + turns + if is_dropped { 0 } else { 20_u32.saturating_sub(placement.y.into()) })
+/// The times of a [`Table`](crate::table::Table), in frames.
+#[doc(hidden)]
+pub struct Pace {
+    /// A piece's wait to appear.
+    pub spawn: u32,
+    key: u32,
+    clear: [u32; 4],
+    perfect_clear: u32,
+    /// From an attack until its garbage is due.
+    pub garbage: u32,
 }
 
-/// The pause while lines clear.
-#[inline(always)]
-pub fn clearing(lock: &LockResult) -> u32 {
-    if lock.is_perfect_clear { 1 } else { [0, 36, 41, 41, 46][lock.lines as usize] }
-}
+impl Pace {
+    pub(crate) const fn read(text: &str) -> Self {
+        Self {
+            spawn: figure(text, "spawn_frames"),
+            key: figure(text, "key_frames"),
+            clear: figures(text, "clear_frames"),
+            perfect_clear: figure(text, "perfect_frames"),
+            garbage: figure(text, "garbage_frames"),
+        }
+    }
 
-/// The time that some keys take. A hold and a hard drop take none.
-pub fn pressing(keys: &[Key]) -> u32 {
-    KEY * keys.iter().filter(|key| !matches!(key, Key::Hold | Key::Drop)).count() as u32
+    /// An estimate of the time to steer a piece, which spares a search for its keys.
+    #[inline(always)]
+    pub fn steering(rules: Rules, columns: &Columns, placement: Placement, spin: Spin) -> u32 {
+        let shifts = placement.box_column().abs_diff(Pose::spawn(rules, placement.piece, 0).x).min(SHIFTS);
+        let turns = [0, 1, 2, 1][placement.rotation() % 4];
+        let is_dropped =
+            spin == Spin::None && columns.landing(placement.shape(), placement.x()) == u32::from(placement.y);
+        rules.pace().key
+            * (shifts + turns + if is_dropped { 0 } else { ROWS.saturating_sub(placement.y.into()) })
+    }
+
+    /// The most that [`Self::steering`] returns.
+    #[inline(always)]
+    pub fn longest_steering(&self) -> u32 {
+        self.key * (SHIFTS + 2 + ROWS)
+    }
+
+    /// The pause while lines clear.
+    #[inline(always)]
+    pub fn clearing(&self, lock: &LockResult) -> u32 {
+        match lock.lines {
+            0 => 0,
+            _ if lock.is_perfect_clear => self.perfect_clear,
+            lines => self.clear[lines as usize - 1],
+        }
+    }
+
+    /// The time that some keys take. A hold and a hard drop take none.
+    pub fn pressing(&self, keys: &[Key]) -> u32 {
+        self.key * keys.iter().filter(|key| !matches!(key, Key::Hold | Key::Drop)).count() as u32
+    }
 }

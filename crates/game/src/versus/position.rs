@@ -4,7 +4,7 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Result, ensure, invalid};
 use serde::{Deserialize, Serialize};
 
-use super::{LockResult, State, pace};
+use super::{LockResult, State};
 use crate::scene::Scene;
 use crate::{Piece, Placement, Rules};
 
@@ -115,7 +115,9 @@ impl MatchPosition {
                 let placement = Placement::checked(piece, rotation, x, y);
                 let placement = placement.ok_or_else(|| invalid!("this is no placement of any piece"))?;
                 let lock = own.state.apply(current, placement)?;
-                opponent.state.receive(lock.sent(), u64::from(frame) + u64::from(pace::GARBAGE));
+                opponent
+                    .state
+                    .receive(lock.sent(), u64::from(frame) + u64::from(own.state.rules.pace().garbage));
                 own.scene.lock(placement);
                 own.pieces += 1;
                 own.lines += u64::from(lock.lines);

@@ -4,9 +4,7 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Result, ensure};
 
 use super::garbage::Garbage;
-use crate::{
-    Bag, Board, Columns, Key, LockResult, Piece, Placement, Route, Rules, Streak, Supply, Turn, WIDTH,
-};
+use crate::{Bag, Board, Columns, Key, LockResult, Piece, Placement, Rules, Streak, Supply, Turn, WIDTH};
 
 /// One side of a match: its board, hold, combo, back-to-back and waiting garbage. The caller deals the pieces and
 /// keeps the clock, in any unit.
@@ -25,7 +23,7 @@ use crate::{
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
-    rules: Rules,
+    pub(super) rules: Rules,
     /// In rows, since garbage can push cells above the 32 that columns hold.
     game: crate::State<Board>,
     columns: Columns,
@@ -95,19 +93,23 @@ impl State {
             supply: Supply { queue, held: self.game.held, bag },
             streak: self.streak,
             waiting: self.garbage.rows(),
+            is_match: true,
         })
     }
 
     /// Places `current` or the held piece, with the best spin that it can have. Its attack first cancels waiting
     /// garbage. An illegal move is an error, and changes nothing.
+    ///
+    /// Beyond [`Turn::placements`], a match allows a piece to lock above the visible rows, and the held piece to be
+    /// played while the current one cannot appear.
     pub fn apply(&mut self, current: Piece, placement: Placement) -> Result<LockResult> {
-        let (hand, piece) = (self.game.hand(current), placement.piece);
+        let (rules, hand, piece) = (self.rules.in_match(), self.game.hand(current), placement.piece);
         ensure!(
-            piece == current || self.rules.swap(&self.columns, hand) == Some(piece),
+            piece == current || rules.swap(&self.columns, hand) == Some(piece),
             "{piece} is neither the current piece nor a held one that can be swapped in"
         );
         ensure!(
-            self.rules.allows(&self.columns, placement),
+            rules.allows(&self.columns, placement),
             "{piece} cannot come to rest on {:?} under {}",
             placement.cells(),
             self.rules
@@ -118,13 +120,9 @@ impl State {
         Ok(LockResult { cancelled: self.garbage.cancel(lock.attack), ..lock })
     }
 
-    /// The fewest keys that make a move with the spin that [`Self::apply`] counts, starting with any hold. `None` if
-    /// the piece cannot get there.
+    /// The same as [`Turn::keys`], when `current` is the piece to place.
     pub fn keys(&self, current: Piece, placement: Placement) -> Option<Vec<Key>> {
-        let spawn = self.rules.spawn(&self.columns, placement.piece);
-        let spawn = spawn.filter(|_| self.rules.allows(&self.columns, placement))?;
-        let spin = { self.streak }.lock(self.rules, &self.columns, placement).spin;
-        Some(Route::with_spin(&self.game.board, spawn, placement, spin)?.with_current(current).keys)
+        self.turn(&[current])?.keys(placement)
     }
 
     /// Queues an opponent's attack, which may rise from the time `due`. Past 16 waiting attacks, it joins the last.
@@ -134,7 +132,7 @@ impl State {
 
     /// Raises the garbage that is due, oldest first, and returns the column of each new row's hole.
     pub fn rise(&mut self, now: u64) -> Vec<u8> {
-        let holes = self.garbage.take_due(now);
+        let holes = self.garbage.take_due(self.rules, now);
         self.raise(&holes);
         holes
     }
@@ -150,7 +148,7 @@ impl State {
 
     /// Like [`Self::rise`], with the holes that a recording gives.
     pub(super) fn rise_with(&mut self, now: u64, holes: &[u8]) -> Result<()> {
-        let due = self.garbage.take_due(now).len();
+        let due = self.garbage.take_due(self.rules, now).len();
         ensure!(due == holes.len(), "{} rows of garbage rise, and {due} are due", holes.len());
         self.add_garbage(holes)
     }

@@ -26,6 +26,7 @@ macro_rules! position_setters {
 mod emit;
 mod engine;
 pub mod generate;
+mod plain;
 mod reference;
 mod trace;
 
@@ -34,6 +35,7 @@ use std::ops::Range;
 
 pub use emit::TraceWriter;
 pub use engine::{Counterexample, EngineCheck};
+pub use plain::{Plain, follow_event};
 use quadrop_base::error::{Result, Setting, ensure};
 pub use reference::{Case, CrossCheck};
 use serde::Serialize;

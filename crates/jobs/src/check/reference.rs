@@ -11,12 +11,12 @@ use quadrop_game::{
     Bag, Board, Columns, Hand, MAX_HEIGHT, Piece, Placement, Randomizer, Rules, Supply, Turn,
 };
 use quadrop_model::{Feature, Model, Output};
-use quadrop_reference::{self as reference, Grid, Judge, Measured, Move, Search};
+use quadrop_reference::{self as reference, Grid, Judge, Measured, Move};
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 use rayon::prelude::*;
 
-use super::{Findings, Scene, Verdict, check_tolerance, generate, numbered, signed_cells};
+use super::{Findings, Plain, Scene, Verdict, check_tolerance, generate, numbered, plain, signed_cells};
 
 /// How far a value may be from the reference's, for integer and for other arithmetic in a network.
 const QUANTISED_TOLERANCE: f64 = 0.1;
@@ -220,7 +220,8 @@ impl Case {
     /// Counts what it checks in `findings`, and stops at the first difference.
     pub fn check(&self, backends: &[Backend], tolerance: Option<f64>, findings: &mut Findings) -> Verdict {
         let grid = Grid::from_masks(self.board.rows(), self.rules.capacity());
-        let moves = reference::moves_with_hold(self.rules, &grid, self.queue[0], self.held);
+        let moves =
+            reference::moves_with_hold(self.rules.plain(), &grid, self.queue[0].plain(), self.held.plain());
         let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
         findings.placements += moves.len() as u64;
         self.same_moves(&placements, &moves, "the legal moves")?;
@@ -248,10 +249,10 @@ impl Case {
             self.check_sieve(backends, &placements, &features)?;
         }
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
-        let (rules, judge, randomizer) = (self.rules, Judge::new(model, self.rules, &grid), &self.randomizer);
-        let search = Search { rules, judge, lookahead: *lookahead, randomizer, held: self.held };
-        let values: Vec<f64> = moves.iter().map(|step| search.value(step, &self.queue)).collect();
-        let best = search.best_value(&moves, &values, &self.queue);
+        let (judge, queue) = (Judge::new(model, self.rules.plain(), &grid), self.queue.map(Piece::plain));
+        let search = plain::search(self.rules, judge, *lookahead, &self.randomizer, self.held);
+        let values: Vec<f64> = moves.iter().map(|step| search.value(step, &queue)).collect();
+        let best = search.best_value(&moves, &values, &queue);
         findings.searches += values.len() as u64;
         let is_quantised = model.network().is_some_and(|network| network.output == Output::LogRisk);
         let tolerance = tolerance.unwrap_or(if is_quantised { QUANTISED_TOLERANCE } else { TOLERANCE });
@@ -310,7 +311,8 @@ impl Case {
             step.over,
         )?;
         let keys = self.rules.keys(&self.board, placement).unwrap_or_default();
-        let pressed = reference::press_keys(self.rules, grid, step.piece, &keys);
+        let pressed =
+            keys.plain().and_then(|keys| reference::press_keys(self.rules.plain(), grid, step.piece, &keys));
         scene.same(format_args!("where {keys:?} put {name}"), Some(step.cells), pressed)
     }
 

@@ -157,13 +157,10 @@ fn trimmed(rows: &[u16]) -> &[u16] {
 /// Whether the move that left `after` ended the game. Except under reference rules, that depends on the next piece. So
 /// it is as `logged`, provided that some piece has no move.
 fn is_over(rules: Rules, after: &Board, logged: Option<bool>) -> bool {
-    match rules {
-        Rules::REFERENCE => rules.is_topped_out(&Columns::of(after)),
-        _ => {
-            logged == Some(true)
-                && Piece::ALL.iter().any(|&piece| rules.placements(after, piece).next().is_none())
-        }
+    if rules == Rules::REFERENCE {
+        return rules.is_topped_out(&Columns::of(after));
     }
+    logged == Some(true) && Piece::ALL.iter().any(|&piece| rules.placements(after, piece).next().is_none())
 }
 
 impl Checker<'_> {

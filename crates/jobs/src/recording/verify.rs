@@ -7,6 +7,8 @@ use quadrop_reference::{self as reference, Grid};
 use quadrop_run::Control;
 use rayon::prelude::*;
 
+use crate::check::Plain;
+
 /// The first thing wrong with a recording's moves, if anything is. A file that cannot be read is an error.
 /// Chunks are checked on the current pool.
 pub(super) fn verify(recording: &mut Recording, control: &Control) -> Result<Option<String>> {
@@ -43,12 +45,14 @@ fn play(rules: Rules, chunk: &Chunk) -> Result<Outcome> {
     for placement in &chunk.moves {
         outcome.pieces += 1;
         let (piece, cells) = (placement.piece(), placement.cells().map(|cell| cell.map(|n| n as i32)));
-        let step = reference::make_move(rules, &grid, piece, cells).filter(|_| !over).ok_or_else(|| {
-            invalid!(
-                "game {game}, move {}: {piece} cannot come to rest on {cells:?} under {rules}",
-                outcome.pieces
-            )
-        })?;
+        let step = reference::make_move(rules.plain(), &grid, piece.plain(), cells)
+            .filter(|_| !over)
+            .ok_or_else(|| {
+                invalid!(
+                    "game {game}, move {}: {piece} cannot come to rest on {cells:?} under {rules}",
+                    outcome.pieces
+                )
+            })?;
         let lines = step.full_rows.len() as u64;
         (outcome.lines, outcome.score) = (outcome.lines + lines, outcome.score + 100 * lines * lines);
         (grid, over) = (step.after, step.over);

@@ -6,7 +6,7 @@ use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_engine::{AnyPlayer, Player, Suggestion};
 use quadrop_formats::tbp::{Request, Suggested};
 use quadrop_game::{
-    Bag, Board, Columns, Hand, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, fill_hold,
+    Bag, Board, Columns, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, fill_hold,
 };
 use serde_json::{Value, json};
 
@@ -105,11 +105,8 @@ fn suggested(turn: &Turn, placement: Placement) -> Suggested {
 
 /// The moves that lose under our rules, and that a referee may allow.
 fn last_resorts(turn: &Turn) -> Vec<Suggested> {
-    let Hand { piece, held } = turn.supply.hand();
-    let routes =
-        turn.rules.last_resorts(turn.board, [piece].into_iter().chain(held.filter(|&held| held != piece)));
-    routes
-        .into_iter()
+    turn.rules
+        .last_resorts(turn.board, turn.supply.hand())
         .take(SUGGESTED)
         .map(|route| Suggested { location: route.pose.into(), spin: route.spin })
         .collect()
@@ -164,7 +161,7 @@ impl TbpGame {
         // Once the queue has run out, the held piece is the last.
         let current = if self.queue.is_empty() { self.state.held.take() } else { Some(self.queue.remove(0)) };
         let lines = self.state.apply(current.expect("the piece is in the queue or the hold"), placement);
-        self.streak.count(lines, spin, false);
+        self.streak = self.streak.after(lines, spin);
         Ok(())
     }
 }

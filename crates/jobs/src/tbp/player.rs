@@ -84,7 +84,7 @@ impl TbpPlayer {
     fn ask(&mut self, turn: &Turn) -> Result<Option<Placement>> {
         let running = self.client.take().or_else(|| self.spare.lock().expect("no thread panics").take());
         let client = self.client.insert(running.map_or_else(|| TbpClient::start(&self.options), Ok)?);
-        let legal: Vec<_> = turn.placements().collect();
+        let legal: Vec<_> = turn.allowed().collect();
         // A bot is asked nothing in a game that is over.
         if legal.is_empty() {
             client.rest();

@@ -7,13 +7,14 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_base::text::grouped;
 use quadrop_formats::recording::{Contents, Header, Reader, frame};
-use quadrop_game::versus::{Event, MatchPosition, pace};
-use quadrop_game::{Piece, Placement, Rules};
-use quadrop_reference::Fighter;
+use quadrop_game::versus::{Event, MatchPosition};
+use quadrop_game::{Piece, Rules};
+use quadrop_reference::Duel;
 use quadrop_run::Control;
 use serde::{Deserialize, Serialize};
 
 use super::{MatchGame, MatchReport};
+use crate::check::{Plain, follow_event};
 use crate::recording::{self, Dealing};
 
 /// With this many, a frame stays within its limit.
@@ -171,8 +172,8 @@ impl MatchRecording {
             .map(|side| dealing(side).map_or(Vec::new(), |own| own.queue_after(position.sides[side].pieces)))
     }
 
-    /// Checks every move, attack and row of garbage against the reference simulator, and returns the first thing that
-    /// is wrong. If it is stopped, the rest of the file goes unchecked.
+    /// Checks every move, attack, row of garbage and frame against the reference simulator, and returns the first thing
+    /// that is wrong. If it is stopped, the rest of the file goes unchecked.
     pub fn verify(&mut self, control: &Control) -> Result<Option<String>> {
         let (rules, count) = (self.rules(), self.games.len());
         for game in self.games.clone().iter().take_while(|_| !control.is_stopped()) {
@@ -186,35 +187,15 @@ impl MatchRecording {
 }
 
 fn verify(rules: Rules, game: &MatchGame, events: &[Event], control: &Control) -> Result<()> {
-    let (mut fighters, mut pieces, mut attack) = ([0, 1].map(|_| Fighter::new(rules, &[])), [0; 2], [0; 2]);
-    for event in events.iter().take_while(|_| !control.is_stopped()) {
-        let (Event::Hold { side, .. } | Event::Lock { side, .. } | Event::Rise { side, .. }) = *event;
-        let (side, number) = (usize::from(side), pieces[0] + pieces[1] + 1);
-        ensure!(side < 2, "move {number}: there is no side {side}");
-        match *event {
-            Event::Hold { piece, .. } => {
-                ensure!(pieces[side] == 0 && rules.has_hold(), "move {number}: no piece can be held now");
-                fighters[side].held = Some(piece);
-            }
-            Event::Rise { frame, ref holes, .. } => {
-                let is_due = holes.iter().all(|&hole| hole < 10) && fighters[side].rise(frame.into(), holes);
-                ensure!(is_due, "move {number}: the garbage that rises before it is not what was due");
-            }
-            Event::Lock { frame, current, piece, rotation, x, y, .. } => {
-                let cells = Placement::checked(piece, rotation, x, y).map(|placement| placement.cells());
-                let made = cells.and_then(|cells| {
-                    fighters[side].place(current, piece, cells.map(|cell| cell.map(|n| n as i32)))
-                });
-                let (own, sent) =
-                    made.ok_or_else(|| invalid!("move {number}: this {piece} is no legal move"))?;
-                fighters[1 - side].receive(sent, u64::from(frame) + u64::from(pace::GARBAGE));
-                (pieces[side], attack[side]) = (pieces[side] + 1, attack[side] + u64::from(own));
-            }
-        }
-    }
+    let mut duel = Duel::new(rules.plain());
+    events
+        .iter()
+        .take_while(|_| !control.is_stopped())
+        .try_for_each(|event| follow_event(&mut duel, event))?;
     ensure!(
-        control.is_stopped() || (pieces, attack) == (game.pieces, game.attack),
-        "the stored pieces and attack do not follow from the moves"
+        control.is_stopped()
+            || (duel.pieces, duel.attack, duel.last_lock) == (game.pieces, game.attack, game.frames.into()),
+        "the stored pieces, attack and frames do not follow from the moves"
     );
     Ok(())
 }

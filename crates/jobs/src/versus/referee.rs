@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::error::Result;
 use quadrop_engine::Player;
-use quadrop_game::versus::{Event, MatchPosition, pace};
-use quadrop_game::{Dealer, Piece, Placement};
+use quadrop_game::versus::{Event, MatchPosition};
+use quadrop_game::{Dealer, Piece, Placement, Rules};
 
 use crate::Deal;
 
@@ -44,6 +44,7 @@ pub struct Referee {
     /// The time that each player has taken to choose.
     pub thought: [Duration; 2],
     queues: [Queue; 2],
+    rules: Rules,
     max_pieces: u64,
 }
 
@@ -61,7 +62,7 @@ impl Referee {
             events.extend(own.dealer.next().map(|piece| Event::Hold { side, piece }));
         }
         events.iter().try_for_each(|event| position.follow(event).map(drop))?;
-        Ok(Self { position, events, thought: Default::default(), queues, max_pieces })
+        Ok(Self { position, events, thought: Default::default(), queues, rules: deal.rules, max_pieces })
     }
 
     /// Lets the side whose turn it is do one thing, and says if that ends the game.
@@ -85,11 +86,11 @@ impl Referee {
                 let event = Event::lock(side, frame, self.queues[side].queue.remove(0), placement);
                 let lock = self.position.follow(&event).expect("the move has been checked");
                 self.events.push(event);
-                (pace::clearing(&lock), Step::Rise)
+                (self.rules.pace().clearing(&lock), Step::Rise)
             }
             Step::Rise => {
                 self.events.extend(self.position.rise(side, frame));
-                (pace::SPAWN, Step::Choose)
+                (self.rules.pace().spawn, Step::Choose)
             }
         };
         (self.queues[side].due, self.queues[side].step) = (frame + wait, next);
@@ -101,7 +102,7 @@ impl Referee {
         let (own, Queue { dealer, queue, .. }) = (&self.position.sides[side], &mut self.queues[side]);
         queue.extend(dealer.take((1 + player.preview()).saturating_sub(queue.len())));
         let turn = own.state.turn_with(queue, dealer.bag()).expect("random pieces never run out");
-        if turn.placements().next().is_none() {
+        if turn.allowed().next().is_none() {
             return Err(Ruling::TopOut(side));
         } else if own.pieces >= self.max_pieces {
             return Err(Ruling::Draw);
@@ -109,10 +110,14 @@ impl Referee {
         let start = Instant::now();
         let choice = player.choose(&turn).filter(|&choice| turn.allows(choice));
         self.thought[side] += start.elapsed();
-        let timed =
-            choice.and_then(|choice| Some((choice, pace::pressing(&own.state.keys(queue[0], choice)?))));
+        let failure = if choice.is_none() { player.failure() } else { None };
+        // A search finds nothing where all that is left would lose any game but a match.
+        let is_cornered = || failure.is_none() && turn.placements().next().is_none();
+        let last_resort = || turn.rules.last_resorts(turn.board, turn.supply.hand()).next()?.pose.placement();
+        let choice = choice.or_else(|| is_cornered().then(last_resort)?);
+        let timed = choice.and_then(|choice| Some((choice, turn.rules.pace().pressing(&turn.keys(choice)?))));
         timed.ok_or_else(|| {
-            let reason = player.failure().map(|failure| failure.to_string());
+            let reason = failure.map(|failure| failure.to_string());
             Ruling::Forfeit(side, reason.unwrap_or("it had a legal move, and gave none".to_owned()))
         })
     }

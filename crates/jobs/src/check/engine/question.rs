@@ -6,6 +6,7 @@ use quadrop_reference::{self as reference, Grid, Move};
 use serde_json::{Value, json};
 
 use super::super::generate;
+use crate::check::Plain;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Question {
@@ -39,7 +40,7 @@ impl Question {
     /// The legal moves, by the reference simulator.
     pub(super) fn moves(&self) -> Vec<Move> {
         let grid = Grid::from_masks(&self.board, self.rules.capacity());
-        reference::moves_with_hold(self.rules, &grid, self.piece, None)
+        reference::moves_with_hold(self.rules.plain(), &grid, self.piece.plain(), None)
     }
 
     /// Whether a game could stand there.

@@ -122,7 +122,7 @@ pub mod analysis {
 
 /// What a [`Recording`] holds, and what a [`Review`] finds in it.
 pub mod review {
-    pub use quadrop_jobs::{CloseCall, Ending, Mistake, RecordedGame, ReviewReport};
+    pub use quadrop_jobs::{CloseCall, Ending, Mistake, RecordedGame, ReviewReport, Scale};
 }
 
 /// What a cross-check returns.

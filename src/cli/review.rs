@@ -4,13 +4,12 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use quadrop_base::error::Result;
-use quadrop_base::keywords::numbers::size;
-use quadrop_base::text::{grouped, printable, rounded, shell_word};
-use quadrop_jobs::{Attempt, CloseCall, Mistake, Review, ReviewReport};
-use quadrop_run::settings::MachineSettings;
+use quadrop_base::text::{grouped, printable, shell_word};
+use quadrop_jobs::{Attempt, CloseCall, Mistake, Review, ReviewReport, Scale};
 
 use super::Status;
 use super::console::Console;
+use super::flags::Flags;
 use super::picture::{Picture, side_by_side};
 
 /// The mistakes that are drawn.
@@ -18,8 +17,8 @@ const DRAWN: usize = 3;
 
 /// Find a recording's closest calls, its costliest moves, and how its games ended
 ///
-/// The pattern network values every board, and searches the moves that look worst. It sees only the
-/// pieces that the player saw.
+/// The built-in player for the game's objective searches every move of a short recording, and those that look
+/// worst in a long one. It sees only the pieces that the player saw.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quadrop review game.rec\n  quadrop review game.rec --worst 25 --html game.html"
@@ -27,15 +26,8 @@ const DRAWN: usize = 3;
 pub(super) struct Args {
     /// A recording from `play --record` or `human`
     file: PathBuf,
-    /// How many closest calls and mistakes to list, up to 1000 of each
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = size)]
-    worst: usize,
-    /// Also write a web page, which works offline
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Threads to use. They never change the result [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    review: Flags<Review>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -43,16 +35,15 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let review = self.html.iter().fold(Review::new(&self.file).worst(self.worst), Review::html);
-        let machine = self.threads.into_iter().fold(MachineSettings::default(), MachineSettings::threads);
-        let Attempt { done: report, error } = review.attempt(&machine.control(&console.control()))?;
+        let review = self.review.0.clone().of(&self.file);
+        let Attempt { done: report, error } = review.attempt(&console.control())?;
         if self.json {
             console.print_serialized(&report)?;
         } else {
             console.print(Text { args: &self, report: &report })?;
         }
         error.map_or(Ok(()), Err)?;
-        if let Some(path) = self.html.filter(|_| report.finished && !self.json) {
+        if let Some(path) = review.html.filter(|_| report.finished && !self.json) {
             console.print(format_args!("Wrote {}", printable(&path.display().to_string())))?;
         }
         Ok(console.status())
@@ -74,13 +65,18 @@ fn counted(count: u64, noun: &str) -> String {
 
 impl Text<'_> {
     fn closest_calls(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nClosest calls\n    game            at  height  risk of losing soon")?;
-        self.report.closest_calls.iter().try_for_each(
-            |&CloseCall { game, at, height, value, survived, .. }| {
-                let (odds, end) = (rounded(value.exp()), if survived { "" } else { ", and lost" });
-                writeln!(f, "{} {height:>7}  1 in {odds}{end}", place(game, at))
-            },
-        )
+        if let Some(CloseCall { game, at, height, .. }) = self.report.highest_stack {
+            writeln!(f, "The stack peaked at {height} rows, in game {game} at {}.", grouped(at))?;
+        }
+        let measure = if self.report.scale == Scale::Risk {
+            "risk of losing soon"
+        } else {
+            "rows free where pieces enter"
+        };
+        writeln!(f, "\nClosest calls\n    game            at  height  {measure}")?;
+        self.report.closest_calls.iter().try_for_each(|call| {
+            writeln!(f, "{} {:>7}  {}", place(call.game, call.at), call.height, self.report.danger(call))
+        })
     }
 
     fn mistakes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -89,10 +85,9 @@ impl Text<'_> {
             return writeln!(f, "\nNo mistake in the {searched} searched");
         }
         writeln!(f, "\nMistakes, among the {searched} searched\n    game            at    cost")?;
-        for mistake @ Mistake { game, at, cost, .. } in mistakes {
-            let ratio = rounded(mistake.risk_ratio());
-            writeln!(f, "{} {cost:>7.2}  {ratio} times the risk of the best move", place(*game, *at))?;
-        }
+        mistakes
+            .iter()
+            .try_for_each(|mistake| writeln!(f, "{} {mistake}", place(mistake.game, mistake.at)))?;
         mistakes.iter().take(DRAWN).try_for_each(
             |Mistake { game, at, board, played, best, queue, held, .. }| {
                 let pictures = [("played", played), ("best", best)]
@@ -116,12 +111,16 @@ impl Text<'_> {
             f,
             "\nEndings: {losses} lost, {capped} at their limit, {unfinished} unfinished\n    game        pieces"
         )?;
-        let shown = self.report.endings_losses_first().take(self.args.worst);
+        let shown = self.report.endings_losses_first().take(self.args.review.0.listed());
         for ending in shown {
             writeln!(f, "{}  {ending}", place(ending.game, ending.pieces))?;
         }
-        if endings.len() > self.args.worst {
-            writeln!(f, "  and {} more, which --json lists", grouped(game_count - self.args.worst as u64))?;
+        if endings.len() > self.args.review.0.listed() {
+            writeln!(
+                f,
+                "  and {} more, which --json lists",
+                grouped(game_count - self.args.review.0.listed() as u64)
+            )?;
         }
         Ok(())
     }

@@ -184,3 +184,46 @@ fn names_stay_text() {
     browser.position(&desk);
     browser.assert_was_quiet_and_offline();
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_page_says_what_it_shows_and_where_it_stops() {
+    let desk = Desk::new();
+    desk.text("play --model lee --preset greedy --rules guideline --height 8 --games 300 --record whole.rec");
+    let whole = desk.read("whole.rec");
+    desk.write("game.rec", &whole[..whole.len() - 1]);
+    let report = desk.json("review game.rec --html page.html");
+    let mut browser = Browser::open(&desk, "page.html");
+    assert_eq!(browser.value("document.getElementById('cut').hidden"), false);
+    assert!(number(&browser.value("document.querySelectorAll('#marks .endings').length")) > 200.0);
+
+    // A click picks the nearest mark, although its neighbours overlap it.
+    let click = "(({ x, y, width, height }) => $('chart').onclick({ clientX: x + width / 2, clientY: y + height / 2 }))";
+    for index in [20, 21] {
+        let mark = format!(
+            "$('marks').children[marks.findIndex((m) => m.name === 'endings' && m.index === {index})]"
+        );
+        browser.value(&format!("{click}({mark}.getBoundingClientRect())"));
+        let position = browser.position(&desk);
+        assert!(position["game"] == index && browser.text("#state").ends_with("lost"), "{position}");
+        assert_eq!(
+            desk.json(&format!("analyze '{}' --rules guideline --height 8", browser.text("#fumen")))["held"],
+            position["held"]
+        );
+    }
+    browser.value("step(-1e6)");
+    assert!(number(&browser.position(&desk)["pieces"]) <= number(&report["endings"][21]["safe_at"]));
+    browser.value("show(positions.find((p) => p.at > 0 && !isNext(positions[p.index - 1], p)))");
+    assert!(browser.text("#edge").contains("no earlier moves"));
+    browser.value("show(positions.find((p) => p.played && p.played[0] !== p.queue[0]))");
+    assert_eq!(browser.text("#played-title"), "Played, from hold");
+
+    browser.click("#show-calls", 0.5);
+    assert!(browser.text("#state").ends_with(&browser.text("#list b")));
+    browser.click("#show-mistakes", 0.5);
+    assert!(number(&browser.value("$('verdict').getBoundingClientRect().bottom + scrollY")) < 600.0);
+    browser.value("$('fumen').value = ''");
+    browser.press("c");
+    assert_eq!(browser.text("#copy-fumen"), "No fumen");
+    browser.assert_was_quiet_and_offline();
+}

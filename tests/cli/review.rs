@@ -64,8 +64,50 @@ fn one_blunder_in_a_long_game_is_the_costliest_mistake() {
     let report = desk.json("review game.rec");
     let first = &report["mistakes"][0];
     assert_eq!((&first["at"], &first["played"]["cells"]), (&json!(at), &json!(blunder.cells())));
-    assert!(number(&first["risk_ratio"]) > 3.0 && number(&report["searched"]) < 300.0, "{first}");
+    assert!(number(&first["risk_ratio"]) > 3.0 && number(&report["searched"]) < 1100.0, "{first}");
     assert_eq!(report["preview"], 0, "the judge sees no more than the player did");
+}
+
+#[test]
+fn a_short_game_is_searched_in_full_so_a_longer_list_starts_alike() {
+    let desk = Desk::new();
+    let played = desk.json("play --model lee --preset greedy --max-pieces 1300 --record game.rec");
+    let (few, many) = (desk.json("review game.rec --worst 5"), desk.json("review game.rec --worst 1000"));
+    assert!(few["searched"] == played["pieces"] && number(&few["searched"]) > 1005.0, "{}", few["searched"]);
+    assert_eq!(list(&few, "mistakes"), &list(&many, "mistakes")[..5]);
+    let highest = list(&played, "stack_heights").iter().rposition(|count| count != 0).unwrap();
+    let peak = desk.json(&format!("replay game.rec --at {}", few["highest_stack"]["at"]));
+    assert!(few["highest_stack"]["height"] == highest && list(&peak, "board").len() == highest);
+}
+
+#[test]
+fn a_game_is_judged_for_what_it_was_played_for() {
+    let desk = Desk::new();
+    for (objective, flags) in [("attack", "--nodes 20k --max-pieces 40"), ("score", "--max-pieces 80")] {
+        desk.text(&format!("play --objective {objective} {flags} --record {objective}.rec"));
+        let own = desk.json(&format!("review {objective}.rec --worst 80"));
+        assert_eq!(
+            json!([own["judge"], own["objective"], own["scale"]]),
+            json!([objective, objective, "free-rows"])
+        );
+        assert!(list(&own, "mistakes").iter().all(|mistake| mistake["risk_ratio"].is_null()));
+        let timid = desk.json(&format!("review {objective}.rec --worst 80 --objective survive"));
+        assert!(list(&timid, "mistakes").len() > 3 * list(&own, "mistakes").len(), "{own}");
+        assert!(!desk.text(&format!("review {objective}.rec")).contains("1 in"));
+    }
+    desk.refuses("review score.rec --objective attack", "attack is for guideline rules");
+}
+
+#[test]
+fn a_lost_board_has_no_odds() {
+    let desk = Desk::new();
+    desk.text(&format!("{GREEDY} --height 8 --randomizer sz --record lost.rec"));
+    let (report, text) = (desk.json("review lost.rec"), desk.text("review lost.rec"));
+    let lost = list(&report, "closest_calls").iter().find(|call| call["survived"] == false).unwrap();
+    assert!(
+        lost["at"] == report["pieces"] && text.contains("  lost\n") && !text.contains("1 in 1.0"),
+        "{text}"
+    );
 }
 
 #[test]

@@ -28,6 +28,6 @@ pub use conditions::{Conditions, Deal};
 pub use estimate::{Bins, Estimate, Estimator, game_length};
 pub use perft::perft;
 pub use recording::{Journal, RecordedGame, Recording, open as open_recording};
-pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport};
+pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport, Scale};
 pub use tbp::{TbpBot, TbpPlayer, serve_tbp};
 pub use versus::{Match, MatchGame, MatchRecording, MatchReport, Referee, Ruling, Sprt};

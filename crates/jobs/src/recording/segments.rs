@@ -4,7 +4,7 @@ use std::path::Path;
 
 use quadrop_base::error::Result;
 use quadrop_formats::recording::{Chunk, Reader};
-use quadrop_game::{Bag, MAX_PREVIEW, Piece, Placement, Supply};
+use quadrop_game::{Bag, Columns, MAX_PREVIEW, Piece, Placement, Streak, Supply};
 use quadrop_run::Control;
 use smallvec::SmallVec;
 
@@ -16,6 +16,7 @@ pub struct Sight {
     /// The current piece and the preview, as far as they are known.
     pub queue: SmallVec<[Piece; 1 + MAX_PREVIEW]>,
     pub held: Option<Piece>,
+    pub streak: Streak,
     bag: Bag,
 }
 
@@ -35,6 +36,8 @@ pub struct Segment {
     pub is_dealt: bool,
     /// For each move, and for some after the last.
     turns: Vec<Dealt>,
+    /// Before each move, if they are counted.
+    streaks: Vec<Streak>,
 }
 
 impl Segment {
@@ -45,6 +48,7 @@ impl Segment {
         Sight {
             queue: seen.iter().map(|dealt| dealt.piece).collect(),
             held: seen.first().and_then(|dealt| dealt.held),
+            streak: self.streaks.get(index).copied().unwrap_or_default(),
             bag: seen.last().map_or(Bag::ENDLESS, |dealt| dealt.bag),
         }
     }
@@ -54,6 +58,8 @@ pub struct Segments {
     pub reader: Reader,
     pub games: u64,
     pub moves: u64,
+    /// Whether sights have the streak, which takes a second play through the moves.
+    pub counts_streaks: bool,
     /// Where the first chunk is, and how many there are. A file that is still being written grows past those.
     first: u64,
     chunks: usize,
@@ -70,6 +76,7 @@ struct Cursor {
     next: Option<Chunk>,
     game: Option<u64>,
     dealing: Option<Dealing>,
+    streak: Streak,
 }
 
 impl Segments {
@@ -94,7 +101,16 @@ impl Segments {
             (moves, chunks) = (index.iter().map(|entry| u64::from(entry.moves)).sum(), index.len());
             order = Some(index.into_iter().map(|entry| entry.offset).collect());
         }
-        let mut segments = Self { reader, games, moves, first, chunks, order, cursor: Cursor::default() };
+        let mut segments = Self {
+            reader,
+            games,
+            moves,
+            counts_streaks: false,
+            first,
+            chunks,
+            order,
+            cursor: Cursor::default(),
+        };
         segments.rewind().map(|()| segments)
     }
 
@@ -118,10 +134,19 @@ impl Segments {
     /// The next segment. Its moves are still to be checked.
     pub(crate) fn next_segment(&mut self) -> Result<Option<Segment>> {
         let ahead = self.read()?;
-        let Cursor { moves, next, game, dealing, .. } = &mut self.cursor;
+        let Cursor { moves, next, game, dealing, streak, .. } = &mut self.cursor;
         let Some(chunk) = std::mem::replace(next, ahead) else { return Ok(None) };
         if game.replace(chunk.game) != Some(chunk.game) {
             *dealing = Dealing::new(&self.reader.header, self.reader.rules, chunk.game);
+            *streak = Streak::NONE;
+        }
+        let (rules, mut streaks) = (self.reader.rules, Vec::new());
+        if self.counts_streaks {
+            // Whoever checks the moves reports an illegal one.
+            _ = chunk.replay(rules, |before, placement| {
+                streaks.push(*streak);
+                streak.lock(rules, &Columns::of(&before.board), placement);
+            });
         }
         let dealt = dealing.as_mut().and_then(|dealing| {
             let turns: Option<Vec<_>> =
@@ -138,6 +163,13 @@ impl Segments {
         });
         let offset = *moves;
         *moves += chunk.moves.len() as u64;
-        Ok(Some(Segment { offset, ends_game: sequel.is_none(), is_dealt: dealing.is_some(), turns, chunk }))
+        Ok(Some(Segment {
+            offset,
+            ends_game: sequel.is_none(),
+            is_dealt: dealing.is_some(),
+            turns,
+            streaks,
+            chunk,
+        }))
     }
 }

@@ -1,16 +1,21 @@
-//! How safe a board is, and what a move cost. A value is minus the log of the risk of losing soon, so 0 is a lost game.
+//! How safe a board is, and what a move cost, by the rules and the objective of the game.
 
 use quadrop_base::error::Result;
+use quadrop_base::keywords::Choice;
+use quadrop_engine::Description;
 use quadrop_engine::eval::{Afterstates, Evaluate, ModelEvaluator, Scorer};
 use quadrop_engine::search::{Beam, Bot, Lookahead};
 use quadrop_formats::recording::Header;
-use quadrop_game::{Board, Columns, FULL_ROW, MAX_PREVIEW, Piece, Placement, Rules, State};
-use quadrop_model::{Model, Output, View};
+use quadrop_game::{Board, Columns, FULL_ROW, MAX_PREVIEW, Piece, Placement, Rules, State, Turn};
+use quadrop_model::{Model, Objective, Output, View};
 
-use super::Mistake;
+use super::{Mistake, Scale};
 use crate::recording::Sight;
 
-pub(super) const MODEL: &str = "patterns";
+/// The columns in which a steered piece enters.
+const ENTRANCE: std::ops::Range<usize> = 3..7;
+/// The nodes that the attacker gives each move for a guess, and for a verdict.
+const NODES: [u64; 2] = [200, 3000];
 /// The boards that the search keeps at each ply, for each first move.
 const BEAM: usize = 6;
 /// The next pieces that `human` shows. Its recordings name no preview.
@@ -61,6 +66,10 @@ pub(super) struct Judge {
     safety: Safety,
     /// Another copy, as a search takes it.
     scorer: Scorer,
+    /// The built-in player for score or for attack, if the game was played for either.
+    specialist: Option<Description>,
+    pub objective: Objective,
+    pub scale: Scale,
     pub rules: Rules,
     /// The player's own preview.
     pub preview: usize,
@@ -69,8 +78,21 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub(super) fn new(header: &Header, rules: Rules) -> Result<Self> {
-        let model = Model::builtin(MODEL)?;
+    /// Without an `objective`, it takes the recorded one. A person or a user's own player has none, and plays to survive.
+    pub(super) fn new(header: &Header, rules: Rules, objective: Option<Objective>) -> Result<Self> {
+        let recorded =
+            header.settings.get("objective").and_then(|name| name.as_str()).map(str::parse).transpose()?;
+        let objective = objective.or(recorded).unwrap_or(Objective::Survive);
+        let mut specialist = None;
+        if objective != Objective::Survive {
+            let own = specialist.insert(Description::default());
+            own.model = Some(Model::builtin(Self::name(objective))?);
+            own.safety = header.settings.get("safety").and_then(|safety| safety.as_f64());
+            own.check_for(rules)?;
+        }
+        // The network's odds are those of a player who drops pieces and keeps its stack low.
+        let scale = if specialist.is_some() || rules.steers() { Scale::FreeRows } else { Scale::Risk };
+        let model = Model::builtin(Self::name(Objective::Survive))?;
         let view = model.weights().reads().1.expect("a pattern network has a view");
         let safety = Safety { network: ModelEvaluator::of(&model)?, view, focus: Board::default() };
         let preview =
@@ -78,6 +100,9 @@ impl Judge {
         let mut judge = Self {
             scorer: safety.clone().into(),
             safety,
+            specialist,
+            objective,
+            scale,
             rules,
             preview: preview.min(MAX_PREVIEW as u64) as usize,
             calm: 0.0,
@@ -88,11 +113,27 @@ impl Judge {
         Ok(judge)
     }
 
+    /// The model that judges.
+    pub(super) fn name(objective: Objective) -> &'static str {
+        if objective == Objective::Survive { "patterns" } else { objective.name() }
+    }
+
+    /// A smaller cost is within the judge's own error. For survival it is a tenth more risk.
+    pub(super) fn least_cost(&self) -> f64 {
+        if self.specialist.is_some() { 1.0 } else { 0.1 }
+    }
+
     /// The value and the height of the board that a legal move leaves.
     pub(super) fn value_after(&mut self, before: &Board, placement: Placement) -> (f64, usize) {
         let (safety, mut value) = (&mut self.safety, [0.0]);
         safety.focus = *before;
         safety.focus.place(placement);
+        if self.scale == Scale::FreeRows {
+            let (heights, top) = (safety.focus.heights(), safety.focus.rows().len());
+            let in_the_way =
+                if self.rules.steers() { heights[ENTRANCE].iter().copied().fold(0, usize::max) } else { top };
+            return (self.rules.height().saturating_sub(in_the_way) as f64, top);
+        }
         let batch = Afterstates { rules: self.rules, root: before, before, placements: &[placement] };
         safety.evaluate(&batch, &mut value);
         let (height, top) = (self.rules.height() as u32, safety.focus.rows().len() as u32);
@@ -102,8 +143,11 @@ impl Judge {
         (value[0], top as usize)
     }
 
-    /// A quick guess at what a move cost: it is set against the greedy move, each followed by the next known piece.
+    /// A quick guess at what a move cost. For survival it is set against the greedy move, each followed by the next known piece.
     pub(super) fn guess_cost(&mut self, spot: &Spot) -> f64 {
+        if self.specialist.is_some() {
+            return self.search(spot, false).map_or(0.0, |guess| guess.cost);
+        }
         let (supply, board) = (spot.sight.supply(), Columns::of(&spot.board));
         self.scorer.evaluator_mut::<Safety>().expect("it was made from one").focus = spot.focus();
         self.scorer.start(self.rules, &board);
@@ -125,13 +169,31 @@ impl Judge {
         greedy - played
     }
 
-    /// Searches every move alike, through the known pieces and one unknown. A move that ties with the best is the best.
+    /// Searches every move alike. A move that ties with the best is the best.
     pub(super) fn verdict(&self, spot: &Spot) -> Result<Mistake> {
+        self.search(spot, true)
+    }
+
+    /// A deep search goes through the known pieces and, but for attack, one unknown.
+    fn search(&self, spot: &Spot, is_deep: bool) -> Result<Mistake> {
         let Spot { game, at, board, ref sight, played } = *spot;
-        let lookahead = Lookahead::new(sight.queue.len() - 1, 1, Beam::new(&[BEAM])?)?;
-        let mut bot = Bot::new(Safety { focus: spot.focus(), ..self.safety.clone() }).lookahead(lookahead);
-        let ranked = bot.rank_as(lookahead, self.rules, &board, sight.supply())?;
-        let mut moves = ranked.iter().map(|ranked| (ranked.placement, ranked.value.max(0.0)));
+        let (preview, columns) = (sight.queue.len() - 1, Columns::of(&board));
+        let lookahead = Lookahead::new(preview, is_deep.into(), Beam::new(&[BEAM])?)?;
+        let (mut player, floor) = match self.specialist.clone() {
+            Some(mut own) => {
+                (own.preview, own.lookahead, own.nodes) =
+                    (preview, Some(lookahead), Some(NODES[usize::from(is_deep)]));
+                (own.player()?, f64::MIN)
+            }
+            None => (
+                Box::new(Bot::new(Safety { focus: spot.focus(), ..self.safety.clone() }).lookahead(lookahead))
+                    as _,
+                0.0,
+            ),
+        };
+        let turn = Turn { streak: sight.streak, ..Turn::alone(self.rules, &board, &columns, sight.supply()) };
+        let ranked = player.rank_turn(&turn)?;
+        let mut moves = ranked.iter().map(|ranked| (ranked.placement, ranked.value.max(floor)));
         // A person can swap a piece whose spawn is blocked, which is no move to the search.
         let own = moves.clone().find(|&(placement, _)| placement == played);
         let (best, best_value) = moves.next().unwrap_or((played, 0.0));
@@ -147,6 +209,7 @@ impl Judge {
             board,
             queue: sight.queue.to_vec(),
             held: sight.held,
+            objective: self.objective,
         })
     }
 }

@@ -16,66 +16,74 @@ mod tally;
 use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Place, Result, check_range};
-use quadrop_base::files;
 use quadrop_base::text::grouped;
+use quadrop_base::{files, options};
+use quadrop_model::Objective;
 use quadrop_run::Control;
 use rayon::prelude::*;
 
 use self::judge::Judge;
-pub use self::report::{CloseCall, Ending, Mistake, ReviewReport};
+pub use self::report::{CloseCall, Ending, Mistake, ReviewReport, Scale};
 use self::screen::Suspect;
 use self::tally::{MAX_ENDINGS, Tally};
 use super::recording::Segments;
 use crate::Attempt;
 
 const MAX_WORST: usize = 1000;
-/// The moves that are searched, besides one for each that is to be listed.
-const SEARCHED: usize = 200;
-/// A smaller cost, which is a tenth more risk, is within the judge's own error.
-const LEAST_COST: f64 = 0.1;
+/// Every move is searched in a recording this short, where pieces only fall and where they are steered.
+const SHORT: [u64; 2] = [5000, 2000];
+/// The moves of a longer one that are searched, besides one for each that is to be listed.
+const SEARCHED: usize = 1000;
 /// The moves that get a second look: one in so many, or else this many.
 const SECOND_LOOKS: (f64, f64) = (16.0, 50_000.0);
 /// The blocks that are screened side by side.
 const ROUND: usize = 16;
 /// The share of the progress bar that screening takes.
-const SCREENING: f64 = 0.7;
+const SCREENING: f64 = 0.3;
 
-/// Finds a recording's closest calls, the moves that a stronger search would have changed, and how its games ended.
-///
-/// The pattern network is the judge, and it cares only to survive. It sees the pieces that the player saw, and no more.
-/// It values every board, and searches the few hundred moves that look worst. docs/review.md has the details.
-///
-/// ```
-/// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").worst(3).run()?;
-/// assert_eq!(report.endings.len() as u64, report.game_count);
-/// for mistake in &report.mistakes {
-///     println!("move {}: {:.1} times the risk", mistake.at + 1, mistake.risk_ratio());
-/// }
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Review {
-    recording: PathBuf,
-    worst: usize,
-    html: Option<PathBuf>,
+options! {
+    /// Finds a recording's closest calls, the moves that a stronger search would have changed, and how its games ended.
+    ///
+    /// The judge is the built-in player for the game's objective. It sees the pieces that the player saw, and no more.
+    /// It searches every move of a short recording, and the thousand that look worst in a long one.
+    ///
+    /// ```
+    /// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").worst(3).run()?;
+    /// assert_eq!(report.endings.len() as u64, report.game_count);
+    /// for mistake in &report.mistakes {
+    ///     println!("move {} cost {:.1}", mistake.at + 1, mistake.cost);
+    /// }
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Review {
+        /// How many closest calls and mistakes to list, up to 1000 of each [default: 10]
+        worst: Option<usize>,
+        /// Also write a web page, which works offline
+        html: Option<PathBuf>,
+        /// What to judge the moves for [default: what the player played for, or else survive]
+        objective: Option<Objective> = "NAME",
+        /// Threads to use. They never change the result [default: all cores]
+        threads: Option<usize>,
+        ; recording: PathBuf,
+    }
 }
 
 impl Review {
     /// A review of the recording in this file.
     pub fn new(recording: impl AsRef<Path>) -> Self {
-        Self { recording: recording.as_ref().to_owned(), worst: 10, html: None }
+        Self::default().of(recording)
     }
 
-    /// The most closest calls and mistakes to list, from 1 to 1,000 of each. The default is 10.
+    /// The same options, for the recording in this file.
     #[must_use]
-    pub fn worst(self, worst: usize) -> Self {
-        Self { worst, ..self }
+    pub fn of(self, recording: impl AsRef<Path>) -> Self {
+        Self { recording: recording.as_ref().to_owned(), ..self }
     }
 
-    /// Also writes a web page that works offline, and stays under 5 MB.
-    #[must_use]
-    pub fn html(self, path: impl AsRef<Path>) -> Self {
-        Self { html: Some(path.as_ref().to_owned()), ..self }
+    /// The most rows in each list.
+    #[doc(hidden)]
+    pub fn listed(&self) -> usize {
+        self.worst.unwrap_or(10)
     }
 
     /// Reviews the whole recording. A damaged one is an error.
@@ -92,9 +100,10 @@ impl Review {
     #[doc(hidden)]
     pub fn attempt(&self, control: &Control) -> Result<Attempt<ReviewReport>> {
         control.refuse_cluster()?;
-        check_range("worst", self.worst, 1..=MAX_WORST)?;
+        check_range("worst", self.listed(), 1..=MAX_WORST)?;
         files::check_not_inputs(&self.html, [self.recording.clone()])?;
         let _lock = files::claim(&self.html)?;
+        let control = &self.threads.into_iter().fold(control.clone(), Control::threads);
         control.install(|| self.review(control))
     }
 
@@ -108,16 +117,18 @@ impl Review {
             control
                 .warn(format_args!("every game is reviewed, and only the first {most} endings are listed"));
         }
-        let mut judge = Judge::new(&segments.reader.header, segments.reader.rules)?;
-        let mut tally = Tally::new(&segments, &judge, self.worst);
+        let mut judge = Judge::new(&segments.reader.header, segments.reader.rules, self.objective)?;
+        segments.counts_streaks = judge.objective == Objective::Attack;
+        let mut tally = Tally::new(&segments, &judge, self.listed());
         let suspects = self.screen(&mut segments, &judge, &mut tally, control)?;
         let verdicts = search(&suspects, &judge, control)?;
 
         let (mut report, chart) = tally.finish();
         report.searched = verdicts.len() as u64;
-        report.mistakes = verdicts.iter().filter(|verdict| verdict.cost >= LEAST_COST).cloned().collect();
+        report.mistakes =
+            verdicts.iter().filter(|verdict| verdict.cost >= judge.least_cost()).cloned().collect();
         report.mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost).then((a.game, a.at).cmp(&(b.game, b.at))));
-        report.mistakes.truncate(self.worst);
+        report.mistakes.truncate(self.listed());
         report.finished = !control.is_stopped();
         let mut error = None;
         if let Some(path) = &self.html {
@@ -139,7 +150,8 @@ impl Review {
         control: &Control,
     ) -> Result<Vec<Suspect>> {
         let (moves, mut suspects) = (segments.moves as f64, Vec::new());
-        let share = (SECOND_LOOKS.1 / moves).clamp(SECOND_LOOKS.0.recip(), 1.0);
+        let is_short = segments.moves <= SHORT[usize::from(judge.rules.steers())];
+        let share = (!is_short).then(|| (SECOND_LOOKS.1 / moves).clamp(SECOND_LOOKS.0.recip(), 1.0));
         while !control.is_stopped() {
             let blocks = (0..ROUND).map(|_| screen::next_block(segments)).collect::<Result<Vec<_>>>()?;
             if blocks[0].is_empty() {
@@ -152,7 +164,7 @@ impl Review {
                 tally.add(block, &screened).in_file(&self.recording)?;
                 suspects.extend(screened.suspects);
                 suspects.sort_by(Suspect::worst_first);
-                suspects.truncate(SEARCHED + self.worst);
+                suspects.truncate(if is_short { usize::MAX } else { SEARCHED + self.listed() });
             }
             control.progress(SCREENING * tally.moves() as f64 / moves.max(1.0), "screening the moves");
         }
@@ -167,7 +179,7 @@ fn search(suspects: &[Suspect], judge: &Judge, control: &Control) -> Result<Vec<
         let judged = round.par_iter().map(|suspect| judge.verdict(&suspect.spot));
         verdicts.extend(judged.collect::<Result<Vec<_>>>()?);
         let share = verdicts.len() as f64 / suspects.len() as f64;
-        control.progress(SCREENING + (1.0 - SCREENING) * share, "searching those that look worst");
+        control.progress(SCREENING + (1.0 - SCREENING) * share, "searching the moves");
     }
     Ok(verdicts)
 }

@@ -1,12 +1,29 @@
 //! What a review finds.
 
+use quadrop_base::text::rounded;
 use quadrop_game::{Board, End, Piece, Placement, Rules};
+use quadrop_model::Objective;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
+/// Below this value, the network cannot tell a risk from a certain loss.
+pub(super) const LEAST_ODDS: f64 = 0.1;
+/// Only a move that risks the game costs a player for score or for attack this much.
+pub(super) const FATAL_COST: f64 = 1e5;
+
+/// What the value of a board means. On either scale higher is safer, and a lost game has 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Scale {
+    /// Minus the logarithm of the risk of losing soon. It is for survival, under rules where pieces only fall.
+    #[default]
+    Risk,
+    /// The rows that are free where pieces enter.
+    FreeRows,
+}
+
 /// What a [`Review`](crate::Review) found. It serialises to the command's JSON.
-///
-/// A *value* is minus the logarithm of the risk of losing soon, so higher is safer and 0 is a lost game.
 ///
 /// ```
 /// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").run()?;
@@ -36,9 +53,13 @@ pub struct ReviewReport {
     pub lines: u64,
     /// The model that judged.
     pub judge: &'static str,
+    /// What it judged for: `survive`, `score` or `attack`.
+    pub objective: &'static str,
+    /// What the values of boards mean.
+    pub scale: Scale,
     /// The pieces after the current one that it saw, which are those that the player saw.
     pub preview: usize,
-    /// Under rules with hold, whether it knew the held piece. A recording of a given sequence does not tell.
+    /// Under rules with hold, whether it knew the held piece. Version 1 does not tell for a given sequence.
     pub knew_hold: Option<bool>,
     /// The value of an empty board.
     pub empty_value: f64,
@@ -46,6 +67,10 @@ pub struct ReviewReport {
     pub searched: u64,
     /// False if the review was stopped.
     pub finished: bool,
+    /// Whether the recording was cut off.
+    pub cut: bool,
+    /// The first board on which the stack was at its highest.
+    pub highest_stack: Option<CloseCall>,
     /// The worst board of each of the worst episodes, worst first.
     pub closest_calls: Vec<CloseCall>,
     /// The costliest of the moves that were searched, costliest first.
@@ -75,10 +100,21 @@ impl ReviewReport {
             Some(false) => ", took the pieces in the order they were placed, without hold",
             None => "",
         };
-        format!(
-            "The {} network judged for survival alone. Like the player it saw {preview}{hold}, and it averaged over one unknown piece.",
-            self.judge
-        )
+        let aim = if self.objective == "survive" { "survival alone" } else { self.objective };
+        let unknown =
+            if self.objective == "attack" { "" } else { ", and it averaged over one unknown piece" };
+        format!("The {} model judged for {aim}. Like the player it saw {preview}{hold}{unknown}.", self.judge)
+    }
+
+    /// A few words on how near a board came to a loss.
+    #[doc(hidden)]
+    pub fn danger(&self, call: &CloseCall) -> String {
+        match self.scale {
+            _ if !call.survived => "lost".to_owned(),
+            Scale::FreeRows => call.value.to_string(),
+            Scale::Risk if call.value < LEAST_ODDS => "very high".to_owned(),
+            Scale::Risk => format!("1 in {}", rounded(libm::exp(call.value))),
+        }
     }
 }
 
@@ -102,7 +138,7 @@ pub struct CloseCall {
     pub height: usize,
     /// The board's value.
     pub value: f64,
-    /// False if the episode ended in a loss. Such a one is listed only if too few were survived.
+    /// False if this is the last board of a lost game. Such a one is listed only if too few were survived.
     pub survived: bool,
 }
 
@@ -137,18 +173,32 @@ pub struct Mistake {
     pub queue: Vec<Piece>,
     /// The held piece, if it is known.
     pub held: Option<Piece>,
+    pub(super) objective: Objective,
 }
 
 impl Mistake {
-    /// The risk of losing soon after this move, as a multiple of that after the best.
-    pub fn risk_ratio(&self) -> f64 {
-        libm::exp(self.cost)
+    /// The risk of losing soon after this move, as a multiple of that after the best. Only survival's judge gives one.
+    pub fn risk_ratio(&self) -> Option<f64> {
+        (self.objective == Objective::Survive).then(|| libm::exp(self.cost))
+    }
+}
+
+/// Its cost, and what that means.
+impl std::fmt::Display for Mistake {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.risk_ratio() {
+            Some(ratio) => {
+                write!(f, "{:>7.2}  {} times the risk of the best move", self.cost, rounded(ratio))
+            }
+            None if self.cost < FATAL_COST => write!(f, "{:>7.2}", self.cost),
+            None => f.write_str("   high  it risks the game"),
+        }
     }
 }
 
 impl Serialize for Mistake {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { game, at, cost, played, best, best_value, board, queue, held } = self;
+        let Self { game, at, cost, played, best, best_value, board, queue, held, .. } = self;
         let valued =
             |m: &Placement, value: f64| json!({"piece": m.piece(), "cells": m.cells(), "value": value});
         let fields = json!({
@@ -190,7 +240,8 @@ pub struct Ending {
     pub height: u32,
     /// The piece that had no move, if that ended the game and the recording tells which it was.
     pub piece: Option<Piece>,
-    /// The pieces placed when the board was last safe, with at most about seven times an empty board's risk.
+    /// The pieces placed when the board was last safe: with at most about seven times an empty board's risk, or with
+    /// half its rows free.
     pub safe_at: u64,
 }
 

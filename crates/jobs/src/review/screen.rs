@@ -50,8 +50,8 @@ pub(super) fn next_block(segments: &mut Segments) -> Result<Vec<Segment>> {
     Ok(block)
 }
 
-/// Checks and values every move, and gives this `share` of them a second look.
-pub(super) fn screen(block: &[Segment], share: f64, mut judge: Judge) -> Result<Screened> {
+/// Checks and values every move, and gives this `share` of them a second look. With none, all are to be searched.
+pub(super) fn screen(block: &[Segment], share: Option<f64>, mut judge: Judge) -> Result<Screened> {
     let (mut screened, mut falls) = (Screened::default(), Vec::new());
     for segment in block {
         // The value before a chunk is not at hand. An empty board's errs toward a second look.
@@ -66,14 +66,13 @@ pub(super) fn screen(block: &[Segment], share: f64, mut judge: Judge) -> Result<
     }
     let mut steepest: Vec<_> = falls.iter().collect();
     steepest.sort_by(|a, b| b.0.total_cmp(&a.0));
-    steepest.truncate((share * falls.len() as f64).ceil() as usize);
+    steepest.truncate((share.unwrap_or(1.0) * falls.len() as f64).ceil() as usize);
     for &(fall, segment, at, board) in steepest {
         let (chunk, index) = (&segment.chunk, (at - segment.chunk.start.pieces) as usize);
         let sight = segment.sight(index, judge.preview);
         let spot = Spot { game: chunk.game, at, board, sight, played: chunk.moves[index] };
-        screened
-            .suspects
-            .push(Suspect { suspicion: judge.guess_cost(&spot) + WEIGHT_OF_A_FALL * fall, spot });
+        let suspicion = share.map_or(0.0, |_| judge.guess_cost(&spot)) + WEIGHT_OF_A_FALL * fall;
+        screened.suspects.push(Suspect { suspicion, spot });
     }
     Ok(screened)
 }

@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use quadrop_base::error::Result;
+use quadrop_base::keywords::Choice;
 use quadrop_game::{Columns, End, Outcome};
 
-use super::judge::{Judge, MODEL};
+use super::judge::Judge;
 use super::screen::Screened;
-use super::{CloseCall, Ending, ReviewReport};
+use super::{CloseCall, Ending, ReviewReport, Scale};
 use crate::recording::{Segment, Segments};
 
 pub(super) const MAX_ENDINGS: usize = 1_000_000;
@@ -17,13 +18,15 @@ const BARS: u64 = 400;
 const RECOVERY: (f64, u64) = (0.75, 25);
 /// The next begins when the value has fallen this far from its peak.
 const DIP: f64 = 0.5;
-/// A board is safe within this much of an empty board's value.
+/// A board is safe within this much of an empty board's log risk.
 const SAFE: f64 = 2.0;
 
 /// A stretch of the recording's moves, as the chart draws it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bar {
     pub worst: CloseCall,
+    /// The first game that was lost in it.
+    pub loss: Option<Ending>,
     moves: u64,
     /// Of the values.
     sum: f64,
@@ -39,6 +42,8 @@ impl Bar {
 #[derive(Clone, Copy, Debug)]
 struct Episodes {
     calm: f64,
+    /// The least value of a safe board.
+    safe: f64,
     /// The worst board of the episode that is under way.
     worst: Option<CloseCall>,
     /// The best value since the last one.
@@ -47,13 +52,14 @@ struct Episodes {
 }
 
 impl Episodes {
-    fn new(calm: f64) -> Self {
-        Self { calm, worst: None, peak: f64::INFINITY, safe_at: 0 }
+    fn new(calm: f64, scale: Scale) -> Self {
+        let safe = if scale == Scale::Risk { calm - SAFE } else { calm / 2.0 };
+        Self { calm, safe, worst: None, peak: f64::INFINITY, safe_at: 0 }
     }
 
     /// Returns the episode that this board ends.
     fn see(&mut self, now: CloseCall) -> Option<CloseCall> {
-        if now.value >= self.calm - SAFE {
+        if now.value >= self.safe {
             self.safe_at = now.at;
         }
         match self.worst {
@@ -91,14 +97,17 @@ impl Tally {
             player: header.player.clone(),
             settings: header.settings.clone(),
             rules: judge.rules,
-            judge: MODEL,
+            judge: Judge::name(judge.objective),
+            objective: judge.objective.name(),
+            scale: judge.scale,
+            cut: segments.reader.is_cut,
             preview: judge.preview,
             knew_hold: judge.rules.has_hold().then_some(true),
             empty_value: judge.calm,
             endings: Vec::with_capacity(MAX_ENDINGS.min(segments.games as usize)),
             ..ReviewReport::default()
         };
-        let (all_moves, episodes) = (segments.moves, Episodes::new(judge.calm));
+        let (all_moves, episodes) = (segments.moves, Episodes::new(judge.calm, judge.scale));
         Self { report, chart: Vec::new(), all_moves, worst, outcome: Outcome::default(), episodes }
     }
 
@@ -111,7 +120,14 @@ impl Tally {
         for (segment @ Segment { chunk, .. }, &outcome) in block.iter().zip(&screened.outcomes) {
             chunk.check_follows(&self.outcome)?;
             for (at, &(value, height)) in (chunk.start.pieces + 1..=outcome.pieces).zip(&mut boards) {
-                self.see(CloseCall { game: chunk.game, at, height, value, survived: true });
+                let survived = !(at == outcome.pieces && outcome.end.is_loss());
+                self.see(CloseCall {
+                    game: chunk.game,
+                    at,
+                    height,
+                    value: if survived { value } else { 0.0 },
+                    survived,
+                });
             }
             self.report.knew_hold = self.report.knew_hold.map(|knew| knew && segment.is_dealt);
             self.outcome = outcome;
@@ -125,11 +141,14 @@ impl Tally {
     fn see(&mut self, now: CloseCall) {
         let place = self.report.pieces * BARS.min(self.all_moves) / self.all_moves;
         if place as usize == self.chart.len() {
-            self.chart.push(Bar { worst: now, moves: 0, sum: 0.0 });
+            self.chart.push(Bar { worst: now, loss: None, moves: 0, sum: 0.0 });
         }
         let bar = &mut self.chart[place as usize];
         let worst = std::cmp::min_by(bar.worst, now, worst_first);
-        *bar = Bar { worst, moves: bar.moves + 1, sum: bar.sum + now.value };
+        *bar = Bar { worst, moves: bar.moves + 1, sum: bar.sum + now.value, ..*bar };
+        if self.report.highest_stack.is_none_or(|peak| now.height > peak.height) {
+            self.report.highest_stack = Some(now);
+        }
         self.report.pieces += 1;
         if let Some(call) = self.episodes.see(now) {
             self.list(call);
@@ -148,10 +167,11 @@ impl Tally {
     fn end_game(&mut self, segment: &Segment) {
         let Outcome { pieces, lines, end, board, .. } = std::mem::take(&mut self.outcome);
         let Episodes { worst, safe_at, calm, .. } = self.episodes;
-        self.episodes = Episodes::new(calm);
-        if let Some(call) = worst {
-            self.list(CloseCall { survived: !end.is_loss(), ..call });
-        }
+        self.episodes = Episodes::new(calm, self.report.scale);
+        let (game, height) = (segment.chunk.game, board.rows().len());
+        let lost =
+            end.is_loss().then_some(CloseCall { game, at: pieces, height, value: 0.0, survived: false });
+        lost.or(worst).into_iter().for_each(|call| self.list(call));
         let (rules, report) = (self.report.rules, &mut self.report);
         (report.game_count, report.lines) = (report.game_count + 1, report.lines + lines);
         *match end {
@@ -159,16 +179,17 @@ impl Tally {
             End::Unfinished => &mut report.unfinished,
             _ => &mut report.losses,
         } += 1;
-        if report.endings.len() < MAX_ENDINGS {
-            let sight = segment.sight(segment.chunk.moves.len(), 0);
-            let is_stuck = |_: &_| {
-                let columns = Columns::of(&board);
-                !rules.is_topped_out(&columns) && rules.moves(columns, sight.supply().hand()).next().is_none()
-            };
-            let piece = sight.queue.first().copied().filter(|_| end.is_loss()).filter(is_stuck);
-            let (game, height) = (segment.chunk.game, board.rows().len() as u32);
-            report.endings.push(Ending { game, end, pieces, lines, height, piece, safe_at });
+        let sight = segment.sight(segment.chunk.moves.len(), 0);
+        let is_stuck = |_: &_| {
+            let columns = Columns::of(&board);
+            !rules.is_topped_out(&columns) && rules.moves(columns, sight.supply().hand()).next().is_none()
+        };
+        let piece = sight.queue.first().copied().filter(|_| end.is_loss()).filter(is_stuck);
+        let ending = Ending { game, end, pieces, lines, height: height as u32, piece, safe_at };
+        if let Some(bar) = self.chart.last_mut().filter(|_| end.is_loss()) {
+            bar.loss.get_or_insert(ending);
         }
+        report.endings.extend((report.endings.len() < MAX_ENDINGS).then_some(ending));
     }
 
     pub(super) fn finish(mut self) -> (ReviewReport, Vec<Bar>) {
@@ -185,7 +206,7 @@ mod tests {
     use super::*;
 
     fn worst_of_each_episode(stretches: &[(f64, usize)]) -> Vec<u64> {
-        let mut episodes = Episodes::new(20.0);
+        let mut episodes = Episodes::new(20.0, Scale::Risk);
         let values = stretches.iter().flat_map(|&(value, pieces)| std::iter::repeat_n(value, pieces));
         let boards =
             (1..).zip(values).map(|(at, value)| CloseCall { game: 0, at, height: 0, value, survived: true });

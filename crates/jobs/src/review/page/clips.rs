@@ -10,8 +10,6 @@ use serde::Serialize;
 use crate::recording::{Segment, Segments, Sight};
 use crate::review::judge::{Judge, Spot};
 
-/// The moves that a clip has before a moment, and after it.
-const AROUND: [u64; 2] = [30, 15];
 /// Moves before a clip that are played to give its cells their colours.
 const COLOURED_MOVES: u64 = 100;
 
@@ -41,7 +39,9 @@ pub(super) struct Clip {
     /// The first board, from the bottom up: a piece's letter, `X` for grey, or a dot.
     cells: String,
     frames: Vec<Frame>,
-    /// The moves at its moments.
+    /// Whether its last board is a lost game's.
+    lost: bool,
+    /// The moves at the `moments` that are to be searched.
     #[serde(skip)]
     pub spots: Vec<Spot>,
     /// The last board that was reached, and its value.
@@ -53,19 +53,19 @@ fn as_text<S: serde::Serializer>(number: &u64, serializer: S) -> Result<S::Ok, S
     serializer.collect_str(number)
 }
 
-/// Reads the recording again, for the moves around each game and piece count in `moments`. Clips that meet are joined.
+/// Reads the recording again, for each game and range of piece counts that is `wanted`. Clips that meet are joined.
 pub(super) fn cut(
     segments: &mut Segments,
     judge: &mut Judge,
-    mut moments: Vec<(u64, u64)>,
+    mut wanted: Vec<(u64, [u64; 2])>,
+    moments: &[(u64, u64)],
     control: &Control,
 ) -> Result<Vec<Clip>> {
-    moments.sort_unstable();
+    wanted.sort_unstable();
     let mut clips = Vec::<Clip>::new();
-    for &(game, at) in &moments {
-        let (from, to) = (at.saturating_sub(AROUND[0]), at + AROUND[1]);
+    for (game, [from, to]) in wanted {
         match clips.last_mut().filter(|last| last.game == game && from <= last.to + 1) {
-            Some(last) => last.to = to,
+            Some(last) => last.to = last.to.max(to),
             None => clips.push(Clip { game, from, to, ..Clip::default() }),
         }
     }
@@ -84,7 +84,7 @@ pub(super) fn cut(
             }
             let wanted = clip.from.saturating_sub(COLOURED_MOVES)..=clip.to;
             for position in positions.iter().filter(|position| wanted.contains(&position.pieces)) {
-                clip.add(&segment, position, judge, &moments);
+                clip.add(&segment, position, judge, moments);
             }
         }
     }
@@ -92,11 +92,17 @@ pub(super) fn cut(
 }
 
 impl Clip {
+    pub(super) fn holds(&self, game: u64, at: u64) -> bool {
+        self.game == game && (self.from..=self.to).contains(&at)
+    }
+
     fn add(&mut self, segment: &Segment, position: &Outcome, judge: &mut Judge, moments: &[(u64, u64)]) {
         let Outcome { pieces: at, board, .. } = *position;
         let index = (at - segment.chunk.start.pieces) as usize;
         let played = segment.chunk.moves.get(index).copied();
         let (scene, value) = self.now.get_or_insert_with(|| (Scene::of(&board), judge.calm));
+        self.lost = played.is_none() && segment.chunk.end.is_loss();
+        *value = if self.lost { 0.0 } else { *value };
         if at == self.from {
             let letter = |cell| match scene.tile(cell % WIDTH, cell / WIDTH) {
                 Tile::Empty => '.',
@@ -112,7 +118,7 @@ impl Clip {
             let (short, held) =
                 (((*value * 100.0).round() / 100.0) as f32, held.map(char::from).into_iter().collect());
             self.frames.push(Frame(short, queue, held, played.map(drawn)));
-            let at_moment = played.filter(|_| moments.binary_search(&(self.game, at)).is_ok());
+            let at_moment = played.filter(|_| moments.contains(&(self.game, at)));
             self.spots.extend(at_moment.map(|played| Spot { game: self.game, at, board, sight, played }));
         }
         if let Some(played) = played {

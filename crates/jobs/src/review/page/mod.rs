@@ -8,13 +8,18 @@ use quadrop_game::scene::PIECE_COLOURS;
 use quadrop_run::Control;
 use serde_json::json;
 
-use super::judge::{Judge, Spot};
+use super::judge::Judge;
+use super::report::{FATAL_COST, LEAST_ODDS};
 use super::tally::Bar;
-use super::{Ending, LEAST_COST, Mistake, ReviewReport};
+use super::{Ending, Mistake, ReviewReport};
 use crate::recording::Segments;
 
 /// The most rows in each of the three lists. With the chart's bars, they bound the size of the page.
 const LISTED: usize = 200;
+/// The moves that the page has before a moment, and after it.
+const AROUND: [u64; 2] = [30, 15];
+/// The page has every move of a recording this short. The endings of a longer one share as many, to show how each began.
+const WHOLE: u64 = 20_000;
 
 pub(super) struct Page<'a> {
     pub report: &'a ReviewReport,
@@ -35,19 +40,33 @@ impl Page<'_> {
         let calls = &report.closest_calls[..LISTED.min(report.closest_calls.len())];
         let mistakes = report.mistakes.iter().take(LISTED);
         let endings: Vec<_> = report.endings_losses_first().take(LISTED).collect();
-        let moments =
-            (calls.iter().chain(chart.iter().map(|bar| &bar.worst)).map(|call| (call.game, call.at)))
-                .chain(mistakes.clone().map(|mistake| (mistake.game, mistake.at)))
-                .chain(endings.iter().map(|ending| (ending.game, ending.pieces)));
-        let clips = clips::cut(segments, judge, moments.collect(), control)?;
+        let is_listed = |loss: &&Ending| endings.iter().any(|ending| ending.game == loss.game);
+        let unlisted: Vec<_> =
+            chart.iter().flat_map(|bar| &bar.loss).filter(|loss| !is_listed(loss)).collect();
+        let [before, after] = if report.pieces <= WHOLE { [WHOLE; 2] } else { AROUND };
+        let around = |(game, at): (u64, u64)| (game, [at.saturating_sub(before), at + after]);
+        let fall = |ending: &&Ending| {
+            let earliest = ending.pieces.saturating_sub(WHOLE / endings.len() as u64);
+            (ending.game, [ending.safe_at.saturating_sub(before).max(earliest), ending.pieces])
+        };
+        let wanted = (calls
+            .iter()
+            .chain(chart.iter().map(|bar| &bar.worst))
+            .map(|call| (call.game, call.at)))
+        .chain(mistakes.clone().map(|mistake| (mistake.game, mistake.at)))
+        .map(around)
+        .chain(endings.iter().map(fall))
+        .chain(unlisted.iter().map(|loss| (loss.game, [loss.pieces.saturating_sub(AROUND[1]), loss.pieces])));
+        // A closest call shows the search's move too, mistake or not.
+        let is_new = |&(game, at): &(u64, u64)| !verdicts.iter().any(|m| (m.game, m.at) == (game, at));
+        let moments: Vec<_> = calls.iter().map(|call| (call.game, call.at)).filter(is_new).collect();
+        let clips = clips::cut(segments, judge, wanted.collect(), &moments, control)?;
         if control.is_stopped() {
             return Ok(None);
         }
-        // A closest call shows the search's move too, mistake or not.
-        let is_call = |spot: &&Spot| calls.iter().any(|call| (call.game, call.at) == (spot.game, spot.at));
-        let at_calls =
-            clips.iter().flat_map(|clip| &clip.spots).filter(is_call).map(|spot| judge.verdict(spot));
+        let at_calls = clips.iter().flat_map(|clip| &clip.spots).map(|spot| judge.verdict(spot));
         let at_calls = at_calls.collect::<Result<Vec<_>>>()?;
+        let shown = verdicts.iter().filter(|m| clips.iter().any(|clip| clip.holds(m.game, m.at)));
 
         // A script's numbers have 53 bits, and a game's has 64.
         let place = |game: u64, at: u64| json!({"game": game.to_string(), "at": at});
@@ -74,14 +93,21 @@ impl Page<'_> {
             "lines": report.lines,
             "searched": report.searched,
             "calm": report.empty_value,
-            "leastCost": LEAST_COST,
+            "peak": report.highest_stack.map_or(0, |peak| peak.height),
+            "cut": report.cut,
+            "scale": report.scale,
+            "objective": report.objective,
+            "leastOdds": LEAST_ODDS,
+            "leastCost": judge.least_cost(),
+            "fatalCost": FATAL_COST,
             "colours": PIECE_COLOURS,
             "chart": Vec::from_iter(chart.iter().map(bar)),
             "calls": Vec::from_iter(calls.iter().map(|call| with(call.game, call.at, json!(call)))),
             "mistakes": Vec::from_iter(mistakes.map(verdict)),
             "endings": Vec::from_iter(endings.iter().map(ending)),
+            "unlisted": Vec::from_iter(unlisted.iter().map(ending)),
             "counts": {"calls": report.closest_calls.len(), "mistakes": report.mistakes.len(), "endings": report.game_count},
-            "verdicts": Vec::from_iter(verdicts.iter().chain(&at_calls).map(verdict)),
+            "verdicts": Vec::from_iter(shown.chain(&at_calls).map(verdict)),
         });
         let clips = serde_json::to_string(&clips).expect("the keys are strings");
         // Only `<` can end a script element, and in JSON it stands only in strings. The script never writes markup.

@@ -8,8 +8,17 @@ const PIECES = "IOTSZJL";
 
 const grouped = (count) => count.toLocaleString("en");
 const short = (figure) => figure.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 2 });
-const odds = (value) => (value < 0.05 ? "1 in 1" : `1 in ${short(Math.exp(value))}`);
-const times = (cost) => `${short(Math.exp(cost))}×`;
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+const isRisk = data.scale === "risk";
+const odds = (value) => (value < data.leastOdds ? "very high" : `1 in ${short(Math.exp(value))}`);
+const figure = (value) => (isRisk ? odds(value) : `${counted(Math.round(value), "row")} free`);
+// Every figure for a board comes from here, so that no two are rounded apart.
+const danger = (place) => {
+  const { end, value } = positionAt.get(key(place));
+  return end?.lost ? "lost" : figure(value);
+};
+const judgesRisk = data.objective === "survive";
+const price = (cost) => (judgesRisk ? `${short(Math.exp(cost))}× risk` : cost < data.fatalCost ? `costs ${short(cost)}` : "risks the game");
 const named = ({ game, at }) => (data.games > 1 ? `Game ${game}, piece ${grouped(at)}` : `Piece ${grouped(at)}`);
 const colour = (letter) => (letter === "X" ? "var(--grey)" : `rgb(${data.colours[PIECES.indexOf(letter)]})`);
 
@@ -31,9 +40,10 @@ function locked(board, [piece, cells]) {
 
 const key = ({ game, at }) => `${game} ${at}`;
 const byPlace = (moments) => new Map(moments.map((moment) => [key(moment), moment]));
-const positions = clips.flatMap(({ game, from, offset, cells, frames }) =>
+const positions = clips.flatMap(({ game, from, offset, cells, frames, lost }) =>
   frames.map(([value, queue, held, played], step) => {
     const position = { game, at: from + step, offset: offset + step, board: cells, value, queue, held, played };
+    if (!played) position.end = { lost };
     cells = played ? locked(cells, played) : cells;
     return position;
   }),
@@ -41,15 +51,20 @@ const positions = clips.flatMap(({ game, from, offset, cells, frames }) =>
 positions.forEach((position, index) => (position.index = index));
 const [positionAt, verdictAt, endingAt] = [positions, data.verdicts, data.endings].map(byPlace);
 
-// One page of a fumen: the field from the top down as runs of colours, and then the piece.
-function fumen({ board, played }) {
+// One page of a fumen: the field from the top down as runs of colours, the piece, and the queue as a quiz.
+function fumen({ board, played, queue, held }) {
   const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  const [ROWS, CELLS, NO_PIECE] = [23, 240, "AgH"];
+  const [ROWS, CELLS, NO_PIECE, HAS_COMMENT] = [23, 240, 4 * 32 * 240, 8 * 32 * 240];
+  const digits = (number, count) => Array.from({ length: count }, (_, i) => DIGITS[Math.floor(number / 64 ** i) % 64]).join("");
+  const number = (figures, base) => figures.reduceRight((sum, figure) => sum * base + figure, 0);
   if (board.length > ROWS * WIDTH || played?.[2] === "") return "";
   const field = board.padEnd(ROWS * WIDTH, ".").match(/.{10}/g).reverse().join("").padEnd(CELLS, ".");
   const runs = field.match(/(.)\1*/g).map((run) => (8 + ".ILOZTJSX".indexOf(run[0])) * CELLS + run.length - 1);
-  const digits = runs.map((run) => DIGITS[run % 64] + DIGITS[run >> 6]).join("");
-  return `v115@${digits}${board ? "" : "A"}${played?.[2] ?? NO_PIECE}`;
+  const piece = played ? number([...played[2]].map((digit) => DIGITS.indexOf(digit)), 64) : NO_PIECE;
+  const quiz = queue && escape(`#Q=[${held}](${queue[0]})${queue.slice(1)}`);
+  const fours = (quiz.match(/.{1,4}/g) ?? []).map((four) => digits(number([...four].map((c) => c.charCodeAt(0) - 32), 96), 5));
+  const page = quiz ? digits(piece + HAS_COMMENT, 3) + digits(quiz.length, 2) + fours.join("") : digits(piece, 3);
+  return `v115@${runs.map((run) => digits(run, 2)).join("")}${board ? "" : "A"}${page}`;
 }
 
 // The viewer.
@@ -70,21 +85,35 @@ function drawBoard(svg, board, move) {
   );
 }
 
-function comment({ played }, verdict, ending) {
-  if (!played) return ending ? `The game ends here: ${ending.how}.` : "The game ends here.";
+function comment({ end }, verdict, ending) {
+  if (end) return `The game ends here${ending ? `: ${ending.how}` : end.lost ? ": it is lost" : ""}.`;
   if (!verdict) return "This move was not among those searched.";
-  if (verdict.cost >= data.leastCost) return `This move ran ${times(verdict.cost)} the risk of the best one.`;
+  if (verdict.cost >= data.leastCost) {
+    if (judgesRisk) return `This move ran ${short(Math.exp(verdict.cost))}× the risk of the best one.`;
+    return `Against the best move for ${data.objective}, this one ${price(verdict.cost)}.`;
+  }
   return verdict.cost > 0 ? "The search's move is hardly better." : "The search found no better move.";
+}
+
+// Why a step is not possible.
+function edge(position) {
+  const { at, end, index } = position;
+  const isFirst = at > 0 && !isNext(positions[index - 1], position);
+  const isLast = !end && !isNext(position, positions[index + 1]);
+  if (!isFirst && !isLast) return at ? "" : "This is the start of the game.";
+  return `To stay small, this page holds no ${isFirst ? "earlier" : "later"} moves here. The terminal command below opens the whole game at this move.`;
 }
 
 function show(place) {
   shown = positionAt.get(key(place));
-  const { game, at, board, value, queue, held, played, offset, index } = shown;
+  const { game, at, board, end, queue, held, played, offset, index } = shown;
   const verdict = verdictAt.get(key(shown));
   $("where").textContent = named(shown);
-  $("state").textContent = `Height ${board.length / WIDTH} of ${data.height} · risk of losing soon: ${odds(value)}`;
-  $("played-title").textContent = played ? "Played" : "Last board";
-  $("best-title").textContent = verdict ? "Best" : "After";
+  $("state").textContent = `Height ${board.length / WIDTH} of ${data.height} · ${isRisk && !end?.lost ? "risk of losing soon: " : ""}${danger(shown)}`;
+  const titled = (title, [piece]) => (piece === queue[0] ? title : `${title}, from hold`);
+  $("played-title").textContent = played ? titled("Played", played) : "Last board";
+  $("best-title").textContent = verdict ? titled("Best", verdict.best) : "After";
+  $("edge").textContent = edge(shown);
   $("best").parentNode.hidden = !played;
   drawBoard($("played"), board, played);
   if (played) drawBoard($("best"), verdict ? board : locked(board, played), verdict?.best);
@@ -114,6 +143,7 @@ function step(by) {
 }
 
 async function copy(name) {
+  if (!$(name).value) return ($(`copy-${name}`).textContent = "No fumen");
   $(name).select();
   // A browser may refuse. The text is selected either way.
   const said = await navigator.clipboard?.writeText($(name).value).then(() => "Copied", () => null);
@@ -124,15 +154,18 @@ async function copy(name) {
 
 const LISTS = {
   calls: {
-    row: (call) => [`Height ${call.height}, ${call.survived ? "survived" : "and then lost"}`, odds(call.value)],
-    note: "The worst board of each episode, and the risk of losing soon after it.",
+    row: (call) => [`Height ${call.height}, ${call.survived ? "survived" : "and then lost"}`, danger(call)],
+    note: `The worst board of each episode, and ${isRisk ? "the risk of losing soon after it" : "the rows that were free where pieces enter"}.`,
   },
   mistakes: {
-    row: (mistake) => [`${positionAt.get(key(mistake)).played[0]} placed, at a cost of ${mistake.cost.toFixed(2)}`, `${times(mistake.cost)} risk`],
-    note: `Moves that the search would have changed, among the ${grouped(data.searched)} that it tried.`,
+    row: (mistake) => {
+      const { played, queue } = positionAt.get(key(mistake));
+      return [`${played[0]} placed${played[0] === queue[0] ? "" : " from hold"}`, price(mistake.cost)];
+    },
+    note: `Moves that the search would have changed. It tried ${data.searched === data.pieces ? "every move" : `the ${grouped(data.searched)} that looked worst`}.`,
   },
   endings: {
-    row: (ending) => [ending.how[0].toUpperCase() + ending.how.slice(1), `${grouped(ending.lines)} lines`],
+    row: (ending) => [ending.how[0].toUpperCase() + ending.how.slice(1), counted(ending.lines, "line")],
     note: "Lost games come first.",
   },
 };
@@ -151,11 +184,11 @@ function showList(name) {
   const [moments, { row, note }] = [data[name], LISTS[name]];
   Object.keys(LISTS).forEach((other) => $(`show-${other}`).setAttribute("aria-pressed", other === name));
   $("list").replaceChildren(...moments.map((moment, index) => {
-    const [detail, figure] = row(moment);
-    const button = element("button", { class: name }, named(moment), element("span", { class: "quiet" }, detail), element("b", {}, figure));
+    const [detail, amount] = row(moment);
+    const button = element("button", { class: name }, named(moment), element("span", { class: "quiet" }, detail), element("b", {}, amount));
     button.onclick = () => {
       choose(index);
-      $("where").scrollIntoView({ block: "nearest" });
+      $("viewer").scrollIntoView({ block: "nearest" });
     };
     return element("li", {}, button);
   }));
@@ -171,10 +204,25 @@ const peak = Math.max(0, lowest - 0.15 * (data.calm - lowest) - 0.5);
 const down = (value) => 100 * Math.min(1, (value - peak) / Math.max(data.calm - peak, 0.01));
 const across = (offset) => `${(100 * offset) / Math.max(data.pieces, 1)}%`;
 
-function barUnder({ clientX }) {
-  const { left, width } = $("chart").getBoundingClientRect();
+// Every row of the lists has a mark. So has a loss in each bar, where there are too many losses to list.
+const marks = [
+  ...data.unlisted.map((moment) => ({ name: "endings", moment })),
+  ...Object.keys(LISTS).reverse().flatMap((name) => data[name].map((moment, index) => ({ name, moment, index }))),
+]
+  .filter(({ moment }) => moment.lost !== false)
+  .map((mark) => {
+    const { offset, value } = positionAt.get(key(mark.moment));
+    return { ...mark, x: offset / Math.max(data.pieces, 1), y: down(value) / 100 };
+  });
+
+// The nearest mark within reach, or else the worst board of the bar.
+function under({ clientX, clientY }) {
+  const REACH = 14;
+  const { left, top, width, height } = $("chart").getBoundingClientRect();
+  const distance = ({ x, y }) => Math.hypot(left + x * width - clientX, top + y * height - clientY);
+  const nearest = marks.reduce((best, mark) => (best && distance(best) <= distance(mark) ? best : mark), null);
   const index = Math.floor(((clientX - left) / width) * data.chart.length);
-  return data.chart[Math.max(0, Math.min(index, data.chart.length - 1))];
+  return nearest && distance(nearest) <= REACH ? nearest : { moment: data.chart[Math.max(0, Math.min(index, data.chart.length - 1))] };
 }
 
 function drawChart() {
@@ -182,24 +230,19 @@ function drawChart() {
     shape("path", { class: kind, d: `M0 100${data.chart.map((bar) => `V${down(bar[field]).toFixed(1)}h1`).join("")}V100Z` });
   $("bars").setAttribute("viewBox", `0 0 ${data.chart.length} 100`);
   $("bars").append(area("value", "worst"), area("mean", "typical"));
-  $("scale").append(...[peak, (peak + data.calm) / 2, data.calm].map((value) => element("span", {}, value ? odds(value) : "lost")));
+  $("scale").append(...[peak, (peak + data.calm) / 2, data.calm].map((value) => element("span", {}, value || !isRisk ? figure(value) : "lost")));
   $("length").textContent = `${grouped(data.pieces)} pieces`;
-  const MARKED = 12;
-  for (const name of Object.keys(LISTS).reverse()) {
-    data[name].slice(0, MARKED).forEach((moment, index) => {
-      if (moment.lost === false) return;
-      const { offset, value } = positionAt.get(key(moment));
-      const mark = element("button", { class: name, title: named(moment), tabindex: -1, style: `left: ${across(offset)}; top: ${down(value)}%` });
-      mark.onclick = (event) => {
-        event.stopPropagation();
-        showList(name);
-        choose(index);
-      };
-      $("marks").append(mark);
-    });
-  }
-  $("chart").onclick = (event) => show(barUnder(event));
-  $("chart").onmousemove = (event) => ($("hover").textContent = `${named(barUnder(event))}: ${odds(barUnder(event).value)}`);
+  $("marks").append(...marks.map(({ name, x, y }) => element("span", { class: name, style: `left: ${100 * x}%; top: ${100 * y}%` })));
+  $("chart").onclick = (event) => {
+    const { name, moment, index } = under(event);
+    if (index === undefined) return show(moment);
+    showList(name);
+    choose(index);
+  };
+  $("chart").onmousemove = (event) => {
+    const { moment } = under(event);
+    $("hover").textContent = `${named(moment)}: ${danger(moment)}`;
+  };
   $("chart").onmouseleave = () => ($("hover").textContent = "Click to see a moment");
   $("chart").onmouseleave();
 }
@@ -218,14 +261,16 @@ function press(event) {
   action?.();
 }
 
+$("cut").hidden = !data.cut;
 document.title = `${data.file} · quadrop review`;
 $("file").textContent = data.file;
 $("about").textContent = `Played by ${data.player} under ${data.rules}`;
-$("method").textContent = `${data.method} A risk is that network's own, were it to play on from the board. The page holds the moves around each moment, and the terminal command opens the rest.`;
-for (const [name, count] of Object.entries({ Games: data.games, Lost: data.losses, Pieces: data.pieces, Lines: data.lines })) {
+$("method").textContent = `${data.method} ${isRisk ? "A risk is that network's own, were it to play on from the board. " : ""}The page holds the moves around each moment, and the terminal command opens the rest.`;
+for (const [name, count] of Object.entries({ Games: data.games, Lost: data.losses, Pieces: data.pieces, Lines: data.lines, "Highest stack": data.peak })) {
   $("totals").append(element("div", {}, element("dt", {}, name), element("dd", {}, grouped(count))));
 }
 if (data.pieces) {
+  document.body.style.setProperty("--rows", data.rows);
   drawChart();
   showList("calls");
   Object.keys(LISTS).forEach((name) => ($(`show-${name}`).onclick = () => showList(name)));

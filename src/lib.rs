@@ -133,7 +133,7 @@ pub mod check {
 /// The training methods, which a [`Trainer`] takes. docs/training.md says how each learns.
 pub mod learn {
     pub use quadrop_learn::*;
-    pub use quadrop_training::Stage;
+    pub use quadrop_training::{RunOptions, Stage};
 
     /// What a training run made.
     pub type Report<M = crate::Model> = quadrop_training::Report<M>;
@@ -180,9 +180,7 @@ pub mod settings {
     pub use quadrop_jobs::settings::{
         GameSettings, ModelChoice, PlayerSettings, Preset, Search, Settings, Side,
     };
-    pub use quadrop_learn::settings::*;
     pub use quadrop_run::settings::MachineSettings;
-    pub use quadrop_twenty48::settings::*;
 }
 
 // A plain `cargo test` replays the fuzz corpus too.

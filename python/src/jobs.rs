@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
-use quadrop::settings::{self, Analyze2048Settings, Options, Play2048Settings};
-use quadrop::{Batch, Comparison, Error, Estimator, Match};
+use quadrop::settings::{self, Options};
+use quadrop::{Batch, Comparison, Error, Estimator, Match, Trainer, twenty48};
 
 use crate::OrRaise;
 use crate::call::{Call, json};
@@ -70,22 +70,28 @@ pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> PyResult<String
 
 #[pyfunction]
 pub(crate) fn train(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| settings::train(method, keywords, control))
+    call.run_calling_back(py, |keywords, control, caller| {
+        let mut trainer = Trainer::named(method, keywords)?;
+        trainer.models_mut().for_each(|choice| caller.lend(choice));
+        json(trainer.run_with(control))
+    })
 }
 
 #[pyfunction]
 pub(crate) fn play_2048(py: Python<'_>, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| Play2048Settings::from_keywords(keywords)?.run(control))
+    call.run(py, |keywords, control| twenty48::Batch::from_keywords(keywords)?.run_bot(control))
 }
 
 #[pyfunction]
 pub(crate) fn analyze_2048(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| Analyze2048Settings::from_keywords(keywords)?.run(text, control))
+    call.run(py, |keywords, control| {
+        twenty48::Analyzer::from_keywords(keywords)?.run("the board".as_ref(), text.as_bytes(), control)
+    })
 }
 
 #[pyfunction]
 pub(crate) fn train_2048(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| settings::train_2048(method, keywords, control))
+    call.run(py, |keywords, control| twenty48::Trainer::named(method, keywords)?.run_with(control))
 }
 
 #[pyfunction]

@@ -5,10 +5,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use quadrop_base::error::{Result, invalid, quote};
-use quadrop_base::keywords::numbers::count;
-use quadrop_base::keywords::{Arity, Choice, Flag, Keywords, Options, Word};
-use quadrop_run::settings::{BudgetSettings, MachineSettings};
-use quadrop_simd::Backend;
+use quadrop_base::keywords::{Arity, Flag, Keywords, Options, Word};
 
 use super::console::spell;
 
@@ -16,48 +13,6 @@ use super::console::spell;
 pub(super) fn positive(text: &str) -> Result<f64> {
     let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
     number.ok_or_else(|| invalid!("{} is not a number above 0", quote(text)))
-}
-
-/// Parses one of the library's choices, and lists them in the help.
-pub(super) fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    let values =
-        T::ALL.iter().map(|&(_, name, about)| PossibleValue::new(name).help(about.trim_matches([' ', '.'])));
-    PossibleValuesParser::new(values).try_map(|name| T::named(&name))
-}
-
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Machine")]
-pub(super) struct MachineFlags {
-    /// Threads to use. They never change a move [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// auto, scalar, sse4.2, avx2, avx512 or neon. It never changes a move [default: auto]
-    #[arg(long, value_name = "NAME")]
-    backend: Option<Backend>,
-}
-
-impl From<MachineFlags> for MachineSettings {
-    fn from(MachineFlags { threads, backend }: MachineFlags) -> Self {
-        let mut machine = Self::default();
-        (machine.threads, machine.backend) = (threads, backend);
-        machine
-    }
-}
-
-#[derive(Args, Clone, Debug)]
-pub(super) struct BudgetFlags {
-    /// Work for this long, then print the command that repeats the run
-    #[arg(long, value_name = "S", value_parser = positive, conflicts_with = "steps")]
-    seconds: Option<f64>,
-    /// Work for this many steps, which repeats exactly
-    #[arg(long, value_name = "N", value_parser = count)]
-    steps: Option<u64>,
-}
-
-impl From<BudgetFlags> for BudgetSettings {
-    fn from(BudgetFlags { seconds, steps }: BudgetFlags) -> Self {
-        Self { seconds, steps }
-    }
 }
 
 /// The flags of some options of the library.

@@ -220,7 +220,7 @@ fn bad_settings_are_refused_before_any_work() {
         ("td --net patterns --foresight 1.5", "from 0 to 1"),
         ("td --foresight 0.5", "needs --net patterns"),
         ("td --gamma 1", "below 1"),
-        ("ga --seconds 0", "not a number above 0"),
+        ("ga --seconds 0", "a number above 0"),
         ("ce --steps 5 --stages 2,2", "add up to --steps"),
         ("imitate --net cnn --layers 4", "three sizes"),
         ("imitate --data steady.json", "not a recording"),
@@ -229,4 +229,45 @@ fn bad_settings_are_refused_before_any_work() {
         desk.refuses(&format!("train {flags} --out model"), cause);
     }
     assert!(!desk.path("model").exists());
+}
+
+#[test]
+fn a_checkpoint_that_does_not_exist_starts_a_new_run_and_is_saved_at_once() {
+    for method in ["train ce --height 4 --population 4", "2048 train ntuple --tuples 01"] {
+        let desk = Desk::new();
+        let line = format!("{method} --steps 2 --out model --checkpoint nigth");
+        assert!(desk.notes(&line).contains("nigth does not exist, so this starts a new run"));
+        assert!(!desk.notes(&line).contains("new run"));
+    }
+    // The first step would take minutes.
+    let desk = Desk::new();
+    let line = "train ce --objective score --max-pieces 1M --population 2000 --out model --checkpoint run";
+    let mut child = desk.spawn(&format!("{line} --threads 1"));
+    desk.wait_for_change("run", b"");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    desk.refuses(&format!("{line} --seed 1"), "made with --seed 0");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_cannot_save_prints_its_result_and_then_fails() {
+    let desk = Desk::new();
+    for method in ["train ce --height 4 --population 4", "2048 train ntuple --tuples 01"] {
+        let script = format!(
+            "trap '' XFSZ; ulimit -f 0; exec \"$0\" {method} --steps 3 --out model --checkpoint run --json"
+        );
+        let mut shell = std::process::Command::new("sh");
+        let output = shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
+            .current_dir(desk.path(""))
+            .output()
+            .unwrap();
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(result["finished"] == true && result["steps"] == 3 && result["out"].is_null(), "{result}");
+        assert!(
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains("error: model")
+        );
+    }
 }

@@ -149,7 +149,7 @@ fn an_analysis_ranks_the_legal_slides_with_the_boards_that_they_leave() {
         assert!(number(&moves[0]["value"]) >= number(&moves[1]["value"]));
     }
     let warning = String::from_utf8(desk.run("2048 analyze board --depth 0").stderr).unwrap();
-    assert!(warning.contains("board, line 1: skipped `My game`"), "{warning}");
+    assert!(warning.contains("board, line 1: skipped text: `My game`"), "{warning}");
     desk.write("slip", "2 2 . .\n2 2 O .\n. . . .\n. . . .\n");
     desk.refuses("2048 analyze slip", "slip, line 2: `O` is not a tile");
 }

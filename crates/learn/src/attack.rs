@@ -10,7 +10,7 @@ use quadrop_engine::attack::Attacker;
 use quadrop_game::versus::{Pace, State, Stream};
 use quadrop_game::{Columns, Dealer, Piece, Randomizer, Rules, Turn};
 use quadrop_run::Stop;
-use quadrop_training::cutoff;
+use quadrop_training::check_stop;
 
 /// The previews of a match.
 const PREVIEW: usize = 4;
@@ -61,7 +61,7 @@ fn trial(attacker: &mut Attacker, garbage: f64, pieces: u64, seed: Seed, stop: &
         // An opponent needs time to build its first attack.
         let (mut now, mut next_attack, mut undug) = (0, mean_gap * (1.5 + random.unit()), 0.0);
         for _ in 0..if garbage > 0.0 { left.min(MATCH_PIECES) } else { left } {
-            cutoff::check(stop)?;
+            check_stop(stop)?;
             left -= 1;
             let turn = state.turn_with(&queue, dealer.bag());
             let Some(placement) = turn.and_then(|turn| attacker.choose(&Turn { waiting: 0, ..turn })) else {

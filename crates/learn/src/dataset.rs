@@ -5,7 +5,7 @@ use quadrop_engine::search::Bot;
 use quadrop_game::{Bag, Columns, Placement, Rules, Supply};
 use quadrop_jobs::Deal;
 use quadrop_model::Model;
-use quadrop_training::checkpoint::Identity;
+use quadrop_training::Recipe;
 
 /// Held-out moves that agreement is measured on.
 pub(crate) const TEST_MOVES: usize = 2000;
@@ -34,27 +34,27 @@ pub struct Dataset {
 
 impl Dataset {
     /// A greedy teacher. The held-out moves are from its own games, with no slips.
-    pub(crate) fn from_teacher(teacher: Model, setup: &Deal) -> Self {
+    pub(crate) fn from_teacher(teacher: Model, deal: &Deal) -> Self {
         let (mut bot, mut random, mut board) =
-            (Bot::new(teacher.clone()), Random::new(setup.seed.branch(u64::MAX - 1), 0), Columns::default());
-        let game = (setup.rules, setup.randomizer.first_bag());
+            (Bot::new(teacher.clone()), Random::new(deal.seed.branch(u64::MAX - 1), 0), Columns::default());
+        let game = (deal.rules, deal.randomizer.first_bag());
         let held_out =
             (0..TEST_MOVES).map(|_| teach(&mut bot, game, &mut board, &mut random, false)).collect();
         Self { source: Source::Teacher(teacher), held_out }
     }
 
     /// Adds what a checkpoint must agree on.
-    pub(crate) fn identify(&self, identity: Identity) -> Identity {
+    pub(crate) fn identify(&self, recipe: Recipe) -> Recipe {
         match &self.source {
-            Source::Teacher(model) => identity.with("teacher_checksum", model.fingerprint()),
+            Source::Teacher(model) => recipe.fact("teacher_checksum", model.fingerprint()),
             Source::Recorded(examples) => {
                 let mut crc = crc32fast::Hasher::new();
                 examples
                     .iter()
                     .for_each(|Example { choice: m, .. }| crc.update(&[m.piece as u8, m.rotation, m.x, m.y]));
-                identity
-                    .with("data_checksum", format!("{:08x}", crc.finalize()))
-                    .with("data_moves", examples.len())
+                recipe
+                    .fact("data_checksum", format!("{:08x}", crc.finalize()))
+                    .fact("data_moves", examples.len())
             }
         }
     }

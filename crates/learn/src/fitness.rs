@@ -1,18 +1,25 @@
 //! Ranks a generation of candidates by how long their games last.
 
 use quadrop_base::Seed;
-use quadrop_base::error::{Place, Result};
+use quadrop_base::error::{Place, Result, check_range};
 use quadrop_game::Rules;
 use quadrop_jobs::{Conditions, Deal, Task, game_length, spread};
-use quadrop_run::Cluster;
-use quadrop_training::cutoff::{self, DIVERGED};
-use quadrop_training::session::StepResult;
+use quadrop_run::{Cluster, Stop};
+use quadrop_training::{DIVERGED, Measures, StepResult, check_stop};
 use rayon::prelude::*;
 
 use super::Trainable;
 
 /// Once the better candidates last this many pieces, the estimator is the cheaper judge.
 const LONG: f64 = 250.0;
+
+pub(crate) const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
+
+/// Fills in the default. A network's games are slower, and it gains more from many generations than from large ones.
+pub(crate) fn population(option: &mut Option<usize>, trainable: &Trainable) -> Result<usize> {
+    let population = *option.get_or_insert(if trainable.is_linear() { 100 } else { 40 });
+    check_range("population", population, 4..=2000).map(|()| population)
+}
 
 pub(crate) struct Ranking {
     /// Best first.
@@ -30,10 +37,11 @@ pub(crate) fn rank(
     seed: Seed,
     is_long: bool,
     progress: f64,
+    stop: &Stop,
 ) -> Result<Ranking> {
-    let (rules, stop) = (trial_rules(trainable, progress), &trainable.cutoff.steps);
+    let rules = trial_rules(trainable, progress);
     let setup = |weights: &Vec<f32>| {
-        cutoff::check(stop)?;
+        check_stop(stop)?;
         let model = trainable.model(weights).at(DIVERGED)?;
         let (backend, randomizer) = (trainable.backend, trainable.mix.randomizer());
         Ok(Conditions::greedy(&model, Deal { rules, randomizer, seed }, backend))
@@ -44,7 +52,7 @@ pub(crate) fn rank(
         None => {
             let judge = |setup| {
                 let length = game_length(setup, is_long, stop)?;
-                cutoff::check(stop).map(|()| length)
+                check_stop(stop).map(|()| length)
             };
             setups.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?
         }

@@ -1,34 +1,63 @@
 //! A genetic algorithm: tournament selection, blend crossover and Gaussian mutation.
 
-use quadrop_base::Random;
 use quadrop_base::error::Result;
-use quadrop_run::Cluster;
-use quadrop_training::Grade;
-use quadrop_training::checkpoint::{Format, Identity, v1};
-use quadrop_training::curve::Measures;
-use quadrop_training::cutoff::{self, Cutoff};
-use quadrop_training::session::{Learner, StepResult};
+use quadrop_base::keywords::Options;
+use quadrop_base::{Random, options};
+use quadrop_model::Model;
+use quadrop_run::{Budget, Cluster, Stop};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{Grade, Learner, Measures, StepResult, Trained, check_stop, positive_or};
 use serde::{Deserialize, Serialize};
 
-use super::Trainable;
 use super::fitness::{self, Ranking, centroid, rescale};
+use super::shape::EVOLVED;
+use super::trainer::Job;
+use super::{Trainable, checkpoint_v1};
 
 /// Candidates in a tournament.
 const TOURNAMENT: usize = 4;
 /// The best few pass on unchanged, to be judged again.
 const SURVIVORS: usize = 2;
 
-pub(crate) struct GeneticLearner<'a> {
+options! {
+    /// Evolves weights by selection, crossover and mutation.
+    ///
+    /// The default is a linear model on the classic features, for 60 seconds. A step is a generation.
+    pub struct Genetic {
+        /// Candidates in a generation, from 4 to 2000 [default: 100, or 40 for a network]
+        population: Option<usize>,
+        /// The size of a mutation at the start, as a share of the weights' size [default: 0.2, or 0.5 for a network]
+        mutation: Option<f64>,
+    }
+}
+
+impl Genetic {
+    pub(crate) fn train(mut self, job: Job) -> Result<Trained<Model>> {
+        let (trainable, recipe) = job.trainable(job.rules(None)?, EVOLVED)?;
+        let learner = GeneticLearner {
+            cluster: job.session.control.cluster,
+            population: fitness::population(&mut self.population, &trainable)?,
+            mutation: positive_or(
+                "mutation",
+                &mut self.mutation,
+                if trainable.is_linear() { 0.2 } else { 0.5 },
+            )?,
+            trainable,
+        };
+        job.session.run(&learner, recipe.with_all(&self.keywords()), Budget::Seconds(60.0))
+    }
+}
+
+struct GeneticLearner<'a> {
     /// Where the candidates are judged, unless that is here.
-    pub cluster: Option<&'a dyn Cluster>,
-    pub trainable: Trainable,
-    pub population: usize,
-    /// The size of a mutation at the start, as a share of the weights' size. It falls over the run.
-    pub mutation: f64,
+    cluster: Option<&'a dyn Cluster>,
+    trainable: Trainable,
+    population: usize,
+    mutation: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+struct State {
     /// Best first, once it has been judged.
     population: Vec<Vec<f32>>,
     is_long: bool,
@@ -51,17 +80,9 @@ impl GeneticLearner<'_> {
 impl Learner for GeneticLearner<'_> {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(v1::GA));
-    const MEASURES: Measures = Measures { training: "median_pieces", score: "estimated_lines" };
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::GA));
+    const MEASURES: Measures = fitness::MEASURES;
     const STEP_SETTING: &'static str = "mutation";
-
-    fn identity(&self) -> Identity {
-        self.trainable.identity("ga").with("population", self.population).with("mutation", self.mutation)
-    }
-
-    fn cutoff(&self) -> Cutoff {
-        self.trainable.cutoff.clone()
-    }
 
     fn start(&self) -> State {
         State {
@@ -70,7 +91,7 @@ impl Learner for GeneticLearner<'_> {
         }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, progress: f64, stop: &Stop) -> Result<StepResult> {
         let seed = self.trainable.seed.branch(step);
         let mut random = Random::new(seed.branch(0), 0);
         let member = |(i, parent): (usize, &Vec<f32>)| match step == 0 || i < SURVIVORS {
@@ -78,10 +99,10 @@ impl Learner for GeneticLearner<'_> {
             false => self.breed(&state.population, progress, &mut random),
         };
         let members = state.population.iter().enumerate().map(member);
-        let generation = members.map(|member| cutoff::check(&self.trainable.cutoff.steps).map(|()| member));
+        let generation = members.map(|member| check_stop(stop).map(|()| member));
         let generation = generation.collect::<Result<_>>()?;
         let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.trainable, self.cluster, generation, seed, state.is_long, progress)?;
+            fitness::rank(&self.trainable, self.cluster, generation, seed, state.is_long, progress, stop)?;
         *state = State { population: candidates, is_long };
         Ok(work)
     }
@@ -91,8 +112,8 @@ impl Learner for GeneticLearner<'_> {
         centroid(&state.population[..self.population.div_ceil(4)])
     }
 
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.trainable.grade(weights, samples / 30)
+    fn grade(&self, weights: &Self::Weights, samples: u64, stop: &Stop) -> Result<Grade> {
+        self.trainable.grade(weights, samples / 30, stop)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

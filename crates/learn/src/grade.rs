@@ -30,14 +30,16 @@ pub(crate) fn grade(
     {
         return Ok(grade);
     }
-    // A board has about two bins for each row, and a taller one takes longer to settle.
+    // A board has about two bins for each row. The copies start on empty boards, and until they have settled, which
+    // takes longer on a taller one, they can seem to live twice as long as they do.
     let height = rules.height() as u64;
-    let steps = (pieces / (2 * height * 4 * 7)).clamp(15 * height, 100_000);
+    let steps = (pieces / (2 * height * 4 * 7)).clamp(height * (2 * height).max(15), 100_000);
     let estimator = Estimator::new(rules).randomizer(mix.randomizer()).seed(seed);
     let estimate =
         estimator.replicas(4).copies(7).steps(steps).run_with(&bot, &Control::new().stop(stop.clone()))?;
     let score = if estimate.mean_lines.is_finite() { estimate.mean_lines } else { estimate.lower_bound };
-    Ok(Grade { score, low: estimate.ci95[0], high: estimate.ci95[1] })
+    // Until an estimate has converged it tends to be too high, and its interval misses too often.
+    Ok(Grade::new(score, estimate.ci95, estimate.doubt.is_none() && !stop.is_requested()))
 }
 
 /// Some mixes end every game at about the same age, and a short estimate would stop before that. So games are
@@ -48,5 +50,5 @@ fn of_short_games(mut bot: Bot, rules: Rules, mix: Mix, seed: Seed, stop: &Stop)
         (outcome.end.is_loss() && !stop.is_requested()).then_some(outcome)
     };
     let summary = Summary::of(&(0..SHORT_GAMES).map(play).collect::<Option<Vec<_>>>()?);
-    Some(Grade { score: summary.mean_lines, low: summary.ci95[0], high: summary.ci95[1] })
+    Some(Grade::new(summary.mean_lines, summary.ci95, true))
 }

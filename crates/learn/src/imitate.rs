@@ -1,23 +1,30 @@
 //! Supervised learning of the chosen placement: cross-entropy on a softmax over the legal ones.
 
-use quadrop_base::Random;
-use quadrop_base::error::Result;
+use std::path::PathBuf;
+
+use quadrop_base::error::{Place, Result, Setting, ensure};
+use quadrop_base::keywords::Options;
+use quadrop_base::{Random, options};
 use quadrop_engine::eval::ModelEvaluator;
 use quadrop_engine::search::{Bot, Lookahead};
-use quadrop_game::Columns;
-use quadrop_training::Grade;
-use quadrop_training::adam::Adam;
-use quadrop_training::checkpoint::{Format, Identity, v1};
-use quadrop_training::curve::Measures;
-use quadrop_training::cutoff::Cutoff;
-use quadrop_training::net::Tape;
-use quadrop_training::session::{Learner, StepResult};
+use quadrop_game::{Columns, Mix};
+use quadrop_jobs::Deal;
+use quadrop_jobs::settings::ModelChoice;
+use quadrop_model::{Model, Objective};
+use quadrop_run::settings::exclusive;
+use quadrop_run::stats::wilson_ci95;
+use quadrop_run::{Budget, Stop};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Tape, Trained, positive_or};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Trainable;
 use super::dataset::{Dataset, Example, Source, teach};
+use super::recorded::Recorded;
+use super::shape::POLICY;
 use super::trainable::softmax;
+use super::trainer::Job;
+use super::{Trainable, checkpoint_v1};
 
 /// Shards in a batch, and moves in each. With a teacher, each move comes from a game of its own.
 const SHARDS: usize = 8;
@@ -25,15 +32,72 @@ const MOVES: usize = 16;
 /// Placements less likely than this are left out of the gradient.
 const NEGLIGIBLE: f64 = 0.01;
 
-#[derive(Clone, Debug)]
-pub(crate) struct ImitationLearner {
-    pub trainable: Trainable,
-    pub dataset: Dataset,
-    pub rate: f64,
+options! {
+    /// Learns to play the moves of a teacher, or of recordings. It is graded by its agreement on held-out games.
+    ///
+    /// The default is an MLP taught by the model `mlp`, for 120 seconds. A step learns from 128 moves.
+    ///
+    /// ```
+    /// use quadrop::Model;
+    /// use quadrop::learn::{Imitation, NetKind, Trainer};
+    ///
+    /// let imitation = Imitation::new().teacher(Model::builtin("dt10")?);
+    /// let report = Trainer::new(imitation).net(NetKind::Linear).stages([20]).run()?;
+    /// println!("{:.0}% agreement", report.curve[0].grade);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Imitation {
+        /// Recordings, traces or fumens to learn from. Recordings set the rules; a fumen is guideline unless the run
+        /// names others
+        data: Vec<PathBuf>,
+        /// A model whose greedy moves to learn, in place of any data [default: mlp]
+        teacher: Option<ModelChoice> by_hand,
+        /// The learning rate at the start. It falls to zero [default: 0.005, or 0.1 for a linear model]
+        rate: Option<f64>,
+    }
+}
+
+impl Imitation {
+    /// Learns this model's greedy moves.
+    #[must_use]
+    pub fn teacher(self, model: impl Into<ModelChoice>) -> Self {
+        Self { teacher: Some(model.into()), ..self }
+    }
+
+    pub(crate) fn train(mut self, job: Job) -> Result<Trained<Model>> {
+        exclusive(("data", !self.data.is_empty()), ("teacher", self.teacher.is_some()))?;
+        let (trainer, control, mix) = (job.trainer, job.session.control, job.mix()?);
+        let (dataset, rules) = if self.data.is_empty() {
+            let teacher = self.teacher.get_or_insert("mlp".into()).load(control);
+            let teacher = teacher.and_then(|model| model.require(Objective::Survive).map(|()| model));
+            let deal = Deal { rules: job.rules(None)?, randomizer: mix.randomizer(), seed: job.seed };
+            (Dataset::from_teacher(teacher.at(Setting("teacher"))?, &deal), deal.rules)
+        } else {
+            ensure!(
+                mix == Mix::EVEN,
+                "{} has its own pieces, so leave out {}",
+                Setting("data"),
+                Setting("randomizer")
+            );
+            let rules_or = |name: &str| trainer.rules.map_or_else(|| trainer.game.rules_or(name, None), Ok);
+            let Recorded { dataset, rules } = Recorded::load(&self.data, rules_or, control)?;
+            (dataset, job.rules(Some(rules))?)
+        };
+        let (trainable, recipe) = job.trainable(rules, POLICY)?;
+        let rate = positive_or("rate", &mut self.rate, if trainable.is_linear() { 0.1 } else { 0.005 })?;
+        let recipe = dataset.identify(recipe).typed(&self.keywords()).fact("rate", rate);
+        job.session.run(&ImitationLearner { trainable, dataset, rate }, recipe, Budget::Seconds(120.0))
+    }
+}
+
+struct ImitationLearner {
+    trainable: Trainable,
+    dataset: Dataset,
+    rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+struct State {
     adam: Adam,
     /// The teacher's games.
     boards: Vec<Columns>,
@@ -47,18 +111,8 @@ impl ImitationLearner {
             }
             Source::Teacher(model) => {
                 let mut teacher = Bot::build(model, Lookahead::GREEDY, self.trainable.backend);
-                boards
-                    .iter_mut()
-                    .map(|board| {
-                        teach(
-                            &mut teacher,
-                            (self.trainable.rules, self.trainable.mix.bag()),
-                            board,
-                            random,
-                            true,
-                        )
-                    })
-                    .collect()
+                let game = (self.trainable.rules, self.trainable.mix.bag());
+                boards.iter_mut().map(|board| teach(&mut teacher, game, board, random, true)).collect()
             }
         }
     }
@@ -107,16 +161,8 @@ impl ImitationLearner {
 impl Learner for ImitationLearner {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(v1::IMITATE));
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::IMITATE));
     const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
-
-    fn identity(&self) -> Identity {
-        self.dataset.identify(self.trainable.identity("imitate")).with("rate", self.rate)
-    }
-
-    fn cutoff(&self) -> Cutoff {
-        self.trainable.cutoff.clone()
-    }
 
     fn start(&self) -> State {
         State {
@@ -125,7 +171,7 @@ impl Learner for ImitationLearner {
         }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, progress: f64, _: &Stop) -> Result<StepResult> {
         let examples = self.batch(&mut state.boards, &mut Random::new(self.trainable.seed.branch(step), 0));
         let mut evaluator =
             ModelEvaluator::new(&self.trainable.model(&state.adam.parameters)?, self.trainable.backend);
@@ -151,22 +197,21 @@ impl Learner for ImitationLearner {
     }
 
     /// The share of held-out moves that the model would play too, with its Wilson interval.
-    fn grade(&self, weights: &Self::Weights, _: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Self::Weights, _: u64, stop: &Stop) -> Result<Grade> {
         let mut evaluator = ModelEvaluator::new(&self.trainable.model(weights)?, self.trainable.backend);
         let agrees = |Example { board, choice }: &Example| {
             evaluator.start(self.trainable.rules, board);
             evaluator.best(board, choice.piece.into(), false).is_some_and(|best| best.placement == *choice)
         };
-        let (mut hits, mut n) = (0.0, 0.0);
-        for agrees in self.dataset.held_out.iter().map(agrees) {
-            (hits, n) = (hits + f64::from(agrees), n + 1.0);
-            if self.trainable.cutoff.grading.is_requested() {
+        let (held_out, mut hits, mut count) = (&self.dataset.held_out, 0, 0);
+        for agrees in held_out.iter().map(agrees) {
+            (hits, count) = (hits + u64::from(agrees), count + 1);
+            if stop.is_requested() {
                 break;
             }
         }
-        let (middle, reach) = (hits + 1.92, 1.96 * (hits * (n - hits) / n + 0.96).sqrt());
-        let percent = |count: f64| 100.0 * count / (n + 3.84);
-        Ok(Grade { score: 100.0 * hits / n, low: percent(middle - reach), high: percent(middle + reach) })
+        let percents = wilson_ci95(hits, count).map(|share| 100.0 * share);
+        Ok(Grade::new(100.0 * hits as f64 / count as f64, percents, count == held_out.len() as u64))
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

@@ -15,29 +15,30 @@
 
 mod attack;
 mod ce;
+mod checkpoint_v1;
 mod dataset;
 mod fitness;
 mod foresight;
 mod ga;
 mod grade;
 mod imitate;
-mod method;
 mod mlp;
-mod model_options;
 mod patterns;
 mod recorded;
 mod reinforce;
 mod self_play;
-pub mod settings;
+mod shape;
 mod td;
 mod trainable;
 mod trainer;
 mod tuner;
 
-pub use method::{CrossEntropy, Genetic, Imitation, Method, Reinforce, Td};
+pub use ce::CrossEntropy;
+pub use ga::Genetic;
+pub use imitate::Imitation;
 use mlp::Mlp;
-pub use model_options::{ModelOptions, NetKind};
-pub use recorded::Recorded;
+pub use reinforce::Reinforce;
+pub use shape::NetKind;
+pub use td::Td;
 use trainable::{Architecture, Trainable};
-pub use trainer::{DEFAULT_HEIGHT, Trainer};
-pub use tuner::Tuner;
+pub use trainer::{Method, Trainer};

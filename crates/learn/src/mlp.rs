@@ -6,9 +6,7 @@ use quadrop_engine::eval::{FeatureCounter, FeatureCounts};
 use quadrop_game::{Bag, Columns, Rules};
 use quadrop_model::{Feature, Linear, Model, Network, Output, View, Weights};
 use quadrop_simd::Backend;
-use quadrop_training::checkpoint::Identity;
-use quadrop_training::comma_separated;
-use quadrop_training::net::Net;
+use quadrop_training::{Net, Recipe, comma_separated};
 
 #[derive(Clone, Debug)]
 pub struct Mlp {
@@ -128,9 +126,10 @@ impl Mlp {
     }
 
     /// Adds what a checkpoint must agree on.
-    pub(crate) fn identify(&self, identity: Identity) -> Identity {
+    pub(crate) fn identify(&self, recipe: Recipe) -> Recipe {
         let net = if self.hidden.is_empty() { "linear" } else { "mlp" };
-        identity.with("net", net).with("features", comma_separated(&self.inputs)).with_layers(&self.hidden)
+        let layers = (!self.hidden.is_empty()).then(|| comma_separated(&self.hidden));
+        recipe.fact("net", net).fact("features", comma_separated(&self.inputs)).fact_if("layers", layers)
     }
 }
 

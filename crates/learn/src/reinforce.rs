@@ -3,21 +3,21 @@
 //! Several rollouts start from one board and meet the same pieces. Each one's baseline is the mean
 //! return of the others, which takes the luck of the pieces out of the gradient.
 
-use quadrop_base::Random;
 use quadrop_base::error::Result;
+use quadrop_base::keywords::Options;
+use quadrop_base::{Random, options};
 use quadrop_engine::eval::{ModelEvaluator, Scored};
 use quadrop_game::{Columns, Piece};
-use quadrop_training::Grade;
-use quadrop_training::adam::Adam;
-use quadrop_training::checkpoint::{Format, Identity, v1};
-use quadrop_training::curve::Measures;
-use quadrop_training::cutoff::{self, Cutoff};
-use quadrop_training::net::Tape;
-use quadrop_training::session::{Learner, StepResult};
+use quadrop_model::Model;
+use quadrop_run::{Budget, Stop};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Tape, Trained, check_stop, positive_or};
 use serde::{Deserialize, Serialize};
 
-use super::Trainable;
+use super::shape::POLICY;
 use super::trainable::softmax;
+use super::trainer::Job;
+use super::{Trainable, checkpoint_v1};
 
 /// Starting boards in a step, rollouts from each, and pieces in a rollout.
 const BOARDS: usize = 32;
@@ -33,14 +33,35 @@ const LOST: f64 = 2.0;
 /// Placements less likely than this are left out of the gradient.
 const NEGLIGIBLE: f64 = 1e-3;
 
-#[derive(Clone, Debug)]
-pub(crate) struct ReinforceLearner {
-    pub trainable: Trainable,
-    pub rate: f64,
+options! {
+    /// Learns a policy by REINFORCE with a baseline.
+    ///
+    /// The default is an MLP, for 300 seconds. A step is 192 rollouts of 12 pieces.
+    pub struct Reinforce {
+        /// The learning rate at the start. It falls to zero [default: 0.003, or 0.1 for a linear model]
+        rate: Option<f64>,
+    }
+}
+
+impl Reinforce {
+    pub(crate) fn train(mut self, job: Job) -> Result<Trained<Model>> {
+        let (trainable, recipe) = job.trainable(job.rules(None)?, POLICY)?;
+        let rate = positive_or("rate", &mut self.rate, if trainable.is_linear() { 0.1 } else { 0.003 })?;
+        job.session.run(
+            &ReinforceLearner { trainable, rate },
+            recipe.with_all(&self.keywords()),
+            Budget::Seconds(300.0),
+        )
+    }
+}
+
+struct ReinforceLearner {
+    trainable: Trainable,
+    rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+struct State {
     adam: Adam,
     boards: Vec<Columns>,
 }
@@ -145,27 +166,19 @@ impl ReinforceLearner {
 impl Learner for ReinforceLearner {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(v1::REINFORCE));
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::REINFORCE));
     const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
-
-    fn identity(&self) -> Identity {
-        self.trainable.identity("reinforce").with("rate", self.rate)
-    }
-
-    fn cutoff(&self) -> Cutoff {
-        self.trainable.cutoff.clone()
-    }
 
     fn start(&self) -> State {
         State { adam: Adam::new(self.trainable.first_weights(0)), boards: vec![Columns::default(); BOARDS] }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, progress: f64, stop: &Stop) -> Result<StepResult> {
         let evaluator =
             ModelEvaluator::new(&self.trainable.model(&state.adam.parameters)?, self.trainable.backend);
         let seed = self.trainable.seed.branch(step);
         let (groups, gradient) = self.trainable.net().sum_shards(BOARDS, |slot, tape, gradient| {
-            cutoff::check(&self.trainable.cutoff.steps)?;
+            check_stop(stop)?;
             Ok(self.learn(evaluator.clone(), state, slot, Random::new(seed, slot as u64), tape, gradient))
         });
         let groups = groups.into_iter().collect::<Result<Vec<_>>>()?;
@@ -186,8 +199,8 @@ impl Learner for ReinforceLearner {
         state.adam.parameters.clone()
     }
 
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.trainable.grade(weights, samples / 10)
+    fn grade(&self, weights: &Self::Weights, samples: u64, stop: &Stop) -> Result<Grade> {
+        self.trainable.grade(weights, samples / 10, stop)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

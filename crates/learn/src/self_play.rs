@@ -9,7 +9,7 @@ use quadrop_game::{Columns, Mix, Piece, Placement, Rules};
 use quadrop_model::{Model, Output};
 use quadrop_run::Stop;
 use quadrop_simd::Backend;
-use quadrop_training::cutoff;
+use quadrop_training::check_stop;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -83,7 +83,7 @@ impl SelfPlay {
         };
         let samples =
             later.par_chunks_mut(GAMES_IN_TEAM).enumerate().map(play_team).collect::<Vec<_>>().concat();
-        cutoff::check(stop)?;
+        check_stop(stop)?;
         boards.copy_from_slice(&later);
         Ok(samples)
     }

@@ -1,20 +1,21 @@
 //! Temporal-difference learning of an MLP's log risk: the logarithm of the discounted chance of losing.
 
-use quadrop_base::error::Result;
-use quadrop_base::{Random, Seed};
-use quadrop_game::Columns;
+use quadrop_base::error::{Result, Setting, check_range, ensure};
+use quadrop_base::keywords::Options;
+use quadrop_base::{Random, Seed, options};
+use quadrop_game::{Columns, Mix};
+use quadrop_model::Model;
+use quadrop_run::{Budget, Stop};
 use quadrop_simd::LANES;
-use quadrop_training::Grade;
-use quadrop_training::adam::Adam;
-use quadrop_training::checkpoint::{Format, Identity, v1};
-use quadrop_training::curve::Measures;
-use quadrop_training::cutoff::Cutoff;
-use quadrop_training::net::huber;
-use quadrop_training::session::{Learner, StepResult};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Trained, huber, positive_or};
 use serde::{Deserialize, Serialize};
 
+use super::patterns::PatternLearner;
 use super::self_play::{Sample, SelfPlay};
-use super::{Architecture, Trainable};
+use super::shape::RISK;
+use super::trainer::Job;
+use super::{Architecture, Trainable, checkpoint_v1};
 
 /// Pieces that each game plays in a step.
 const PIECES: usize = 4;
@@ -28,17 +29,81 @@ const REPLAY_STEPS: u64 = 16;
 /// How far the average moves toward the weights after each batch.
 const AVERAGING: f32 = 0.1;
 
-#[derive(Clone, Debug)]
-pub(crate) struct TdLearner {
+options! {
+    /// Learns the logarithm of the risk of losing, by temporal differences. This trains the strongest players.
+    ///
+    /// The default is an MLP, for 120 seconds. A step learns from 2,048 new boards, or 8,192 for a pattern network.
+    ///
+    /// ```
+    /// use quadrop::Rules;
+    /// use quadrop::learn::{Td, Trainer};
+    ///
+    /// let trainer = Trainer::new(Td::new().gamma(0.9)).rules(Rules::classic(4)?);
+    /// let report = trainer.features("holes,max_height").layers([4]).steps(1).run()?;
+    /// assert_eq!(report.curve[0].samples, 2048);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Td {
+        /// The discount on the risk of each later piece, below 1 [default: 0.98, or 0.997 for a pattern network]
+        gamma: Option<f64>,
+        /// The learning rate at the start. It falls to zero [default: 0.008, or 0.002 for a pattern network]
+        rate: Option<f64>,
+        /// Play an eighth of the games on shorter boards, down to this height
+        shortest: Option<usize>,
+        /// For a pattern network, the share of a preview's worth that the targets count, from 0 to 1. More suits a
+        /// search, and less suits greedy play [default: 0]
+        foresight: Option<f64>,
+    }
+}
+
+impl Td {
+    pub(crate) fn train(mut self, job: Job) -> Result<Trained<Model>> {
+        let (rules, mix, is_patterns) = (job.rules(None)?, job.mix()?, job.asks_for_patterns());
+        let gamma = positive_or("gamma", &mut self.gamma, if is_patterns { 0.997 } else { 0.98 })?;
+        let rate = positive_or("rate", &mut self.rate, if is_patterns { 0.002 } else { 0.008 })?;
+        let (shortest, foresight) =
+            (*self.shortest.get_or_insert(rules.height()), self.foresight.unwrap_or(0.0));
+        ensure!(
+            !rules.steers(),
+            "td trains under classic or reference rules; its models play guideline rules too"
+        );
+        ensure!(gamma < 1.0, "{} must be below 1, not {gamma}", Setting("gamma"));
+        check_range("shortest", shortest, 4..=rules.height())?;
+        check_range("foresight", foresight, 0.0..=1.0)?;
+        ensure!(
+            is_patterns || foresight == 0.0,
+            "{} needs {} patterns",
+            Setting("foresight"),
+            Setting("net")
+        );
+        ensure!(mix == Mix::EVEN || foresight == 0.0, "{} needs uniform pieces", Setting("foresight"));
+        self.foresight.take_if(|share| *share == 0.0);
+
+        let (games, budget) =
+            (SelfPlay { rules, mix, shortest, foresight, backend: job.backend }, Budget::Seconds(120.0));
+        if is_patterns {
+            let (learner, recipe) = PatternLearner::new(&job, games, gamma, rate)?;
+            return job.session.run(&learner, recipe.with_all(&self.keywords()), budget);
+        }
+        let (trainable, recipe) = job.trainable(rules, RISK)?;
+        job.session.run(
+            &TdLearner { trainable, games, gamma, rate },
+            recipe.with_all(&self.keywords()),
+            budget,
+        )
+    }
+}
+
+struct TdLearner {
     /// Its output is a log risk, so it is an MLP.
-    pub trainable: Trainable,
-    pub games: SelfPlay,
-    pub gamma: f64,
-    pub rate: f64,
+    trainable: Trainable,
+    games: SelfPlay,
+    gamma: f64,
+    rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State {
+struct State {
     adam: Adam,
     /// A running average of the weights. It plays, gives the targets, and is the model that is kept.
     average: Vec<f32>,
@@ -89,20 +154,8 @@ impl TdLearner {
 impl Learner for TdLearner {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(v1::TD));
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::TD));
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
-
-    fn identity(&self) -> Identity {
-        self.trainable
-            .identity("td")
-            .with("shortest", self.games.shortest)
-            .with("gamma", self.gamma)
-            .with("rate", self.rate)
-    }
-
-    fn cutoff(&self) -> Cutoff {
-        self.trainable.cutoff.clone()
-    }
 
     fn start(&self) -> State {
         let mut parameters = self.trainable.first_weights(0);
@@ -114,17 +167,11 @@ impl Learner for TdLearner {
         State { average: parameters.clone(), adam: Adam::new(parameters), boards, replay: Vec::new() }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, progress: f64, stop: &Stop) -> Result<StepResult> {
         let seed = self.trainable.seed.branch(step);
         let (model, discount) = (self.trainable.model(&state.average)?, libm::log(self.discount(progress)));
-        let samples = self.games.play(
-            &model,
-            &mut state.boards,
-            PIECES,
-            seed,
-            &|_, risk| discount + risk,
-            &self.trainable.cutoff.steps,
-        )?;
+        let samples =
+            self.games.play(&model, &mut state.boards, PIECES, seed, &|_, risk| discount + risk, stop)?;
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
 
         let mut loss = 0.0;
@@ -143,8 +190,8 @@ impl Learner for TdLearner {
         state.average.clone()
     }
 
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        self.trainable.grade(weights, samples / 3)
+    fn grade(&self, weights: &Self::Weights, samples: u64, stop: &Stop) -> Result<Grade> {
+        self.trainable.grade(weights, samples / 3, stop)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {

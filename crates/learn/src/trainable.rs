@@ -5,11 +5,9 @@ use quadrop_base::{Random, Seed};
 use quadrop_engine::eval::Window;
 use quadrop_game::{Columns, Mix, Piece, Placement, Rules};
 use quadrop_model::{Cnn, Model, Network, PATCH, Weights};
+use quadrop_run::Stop;
 use quadrop_simd::Backend;
-use quadrop_training::Grade;
-use quadrop_training::checkpoint::Identity;
-use quadrop_training::cutoff::Cutoff;
-use quadrop_training::net::Net;
+use quadrop_training::{Grade, Net, Recipe, comma_separated};
 
 use super::Mlp;
 
@@ -30,7 +28,6 @@ pub struct Trainable {
     /// The weights to start from, unless they are to be random.
     pub init: Option<Vec<f32>>,
     pub backend: Backend,
-    pub cutoff: Cutoff,
 }
 
 impl Architecture {
@@ -86,33 +83,23 @@ impl Trainable {
         Ok(self.model(weights)?.to_file(command, self.seed.0))
     }
 
-    pub(crate) fn grade(&self, weights: &[f32], pieces: u64) -> Result<Grade> {
-        crate::grade::grade(
-            self.model(weights)?,
-            self.rules,
-            self.mix,
-            self.seed,
-            pieces,
-            &self.cutoff.grading,
-        )
+    pub(crate) fn grade(&self, weights: &[f32], pieces: u64, stop: &Stop) -> Result<Grade> {
+        crate::grade::grade(self.model(weights)?, self.rules, self.mix, self.seed, pieces, stop)
     }
 
-    /// What a checkpoint must agree on.
-    pub(crate) fn identity(&self, method: &str) -> Identity {
-        let identity = Identity::new(method)
-            .with_keywords(&quadrop_base::keywords::Options::keywords(
-                &quadrop_jobs::settings::GameSettings::of(self.rules),
-            ))
-            .with_some("randomizer", self.mix.if_uneven());
-        let identity = match &self.architecture {
-            Architecture::Mlp(mlp) => mlp.identify(identity),
-            Architecture::Cnn { sizes, .. } => identity.with("net", "cnn").with_layers(sizes),
+    /// Adds what a checkpoint must agree on.
+    pub(crate) fn identify(&self, recipe: Recipe) -> Recipe {
+        let recipe = match &self.architecture {
+            Architecture::Mlp(mlp) => mlp.identify(recipe),
+            Architecture::Cnn { sizes, .. } => {
+                recipe.fact("net", "cnn").fact("layers", comma_separated(sizes))
+            }
         };
         let checksum = self.init.as_ref().map(|weights| {
             let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
             format!("{:08x}", crc32fast::hash(&bytes))
         });
-        identity.with_some("init_checksum", checksum).with("seed", self.seed.0)
+        recipe.fact_if("init_checksum", checksum)
     }
 
     /// Appends the network's inputs for each legal placement that `wanted` accepts, in order.

@@ -200,3 +200,16 @@ impl fmt::Debug for Control<'_> {
             .finish_non_exhaustive()
     }
 }
+
+/// What a job got done, and the error that cut it short, if one did.
+pub struct Attempt<T> {
+    pub done: T,
+    pub error: Option<Error>,
+}
+
+impl<T> Attempt<T> {
+    #[doc(hidden)]
+    pub fn whole(self) -> Result<T> {
+        self.error.map_or(Ok(self.done), Err)
+    }
+}

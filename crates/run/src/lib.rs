@@ -10,6 +10,6 @@ pub mod stats;
 
 pub use budget::{Budget, Halt};
 pub use cluster::Cluster;
-pub use control::{Control, Progress, Stop};
+pub use control::{Attempt, Control, Progress, Stop};
 pub use program::Program;
 pub use stats::{Ratio, student_975};

@@ -1,6 +1,6 @@
 //! Means, ratios and their 95% intervals.
 
-use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal, StudentsT};
 
 /// A positive figure whose error is a factor, not a difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +54,13 @@ pub fn poisson_ci95(count: u64) -> [f64; 2] {
     [bound(count, 0.025), bound(count + 1, 0.975)]
 }
 
+/// Wilson's 95% interval on the chance of a hit, from at least one try.
+pub fn wilson_ci95(hits: u64, tries: u64) -> [f64; 2] {
+    let (hits, tries, z) = (hits as f64, tries as f64, Normal::standard().inverse_cdf(0.975));
+    let (middle, reach) = (hits + z * z / 2.0, z * (hits * (tries - hits) / tries + z * z / 4.0).sqrt());
+    [middle - reach, middle + reach].map(|count| (count / (tries + z * z)).clamp(0.0, 1.0))
+}
+
 /// With no event seen, the expected count is below this, with 95% confidence: -ln 0.05.
 pub const UNSEEN_EVENTS: f64 = 2.995_732_273_553_991;
 
@@ -69,6 +76,17 @@ mod tests {
         assert!(
             close(poisson_ci95(1_000_000)[0], 998_041.0) && close(poisson_ci95(1_000_000)[1], 1_001_962.0)
         );
+    }
+
+    #[test]
+    fn wilsons_interval_covers_any_chance() {
+        use statrs::distribution::{Binomial, Discrete};
+        for (tries, chance) in [(10, 0.3), (50, 0.9), (2000, 0.67), (2000, 0.99)] {
+            let covers = |&hits: &u64| matches!(wilson_ci95(hits, tries), [low, high] if low <= chance && chance <= high);
+            let odds = Binomial::new(chance, tries).unwrap();
+            let coverage: f64 = (0..=tries).filter(covers).map(|hits| odds.pmf(hits)).sum();
+            assert!((0.92..0.98).contains(&coverage), "{tries} {chance}: {coverage}");
+        }
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! The learning curve, as CSV and as SVG.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use quadrop_base::error::Result;
@@ -42,14 +41,22 @@ pub(crate) fn paths(path: &Path) -> [PathBuf; 2] {
 }
 
 pub(crate) fn write(path: &Path, measures: Measures, points: &[Point]) -> Result<()> {
-    let [csv_path, svg_path] = paths(path);
-    let mut csv =
-        format!("steps,samples,seconds,{},{},ci95_low,ci95_high\n", measures.training, measures.score);
-    for Point { steps, samples, seconds, training, grade: Grade { score, low, high } } in points {
-        _ = writeln!(csv, "{steps},{samples},{seconds:.2},{training:.6},{score:.2},{low:.2},{high:.2}");
+    let ([csv_path, svg_path], mut table) = (paths(path), csv::Writer::from_writer(Vec::new()));
+    let heading = ["steps", "samples", "seconds", measures.training, measures.score, "ci95_low", "ci95_high"];
+    let rows = points.iter().map(|Point { steps, samples, seconds, training, grade }| {
+        let [low, high] = grade.ci95().map(|ends| ends.map(|end| format!("{end:.2}"))).unwrap_or_default();
+        let (seconds, training, score) =
+            (format!("{seconds:.2}"), format!("{training:.6}"), format!("{:.2}", grade.score));
+        [steps.to_string(), samples.to_string(), seconds, training, score, low, high]
+    });
+    for row in [heading.map(String::from)].into_iter().chain(rows) {
+        table.write_record(row).expect("the rows have one length");
     }
-    files::write(&csv_path, csv.as_bytes())?;
-    let points: Vec<_> =
-        points.iter().map(|p| (p.seconds, [p.grade.low, p.grade.score, p.grade.high])).collect();
+    files::write(&csv_path, &table.into_inner().expect("it writes to memory"))?;
+    let drawn = |&Point { seconds, grade, .. }: &Point| {
+        let [low, high] = grade.ci95().unwrap_or([grade.score; 2]);
+        (seconds, [low, grade.score, high])
+    };
+    let points: Vec<_> = points.iter().map(drawn).collect();
     files::write(&svg_path, plot::curve(&measures.score.replace('_', " "), &points)?.as_bytes())
 }

@@ -1,29 +1,21 @@
 //! What the trainers of both games share: the run loop, its checkpoints and curves, and backpropagation.
 
-pub mod adam;
+mod adam;
 pub mod checkpoint;
-mod command;
-pub mod curve;
-pub mod cutoff;
+mod curve;
 mod grade;
-pub mod net;
-pub mod options;
+mod net;
+mod options;
+mod recipe;
 mod report;
-pub mod session;
-pub mod settings;
+mod session;
 mod stages;
 
 pub use adam::Adam;
-pub use command::Command;
 pub use curve::Measures;
-pub use cutoff::DIVERGED;
 pub use grade::Grade;
 pub use net::{Net, Tape, huber};
-pub use options::{Named, RunOptions};
-pub use report::{Report, Stage};
-pub use session::{Learner, OnStage, Session, StepResult};
-
-/// A list as a setting takes it.
-pub fn comma_separated(items: &[impl ToString]) -> String {
-    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
-}
+pub use options::{RunOptions, positive_or};
+pub use recipe::{Recipe, comma_separated};
+pub use report::{Report, Stage, Trained};
+pub use session::{DIVERGED, Learner, OnStage, Session, StepResult, check_stop};

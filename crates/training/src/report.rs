@@ -36,31 +36,26 @@ pub struct Stage {
     /// The model's grade, where higher is better: its estimated lines in greedy play, its percentage of agreement
     /// under imitation, or its mean score at 2048.
     pub grade: f64,
-    /// The grade's 95% interval.
-    pub ci95: [f64; 2],
+    /// The grade's 95% interval, if the grading was long enough to give one.
+    pub ci95: Option<[f64; 2]>,
     measures: Measures,
 }
 
 impl Stage {
     pub(crate) fn new(Point { steps, samples, seconds, training, grade }: Point, measures: Measures) -> Self {
-        Self {
-            steps,
-            samples,
-            seconds,
-            training,
-            grade: grade.score,
-            ci95: [grade.low, grade.high],
-            measures,
-        }
+        Self { steps, samples, seconds, training, grade: grade.score, ci95: grade.ci95(), measures }
     }
 }
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (samples, grade, [low, high]) =
-            (grouped(self.samples), rounded(self.grade), self.ci95.map(rounded));
         let [own, graded] = [self.measures.training, self.measures.score].map(|name| name.replace('_', " "));
-        write!(f, "{samples} samples, {own} {:.4}, {graded} {grade} ({low} to {high})", self.training)
+        let (samples, grade) = (grouped(self.samples), rounded(self.grade));
+        write!(f, "{samples} samples, {own} {:.4}, {graded} {grade} ", self.training)?;
+        match self.ci95 {
+            Some([low, high]) => write!(f, "({} to {})", rounded(low), rounded(high)),
+            None => f.write_str("(rough)"),
+        }
     }
 }
 
@@ -102,13 +97,8 @@ impl<M> Report<M> {
     }
 }
 
-impl<M> Report<M> {
-    /// For a caller that has one type of report.
-    pub fn read_as<N>(self, read: fn(&[u8]) -> Result<N>) -> Report<N> {
-        let Self { finished, curve, best, out, command, measures, file, .. } = self;
-        Report { finished, curve, best, out, command, measures, file, read }
-    }
-}
+/// A report, and the error of any file that could not be written at the end.
+pub type Trained<M> = quadrop_run::Attempt<Report<M>>;
 
 impl<M> Serialize for Report<M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -120,7 +110,7 @@ impl<M> Serialize for Report<M> {
             "samples": last.map_or(0, |stage| stage.samples),
             "seconds": last.map_or(0.0, |stage| stage.seconds),
             self.measures.score: best.map(|stage| stage.grade),
-            "ci95": best.map(|stage| stage.ci95),
+            "ci95": best.and_then(|stage| stage.ci95),
             self.measures.training: best.map(|stage| stage.training),
             "command": self.command,
         });

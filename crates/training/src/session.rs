@@ -1,23 +1,22 @@
-//! The run loop that every method shares: the budget, grading, checkpoints, the curve and the best model.
+//! How a method meets the run loop, which has the budget, grading, checkpoints, the curve and the best model.
 //!
 //! A run has a fixed number of stages. Schedules move on only between stages, so the steps that each
 //! stage took are all that it takes to repeat a run that went by the clock.
 
-use std::time::Instant;
-
-use quadrop_base::error::{Result, Setting, check_positive, ensure, invalid};
+use quadrop_base::error::{Result, Setting, invalid};
 use quadrop_base::files;
-use quadrop_run::{Budget, Control};
+use quadrop_base::keywords::Options;
+use quadrop_run::{Budget, Control, Stop};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::checkpoint::{self, Format, Identity};
-use super::curve::Measures;
-use super::cutoff::Cutoff;
-use super::stages::{Ending, History, Run, Saved};
-use super::{Command, Grade, Report, RunOptions, Stage, comma_separated};
+use super::checkpoint::Format;
+use super::options::{Plan, even_stages};
+use super::stages::{Ending, Run};
+use super::{Grade, Measures, Recipe, Report, RunOptions, Stage, Trained, comma_separated};
 
-pub(crate) const STAGES: usize = 20;
+/// Put in front of the cause, with `Place::at`, when a step has blown the weights up.
+pub const DIVERGED: &str = "training diverged and stopped";
 
 /// A training method. All that changes during a run is in its `State`.
 pub trait Learner {
@@ -28,24 +27,18 @@ pub trait Learner {
     /// The setting that sets how far a step moves the weights.
     const STEP_SETTING: &'static str = "rate";
 
-    /// Whatever decides the run, less its budget.
-    fn identity(&self) -> Identity;
-
-    /// The flags that its slow work watches.
-    fn cutoff(&self) -> Cutoff {
-        Cutoff::default()
-    }
-
     fn start(&self) -> Self::State;
 
-    /// Does step number `step`. `progress` rises from 0 to 1 over the run.
-    fn step(&self, state: &mut Self::State, step: u64, progress: f64) -> Result<StepResult>;
+    /// Does step number `step`. `progress` rises from 0 to 1 over the run. Slow work obeys `stop` by
+    /// [`check_stop`], before it has changed the state.
+    fn step(&self, state: &mut Self::State, step: u64, progress: f64, stop: &Stop) -> Result<StepResult>;
 
     /// The weights of the model as it stands.
     fn weights(&self, state: &Self::State) -> Self::Weights;
 
-    /// Grades some weights, with a small part of the effort that `samples` took.
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade>;
+    /// Grades some weights, with a small part of the effort that `samples` took. It obeys `stop` with the grade
+    /// that it has so far, and no interval.
+    fn grade(&self, weights: &Self::Weights, samples: u64, stop: &Stop) -> Result<Grade>;
 
     /// Whether training should raise the grade. If not, a worse grade is no reason to keep an earlier model.
     fn aims_at_its_grade(&self) -> bool {
@@ -54,6 +47,11 @@ pub trait Learner {
 
     /// The model file for some weights.
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>>;
+}
+
+/// The error of a step that is given up, if it is time for that.
+pub fn check_stop(stop: &Stop) -> Result<()> {
+    if stop.is_requested() { Err(Stop::interruption()) } else { Ok(()) }
 }
 
 /// What a step did.
@@ -77,103 +75,61 @@ pub struct Session<'a, M> {
 }
 
 impl<M> Session<'_, M> {
-    /// Trains. `command` starts this run, less its budget and its files.
-    pub fn run(
-        self,
-        learner: &(impl Learner + Sync),
-        command: Command,
-        default: Budget,
-    ) -> Result<Report<M>> {
-        let control = self.control;
-        control.install(move || self.run_here(learner, command, default))
+    /// Trains. The `recipe` lacks the budget and the files.
+    pub fn run(self, learner: &(impl Learner + Sync), recipe: Recipe, usual: Budget) -> Result<Trained<M>> {
+        self.options.machine.control(self.control).install(move || self.run_here(learner, recipe, usual))
     }
 
-    fn run_here<L: Learner>(self, learner: &L, command: Command, default: Budget) -> Result<Report<M>> {
+    fn run_here<L: Learner>(self, learner: &L, recipe: Recipe, usual: Budget) -> Result<Trained<M>> {
         let Self { options, control, on_stage, read } = self;
-        let budget = options.budget.unwrap_or(default);
-        let plan = plan(budget, options.stages.as_deref())?;
+        let plan = options.plan(usual, control)?;
         let _locks = files::claim(options.outputs())?;
-        let planned = budget_settings(budget, plan.as_deref());
-        let settings =
-            planned.iter().fold(learner.identity(), |settings, (name, value)| settings.with(name, value));
-        let saved = options.checkpoint.as_ref().map(|path| checkpoint::load(path, L::FORMAT, &settings));
-        let saved = saved.transpose()?.flatten();
-        let is_saved = saved.is_some();
-        let Saved { history, best, state } = saved.unwrap_or_else(|| Saved {
-            history: History::default(),
-            best: None,
-            state: learner.start(),
-        });
-        let last_tick = Instant::now();
-        let mut run = Run {
-            options,
-            control,
-            command,
-            budget,
-            learner,
-            plan,
-            settings,
-            history,
-            best,
-            state,
-            last_tick,
-            is_saved,
-        };
+        let planned = with_budget(recipe.clone(), &plan);
+        let mut run = Run::open(options, control, learner, plan, &planned.identity)?;
+        let ending = run.train_on_time(on_stage, &format!("{} (unfinished)", recipe.command))?;
 
-        let ending = run.train_on_time(on_stage)?;
-        let finished = ending == Ending::Finished;
-        let is_repeatable = finished && run.history.steps > 0;
-        let spent = if is_repeatable { budget_settings(budget, Some(&run.history.stages)) } else { planned };
-        let command =
-            spent.iter().fold(run.command.clone(), |command, (name, value)| command.with(name, value));
-        let file = run.write_outputs(&command.to_string())?;
+        let finished = matches!(ending, Ending::Finished);
+        let spent = match finished && run.history.steps > 0 {
+            true => with_budget(recipe, &Plan::Stages(run.history.stages.clone())),
+            false => planned.clone(),
+        };
+        let file = run.model_file(&spent.command)?;
+        let (model, curve) = (run.write_model(file.as_deref()), run.write_curve());
+        let out = options.out.clone().filter(|_| file.is_some() && model.is_ok());
         if let Ending::Diverged(message) = ending {
-            let kept = match options.out.is_some() && file.is_some() {
-                true => "the last good model and checkpoint are kept",
-                false => "no model was written",
+            run.drop_empty_checkpoint();
+            let kept = if out.is_some() {
+                "the last good model and checkpoint are kept"
+            } else {
+                "no model was written"
             };
-            let step = Setting(L::STEP_SETTING);
-            return Err(invalid!("{message}; {kept}. Try a lower {step}"));
+            return Err(invalid!("{message}; {kept}. Try a lower {}", Setting(L::STEP_SETTING)));
         }
+        let error = model.and(curve).and(run.save()).err();
         let stage = |point| Stage::new(point, L::MEASURES);
-        Ok(Report {
+        let report = Report {
             finished,
             curve: run.history.curve.into_iter().map(stage).collect(),
             best: run.best.map(|best| stage(best.point)),
-            out: options.out.clone().filter(|_| file.is_some()),
-            command: command.with_text("out", options.out.as_ref().map(|path| path.display())).to_string(),
+            out,
+            command: spent.typed(&options.keywords().keeping(|name| name == "out")).command,
             measures: L::MEASURES,
             file,
             read,
-        })
+        };
+        Ok(Trained { done: report, error })
     }
 }
 
-/// Checks a budget, and returns the steps in each stage, unless the clock decides.
-fn plan(budget: Budget, stages: Option<&[u64]>) -> Result<Option<Vec<u64>>> {
-    let steps = match budget {
-        Budget::Seconds(seconds) => return check_positive("seconds", seconds).map(|()| None),
-        Budget::Steps(steps) => steps,
-    };
-    ensure!(steps > 0, "{} must be at least 1", Setting("steps"));
-    let Some(stages) = stages else { return Ok(Some(even_stages(steps))) };
-    let sum = stages.iter().try_fold(0_u64, |sum, &steps| sum.checked_add(steps));
-    ensure!(sum == Some(steps), "{} must add up to {}", Setting("stages"), Setting("steps"));
-    Ok(Some(stages.to_vec()))
-}
-
-fn even_stages(steps: u64) -> Vec<u64> {
-    let count = steps.min(STAGES as u64);
-    (0..count).map(|stage| steps / count + u64::from(stage < steps % count)).collect()
-}
-
-/// The fewest settings that give these stages, or with none, this budget.
-fn budget_settings(budget: Budget, stages: Option<&[u64]>) -> Vec<(&'static str, String)> {
-    if let (Budget::Seconds(seconds), None) = (budget, stages) {
-        return vec![("seconds", seconds.to_string())];
+/// Adds the fewest settings that give this plan.
+fn with_budget(recipe: Recipe, plan: &Plan) -> Recipe {
+    match plan {
+        Plan::Seconds(seconds) => recipe.with("seconds", seconds),
+        Plan::Stages(stages) => {
+            let steps = stages.iter().sum();
+            recipe
+                .with("steps", steps)
+                .with_some("stages", (*stages != even_stages(steps)).then(|| comma_separated(stages)))
+        }
     }
-    let stages = stages.unwrap_or_default();
-    let steps: u64 = stages.iter().sum();
-    let uneven = (stages != even_stages(steps)).then(|| ("stages", comma_separated(stages)));
-    [("steps", steps.to_string())].into_iter().chain(uneven).collect()
 }

@@ -1,25 +1,25 @@
 //! A training run under way: its steps, its gradings and its saves.
 
-use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use quadrop_base::error::{Error, Result, Setting, ensure};
 use quadrop_base::files;
-use quadrop_run::{Budget, Control, Halt};
+use quadrop_run::{Control, Halt, Stop};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::{self, Identity};
 use super::curve::{self, Point};
-use super::cutoff::{self, Cutoff, DIVERGED};
-use super::session::STAGES;
-use super::{Command, Learner, OnStage, RunOptions, Stage};
+use super::options::{Plan, STAGES};
+use super::{DIVERGED, Learner, OnStage, RunOptions, Stage, check_stop};
 
 /// Seconds between checkpoints, unless saving takes more than a fiftieth of that.
 const SAVE_EVERY: f64 = 5.0;
 /// The least time between reports of progress within a stage.
 const REPORT_EVERY: Duration = Duration::from_millis(50);
+/// How long a step, and then the last grading, may run past a budget of time, in seconds.
+const STEP_GRACE: f64 = 0.3;
+const GRADING_GRACE: f64 = 0.7;
 
-#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ending {
     Finished,
     Interrupted,
@@ -50,10 +50,10 @@ pub(crate) struct Best<Weights> {
 
 /// All that a checkpoint holds of a run.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Saved<History, Best, State> {
-    pub history: History,
-    pub best: Option<Best>,
-    pub state: State,
+struct Saved<History, Best, State> {
+    history: History,
+    best: Option<Best>,
+    state: State,
 }
 
 impl History {
@@ -65,48 +65,87 @@ impl History {
 }
 
 pub(crate) struct Run<'a, L: Learner> {
-    pub options: &'a RunOptions,
-    pub control: &'a Control<'a>,
-    /// The command that starts this run, less its budget and its files.
-    pub command: Command,
-    pub budget: Budget,
-    pub learner: &'a L,
-    /// The steps in each stage, unless the clock decides.
-    pub plan: Option<Vec<u64>>,
-    pub settings: Identity,
+    options: &'a RunOptions,
+    control: &'a Control<'a>,
+    learner: &'a L,
+    plan: Plan,
+    identity: &'a Identity,
     pub history: History,
     pub best: Option<Best<L::Weights>>,
-    pub state: L::State,
-    pub last_tick: Instant,
-    /// Whether the run is as its checkpoint has it.
-    pub is_saved: bool,
+    state: L::State,
+    last_tick: Instant,
+    /// The steps and the gradings that the checkpoint holds.
+    saved: Option<(u64, usize)>,
+    has_failed_to_write: bool,
+    /// Tell the method to give up slow work.
+    stop_step: Stop,
+    stop_grading: Stop,
 }
 
-impl<L: Learner> Run<'_, L> {
-    /// Trains, while another thread watches the clock and the stop for the method's slow work.
-    pub(crate) fn train_on_time(&mut self, on_stage: OnStage) -> Result<Ending> {
-        let (control, cutoff, start) = (self.control, self.learner.cutoff(), self.last_tick);
-        let left = match self.budget {
-            Budget::Seconds(limit) => (limit - self.history.seconds).max(0.0),
-            Budget::Steps(_) => f64::INFINITY,
+impl<'a, L: Learner> Run<'a, L> {
+    /// Resumes from the checkpoint if there is one, or else starts.
+    pub(crate) fn open(
+        options: &'a RunOptions,
+        control: &'a Control<'a>,
+        learner: &'a L,
+        plan: Plan,
+        identity: &'a Identity,
+    ) -> Result<Self> {
+        let found = options.checkpoint.as_ref().filter(|path| path.exists());
+        let Saved { history, best, state } = match found {
+            Some(path) => checkpoint::load(path, L::FORMAT, identity)?,
+            None => Saved { history: History::default(), best: None, state: learner.start() },
         };
-        let watch = || {
-            cutoff.update(if control.is_stopped() {
-                f64::INFINITY
-            } else {
-                start.elapsed().as_secs_f64() - left
-            })
-        };
-        Halt::after(f64::INFINITY, control, watch, |_| self.train(&cutoff, on_stage))
+        if let (Some(path), None) = (&options.checkpoint, found) {
+            control.warn(format_args!("{} does not exist, so this starts a new run", path.display()));
+        }
+        let (saved, last_tick) = (found.map(|_| (history.steps, history.curve.len())), Instant::now());
+        let (has_failed_to_write, stop_step, stop_grading) = Default::default();
+        Ok(Self {
+            options,
+            control,
+            learner,
+            plan,
+            identity,
+            history,
+            best,
+            state,
+            last_tick,
+            saved,
+            has_failed_to_write,
+            stop_step,
+            stop_grading,
+        })
     }
 
-    fn train(&mut self, cutoff: &Cutoff, on_stage: OnStage) -> Result<Ending> {
-        let stages = self.plan.as_ref().map_or(STAGES, Vec::len);
+    /// Trains, while another thread watches the clock and the stop for the method's slow work. A model that is
+    /// written meanwhile names `command`.
+    pub(crate) fn train_on_time(&mut self, on_stage: OnStage, command: &str) -> Result<Ending> {
+        let (control, start) = (self.control, self.last_tick);
+        let stops = [(self.stop_step.clone(), STEP_GRACE), (self.stop_grading.clone(), GRADING_GRACE)];
+        let left = match self.plan {
+            Plan::Seconds(limit) => (limit - self.history.seconds).max(0.0),
+            Plan::Stages(_) => f64::INFINITY,
+        };
+        let watch = || {
+            for (stop, grace) in &stops {
+                if control.is_stopped() || start.elapsed().as_secs_f64() >= left + grace {
+                    stop.request();
+                }
+            }
+        };
+        Halt::after(f64::INFINITY, control, watch, |_| self.train(on_stage, command))
+    }
+
+    fn train(&mut self, on_stage: OnStage, command: &str) -> Result<Ending> {
+        let stages = if let Plan::Stages(stages) = &self.plan { stages.len() } else { STAGES };
+        let saved = self.save();
+        self.go_on_after(saved);
         let mut next_save = self.history.seconds + SAVE_EVERY / 5.0;
         let mut next_report = Instant::now();
         while self.history.stages.len() < stages {
             let stage = self.history.stages.len();
-            let is_late = cutoff.steps.is_requested() && !self.control.is_stopped();
+            let is_late = self.stop_step.is_requested() && !self.control.is_stopped();
             let share = if is_late { 1.0 } else { self.share_of_stage() };
             let needs_model = stage + 1 == stages && self.history.curve.is_empty();
             if share >= 1.0 && self.history.this_stage().0 == 0 && !needs_model {
@@ -114,23 +153,13 @@ impl<L: Learner> Run<'_, L> {
                 continue;
             }
             if self.control.is_stopped() {
-                self.save()?;
                 return Ok(Ending::Interrupted);
             }
-            let outcome = if share < 1.0 {
-                self.step((stage as f64 + 0.5) / stages as f64)
-            } else {
-                self.grade(cutoff)
-            };
-            match outcome {
+            match if share < 1.0 { self.step((stage as f64 + 0.5) / stages as f64) } else { self.grade() } {
                 Ok(()) => {}
                 // Work that is given up, here or on a cluster, leaves the state as it was.
                 Err(Error::Io { .. }) if self.control.is_stopped() => continue,
-                Err(Error::Io { cause, .. })
-                    if cause.kind() == ErrorKind::Interrupted && cutoff.steps.is_requested() =>
-                {
-                    continue;
-                }
+                Err(error) if self.stop_step.explains(&error) => continue,
                 Err(Error::Invalid(message)) if message.starts_with(DIVERGED) => {
                     return Ok(Ending::Diverged(message));
                 }
@@ -139,23 +168,32 @@ impl<L: Learner> Run<'_, L> {
                 }
                 Err(error) => return Err(error),
             }
-            self.is_saved = false;
             self.tick();
             if let Some(&point) = self.history.curve.last().filter(|_| share >= 1.0) {
                 on_stage(&Stage::new(point, L::MEASURES));
-                self.write_outputs(&format!("{} (unfinished)", self.command))?;
+                let written = self.write_model(self.model_file(command)?.as_deref()).and(self.write_curve());
+                self.go_on_after(written);
             }
             if share >= 1.0 || self.last_tick >= next_report {
                 self.report_progress((stage as f64 + share.min(1.0)) / stages as f64);
                 next_report = self.last_tick + REPORT_EVERY;
             }
             if self.history.seconds >= next_save {
-                self.save()?;
+                let saved = self.save();
+                self.go_on_after(saved);
                 next_save = self.history.seconds + SAVE_EVERY.max(50.0 * self.tick());
             }
         }
-        self.save()?;
         Ok(Ending::Finished)
+    }
+
+    /// A full disk may have room again by the next save, and to stop now would lose the work since the last.
+    fn go_on_after(&mut self, written: Result<()>) {
+        if let Err(error) = written
+            && !std::mem::replace(&mut self.has_failed_to_write, true)
+        {
+            self.control.warn(format_args!("{error}; training goes on, and tries again at each save"));
+        }
     }
 
     fn report_progress(&self, share: f64) {
@@ -174,18 +212,18 @@ impl<L: Learner> Run<'_, L> {
 
     fn share_of_stage(&self) -> f64 {
         let (stage, (steps, _)) = (self.history.stages.len(), self.history.this_stage());
-        match (&self.plan, self.budget) {
-            (Some(plan), _) if steps < plan[stage] => steps as f64 / plan[stage] as f64,
-            (None, _) if self.history.steps == 0 => 0.0,
-            (None, Budget::Seconds(limit)) => {
+        match &self.plan {
+            Plan::Stages(plan) if steps < plan[stage] => steps as f64 / plan[stage] as f64,
+            Plan::Stages(_) => 1.0,
+            Plan::Seconds(_) if self.history.steps == 0 => 0.0,
+            Plan::Seconds(limit) => {
                 (self.history.seconds + self.history.grading_seconds) / limit * STAGES as f64 - stage as f64
             }
-            _ => 1.0,
         }
     }
 
     fn step(&mut self, progress: f64) -> Result<()> {
-        let work = self.learner.step(&mut self.state, self.history.steps, progress)?;
+        let work = self.learner.step(&mut self.state, self.history.steps, progress, &self.stop_step)?;
         ensure!(work.training.is_finite(), "{DIVERGED}: the {} is {}", L::MEASURES.training, work.training);
         self.history.steps += 1;
         self.history.samples += work.samples;
@@ -193,14 +231,14 @@ impl<L: Learner> Run<'_, L> {
         Ok(())
     }
 
-    fn grade(&mut self, cutoff: &Cutoff) -> Result<()> {
+    fn grade(&mut self) -> Result<()> {
         self.tick();
         let (weights, (stage_steps, stage_samples)) =
             (self.learner.weights(&self.state), self.history.this_stage());
-        let grade = self.learner.grade(&weights, stage_samples)?;
+        let grade = self.learner.grade(&weights, stage_samples, &self.stop_grading)?;
         // A grade that a stop has cut short is taken again on resuming, so that the run ends as an unbroken one does.
-        cutoff::check(&self.control.stop)?;
-        let is_rough = cutoff.grading.is_requested();
+        check_stop(&self.control.stop)?;
+        let is_rough = self.stop_grading.is_requested() && !grade.covers;
         match (self.history.steps, is_rough) {
             (0, _) => self.control.warn(format_args!(
                 "the time ran out in the first step, so this model is untrained; give more {}",
@@ -227,27 +265,38 @@ impl<L: Learner> Run<'_, L> {
         self.learner.file(&self.learner.weights(&self.state), "").is_ok()
     }
 
-    fn save(&mut self) -> Result<()> {
-        let Some(path) = self.options.checkpoint.as_ref().filter(|_| !self.is_saved) else { return Ok(()) };
+    pub(crate) fn save(&mut self) -> Result<()> {
+        let now = Some((self.history.steps, self.history.curve.len()));
+        let Some(path) = self.options.checkpoint.as_ref().filter(|_| self.saved != now) else {
+            return Ok(());
+        };
         // A state whose weights make no model must not replace a good one.
         if self.makes_a_model() {
             let run = Saved { history: &self.history, best: self.best.as_ref(), state: &self.state };
-            checkpoint::save(path, L::FORMAT, &self.settings, &run)?;
-            self.is_saved = true;
+            checkpoint::save(path, L::FORMAT, self.identity, &run)?;
+            self.saved = now;
         }
         Ok(())
     }
 
-    /// Writes the model that is kept and the curve, where they are wanted, and returns the model's file.
-    pub(crate) fn write_outputs(&self, command: &str) -> Result<Option<Vec<u8>>> {
-        let Some(Best { weights, .. }) = &self.best else { return Ok(None) };
-        let file = self.learner.file(weights, command)?;
-        if let Some(path) = &self.options.out {
-            files::write(path, &file)?;
+    /// A checkpoint from before the first step holds no work, and would refuse a run with a lower rate.
+    pub(crate) fn drop_empty_checkpoint(&self) {
+        if let (Some(path), Some((0, _))) = (&self.options.checkpoint, self.saved) {
+            _ = std::fs::remove_file(files::target_of(path));
         }
-        if let Some(path) = &self.options.curve {
-            curve::write(path, L::MEASURES, &self.history.curve)?;
-        }
-        Ok(Some(file))
+    }
+
+    /// The file of the model that is kept.
+    pub(crate) fn model_file(&self, command: &str) -> Result<Option<Vec<u8>>> {
+        self.best.as_ref().map(|best| self.learner.file(&best.weights, command)).transpose()
+    }
+
+    pub(crate) fn write_model(&self, file: Option<&[u8]>) -> Result<()> {
+        self.options.out.as_ref().zip(file).map_or(Ok(()), |(path, file)| files::write(path, file))
+    }
+
+    pub(crate) fn write_curve(&self) -> Result<()> {
+        let path = self.options.curve.as_ref().filter(|_| self.best.is_some());
+        path.map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.history.curve))
     }
 }

@@ -1,11 +1,17 @@
 //! The slides of one board, ranked.
 
+use std::path::Path;
+
+use quadrop_base::error::{Place, Result};
+use quadrop_base::options;
+use quadrop_base::text::Notes;
+use quadrop_run::Control;
 use serde::Serialize;
 
 use super::board::as_tiles;
-use super::{Board, Bot, Direction};
+use super::{Board, Bot, Direction, FourChance, PlayerSettings, reader};
 
-/// What a [`Bot`] thinks of each legal slide.
+/// What a [`Bot`] thinks of each legal slide. It serialises to the JSON of `quadrop 2048 analyze`.
 ///
 /// ```
 /// use quadrop::twenty48::{Analysis, Bot, Direction, Model};
@@ -23,6 +29,12 @@ pub struct Analysis {
     pub board: Board,
     /// Best first. Of equal slides, the first is the one that the bot's search plays.
     pub moves: Vec<RankedSlide>,
+    /// The model's name.
+    pub model: String,
+    /// The depth of its search.
+    pub depth: usize,
+    /// The chance of a 4 that the search expected.
+    pub four_chance: FourChance,
 }
 
 /// A legal slide in an [`Analysis`].
@@ -60,6 +72,32 @@ impl Analysis {
         let mut moves: Vec<_> =
             Direction::ALL.into_iter().zip(bot.values(board)).filter_map(ranked).collect();
         moves.sort_by(|a, b| b.value.total_cmp(&a.value));
-        Self { board, moves }
+        Self {
+            board,
+            moves,
+            model: bot.model.name().to_owned(),
+            depth: bot.depth.into(),
+            four_chance: bot.four_chance,
+        }
+    }
+}
+
+options! {
+    /// Makes an [`Analysis`] of a board in some text, by a model that is named.
+    pub struct Analyzer {
+        /// The chance that a new tile is a 4 and not a 2 [default: 0.1]
+        four_chance: Option<FourChance>,
+        ..player: PlayerSettings,
+    }
+}
+
+impl Analyzer {
+    /// Warns of each line of words that it skips. Messages call the text `name`.
+    pub fn run(&self, name: &Path, text: &[u8], control: &Control) -> Result<Analysis> {
+        control.refuse_cluster()?;
+        let reader::Reading { board, skipped } = reader::read(text).in_file(name)?;
+        let mut notes = Notes::about(name, |note| control.warn(note));
+        skipped.iter().for_each(|(line, words)| notes.skip(*line, words));
+        Ok(Analysis::of(&mut self.player.bot("heuristic", self.four_chance)?, board))
     }
 }

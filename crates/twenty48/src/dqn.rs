@@ -2,21 +2,19 @@
 
 use std::collections::VecDeque;
 
-use quadrop_base::error::{Result, Setting, ensure};
+use quadrop_base::error::{Result, ensure};
 use quadrop_base::{Random, Seed};
 use quadrop_run::Stop;
-use quadrop_simd::Backend;
-use quadrop_training::checkpoint::{Format, Identity};
+use quadrop_training::checkpoint::Format;
 use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Tape, huber};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::batch::interrupted;
-use super::memory::Need;
 use super::model::{self, Model, Weights};
 use super::player::{any_legal, best_of, legal_values};
 use super::q_network::{self, QNetwork, canonical, forward, ones};
-use super::{Board, DqnPreset, FourChance, Rewards, checkpoint_v1};
+use super::trainer::{Conditions, MEASURES};
+use super::{Board, Rewards, checkpoint_v1};
 
 /// Boards in a shard of a batch.
 const SHARD: usize = 64;
@@ -24,86 +22,30 @@ const SHARD: usize = 64;
 const DECAY: f32 = 0.5;
 const AVERAGING: f32 = 0.001;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hyperparameters {
-    /// The preset that these started from.
-    pub preset: DqnPreset,
+/// The most moves in an episode.
+const LONGEST: u32 = 5000;
+
+pub(crate) struct DqnLearner {
+    pub conditions: Conditions,
     pub gamma: f64,
     pub rate: f64,
     pub batch: usize,
     pub replay: usize,
-    /// Episodes between copies to the target network.
     pub target_every: u64,
-    /// ε starts at 1, and is multiplied by this after each episode.
     pub epsilon_decay: f64,
     pub least_epsilon: f64,
     /// With none, a move's value is minus the logarithm of the discounted chance of losing.
     pub rewards: Option<Rewards>,
-    /// The most moves in an episode.
-    pub longest: u32,
-    /// Games under way. Each makes one move between updates.
-    pub games: usize,
-    /// Whether boards are turned to their canonical image.
-    pub is_symmetric: bool,
-    /// Whether the replay holds an outcome of every legal move, and not only of the one that was played.
-    pub tries_all_moves: bool,
-    /// Whether the rate falls to zero over the run.
-    pub anneals: bool,
-    /// Whether the weights decay, and a running average of them is the model and the source of the target
-    /// network. With a constant rate and 64 uses of each move, the weights alone learn mostly noise.
-    pub is_damped: bool,
-}
-
-impl Hyperparameters {
-    /// The published configuration.
-    pub(crate) const CLASSIC: Self = Self {
-        preset: DqnPreset::Classic,
-        gamma: 0.99,
-        rate: 0.001,
-        batch: 64,
-        replay: 10_000,
-        target_every: 10,
-        epsilon_decay: 0.995,
-        least_epsilon: 0.01,
-        rewards: Some(Rewards::CLASSIC),
-        longest: 5000,
-        games: 1,
-        is_symmetric: false,
-        tries_all_moves: false,
-        anneals: false,
-        is_damped: true,
-    };
-
-    /// What measured best.
-    pub(crate) const TUNED: Self = Self {
-        preset: DqnPreset::Tuned,
-        rate: 0.002,
-        batch: 256,
-        gamma: 0.96,
-        replay: 20_000,
-        target_every: 3,
-        least_epsilon: 0.0,
-        rewards: None,
-        games: 256,
-        is_symmetric: true,
-        tries_all_moves: true,
-        anneals: true,
-        is_damped: false,
-        ..Self::CLASSIC
-    };
-}
-
-#[derive(Clone, Debug)]
-pub struct DqnLearner {
-    pub settings: Hyperparameters,
-    pub four_chance: FourChance,
-    pub seed: Seed,
-    pub backend: Backend,
-    pub stop: Stop,
+    /// The tuned preset plays many games at once, turns boards to their canonical image, learns from an outcome of
+    /// every legal move, and lets its rate fall to zero.
+    ///
+    /// The classic one has a constant rate and 64 uses of each move, so its weights alone learn mostly noise. They
+    /// decay, and a running average of them is the model and the source of the target network.
+    pub is_tuned: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct State {
+pub(crate) struct State {
     adam: Adam,
     average: Option<Vec<f32>>,
     target: Vec<f32>,
@@ -118,7 +60,7 @@ pub struct State {
 
 /// A board, and where each move that was tried on it led.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Experience {
+pub(crate) struct Experience {
     board: Board,
     outcomes: [Option<Outcome>; 4],
 }
@@ -145,40 +87,38 @@ fn risk_loss(log_ratio: f32) -> (f32, f32) {
 }
 
 impl DqnLearner {
-    /// Refuses a replay that would not fit once it is full.
-    pub(crate) fn check_memory(&self, has_checkpoint: bool) -> Result<()> {
-        // A buffer that grows by doubling can be twice what it holds, and so can a checkpoint's.
-        let bytes = self.settings.replay * size_of::<Experience>() * if has_checkpoint { 6 } else { 2 };
-        Need { bytes, what: "this run", remedy: format!("give a smaller {}", Setting("replay")) }.check(0)
+    /// Games under way. Each makes one move between updates.
+    fn games(&self) -> usize {
+        if self.is_tuned { 256 } else { 1 }
     }
 
     /// A board as the network is shown it. An image of a board plays just like the board.
     fn seen(&self, board: Board) -> Board {
-        if self.settings.is_symmetric { canonical(board).0 } else { board }
+        if self.is_tuned { canonical(board).0 } else { board }
     }
 
     fn new_episode(&self, random: &mut Random) -> Episode {
-        Episode { board: self.seen(Board::start(self.four_chance, random)), score: 0, moves: 0 }
+        Episode { board: self.seen(Board::start(self.conditions.four_chance, random)), score: 0, moves: 0 }
     }
 
     /// The best legal move on a board that has been [`Self::seen`], and its value.
     fn greedy(&self, parameters: &[f32], board: Board) -> Option<(usize, f32)> {
-        best_of(legal_values(board, forward(self.backend, parameters, board)))
+        best_of(legal_values(board, forward(self.conditions.backend, parameters, board)))
     }
 
     fn act(&self, parameters: &[f32], game: &mut Episode, epsilon: f64, mut random: Random) -> Experience {
-        let (board, Hyperparameters { rewards, tries_all_moves, .. }) = (game.board, self.settings);
+        let (board, rewards) = (game.board, self.rewards);
         let choice = match random.unit() < epsilon {
             true => any_legal(board, &mut random),
             false => self.greedy(parameters, board).map(|best| best.0),
         };
         let mut outcomes = [None; 4];
         for (direction, slide) in board.slides().into_iter().enumerate() {
-            let Some(slide) = slide.filter(|_| tries_all_moves || choice == Some(direction)) else {
+            let Some(slide) = slide.filter(|_| self.is_tuned || choice == Some(direction)) else {
                 continue;
             };
             // The moves share their luck, which steadies the differences between their targets.
-            let next = self.seen(slide.after.with_new_tile(self.four_chance, &mut random.clone()));
+            let next = self.seen(slide.after.with_new_tile(self.conditions.four_chance, &mut random.clone()));
             let reward = rewards.map_or(0.0, |rewards| rewards.of(slide.score, next) as f32);
             outcomes[direction] = Some(Outcome { next, reward });
             if choice == Some(direction) {
@@ -190,7 +130,7 @@ impl DqnLearner {
 
     /// Adds some experiences' share of the gradient, and returns the sum of their losses.
     fn learn(&self, state: &State, batch: &[Experience], tape: &mut Tape, gradient: &mut [f32]) -> f32 {
-        let (net, gamma, mut total) = (q_network::shape(), self.settings.gamma as f32, 0.0);
+        let (net, gamma, mut total) = (q_network::shape(), self.gamma as f32, 0.0);
         tape.ones.clear();
         tape.ones.extend(batch.iter().flat_map(|experience| ones(experience.board)));
         net.forward(&state.adam.parameters, tape);
@@ -199,11 +139,11 @@ impl DqnLearner {
         for ((outcome, &value), slope) in outcomes.zip(values).zip(slopes) {
             let Some(Outcome { next, reward }) = outcome else { continue };
             let future = self.greedy(&state.target, next).map_or(0.0, |best| best.1);
-            let (loss, steepness) = match self.settings.rewards {
+            let (loss, steepness) = match self.rewards {
                 Some(_) => huber(value - reward - gamma * future),
                 None => risk_loss(value - future.max(0.0) + libm::logf(gamma)),
             };
-            (total, *slope) = (total + loss, steepness / self.settings.batch as f32);
+            (total, *slope) = (total + loss, steepness / self.batch as f32);
         }
         net.backward(&state.adam.parameters, tape, gradient);
         total
@@ -211,19 +151,17 @@ impl DqnLearner {
 
     /// A move in every game, and then one update.
     fn round(&self, state: &mut State, random: &mut Random, epsilon: f64, rate: f64) -> Result<()> {
-        let (settings, seed) = (&self.settings, Seed(random.bits()));
+        let seed = Seed(random.bits());
         let act = |(i, game)| self.act(&state.adam.parameters, game, epsilon, Random::new(seed, i as u64));
         let fresh: Vec<_> = state.games.par_iter_mut().enumerate().with_min_len(SHARD).map(act).collect();
         state.replay.extend(fresh);
-        state.replay.drain(..state.replay.len().saturating_sub(settings.replay));
-        for game in
-            state.games.iter_mut().filter(|game| game.board.is_over() || game.moves >= settings.longest)
-        {
+        state.replay.drain(..state.replay.len().saturating_sub(self.replay));
+        for game in state.games.iter_mut().filter(|game| game.board.is_over() || game.moves >= LONGEST) {
             state.ended.push_back(std::mem::replace(game, self.new_episode(random)).score);
         }
-        if state.replay.len() >= settings.batch {
+        if state.replay.len() >= self.batch {
             let batch: Vec<_> =
-                (0..settings.batch).map(|_| state.replay[random.below(state.replay.len())]).collect();
+                (0..self.batch).map(|_| state.replay[random.below(state.replay.len())]).collect();
             let shards: Vec<_> = batch.chunks(SHARD).collect();
             let learn = |shard: usize, tape: &mut _, gradient: &mut _| {
                 self.learn(state, shards[shard], tape, gradient)
@@ -250,63 +188,44 @@ impl Learner for DqnLearner {
     type State = State;
     type Weights = Vec<f32>;
     const FORMAT: Format = Format::first(Some(checkpoint_v1::DQN));
-    const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
-
-    fn identity(&self) -> Identity {
-        let (settings, rewards) = (&self.settings, self.settings.rewards);
-        Identity::new("dqn")
-            .with("preset", settings.preset)
-            .with("gamma", settings.gamma)
-            .with("rate", settings.rate)
-            .with("batch", settings.batch)
-            .with("replay", settings.replay)
-            .with("target_every", settings.target_every)
-            .with("epsilon_decay", settings.epsilon_decay)
-            .with("least_epsilon", settings.least_epsilon)
-            .with_some("merge_reward", rewards.map(|rewards| rewards.merge))
-            .with_some("win_reward", rewards.map(|rewards| rewards.win))
-            .with_some("corner_reward", rewards.map(|rewards| rewards.corner))
-            .with_some("survival_reward", rewards.map(|rewards| rewards.survival))
-            .with_some("reward_scale", rewards.map(|rewards| rewards.scale))
-            .with_some("four_chance", self.four_chance.if_unusual())
-            .with("seed", self.seed.0)
-    }
+    const MEASURES: Measures = MEASURES;
 
     fn start(&self) -> State {
-        let mut random = Random::new(self.seed, 0);
+        let mut random = Random::new(self.conditions.seed, 0);
         let parameters = q_network::first_parameters(&mut random);
         State {
-            average: self.settings.is_damped.then(|| parameters.clone()),
+            average: (!self.is_tuned).then(|| parameters.clone()),
             target: parameters.clone(),
             adam: Adam::new(parameters),
             replay: VecDeque::new(),
-            games: (0..self.settings.games).map(|_| self.new_episode(&mut random)).collect(),
+            games: (0..self.games()).map(|_| self.new_episode(&mut random)).collect(),
             ended: VecDeque::new(),
             stopped_step: None,
         }
     }
 
     /// Plays and learns until one more game has ended.
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
-        let Hyperparameters { rate, anneals, epsilon_decay, least_epsilon, target_every, games, .. } =
-            self.settings;
+    fn step(&self, state: &mut State, step: u64, progress: f64, _: &Stop) -> Result<StepResult> {
+        let Self { rate, epsilon_decay, least_epsilon, target_every, .. } = *self;
         let epsilon = libm::pow(epsilon_decay, step as f64).max(least_epsilon);
-        let rate = if anneals { rate * (1.0 - progress) } else { rate };
+        let rate = if self.is_tuned { rate * (1.0 - progress) } else { rate };
         if step.is_multiple_of(target_every) && state.stopped_step.is_none() {
             state.target = self.weights(state);
         }
-        let (mut random, mut samples) =
-            state.stopped_step.take().unwrap_or_else(|| (Random::new(self.seed.branch(step), 0), 0));
+        let (mut random, mut samples) = state
+            .stopped_step
+            .take()
+            .unwrap_or_else(|| (Random::new(self.conditions.seed.branch(step), 0), 0));
         loop {
             if let Some(score) = state.ended.pop_front() {
                 return Ok(StepResult { samples, training: score.into() });
             }
-            if self.stop.is_requested() {
+            if self.conditions.stop.is_requested() {
                 state.stopped_step = Some((random, samples));
-                return Err(interrupted());
+                return Err(Stop::interruption());
             }
             self.round(state, &mut random, epsilon, rate)?;
-            samples += games as u64;
+            samples += self.games() as u64;
         }
     }
 
@@ -314,14 +233,14 @@ impl Learner for DqnLearner {
         state.average.as_ref().unwrap_or(&state.adam.parameters).clone()
     }
 
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        let network = QNetwork::new(&q_network::shape().layers(weights), self.settings.is_symmetric)?;
-        Model::unnamed(Weights::Dqn(network)).grade(self.seed, self.four_chance, samples / 10, &self.stop)
+    fn grade(&self, weights: &Self::Weights, samples: u64, _: &Stop) -> Result<Grade> {
+        let network = QNetwork::new(&q_network::shape().layers(weights), self.is_tuned)?;
+        self.conditions.grade(Model::unnamed(Weights::Dqn(network)), samples / 10)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
         let layers = q_network::shape().layers(weights);
-        let network = QNetwork::new(&layers, self.settings.is_symmetric)?;
-        Ok(model::dqn_file(&layers, network.is_symmetric, command, self.seed))
+        let network = QNetwork::new(&layers, self.is_tuned)?;
+        Ok(model::dqn_file(&layers, network.is_symmetric, command, self.conditions.seed))
     }
 }

@@ -88,4 +88,4 @@ impl fmt::Display for FourChance {
     }
 }
 
-words! { FourChance: str::parse, }
+words! { FourChance as "P": str::parse, }

@@ -144,7 +144,9 @@ impl Model {
         match &*self.weights {
             Weights::Random | Weights::Heuristic => "fixed".to_owned(),
             Weights::Dqn(_) => "MLP 192-256-128-4".to_owned(),
-            Weights::NTuple(network) => format!("tuples {}", Tuple::list(&network.tuples)),
+            Weights::NTuple(network) => {
+                format!("tuples {}", quadrop_training::comma_separated(&network.tuples))
+            }
         }
     }
 }

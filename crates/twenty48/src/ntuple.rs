@@ -8,7 +8,6 @@ use std::str::FromStr;
 
 use quadrop_base::error::{Error, Place, Result, ensure, invalid, quote};
 use quadrop_simd::{Backend, prefetch, with_simd};
-use quadrop_training::comma_separated;
 
 use super::Board;
 use super::table::{Sparse, Table};
@@ -36,10 +35,6 @@ impl Tuple {
         let count = list.split(',').count();
         ensure!(count <= MAX_TUPLES, "there are {count} tuples, and the limit is {MAX_TUPLES}");
         list.split(',').map(str::parse).collect()
-    }
-
-    pub(crate) fn list(tuples: &[Self]) -> String {
-        comma_separated(tuples)
     }
 
     /// Entries in its table.

@@ -5,12 +5,15 @@
 
 use std::collections::VecDeque;
 
-use quadrop_base::error::{Result, Setting, ensure};
-use quadrop_base::{Random, Seed};
+use quadrop_base::error::{Place, Result, Setting, check_range, ensure};
+use quadrop_base::keywords::{Options, choices};
+use quadrop_base::{Random, options};
 use quadrop_run::Stop;
-use quadrop_simd::{Backend, prefetch, with_simd};
-use quadrop_training::checkpoint::{Format, Identity};
-use quadrop_training::{Grade, Learner, Measures, StepResult};
+use quadrop_simd::{prefetch, with_simd};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{
+    Grade, Learner, Measures, Recipe, Session, StepResult, Trained, comma_separated, positive_or,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,8 @@ use super::memory::Need;
 use super::model::{self, Model, Weights};
 use super::ntuple::{NTuple, add_weights};
 use super::table::{Sparse, Table};
-use super::{Board, FourChance, Tuple, UpdateRule, checkpoint_v1};
+use super::trainer::{Conditions, MEASURES};
+use super::{Board, FourChance, Tuple, checkpoint_v1};
 
 /// Games under way. They join one at a time, since games at the same stage would all move the same weights.
 const GAMES: usize = 64;
@@ -28,21 +32,73 @@ const AHEAD: usize = 6;
 /// Games between checks that there is still memory to save the weights, which grow in number.
 const MEMORY_CHECK_EVERY: u64 = 500;
 
-#[derive(Clone, Debug)]
-pub struct NTupleLearner {
-    pub tuples: Vec<Tuple>,
-    pub rule: UpdateRule,
-    pub rate: f64,
-    /// The share of games that start from the last one's milestone, so that late play is learned sooner.
-    pub restarts: f64,
-    pub four_chance: FourChance,
-    pub seed: Seed,
-    pub backend: Backend,
-    pub stop: Stop,
+choices! {
+    /// How an error moves the weights of an n-tuple network.
+    pub enum UpdateRule {
+        /// Temporal coherence: each weight's rate falls as its errors cancel out.
+        Tc = "tc",
+        /// Plain TD(0), which is faster and takes a third of the memory.
+        Td = "td",
+    }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct State {
+options! {
+    /// Trains an n-tuple network, by temporal differences on the boards that slides leave.
+    ///
+    /// The default is 100,000 games, and takes up to 1.5 GB of memory.
+    ///
+    /// ```
+    /// use quadrop::twenty48::{NTupleTd, Trainer, UpdateRule};
+    ///
+    /// let method = NTupleTd::new().tuples("0123,4567").update(UpdateRule::Td);
+    /// println!("{}", Trainer::new(method).stages([20]).run()?.curve[0]);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct NTupleTd {
+        /// 4x6, 8x6, or up to 16 tuples of up to 6 cells, which are numbered 0 to f row by row: 0123,4567,0145
+        /// [default: 4x6]
+        tuples: Option<String> = "LIST",
+        /// How an error moves the weights [default: tc]
+        update: Option<UpdateRule>,
+        /// The learning rate, shared among a board's weights [default: 0.5 for tc, 0.1 for td]
+        rate: Option<f64>,
+        /// The share of games that start where the last one made its largest tile. It speeds the learning of late
+        /// play [default: 0]
+        restarts: Option<f64>,
+    }
+}
+
+impl NTupleTd {
+    pub(crate) fn train(
+        mut self,
+        conditions: Conditions,
+        recipe: Recipe,
+        session: Session<Model>,
+    ) -> Result<Trained<Model>> {
+        let tuples = Tuple::parse_list(self.tuples.as_deref().unwrap_or("4x6")).at(Setting("tuples"))?;
+        self.tuples = Some(comma_separated(&tuples));
+        let (rule, restarts) =
+            (*self.update.get_or_insert(UpdateRule::Tc), *self.restarts.get_or_insert(0.0));
+        let rate = positive_or("rate", &mut self.rate, if rule == UpdateRule::Tc { 0.5 } else { 0.1 })?;
+        check_range("restarts", restarts, 0.0..=1.0)?;
+        let learner = NTupleLearner { conditions, tuples, rule, rate, restarts };
+        // A checkpoint is held as bytes and as numbers while its tables are filled.
+        let saved = session.options.checkpoint.as_ref().and_then(|path| path.metadata().ok());
+        learner.need(2 * saved.map_or(0, |file| file.len()) as usize).check(0)?;
+        learner.conditions.run(session, &learner, recipe.with_all(&self.keywords()), 100_000)
+    }
+}
+
+struct NTupleLearner {
+    conditions: Conditions,
+    tuples: Vec<Tuple>,
+    rule: UpdateRule,
+    rate: f64,
+    restarts: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct State {
     /// None until the first step, which can fail for lack of memory where a start cannot.
     parts: Vec<Part>,
     games: Vec<Episode>,
@@ -216,7 +272,7 @@ impl NTupleLearner {
     }
 
     /// The tables, the copy of the weights that is graded, and `more` bytes.
-    pub(crate) fn need(&self, more: usize) -> Need<&str, String> {
+    fn need(&self, more: usize) -> Need<&str, String> {
         let remedy = match self.rule {
             UpdateRule::Tc => {
                 format!("give fewer {}, or {} td for half as much", Setting("tuples"), Setting("update"))
@@ -246,15 +302,15 @@ impl NTupleLearner {
 
     fn round(&self, state: &mut State, random: &mut Random) -> u64 {
         if state.games.len() < GAMES && state.rounds.is_multiple_of(ROUNDS_BETWEEN_JOINS) {
-            state.games.push(Episode::new(self.four_chance, random));
+            state.games.push(Episode::new(self.conditions.four_chance, random));
         }
         state.rounds += 1;
-        with_simd!(self.backend, simd => state.scratch.fill(&state.games));
+        with_simd!(self.conditions.backend, simd => state.scratch.fill(&state.games));
         let rate = self.rate as f32 / (8 * self.tuples.len()) as f32;
         state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
-            with_simd!(self.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch))
+            with_simd!(self.conditions.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch))
         });
-        with_simd!(self.backend, simd => state.advance(self.restarts, self.four_chance, random))
+        with_simd!(self.conditions.backend, simd => state.advance(self.restarts, self.conditions.four_chance, random))
     }
 }
 
@@ -262,31 +318,14 @@ impl Learner for NTupleLearner {
     type State = State;
     type Weights = Vec<Sparse>;
     const FORMAT: Format = Format::first(Some(checkpoint_v1::NTUPLE));
-    const MEASURES: Measures = Measures { training: "training_score", score: "mean_score" };
-
-    fn identity(&self) -> Identity {
-        Identity::new("ntuple")
-            .with("tuples", Tuple::list(&self.tuples))
-            .with("update", self.rule)
-            .with("rate", self.rate)
-            .with("restarts", self.restarts)
-            .with_some("four_chance", self.four_chance.if_unusual())
-            .with("seed", self.seed.0)
-    }
+    const MEASURES: Measures = MEASURES;
 
     fn start(&self) -> State {
-        State {
-            parts: Vec::new(),
-            games: Vec::new(),
-            feedback: Vec::new(),
-            ended: VecDeque::new(),
-            rounds: 0,
-            scratch: Scratch::default(),
-        }
+        State::default()
     }
 
     /// Plays until one more game has ended.
-    fn step(&self, state: &mut State, step: u64, _: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, _: f64, _: &Stop) -> Result<StepResult> {
         if state.parts.is_empty() {
             let parts: Option<_> = self.tuples.iter().map(|&tuple| self.new_part(tuple)).collect();
             state.parts = parts.ok_or_else(|| self.need(0).refusal())?;
@@ -295,7 +334,7 @@ impl Learner for NTupleLearner {
             let reached: usize = state.parts.iter().map(|part| part.weights.reached()).sum();
             self.need(reached * self.bytes_a_reached_weight()).check(self.learning_bytes())?;
         }
-        let (mut random, mut samples) = (Random::new(self.seed.branch(step), 0), 0);
+        let (mut random, mut samples) = (Random::new(self.conditions.seed.branch(step), 0), 0);
         loop {
             if let Some(score) = state.ended.pop_front() {
                 ensure!(
@@ -313,16 +352,12 @@ impl Learner for NTupleLearner {
         state.parts.par_iter().map(|part| part.weights.to_sparse()).collect()
     }
 
-    fn grade(&self, weights: &Self::Weights, samples: u64) -> Result<Grade> {
-        Model::unnamed(Weights::NTuple(NTuple::new(&self.tuples, weights)?)).grade(
-            self.seed,
-            self.four_chance,
-            samples / 100,
-            &self.stop,
-        )
+    fn grade(&self, weights: &Self::Weights, samples: u64, _: &Stop) -> Result<Grade> {
+        self.conditions
+            .grade(Model::unnamed(Weights::NTuple(NTuple::new(&self.tuples, weights)?)), samples / 100)
     }
 
     fn file(&self, weights: &Self::Weights, command: &str) -> Result<Vec<u8>> {
-        model::ntuple_file(&self.tuples, weights, command, self.seed)
+        model::ntuple_file(&self.tuples, weights, command, self.conditions.seed)
     }
 }

@@ -1,7 +1,8 @@
 //! What chooses moves: any [`Player`], or a model with a search.
 
-use quadrop_base::Random;
 use quadrop_base::error::{Result, Setting, check_range, ensure};
+use quadrop_base::{Random, options};
+use quadrop_run::settings::MachineSettings;
 use quadrop_simd::Backend;
 use smallvec::SmallVec;
 
@@ -56,8 +57,29 @@ pub struct Bot {
     #[doc(hidden)]
     pub depth: u8,
     pub(crate) backend: Backend,
-    four_chance: FourChance,
+    pub(crate) four_chance: FourChance,
     search: Search,
+}
+
+options! {
+    /// A [`Bot`] by name.
+    pub struct PlayerSettings {
+        /// dqn, heuristic, random, or a file from `quadrop 2048 train` [default: dqn to play, heuristic to analyze]
+        model: Option<String> = "NAME|FILE",
+        /// New tiles that expectimax looks past, up to 4; 0 is no search [default: 3 for heuristic, or else 0]
+        depth: Option<usize>,
+        ..machine: MachineSettings,
+    }
+}
+
+impl PlayerSettings {
+    pub(crate) fn bot(&self, usual_model: &str, four_chance: Option<FourChance>) -> Result<Bot> {
+        let bot = Bot::new(Model::find(self.model.as_deref().unwrap_or(usual_model))?);
+        let bot = bot
+            .four_chance(four_chance.unwrap_or_default())
+            .backend(self.machine.backend.unwrap_or_default());
+        self.depth.into_iter().try_fold(bot, Bot::depth)
+    }
 }
 
 /// Keeps the values of the legal moves.

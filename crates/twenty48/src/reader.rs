@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use quadrop_base::error::{Error, Place, Result, ensure, invalid, quote};
 use quadrop_base::text;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Board;
@@ -69,14 +70,40 @@ fn without_json_object(text: &str) -> Result<String> {
         return Ok(text.to_owned());
     };
     let (before, object) = text.split_at(text.split_inclusive('\n').take(first).map(str::len).sum());
-    let fields: serde_json::Map<String, Value> = text::json(&("\n".repeat(first) + object))?;
-    let is_board = |name: &str| ["board", "grid", "tiles"].iter().any(|own| own.eq_ignore_ascii_case(name));
-    let board = fields.iter().find(|field| is_board(field.0)).map(|field| match field.1 {
-        Value::String(drawn) => drawn.clone(),
-        rows => rows.to_string(),
-    });
-    let board = board.ok_or_else(|| invalid!("this object has no `board`")).on_line(first + 1)?;
+    let board = board_in(text::json(
+        &("
+"
+        .repeat(first)
+            + object),
+    )?)
+    .on_line(first + 1)?;
     Ok(format!("{before}{board}"))
+}
+
+/// The text of an object's board.
+fn board_in(fields: serde_json::Map<String, Value>) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Tile {
+        value: u32,
+    }
+    let names = ["board", "grid", "tiles", "cells", "gameState"];
+    let is_board = |name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+    match fields.into_iter().find(|field| is_board(&field.0)) {
+        None => Err(invalid!("this object has no `board`")),
+        // The original game's save lists its cells column by column.
+        Some((name, cells)) if name.eq_ignore_ascii_case("cells") => {
+            let columns: [[Option<Tile>; 4]; 4] = serde_json::from_value(cells).map_err(|_| {
+                invalid!("`cells` must be four columns of four, each null or a tile with its `value`; call rows `board`")
+            })?;
+            let row =
+                |y: usize| columns.each_ref().map(|column| column[y].as_ref().map_or(0, |tile| tile.value));
+            Ok(format!("{:?}", [0, 1, 2, 3].map(row)))
+        }
+        Some((_, Value::Object(inner))) => board_in(inner),
+        // A browser's local storage holds the save as a string.
+        Some((_, Value::String(text))) => serde_json::from_str(&text).map_or(Ok(text), board_in),
+        Some((_, rows)) => Ok(rows.to_string()),
+    }
 }
 
 /// Drops the start of `Row 1: 2 2 . .` and of `board = np.array([[2, 2, 0, 0],`, but not that of `Score: 2048`.
@@ -205,6 +232,25 @@ mod tests {
             let Reading { board, skipped } = read(text.as_bytes()).unwrap_or_else(|e| panic!("{text}: {e}"));
             assert_eq!((board.tiles(), skipped), (TILES, vec![]), "{text}");
         }
+    }
+
+    #[test]
+    fn the_original_games_save_is_read_by_column() {
+        let tile = |x, y, value| serde_json::json!({"position": {"x": x, "y": y}, "value": value});
+        let grid = serde_json::json!({"size": 4, "cells": [
+            [null, null, tile(0, 2, 8), tile(0, 3, 64)],
+            [null, null, null, tile(1, 3, 16)],
+            [null, null, null, null],
+            [tile(3, 0, 2), null, null, null],
+        ]});
+        let save = serde_json::json!({"grid": grid, "score": 372, "over": false});
+        let storage = serde_json::json!({"bestScore": "372", "gameState": save.to_string()});
+        for text in [save.to_string(), format!("{save:#}"), grid.to_string(), storage.to_string()] {
+            let rows = [[0, 0, 0, 2], [0; 4], [8, 0, 0, 0], [64, 16, 0, 0]];
+            assert_eq!(text.parse::<Board>().unwrap().tiles(), rows, "{text}");
+        }
+        let numbers = r#"{"cells": [[2,0,0,0],[0,0,0,0],[0,0,0,0],[0,0,0,0]]}"#;
+        assert!(numbers.parse::<Board>().unwrap_err().to_string().contains("four columns"));
     }
 
     #[test]

@@ -20,9 +20,6 @@ pub struct Rewards {
 }
 
 impl Rewards {
-    pub(crate) const CLASSIC: Self =
-        Self { merge: 1.0, win: 10_000.0, corner: 0.0, survival: 0.0, scale: 0.1 };
-
     /// The reward for a move that scored `score` and led to `next`.
     pub(crate) fn of(self, score: u32, next: Board) -> f64 {
         let (highest, cells) = (next.highest(), next.exponents());

@@ -2,7 +2,6 @@
 
 mod analyze;
 mod play;
-mod train;
 mod watch;
 
 use clap::Subcommand;
@@ -20,7 +19,7 @@ pub(super) enum Command {
     Play(play::Args),
     Analyze(analyze::Args),
     #[command(subcommand)]
-    Train(train::Method),
+    Train(super::train::Method2048),
 }
 
 impl Command {
@@ -31,13 +30,6 @@ impl Command {
             Self::Train(method) => method.run(console),
         }
     }
-}
-
-#[derive(clap::Args, Clone, Copy)]
-struct TileFlags {
-    /// The chance that a new tile is a 4 and not a 2 [default: 0.1]
-    #[arg(long, value_name = "P", allow_negative_numbers = true)]
-    four_chance: Option<FourChance>,
 }
 
 /// Names a player, and any odds but the usual ones.

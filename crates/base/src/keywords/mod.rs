@@ -1,7 +1,7 @@
 //! Settings as text. A shell's flags and Python's keywords both arrive as words, which may be paths that are not
 //! Unicode, and a result spells its settings as a command that repeats it.
 
-mod declare;
+mod choice;
 pub mod numbers;
 pub mod options;
 mod word;
@@ -9,7 +9,7 @@ mod word;
 use std::ffi::OsString;
 use std::fmt::Display;
 
-pub use declare::{Choice, Field, choices, settings};
+pub use choice::{Choice, choices};
 pub use options::{Arity, Flag, Options};
 use serde_json::{Map, Value, json};
 pub use word::{Counts, Text, Word, words};
@@ -17,13 +17,13 @@ pub use word::{Counts, Text, Word, words};
 use crate::error::{Place, Result, Setting, ensure, invalid, quote};
 use crate::text::shell_word;
 
-/// Named values as a user types them, in order. Each of the [`settings`](quadrop_jobs::settings) reads them.
+/// Named values as a user types them, in order. Every job's [`Options`] reads them.
 ///
 /// ```
-/// use quadrop::settings::{Keywords, PlaySettings};
+/// use quadrop::settings::{Keywords, Options};
 ///
 /// let keywords = Keywords::default().with("max_pieces", "1M").with("preset", "Greedy");
-/// assert_eq!(PlaySettings::from_keywords(keywords)?.max_pieces, Some(1_000_000));
+/// assert_eq!(quadrop::Batch::from_keywords(keywords)?.max_pieces, Some(1_000_000));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,11 +72,6 @@ impl Keywords {
         &self.0
     }
 
-    fn take(&mut self, name: &str) -> Option<Vec<OsString>> {
-        let place = self.0.iter().position(|(own, _)| own == name)?;
-        Some(self.0.remove(place).1)
-    }
-
     fn from_json(words: Value) -> Self {
         let words: Map<String, Value> = serde_json::from_value(words).expect("options are an object");
         let read = |words| serde_json::from_value::<Vec<Text>>(words).expect("each is a list of words");
@@ -106,19 +101,6 @@ impl Keywords {
                 .try_for_each(|(name, words)| read(json!({&name: words})).map(drop).at(Setting(&name)))?;
             Err(error)
         })
-    }
-
-    /// Reads settings that must use up every keyword.
-    pub fn read<T: Field>(self) -> Result<T> {
-        let mut left = self.clone();
-        let settings = T::take("", &mut left)?;
-        match left.0.first() {
-            Some((name, _)) if self.0.iter().filter(|other| other.0 == *name).count() > 1 => {
-                Err(invalid!("{} is given twice", quote(name)))
-            }
-            Some((name, _)) => Err(invalid!("there is no setting called {} here", quote(name))),
-            None => Ok(settings),
-        }
     }
 
     /// A line for a shell: `start`, such as `quadrop estimate`, and then these settings.

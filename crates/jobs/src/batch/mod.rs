@@ -9,10 +9,11 @@ mod summary;
 
 use std::path::PathBuf;
 
-use quadrop_base::error::{Error, Result, Setting, check_positive, check_range, ensure, quote};
+use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure, quote};
 use quadrop_base::{files, options};
 use quadrop_engine::AnyPlayer;
 use quadrop_game::{Limit, Rules};
+pub use quadrop_run::Attempt;
 use quadrop_run::Control;
 use quadrop_run::settings::exclusive;
 
@@ -54,19 +55,6 @@ options! {
         /// Draw the distributions of game length and stack height, as SVG
         plot: Option<PathBuf>,
         ..settings: Settings,
-    }
-}
-
-/// What a job got done, and the error that cut it short, if one did.
-pub struct Attempt<T> {
-    pub done: T,
-    pub error: Option<Error>,
-}
-
-impl<T> Attempt<T> {
-    #[doc(hidden)]
-    pub fn whole(self) -> Result<T> {
-        self.error.map_or(Ok(self.done), Err)
     }
 }
 

@@ -43,17 +43,3 @@ impl GameSettings {
         Ok(rules.allowing(!self.no_hold, !self.no_tucks))
     }
 }
-
-impl quadrop_base::keywords::Field for GameSettings {
-    fn take(_: &str, keywords: &mut quadrop_base::keywords::Keywords) -> Result<Self> {
-        use quadrop_base::keywords::Options;
-        let is_own = |name: &str| Self::flags().iter().any(|flag| flag.name == name);
-        let own = keywords.clone().keeping(is_own);
-        *keywords = keywords.clone().keeping(|name| !is_own(name));
-        Self::from_keywords(own)
-    }
-
-    fn put(&self, _: &str, keywords: &mut quadrop_base::keywords::Keywords) {
-        *keywords = keywords.clone().and(quadrop_base::keywords::Options::keywords(self));
-    }
-}

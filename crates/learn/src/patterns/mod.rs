@@ -8,15 +8,16 @@ use quadrop_base::{Random, Seed};
 use quadrop_engine::eval::{ModelEvaluator, patterns_of};
 use quadrop_game::{Columns, Rules};
 use quadrop_model::{Model, PatternNet, View, Weights};
+use quadrop_run::Stop;
 use quadrop_simd::LANES;
-use quadrop_training::checkpoint::{Format, Identity};
-use quadrop_training::cutoff::Cutoff;
-use quadrop_training::{Adam, Grade, Learner, Measures, Net, StepResult, huber};
+use quadrop_training::checkpoint::Format;
+use quadrop_training::{Adam, Grade, Learner, Measures, Net, Recipe, StepResult, comma_separated, huber};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::table::{BatchPatterns, Strip, Units, ZEROS};
 use super::self_play::{Sample, SelfPlay};
+use super::trainer::Job;
 
 /// Pieces that each game plays in a step.
 const PIECES: usize = 16;
@@ -52,7 +53,6 @@ pub struct PatternLearner {
     seed: Seed,
     gamma: f64,
     rate: f64,
-    cutoff: Cutoff,
 }
 
 /// A network in floats.
@@ -74,15 +74,13 @@ pub struct State {
 }
 
 impl PatternLearner {
-    /// `sizes` defaults to those of `init`, which is the network to start from.
-    pub(crate) fn new(
-        games: SelfPlay,
-        sizes: Option<Vec<usize>>,
-        init: Option<Model>,
-        seed: Seed,
-        gamma: f64,
-        rate: f64,
-    ) -> Result<Self> {
+    /// The learner, and a recipe that lacks only the method's own options.
+    pub(crate) fn new(job: &Job, games: SelfPlay, gamma: f64, rate: f64) -> Result<(Self, Recipe)> {
+        let (sizes, init, features) = (job.layers()?, job.init.clone(), Setting("features"));
+        ensure!(
+            job.trainer.features.is_none(),
+            "a pattern network sees the raw board, so it takes no {features}"
+        );
         let (height, most) = (games.rules.height(), PatternNet::ROWS);
         ensure!(
             height <= most,
@@ -104,7 +102,11 @@ impl PatternLearner {
             Setting("layers")
         );
         let (head, sizes) = (Net::dense(&[sizes[0], sizes[1], 1]), [sizes[0], sizes[1]]);
-        Ok(Self { games, sizes, head, init, seed, gamma, rate, cutoff: Cutoff::default() })
+        let recipe = job.recipe(games.rules)?.fact("net", "patterns").fact("layers", comma_separated(&sizes));
+        let recipe = recipe
+            .fact_if("init_checksum", init.as_ref().map(Model::fingerprint))
+            .fact("foresight", games.foresight);
+        Ok((Self { games, sizes, head, init, seed: job.seed, gamma, rate }, recipe))
     }
 
     fn first_weights(&self) -> Floats {
@@ -152,7 +154,7 @@ impl PatternLearner {
     }
 
     /// Plays a step's pieces.
-    fn gather(&self, state: &mut State, seed: Seed, progress: f64) -> Result<Vec<Sample>> {
+    fn gather(&self, state: &mut State, seed: Seed, progress: f64, stop: &Stop) -> Result<Vec<Sample>> {
         let model = self.model(&state.average)?;
         let first = if self.init.is_some() { self.gamma } else { self.gamma.min(FIRST_GAMMA) };
         let gamma = first + (self.gamma - first) * ((progress - 0.05) / 0.1).clamp(0.0, 1.0);
@@ -166,7 +168,7 @@ impl PatternLearner {
         let discount = |height: usize, risk: f64| {
             risk + libm::log(gamma * (1.0 - BASELINE * libm::exp(empty_risks[height] - risk)).max(0.5))
         };
-        self.games.play(&model, &mut state.boards, PIECES, seed, &discount, &self.cutoff.steps)
+        self.games.play(&model, &mut state.boards, PIECES, seed, &discount, stop)
     }
 
     /// The patterns and the targets of random boards from the replay.
@@ -227,26 +229,6 @@ impl Learner for PatternLearner {
     const FORMAT: Format = Format::first(None);
     const MEASURES: Measures = Measures { training: "loss", score: "estimated_lines" };
 
-    fn identity(&self) -> Identity {
-        Identity::new("td")
-            .with_keywords(&quadrop_base::keywords::Options::keywords(
-                &quadrop_jobs::settings::GameSettings::of(self.games.rules),
-            ))
-            .with_some("randomizer", self.games.mix.if_uneven())
-            .with("net", "patterns")
-            .with_layers(&self.sizes)
-            .with_some("init_checksum", self.init.as_ref().map(Model::fingerprint))
-            .with("seed", self.seed.0)
-            .with("shortest", self.games.shortest)
-            .with("gamma", self.gamma)
-            .with("rate", self.rate)
-            .with("foresight", self.games.foresight)
-    }
-
-    fn cutoff(&self) -> Cutoff {
-        self.cutoff.clone()
-    }
-
     fn start(&self) -> State {
         let average = self.first_weights();
         let table = average.table.iter().map(|strip| [strip.clone(), Strip::zeros()]).collect();
@@ -254,12 +236,12 @@ impl Learner for PatternLearner {
         State { table, head, average, boards, replay: Vec::new() }
     }
 
-    fn step(&self, state: &mut State, step: u64, progress: f64) -> Result<StepResult> {
+    fn step(&self, state: &mut State, step: u64, progress: f64, stop: &Stop) -> Result<StepResult> {
         let (seed, rate) = (
             self.seed.branch(step),
             (self.rate * (1.0 - progress) * ((step + 1) as f64 / WARM_UP).min(1.0)) as f32,
         );
-        let samples = self.gather(state, seed, progress)?;
+        let samples = self.gather(state, seed, progress, stop)?;
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
         let batch = |update: usize| self.batch(&state.replay, Random::new(seed.branch(update as u64), 0));
         let batches: Vec<_> = (0..UPDATES).into_par_iter().map(batch).collect();
@@ -280,9 +262,9 @@ impl Learner for PatternLearner {
         state.average.clone()
     }
 
-    fn grade(&self, weights: &Floats, samples: u64) -> Result<Grade> {
+    fn grade(&self, weights: &Floats, samples: u64, stop: &Stop) -> Result<Grade> {
         let (rules, mix) = (self.games.rules, self.games.mix);
-        crate::grade::grade(self.model(weights)?, rules, mix, self.seed, samples / 3, &self.cutoff.grading)
+        crate::grade::grade(self.model(weights)?, rules, mix, self.seed, samples / 3, stop)
     }
 
     /// Foresight gives up some of the greedy play that is graded.

@@ -3,13 +3,11 @@
 use std::fmt::Display;
 
 use quadrop_base::error::{Result, Setting};
-use quadrop_base::keywords::Keywords;
 use quadrop_base::text::printable;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::mismatch;
-use crate::comma_separated;
 
 /// Whatever decides a run, by name and as text. A name that ends in `_checksum` stands for a file's contents.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,19 +21,6 @@ impl Identity {
     pub fn with(mut self, name: &str, value: impl Display) -> Self {
         self.0.insert(name.to_owned(), value.to_string().into());
         self
-    }
-
-    pub fn with_some(self, name: &str, value: Option<impl Display>) -> Self {
-        value.into_iter().fold(self, |identity, value| identity.with(name, value))
-    }
-
-    pub fn with_layers(self, sizes: &[usize]) -> Self {
-        self.with_some("layers", (!sizes.is_empty()).then(|| comma_separated(sizes)))
-    }
-
-    pub fn with_keywords(self, keywords: &Keywords) -> Self {
-        let text = |words: &[std::ffi::OsString]| words.join(",".as_ref()).to_string_lossy().into_owned();
-        keywords.entries().iter().fold(self, |identity, (name, words)| identity.with(name, text(words)))
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

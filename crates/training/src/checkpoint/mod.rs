@@ -66,16 +66,8 @@ fn to_bytes(format: Format, settings: &Identity, run: &impl Serialize) -> Vec<u8
     bytes
 }
 
-/// The saved run, if the file exists.
-pub(crate) fn load<T: DeserializeOwned>(
-    path: &Path,
-    format: Format,
-    settings: &Identity,
-) -> Result<Option<T>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    parse(&files::read(path, LIMIT_MB)?, format, settings).map(Some).in_file(path)
+pub(crate) fn load<T: DeserializeOwned>(path: &Path, format: Format, settings: &Identity) -> Result<T> {
+    parse(&files::read(path, LIMIT_MB)?, format, settings).in_file(path)
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8], format: Format, settings: &Identity) -> Result<T> {

@@ -1,20 +1,16 @@
 //! What kind of Tetris model to train, from what was asked for, the model to start from, and the method's defaults.
 
-use quadrop_base::error::{Place, Result, Setting, ensure, invalid};
+use quadrop_base::error::{Place, Result, Setting, ensure, invalid, quote};
 use quadrop_base::keywords::choices;
 use quadrop_game::Rules;
 use quadrop_model::{Feature, Model, Output, Weights};
 use quadrop_run::Control;
-use quadrop_training::{Command, Named};
 
+use super::trainer::Job;
 use super::{Architecture, Mlp};
 
 choices! {
     /// A kind of model to train.
-    ///
-    /// ```
-    /// assert_eq!("CNN".parse().ok(), Some(quadrop::learn::NetKind::Cnn));
-    /// ```
     pub enum NetKind {
         /// A weighted sum of features.
         Linear = "linear",
@@ -35,48 +31,35 @@ pub(crate) struct Defaults {
     pub output: Output,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct ModelOptions {
-    pub net: Option<NetKind>,
-    pub features: Option<String>,
-    pub layers: Option<Named<Vec<usize>>>,
-    pub init: Option<Named<Model>>,
-}
+pub(crate) const EVOLVED: Defaults =
+    Defaults { net: NetKind::Linear, mlp_inputs: "reference", output: Output::Value };
+pub(crate) const POLICY: Defaults = Defaults { net: NetKind::Mlp, mlp_inputs: "mlp", output: Output::Value };
+pub(crate) const RISK: Defaults = Defaults { output: Output::LogRisk, ..POLICY };
 
-impl ModelOptions {
-    pub(crate) fn init(&self) -> Option<&Model> {
-        self.init.as_ref().map(|init| &init.value)
-    }
-
-    pub(crate) fn layers(&self) -> Option<Vec<usize>> {
-        self.layers.as_ref().map(|layers| layers.value.clone())
-    }
-
-    /// Adds the options that were given.
-    pub(crate) fn add_to(&self, command: Command) -> Command {
-        command
-            .with_some("net", self.net)
-            .with_text("features", &self.features)
-            .with_text("layers", self.layers.as_ref().map(|layers| &layers.text))
-            .with_text("init", self.init.as_ref().map(|init| &init.text))
+impl Job<'_> {
+    pub(crate) fn layers(&self) -> Result<Option<Vec<usize>>> {
+        let read = |list: &str| match &*list.trim().to_lowercase() {
+            "none" | "0" | "" => Ok(Vec::new()),
+            _ => list
+                .split([',', 'x'])
+                .map(|size| size.trim().parse())
+                .collect::<Result<_, _>>()
+                .map_err(|_| invalid!("{} is not a list of sizes such as 64,32, or `none`", quote(list))),
+        };
+        self.trainer.layers.as_deref().map(read).transpose().at(Setting("layers"))
     }
 
     fn starts_from_patterns(&self) -> bool {
-        matches!(self.init().map(Model::weights), Some(Weights::Patterns(_)))
+        matches!(self.init.as_ref().map(Model::weights), Some(Weights::Patterns(_)))
     }
 
     /// Whether a pattern network is asked for, by name or by starting from one.
     pub(crate) fn asks_for_patterns(&self) -> bool {
-        self.net.map_or(self.starts_from_patterns(), |net| net == NetKind::Patterns)
+        self.trainer.net.map_or(self.starts_from_patterns(), |net| net == NetKind::Patterns)
     }
 
     /// The shape of any model but a pattern network.
-    pub(crate) fn architecture(
-        &self,
-        defaults: Defaults,
-        rules: Rules,
-        control: &Control,
-    ) -> Result<Architecture> {
+    pub(crate) fn architecture(&self, defaults: Defaults, rules: Rules) -> Result<Architecture> {
         ensure!(!self.asks_for_patterns(), "this method trains no pattern network; `train td` does");
         ensure!(
             !self.starts_from_patterns(),
@@ -84,9 +67,9 @@ impl ModelOptions {
             Setting("init"),
             Setting("net")
         );
-        let layers = self.layers().or(self.init().map(Model::hidden_sizes));
-        let net = self.net.unwrap_or(match &layers {
-            _ if matches!(self.init().map(Model::weights), Some(Weights::Cnn(_))) => NetKind::Cnn,
+        let layers = self.layers()?.or(self.init.as_ref().map(Model::hidden_sizes));
+        let net = self.trainer.net.unwrap_or(match &layers {
+            _ if matches!(self.init.as_ref().map(Model::weights), Some(Weights::Cnn(_))) => NetKind::Cnn,
             Some(layers) if layers.is_empty() => NetKind::Linear,
             Some(_) => NetKind::Mlp,
             None => defaults.net,
@@ -94,7 +77,7 @@ impl ModelOptions {
         if net == NetKind::Cnn {
             ensure!(defaults.output == Output::Value, "this method trains no CNN; `train imitate` does");
             ensure!(
-                self.features.is_none(),
+                self.trainer.features.is_none(),
                 "a CNN sees the raw board, so it takes no {}",
                 Setting("features")
             );
@@ -106,8 +89,10 @@ impl ModelOptions {
             "a linear model has no hidden layers, and an MLP has some"
         );
         let is_linear = net == NetKind::Linear && defaults.output == Output::Value;
-        let inputs = match (&self.features, self.init()) {
-            (Some(list), _) => listed_inputs(list, defaults.output, control).at(Setting("features"))?,
+        let inputs = match (&self.trainer.features, self.init.as_ref()) {
+            (Some(list), _) => {
+                listed_inputs(list, defaults.output, self.session.control).at(Setting("features"))?
+            }
             (None, Some(init)) => init.inputs(),
             (None, None) => Feature::parse_list(if is_linear { "classic" } else { defaults.mlp_inputs })?,
         };

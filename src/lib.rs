@@ -71,9 +71,10 @@ pub use quadrop_engine::search::{Beam, Bot, Lookahead};
 pub use quadrop_engine::{AnyPlayer, Game, Player};
 pub use quadrop_game::notation::positions::Position;
 pub use quadrop_game::{Board, End, Limit, Piece, Placement, Randomizer, Rules, Turn};
+pub use quadrop_jobs::bench::{SpeedComparison, Sweep, Workload};
 pub use quadrop_jobs::{
     Analysis, Batch, Comparison, CrossCheck, EngineCheck, Estimator, Match, MatchRecording, Recording,
-    Review, SpeedComparison, Sweep, TbpPlayer, TraceCheck, TraceWriter, Workload, perft, serve_tbp,
+    Review, TbpPlayer, TraceCheck, TraceWriter, perft, serve_tbp,
 };
 pub use quadrop_learn::Trainer;
 pub use quadrop_model::Model;
@@ -110,9 +111,12 @@ pub mod estimate {
     pub use quadrop_jobs::{Bins, Estimate, Survival, Verdict};
 }
 
-/// What a benchmark returns.
+/// The whole benchmark, and what its parts return.
 pub mod bench {
-    pub use quadrop_jobs::{SpeedRatio, SpeedReport, SweepReport, SweepStep, Timing};
+    pub use quadrop_jobs::bench::{
+        Axis, Bench, BenchReport, Cost, Measure, Results, SpeedRatio, SpeedReport, SweepReport, SweepStep,
+        Timing, Verdict,
+    };
 }
 
 /// Analyses of whole files, and of one move.
@@ -127,7 +131,7 @@ pub mod review {
 
 /// What a cross-check returns.
 pub mod check {
-    pub use quadrop_jobs::{Counterexample, Difference, Findings};
+    pub use quadrop_jobs::{Counterexample, Difference, Findings, Perft, PerftReport};
 }
 
 /// The training methods, which a [`Trainer`] takes. docs/training.md says how each learns.

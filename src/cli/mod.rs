@@ -34,7 +34,9 @@ use self::console::Console;
 /// A very fast Tetris engine, checked against a naive reference simulator.
 #[derive(Parser)]
 #[command(name = "quadrop", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done, 1 a check found a difference, 2 bad input, 130 interrupted.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 a check found a difference, 2 bad input, 3 a gate could not tell, 130 interrupted."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -73,6 +75,7 @@ enum Status {
     Done = 0,
     Difference = 1,
     BadInput = 2,
+    Inconclusive = 3,
     Interrupted = 130,
 }
 

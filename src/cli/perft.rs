@@ -1,24 +1,23 @@
 //! `quadrop perft`.
 
-use std::time::Instant;
-
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, rounded};
+use quadrop_game::Placement;
 use quadrop_game::notation::queue;
-use quadrop_jobs::perft;
-use quadrop_run::settings::MachineSettings;
-use serde_json::json;
+use quadrop_jobs::{Perft, PerftReport};
 
 use super::Status;
 use super::console::Console;
 use super::flags::Flags;
+use super::table::table;
 
 /// Count the ways to place a queue of pieces under guideline rules
 ///
-/// The board starts empty. There is no hold, no half turn and no lock-out, and placements on the same
-/// cells count once.
+/// There is no hold, no half turn and no lock-out, and placements on the same cells count once.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quadrop perft IOLJSZ --threads 1")]
+#[command(
+    after_help = "Examples:\n  quadrop perft IOLJSZ --threads 1\n  quadrop perft TSZ --board cave.txt --divide"
+)]
 pub(super) struct Args {
     /// Up to 8 pieces
     queue: String,
@@ -26,29 +25,34 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Flags<MachineSettings>,
+    perft: Flags<Perft>,
 }
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let (queue, machine, start) = (queue::parse(&self.queue)?, self.machine.0, Instant::now());
-        let Some(nodes) =
-            perft(&queue, machine.backend.unwrap_or_default(), &machine.control(&console.control()))?
+        let perft = self.perft.0.queue(&queue::parse(&self.queue)?);
+        // A caught signal could not end a wait for standard input.
+        let waits = perft.board.as_ref().is_some_and(|path| path == "-");
+        let Some(report) = perft.run_with(&if waits { console.warnings() } else { console.control() })?
         else {
             return Ok(Status::Interrupted);
         };
-        let (letters, seconds) = (queue::letters(&queue), start.elapsed().as_secs_f64());
-        let speed = nodes as f64 / seconds;
-        match self.json {
-            true => console.print_json([
-                json!({"queue": letters, "nodes": nodes, "seconds": seconds, "nodes_per_second": speed}),
-            ]),
-            false => console.print(format_args!(
-                "{letters}: {} nodes in {seconds:.2} s, {} a second",
-                grouped(nodes),
-                rounded(speed)
-            )),
-        }?;
+        if self.json { console.print_serialized(&report) } else { console.print(describe(&report)) }?;
         Ok(Status::Done)
     }
+}
+
+fn describe(PerftReport { queue, nodes, divide, cost, .. }: &PerftReport) -> String {
+    let row = |(placement, nodes): &(Placement, u64)| {
+        [placement.cells().map(|[x, y]| format!("{x},{y}")).join(" "), grouped(*nodes)]
+    };
+    let branches = divide.as_ref().map(|all| table(&["cells (x,y)", ">nodes"], all.iter().map(row)) + "\n");
+    format!(
+        "{}{}: {} nodes in {:.2} s, {} a second",
+        branches.unwrap_or_default(),
+        queue::letters(queue),
+        grouped(*nodes),
+        cost.seconds,
+        rounded(*nodes as f64 / cost.seconds)
+    )
 }

@@ -30,7 +30,7 @@ fn another_side_adds_a_ratio_to_the_usual_results() {
     let desk = Desk::new();
     let alone = desk.json("bench --only greedy,java --max-pieces 32 --repeat 1");
     for side in [format!("--against '{QUADROP}'"), "--against-backend scalar".to_owned()] {
-        let report = desk.json(&format!("bench --only greedy,java --max-pieces 32 --repeat 1 {side}"));
+        let report = desk.json(&format!("bench --only java,greedy --max-pieces 32 --repeat 9 {side}"));
         assert_eq!(report["signature"], alone["signature"]);
         assert_eq!(column(&report, "/evaluations"), column(&alone, "/evaluations"));
         assert_eq!(column(&report, "/same_moves"), json!([true, true]));
@@ -39,6 +39,64 @@ fn another_side_adds_a_ratio_to_the_usual_results() {
     }
     let report = desk.json(&format!("bench {SMALL} --repeat 1 --against-backend scalar"));
     assert_eq!(column(&report, "/theirs/settings/backend"), json!(["scalar"]));
+}
+
+#[test]
+fn a_result_has_its_time_on_a_processor_and_both_counts_or_neither() {
+    let report = Desk::new().json("bench --only greedy,attack,perft --max-pieces 400 --repeat 2");
+    assert_eq!(column(&report, "/pieces"), json!([400, 400, 153]));
+    assert_eq!(column(&report, "/settings/objective"), json!(["survive", "attack", null]));
+    for result in report["results"].as_array().unwrap() {
+        assert!(
+            result["seconds"].is_array() && (cfg!(windows) || number(&result["cpu_seconds"]) > 0.0),
+            "{result}"
+        );
+        assert_eq!(result.get("cycles").unwrap().is_u64(), result.get("instructions").unwrap().is_u64());
+    }
+}
+
+#[test]
+fn every_kind_of_player_and_perft_can_be_gated_against_another_build() {
+    for work in [
+        "--only attack".to_owned(),
+        "--only perft".to_owned(),
+        "--objective score --safety 3".to_owned(),
+        "--objective attack --nodes 300".to_owned(),
+        format!("--bot \"'{QUADROP}' tbp --model dt10 --preset greedy\""),
+    ] {
+        let alone = Desk::new().json(&format!("bench {work} --max-pieces 16 --repeat 1"));
+        let report = Desk::new()
+            .json(&format!("bench {work} --max-pieces 16 --against '{QUADROP}' --fail-under 1e-9"));
+        let result = &report["results"][0];
+        assert!(result["verdict"] == "pass" && result["same_moves"] == true, "{result}");
+        assert_eq!(report["signature"], alone["signature"], "{work}");
+        // The time that another program spends on a processor is not known.
+        assert!(cfg!(windows) || result["cpu_seconds"].is_null() == work.starts_with("--bot"));
+    }
+}
+
+#[test]
+fn a_gate_with_too_few_rounds_or_no_time_is_inconclusive_and_takes_no_more() {
+    let desk = Desk::new();
+    for (limit, rounds) in [("--max-pieces 32 --repeat 3", 3), ("--seconds 1e-9", 0)] {
+        let line = format!("bench --only greedy,java --against-backend scalar --fail-under 1e-9 {limit}");
+        let output = desk.run(&format!("{line} --json"));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        assert_eq!(column(&report, "/verdict"), json!(["inconclusive", "inconclusive"]));
+        assert_eq!(column(&report, "/rounds"), json!([rounds, rounds]));
+        assert_eq!(column(&report, "/ci95"), json!([null, null]));
+        assert_eq!(report["signature"].is_null(), rounds == 0);
+        assert!(String::from_utf8(desk.run(&line).stdout).unwrap().contains("Inconclusive: greedy, java"));
+    }
+}
+
+#[test]
+fn a_workload_that_would_outlast_the_seconds_is_compared_in_part_and_says_so() {
+    let report = Desk::new()
+        .json("bench --only greedy --max-pieces 1e15 --against-backend scalar --seconds 600 --repeat 1");
+    assert!(report["signature"].is_null() && number(&report["results"][0]["pieces"]) < 1e15);
+    assert!(report["results"][0]["note"].as_str().unwrap().contains("there was time for only"));
 }
 
 #[test]
@@ -66,6 +124,8 @@ fn flags_that_cannot_work_are_refused_before_any_work() {
         ("--fail-under 0.97", "--against"),
         ("--against a --against-backend scalar", "cannot be used"),
         ("--against a --sweep depth", "cannot be used"),
+        ("--against-backend scalar --timeout 1", "cannot be used"),
+        ("--sweep depth --only perft", "no depth to sweep"),
         ("--against-backend scalar --fail-under 0", "above 0"),
         ("--against-backend scalar --repeat 0", "--repeat must be"),
         ("--sweep depth --search mcts", "MCTS"),
@@ -107,8 +167,38 @@ mod other_builds {
     }
 
     #[test]
+    fn a_build_that_reports_only_the_clock_is_compared_by_that() {
+        let desk =
+            with_build(r#""$QUADROP" "$@" | sed -E 's/"(cpu_seconds|cycles|instructions)":[^,]*,//g'"#);
+        let measure = |flags: &str| {
+            desk.json(&format!("bench {SMALL} --repeat 1 {flags}"))["results"][0]["measure"].clone()
+        };
+        assert_eq!(measure("--against old"), "wall");
+        assert_ne!(measure("--against-backend scalar"), "wall");
+        assert_eq!(measure("--against-backend scalar --threads 2"), "wall");
+        desk.refuses(&format!("bench {SMALL} --against old --measure cpu"), "the other side does not report");
+    }
+
+    #[test]
+    fn a_plot_is_locked_from_the_start_and_one_that_cannot_be_saved_costs_no_result() {
+        let desk = with_build(r#"touch started; until [ -e go ]; do sleep 0.01; done; exec "$QUADROP" "$@""#);
+        std::fs::create_dir(desk.path("plots")).unwrap();
+        let child =
+            desk.spawn(&format!("bench {SMALL} --against old --timeout 1000 --repeat 1 --plot plots/a.svg"));
+        wait_until(|| desk.path("started").exists());
+        let second = desk.run(&format!("bench {SMALL} --plot plots/a.svg"));
+        std::fs::remove_dir_all(desk.path("plots")).unwrap();
+        desk.write("go", "");
+        let first = child.wait_with_output().unwrap();
+        assert!(String::from_utf8_lossy(&second.stderr).contains("in use by another running job"));
+        assert!(
+            first.status.code() == Some(2) && String::from_utf8_lossy(&first.stdout).contains("Signature")
+        );
+    }
+
+    #[test]
     fn the_gate_fails_against_a_faster_build_and_passes_against_a_slower() {
-        let line = format!("bench {SMALL} --against old --fail-under 0.97 --plot gate.svg");
+        let line = format!("bench {SMALL} --against old --fail-under 0.97 --measure wall --plot gate.svg");
         let desk = claiming("pieces_per_second", "1e15");
         let output = desk.run(&line);
         let text = String::from_utf8(output.stdout).unwrap();

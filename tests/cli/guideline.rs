@@ -63,6 +63,23 @@ fn perft_matches_the_published_counts_on_every_backend() {
 }
 
 #[test]
+fn perft_starts_on_a_board_and_divides_by_the_first_move() {
+    let desk = Desk::new();
+    desk.write("gap.txt", "....######\n");
+    let report = desk.json("perft IOL --board gap.txt --divide");
+    let branches = report["divide"].as_array().unwrap();
+    assert_eq!(report["nodes"], branches.iter().map(|branch| branch["nodes"].as_u64().unwrap()).sum::<u64>());
+    let clear = branches.iter().find(|branch| branch["cells"] == json!([[0, 0], [1, 0], [2, 0], [3, 0]]));
+    assert_eq!(clear.unwrap()["nodes"], desk.json("perft OL")["nodes"]);
+    assert!(desk.text("perft I --board gap.txt --divide").contains("0,0 1,0 2,0 3,0"));
+
+    desk.write("two.jsonl", "{\"board\": [1]}\n{\"board\": [2]}");
+    desk.refuses("perft I --board two.jsonl", "two.jsonl: --board takes a file with exactly one board");
+    desk.write("tall.txt", "#.........\n".repeat(25));
+    desk.refuses("perft I --board tall.txt", "tall.txt");
+}
+
+#[test]
 fn a_t_spin_is_found_with_its_keys_and_rated() {
     let desk = Desk::new();
     desk.write("slot", json!({"board": SLOT, "piece": "T"}).to_string());

@@ -3,31 +3,78 @@
 //! Pieces spawn in row 19 only, nothing locks out, and there is no hold. Every board is generated, with no
 //! table of repeats. The last ply's boards go through the generator sixteen at a time.
 
-use quadrop_base::error::{Result, ensure};
+use quadrop_game::Pose;
 use quadrop_game::table::Guideline;
-use quadrop_game::{Columns, Piece, Pose, Reachable, Rules, Start, WIDTH, resting_places};
+use std::path::{Path, PathBuf};
+
+use quadrop_base::error::{Place, Result, Setting, ensure};
+use quadrop_base::options;
+use quadrop_base::text::{Items, Notes, joined};
+use quadrop_game::notation::positions::Positions;
+use quadrop_game::notation::queue;
+use quadrop_game::{Board, Columns, Piece, Placement, Reachable, Rules, Start, WIDTH, resting_places};
 use quadrop_run::Control;
+use quadrop_run::settings::MachineSettings;
 use quadrop_simd::*;
 use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use crate::bench::Cost;
 
 /// Each piece multiplies the time by up to forty, and eight take minutes.
 const MAX_PIECES: usize = 8;
 
-fn placements(board: &Columns, piece: Piece) -> Reachable {
-    Reachable::new(Rules::GUIDELINE, board, Pose::spawn(Rules::GUIDELINE, piece, 19), 29)
+options! {
+    /// Counts the ways to place up to 8 pieces under guideline rules, to check a move generator against. There is no
+    /// hold, no half turn and no lock-out, and placements on the same cells count once.
+    ///
+    /// ```
+    /// use quadrop::Piece;
+    /// use quadrop::check::Perft;
+    ///
+    /// let count = Perft::new(&[Piece::O, Piece::I]).start_on("##....####".parse()?).divide(true).run()?;
+    /// assert_eq!(count.divide.unwrap().iter().map(|(_, nodes)| nodes).sum::<u64>(), count.nodes);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Perft {
+        /// Start on this board, in any layout that `analyze` reads; - is standard input [default: an empty board]
+        board: Option<PathBuf>,
+        /// Give the count under each placement of the first piece
+        divide: bool,
+        ..machine: MachineSettings,
+        ; queue: Vec<Piece>,
+        start: Board,
+    }
 }
 
-fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
-    placements(&board, piece).map(move |placement| {
-        let mut child = board;
-        child.place(placement);
-        child
-    })
+/// What a [`Perft`] counted. It serialises to the JSON of `quadrop perft`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PerftReport {
+    /// The pieces.
+    pub queue: Vec<Piece>,
+    /// The ways to place them all.
+    pub nodes: u64,
+    /// Those that start with each placement of the first piece, if they were asked for.
+    pub divide: Option<Vec<(Placement, u64)>>,
+    /// What the count took.
+    pub cost: Cost,
 }
 
-/// Counts the ways to place up to 8 pieces on an empty board under guideline rules, to check a move generator against.
-/// There is no hold, no half turn and no lock-out, and placements on the same cells count once. `None` if a stop was
-/// requested.
+impl Serialize for PerftReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { queue, nodes, divide, cost } = self;
+        let branch =
+            |(placement, nodes): &(Placement, u64)| json!({"cells": placement.cells(), "nodes": nodes});
+        let divide = divide.as_ref().map(|all| json!({"divide": Vec::from_iter(all.iter().map(branch))}));
+        let speed = json!({"nodes_per_second": *nodes as f64 / cost.seconds});
+        joined([json!({"queue": queue::letters(queue), "nodes": nodes}), json!(cost), speed, json!(divide)])
+            .serialize(serializer)
+    }
+}
+
+/// A [`Perft`] on an empty board. `None` if a stop was requested.
 ///
 /// ```
 /// use quadrop::{Backend, Control, Piece, perft};
@@ -36,14 +83,106 @@ fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub fn perft(queue: &[Piece], backend: Backend, control: &Control) -> Result<Option<u64>> {
-    control.refuse_cluster()?;
-    ensure!(
-        (1..=MAX_PIECES).contains(&queue.len()),
-        "perft takes from 1 to {MAX_PIECES} pieces, not {}",
-        queue.len()
-    );
-    let (&last, inner) = queue.split_last().expect("the queue is not empty");
-    let (first, middle) = inner.split_at(inner.len().min(3));
+    Ok(Perft::new(queue).backend(backend).run_with(control)?.map(|count| count.nodes))
+}
+
+impl Perft {
+    /// These pieces, on an empty board.
+    pub fn new(queue: &[Piece]) -> Self {
+        Self::default().queue(queue)
+    }
+
+    /// The pieces to place.
+    #[must_use]
+    pub fn queue(self, queue: &[Piece]) -> Self {
+        Self { queue: queue.to_vec(), ..self }
+    }
+
+    /// Starts on this board, and not on a file's.
+    #[must_use]
+    pub fn start_on(self, start: Board) -> Self {
+        Self { start, board: None, ..self }
+    }
+
+    /// The instruction set. It never changes a count.
+    #[must_use]
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.machine.backend = Some(backend);
+        self
+    }
+
+    /// Counts on every core.
+    pub fn run(&self) -> Result<PerftReport> {
+        Ok(self.run_with(&Control::new())?.expect("nothing can stop it"))
+    }
+
+    /// `None` if a stop was requested.
+    pub fn run_with(&self, control: &Control) -> Result<Option<PerftReport>> {
+        control.refuse_cluster()?;
+        let (queue, backend) = (self.queue.clone(), self.machine.backend.unwrap_or_default());
+        ensure!(
+            (1..=MAX_PIECES).contains(&queue.len()),
+            "perft takes from 1 to {MAX_PIECES} pieces, not {}",
+            queue.len()
+        );
+        let start =
+            self.board.as_ref().map_or_else(|| checked(self.start), |path| self.read(path, control))?;
+        let branch = |placement| {
+            let mut board = start;
+            board.place(placement);
+            (placement, count(board, &queue[1..], backend, control))
+        };
+        let divide =
+            || -> Vec<_> { Vec::from_iter(moves(&start, queue[0])).into_par_iter().map(branch).collect() };
+        let (branches, cost) = self.machine.control(control).install(|| Ok(Cost::of(divide)))?;
+        let nodes = branches.iter().map(|branch| branch.1).sum();
+        let report = PerftReport { queue, nodes, divide: self.divide.then_some(branches), cost };
+        Ok((!control.is_stopped()).then_some(report))
+    }
+
+    fn read(&self, path: &Path, control: &Control) -> Result<Columns> {
+        let (name, items) = if path == "-" {
+            (Path::new("standard input"), Items::new(std::io::stdin()))
+        } else {
+            (path, Items::open(path)?)
+        };
+        let positions = Positions::new(items, None, Notes::about(name, |note| control.warn(note)));
+        let read = || {
+            let positions = positions.take(2).collect::<Result<Vec<_>>>()?;
+            ensure!(positions.len() == 1, "{} takes a file with exactly one board", Setting("board"));
+            let is_unused = !self.queue.starts_with(&positions[0].queue) || positions[0].held.is_some();
+            if is_unused {
+                control.warn(format_args!("{}: only its board is used, and not its pieces", name.display()));
+            }
+            checked(positions[0].board)
+        };
+        read().in_file(name)
+    }
+}
+
+fn checked(board: Board) -> Result<Columns> {
+    let (rows, most) = (board.rows().len(), Rules::GUIDELINE.lock_rows());
+    ensure!(rows <= most, "the stack is {rows} rows high, and the limit is {most}");
+    Ok(Columns::of(&board))
+}
+
+#[inline(always)]
+fn moves(board: &Columns, piece: Piece) -> Reachable {
+    Reachable::new(Rules::GUIDELINE, board, Pose::spawn(Rules::GUIDELINE, piece, 19), 29)
+}
+
+fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
+    moves(&board, piece).map(move |placement| {
+        let mut child = board;
+        child.place(placement);
+        child
+    })
+}
+
+/// The leaves under a board. The first two pieces share the work among the threads.
+fn count(board: Columns, queue: &[Piece], backend: Backend, control: &Control) -> u64 {
+    let Some((&last, inner)) = queue.split_last() else { return 1 };
+    let (first, middle) = inner.split_at(inner.len().min(2));
     let expand =
         |boards: Vec<Columns>, &piece| boards.into_iter().flat_map(|board| children(board, piece)).collect();
     let count = |board| {
@@ -55,9 +194,7 @@ pub fn perft(queue: &[Piece], backend: Backend, control: &Control) -> Result<Opt
         }
         counter.leaves
     };
-    let boards = first.iter().fold(vec![Columns::default()], expand);
-    let leaves = control.install(|| Ok(boards.into_par_iter().map(count).sum()))?;
-    Ok((!control.is_stopped()).then_some(leaves))
+    first.iter().fold(vec![board], expand).into_par_iter().map(count).sum()
 }
 
 struct Counter {
@@ -81,7 +218,7 @@ impl Counter {
     #[inline(always)]
     fn add(&mut self, board: Columns) {
         if board.top() > 12 {
-            self.leaves += placements(&board, self.last).count() as u64;
+            self.leaves += moves(&board, self.last).count() as u64;
             return;
         }
         for x in 0..WIDTH {

@@ -3,56 +3,109 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
-use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure};
+use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure, invalid};
+use quadrop_base::text::grouped;
+use quadrop_base::{Seed, options};
 use quadrop_model::Model;
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 
 use super::binary::Binary;
-use super::rounds::{Limits, Rounds};
-use super::{MAX_REPEAT, SHARES, SpeedRatio, SpeedReport, Timing, Workload};
+use super::rounds::{Ratios, Rounds};
+use super::timing::Run;
+use super::workload::SHARES;
+use super::{MAX_REPEAT, Measure, SpeedRatio, SpeedReport, Workload};
 
 /// About how long a run of a round lasts. The shorter it is, the more alike the machine stays within a round.
-pub(super) const RUN_SECONDS: f64 = 0.03;
+pub(super) const RUN_SECONDS: f64 = 0.01;
+/// A run is longer, up to this, if its games would otherwise end before they clear lines.
+const LONGEST_RUN: f64 = 0.05;
+const ENOUGH_PIECES: u64 = 12 * SHARES;
 
-/// Answers "did my change make it slower?". Both sides are measured in the same way, in short rounds, until each
-/// workload's interval is tight or the time is up.
-///
-/// ```
-/// use quadrop::{Backend, Bot, Model, Rules, SpeedComparison, Workload};
-///
-/// let workload = Workload::new(Rules::default(), Bot::new(Model::builtin("dt20")?)).pieces(160);
-/// let report = SpeedComparison::backends(Backend::default(), "scalar".parse()?).seconds(0.1).run(&[workload])?;
-/// println!("{:.2} times as fast, 95% in {:?}", report.results[0].ratio, report.results[0].ci95);
-/// assert!(report.results[0].same_moves);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct SpeedComparison {
-    sides: Sides,
-    seconds: Option<f64>,
-    rounds: usize,
-    fail_under: Option<f64>,
-    timeout: Option<f64>,
+options! {
+    /// Answers "did my change make it slower?". Both sides are measured in the same way, in short rounds, until each
+    /// workload's interval is tight, or clear of the gate, or the time is up.
+    ///
+    /// ```
+    /// use quadrop::{Backend, Bot, Model, Rules, SpeedComparison, Workload};
+    ///
+    /// let workload = Workload::new(Rules::default(), Bot::new(Model::builtin("dt20")?)).pieces(160);
+    /// let report = SpeedComparison::backends(Backend::default(), "scalar".parse()?).rounds(9).run(&[workload])?;
+    /// println!("{:.2?} times as fast, 95% in {:?}", report.results[0].ratio, report.results[0].ci95);
+    /// assert_eq!(report.results[0].same_moves, Some(true));
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct SpeedComparison {
+        /// The gate. A ratio, our speed over theirs, passes if its whole interval is above this, fails if that is wholly
+        /// under it, and is otherwise inconclusive
+        fail_under: Option<f64> = "R",
+        /// The time for the whole comparison [default: rounds of 15 a workload up to 60, and 45 more for a gate]
+        seconds: Option<f64> = "S",
+        /// What speeds are compared by [default: on one thread the first of cycles, cpu and wall that both sides have,
+        /// and on several wall]
+        measure: Option<Measure>,
+        /// How long the other build may take for one run [default: 10, plus 50 times what this one took]
+        timeout: Option<f64> = "S",
+        ; sides: Sides,
+        rounds: Option<usize>,
+    }
 }
 
 /// Ours, then theirs.
 #[derive(Clone, Debug)]
-enum Sides {
+pub(crate) enum Sides {
     Builds([Binary; 2]),
     Backends([Backend; 2]),
 }
 
+impl Default for Sides {
+    fn default() -> Self {
+        Self::Backends(Default::default())
+    }
+}
+
 /// One workload on both sides.
-struct Match {
-    /// What a run of a round plays.
-    short: [Workload; 2],
-    /// Those of the whole workload. They gain the time of each short run, scaled to the whole.
-    timings: [Timing; 2],
+struct Pair {
+    /// As each side plays it, at the size of the next run.
+    workloads: [Workload; 2],
+    /// The longest runs so far, which are of the whole workload if there was time.
+    longest: [Run; 2],
+    /// Those of the rounds.
+    runs: [Vec<Run>; 2],
+    /// How long our last run took, with its start.
+    lead: Duration,
+    /// The same for both sides.
+    took: f64,
+    measure: Measure,
     same_moves: bool,
-    /// How long a run of theirs may take.
-    patience: Duration,
+    is_whole: bool,
     note: Option<String>,
+}
+
+impl Pair {
+    /// The pieces in a run of a round, by the speed of the longest runs so far.
+    fn round_size(&self) -> u64 {
+        let is_wall = self.measure == Measure::Wall;
+        let seconds = |run: &Run| run.cost.by(Measure::Cpu).filter(|_| !is_wall).unwrap_or(run.cost.seconds);
+        let speed = self.longest.iter().map(|run| run.pieces as f64 / seconds(run)).product::<f64>().sqrt();
+        // The clock also counts the wait for threads to wake, which a longer run makes little of.
+        let usual = RUN_SECONDS * if is_wall { 3.0 } else { 1.0 };
+        ENOUGH_PIECES.clamp((speed * usual) as u64, (speed * LONGEST_RUN) as u64).max(1)
+    }
+
+    /// About how long both sides would take for this many pieces, if the longest runs were the last.
+    fn seconds_for(&self, pieces: u64) -> f64 {
+        let more = pieces as f64 / self.longest[0].pieces as f64 - 1.0;
+        self.took + more * self.longest.iter().map(|run| run.cost.seconds).sum::<f64>()
+    }
+
+    fn resize(&mut self, pieces: u64) {
+        self.workloads.iter_mut().for_each(|workload| workload.pieces = pieces);
+    }
+
+    fn reseed(&mut self, seed: Seed) {
+        self.workloads.iter_mut().for_each(|workload| workload.deal.seed = seed);
+    }
 }
 
 impl SpeedComparison {
@@ -63,42 +116,21 @@ impl SpeedComparison {
         theirs: impl IntoIterator<Item = S>,
     ) -> Self {
         let ours = Binary(ours.into_iter().map(Into::into).collect());
-        Self::of(Sides::Builds([ours, Binary(theirs.into_iter().map(Into::into).collect())]))
+        Self {
+            sides: Sides::Builds([ours, Binary(theirs.into_iter().map(Into::into).collect())]),
+            ..Self::default()
+        }
     }
 
     /// Two back ends, in this process.
     pub fn backends(ours: Backend, theirs: Backend) -> Self {
-        Self::of(Sides::Backends([ours, theirs]))
+        Self { sides: Sides::Backends([ours, theirs]), ..Self::default() }
     }
 
-    fn of(sides: Sides) -> Self {
-        Self { sides, seconds: None, rounds: MAX_REPEAT, fail_under: None, timeout: None }
-    }
-
-    /// The time for all workloads together, though each gets the 8 to 11 rounds that an interval needs. The default is
-    /// 15 s a workload, up to 60 s, and then up to 45 s more for those that look too slow.
-    #[must_use]
-    pub fn seconds(self, seconds: f64) -> Self {
-        Self { seconds: Some(seconds), ..self }
-    }
-
-    /// The most rounds of a workload, once it has an interval.
+    /// The most rounds of a workload. An interval needs 8 for one workload, and 11 for seven.
     #[must_use]
     pub fn rounds(self, rounds: usize) -> Self {
-        Self { rounds, ..self }
-    }
-
-    /// Marks a workload as too slow if its whole interval is under this ratio. Its rounds end once the interval is on
-    /// one side.
-    #[must_use]
-    pub fn fail_under(self, ratio: f64) -> Self {
-        Self { fail_under: Some(ratio), ..self }
-    }
-
-    /// The seconds that the other build may take for one run. The default is 10, plus 50 times what ours took.
-    #[must_use]
-    pub fn timeout(self, seconds: f64) -> Self {
-        Self { timeout: Some(seconds), ..self }
+        Self { rounds: Some(rounds), ..self }
     }
 
     /// Compares the sides on one thread.
@@ -106,141 +138,222 @@ impl SpeedComparison {
         self.run_with(workloads, &Control::new().threads(1))
     }
 
-    /// Compares them on the control's threads. After a stop, the report has the workloads that had a round.
+    /// Compares them on the control's threads. After a stop, the report has the rounds so far.
     pub fn run_with(&self, workloads: &[Workload], control: &Control) -> Result<SpeedReport> {
         control.refuse_cluster()?;
-        check_range("repeat", self.rounds, 1..=MAX_REPEAT)?;
+        check_range("repeat", self.rounds.unwrap_or(1), 1..=MAX_REPEAT)?;
         for (name, value) in
             [("seconds", self.seconds), ("fail_under", self.fail_under), ("timeout", self.timeout)]
         {
             value.map_or(Ok(()), |value| check_positive(name, value))?;
         }
         ensure!(!workloads.is_empty(), "there is no workload to compare");
-        control.install(|| self.compare(workloads, control))
+        let threads = control.install(|| Ok(rayon::current_num_threads()))?;
+        Session { options: self, control, threads, start: Instant::now() }.compare(workloads)
+    }
+}
+
+/// A comparison under way.
+struct Session<'a> {
+    options: &'a SpeedComparison,
+    control: &'a Control<'a>,
+    threads: usize,
+    start: Instant,
+}
+
+impl Session<'_> {
+    fn elapsed(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
     }
 
-    fn compare(&self, workloads: &[Workload], control: &Control) -> Result<SpeedReport> {
-        let (start, limits) = (Instant::now(), Limits::new(workloads.len(), self.seconds, self.rounds));
-        let show = |name: &str| control.progress(start.elapsed().as_secs_f64() / limits.seconds, name);
-        let mut matches = Vec::new();
-        for workload in workloads.iter().take_while(|_| !control.is_stopped()) {
-            show(workload.name);
-            matches.extend(self.prepare(workload, control)?);
+    fn has_time_for(&self, seconds: f64) -> bool {
+        self.options.seconds.is_none_or(|limit| self.elapsed() + seconds < limit)
+            && !self.control.is_stopped()
+    }
+
+    fn compare(&self, workloads: &[Workload]) -> Result<SpeedReport> {
+        let &SpeedComparison { fail_under, seconds, rounds, .. } = self.options;
+        let mut pairs = Vec::new();
+        for workload in workloads.iter().take_while(|_| self.has_time_for(0.0)) {
+            self.control.progress(0.0, workload.name);
+            pairs.extend(self.prepare(workload, workloads.len())?);
         }
-        let mut rounds = Rounds::new(workloads.len(), self.fail_under, limits);
-        while let Some(number) = rounds.next(start.elapsed().as_secs_f64()).filter(|_| !control.is_stopped())
-        {
-            show(workloads[number].name);
-            let order = rounds.order();
-            if let Some(seconds) = self.round(&mut matches[number], order, control)? {
-                rounds.add(number, order, seconds);
+        let mut rounds = Rounds::new(workloads.len(), fail_under, rounds.unwrap_or(MAX_REPEAT));
+        let end = seconds.unwrap_or(self.elapsed() + rounds.usual_seconds());
+        let fits = |pair: &Pair| self.elapsed() + pair.took < end && !self.control.is_stopped();
+        while let Some(number) = rounds.next(|number| pairs.get(number).is_some_and(fits)) {
+            self.control.progress(self.elapsed() / end, workloads[number].name);
+            if let Some(ratio) = self.round(&mut pairs[number], &mut rounds)? {
+                rounds.add(number, ratio);
             }
         }
 
-        let mut results = Vec::new();
-        for (Match { mut timings, same_moves, note, .. }, ratios) in matches.into_iter().zip(rounds.ratios) {
-            let Some(ratio) = ratios.median() else { continue };
-            timings.iter_mut().for_each(|timing| timing.seconds.sort_by(f64::total_cmp));
-            let ([ours, theirs], ci95, rounds) = (timings, ratios.ci95, ratios.rounds());
-            if ratios.is_suspect(self.fail_under) && !control.is_stopped() {
-                let [gate, seconds] = ["fail_under", "seconds"].map(Setting);
-                control.warn(format_args!(
-                    "{} looks slower than {gate}, but not for certain, so it passes; more {seconds} may tell",
-                    ours.name
-                ));
-            }
-            let too_slow = ratios.fails(self.fail_under);
-            results.push(SpeedRatio { ours, theirs, ratio, ci95, rounds, same_moves, too_slow, note });
-        }
-        let against = match &self.sides {
+        let mut pairs = pairs.into_iter();
+        let result = |(workload, ratios)| self.result(workload, pairs.next(), ratios);
+        let results = workloads.iter().zip(&rounds.ratios).map(result).collect::<Result<_>>()?;
+        let against = match &self.options.sides {
             Sides::Builds([_, theirs]) => theirs.name(),
             Sides::Backends([_, theirs]) => theirs.to_string(),
         };
-        Ok(SpeedReport { against, fail_under: self.fail_under, results })
+        Ok(SpeedReport { against, fail_under, results })
     }
 
-    fn time(
-        &self,
-        side: usize,
-        workload: &Workload,
-        patience: Duration,
-        control: &Control,
-    ) -> Result<Option<Timing>> {
-        match &self.sides {
+    fn result(&self, workload: &Workload, pair: Option<Pair>, ratios: &Ratios) -> Result<SpeedRatio> {
+        let mut result = SpeedRatio {
+            name: workload.name,
+            ratio: ratios.median(),
+            ci95: ratios.ci95(),
+            verdict: self.options.fail_under.map(|gate| ratios.verdict(gate)),
+            rounds: ratios.rounds(),
+            ..SpeedRatio::default()
+        };
+        let Some(Pair { workloads, longest, runs, measure, same_moves, is_whole, note, .. }) = pair else {
+            return Ok(result);
+        };
+        let [ours, theirs] = [0, 1].map(|side| workloads[side].timing(longest[side], &runs[side]));
+        let cut = (!is_whole)
+            .then(|| format!("there was time for only {} of its pieces", grouped(longest[0].pieces)));
+        result.note = note.into_iter().chain(cut).reduce(|first, second| format!("{first}; {second}"));
+        let (ours, theirs, measure, same_moves) =
+            (Some(ours?), Some(theirs?), Some(measure), Some(same_moves));
+        Ok(SpeedRatio { ours, theirs, measure, same_moves, is_whole, ..result })
+    }
+
+    /// One run of one side, given how long ours took. `None` after a stop.
+    fn run(&self, side: usize, workload: &Workload, lead: Duration) -> Result<Option<Run>> {
+        match &self.options.sides {
             Sides::Builds(builds) => {
-                builds[side].time(workload, [Duration::MAX, patience][side], &control.stop)
+                let patience = [Duration::MAX, self.patience(lead)][side];
+                builds[side].run(workload, self.threads, patience, &self.control.stop)
             }
-            Sides::Backends(_) => workload.time_with(1, &control.quiet()),
+            Sides::Backends(_) => workload.run(&self.control.quiet().threads(self.threads)),
         }
     }
 
-    /// Times our side, which says how long theirs may take.
-    fn lead(&self, workload: &Workload, control: &Control) -> Result<Option<(Timing, Duration)>> {
-        let start = Instant::now();
-        let timing = self.time(0, workload, Duration::MAX, control)?;
-        let patience = self.timeout.unwrap_or((10.0 + 50.0 * start.elapsed().as_secs_f64()).round());
-        Ok(timing.map(|timing| (timing, Duration::try_from_secs_f64(patience).unwrap_or(Duration::MAX))))
+    fn patience(&self, lead: Duration) -> Duration {
+        let seconds = self.options.timeout.unwrap_or((10.0 + 50.0 * lead.as_secs_f64()).round());
+        Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
     }
 
-    /// The workload as each side plays it, and a note if that is not as asked. A few pieces find a broken build soon.
-    fn agree(
-        &self,
-        workload: &Workload,
-        control: &Control,
-    ) -> Result<Option<([Workload; 2], Option<String>)>> {
-        let theirs = match &self.sides {
-            Sides::Builds([_, theirs]) => theirs,
+    /// Runs both sides, starting with `first`, and compares their moves. The runs are ours and then theirs.
+    fn run_both(&self, pair: &mut Pair, first: usize) -> Result<Option<[Run; 2]>> {
+        let (start, mut runs) = (Instant::now(), pair.longest);
+        for side in [first, 1 - first] {
+            let own_start = Instant::now();
+            let Some(run) = self.run(side, &pair.workloads[side], pair.lead)? else { return Ok(None) };
+            runs[side] = run;
+            pair.lead = if side == 0 { own_start.elapsed() } else { pair.lead };
+        }
+        pair.took = start.elapsed().as_secs_f64();
+        pair.same_moves &= runs[0].signature == runs[1].signature;
+        pair.measure = self.measure(runs)?;
+        Ok(Some(runs))
+    }
+
+    fn measure(&self, runs: [Run; 2]) -> Result<Measure> {
+        let costs = runs.map(|run| run.cost);
+        let Some(measure) = self.options.measure else { return Ok(Measure::steadiest(costs, self.threads)) };
+        match costs.iter().position(|cost| cost.by(measure).is_none()) {
+            Some(0) => Err(invalid!("{} is {measure}, which is not counted here", Setting("measure"))),
+            Some(_) => {
+                Err(invalid!("{} is {measure}, which the other side does not report", Setting("measure")))
+            }
+            None => Ok(measure),
+        }
+    }
+
+    /// Has each side place one piece, which finds a broken build soon, and settles what they play.
+    fn probe(&self, workload: &Workload, note: Option<String>) -> Result<Option<Pair>> {
+        let probe = workload.clone().pieces(workload.pieces.min(1));
+        let workloads = match &self.options.sides {
+            Sides::Builds(_) => [probe.clone(), probe],
             Sides::Backends(backends) => {
                 let [ours, theirs] =
-                    backends.map(|backend| workload.changed(|player| player.backend = Some(backend)));
-                return Ok(Some(([ours?, theirs?], None)));
+                    backends.map(|backend| probe.changed(|player| player.backend = Some(backend)));
+                [ours?, theirs?]
             }
         };
-        let probe = workload.clone().pieces(workload.pieces.min(SHARES));
-        let Some((_, patience)) = self.lead(&probe, control)? else { return Ok(None) };
         let start = Instant::now();
-        let refusal = match self.time(1, &probe, patience, control) {
-            Ok(timing) => return Ok(timing.map(|_| ([workload.clone(), workload.clone()], None))),
-            Err(error) if workload.has_default_model && start.elapsed() < patience => error,
-            Err(error) => return Err(error),
+        let Some(ours) = self.run(0, &workloads[0], Duration::ZERO)? else { return Ok(None) };
+        let lead = start.elapsed();
+        let theirs = match (self.run(1, &workloads[1], lead), &self.options.sides) {
+            (Err(refusal), Sides::Builds([_, theirs]))
+                if workload.has_default_model && start.elapsed() < self.patience(lead) =>
+            {
+                let Some(name) = theirs.default_model(self.patience(lead), &self.control.stop)? else {
+                    return Ok(None);
+                };
+                let own = workload.describe().name;
+                let model = Model::builtin(&name).ok().filter(|_| name != own).ok_or(refusal)?;
+                let note = format!(
+                    "both sides play {name}, the other build's default model, since it cannot play {own}"
+                );
+                let mut shared = workload.changed(|player| player.model = Some(model))?;
+                shared.has_default_model = false;
+                return self.probe(&shared, Some(note));
+            }
+            (theirs, _) => theirs?,
         };
-        let Some(name) = theirs.default_model(patience, &control.stop)? else { return Ok(None) };
-        let own = workload.describe().name;
-        let model = Model::builtin(&name).ok().filter(|_| name != own).ok_or(refusal)?;
-        let note =
-            format!("both sides play {name}, the other build's default model, since it cannot play {own}");
-        let shared = workload.changed(|player| player.model = Some(model))?;
-        Ok(Some(([shared.clone(), shared], Some(note))))
-    }
-
-    /// Plays the whole workload once on each side, to compare every move and to size the rounds.
-    fn prepare(&self, workload: &Workload, control: &Control) -> Result<Option<Match>> {
-        let Some((whole, note)) = self.agree(workload, control)? else { return Ok(None) };
-        let Some((ours, patience)) = self.lead(&whole[0], control)? else { return Ok(None) };
-        let Some(theirs) = self.time(1, &whole[1], patience, control)? else { return Ok(None) };
-        let speed = (ours.pieces_per_second() * theirs.pieces_per_second()).sqrt();
-        let pieces = ((RUN_SECONDS * speed / SHARES as f64) as u64).max(1).saturating_mul(SHARES);
-        Ok(Some(Match {
-            short: whole.map(|side| side.pieces(pieces.min(workload.pieces))),
+        let Some(theirs) = theirs else { return Ok(None) };
+        Ok(Some(Pair {
+            workloads,
+            longest: [ours, theirs],
+            runs: Default::default(),
+            lead,
+            took: start.elapsed().as_secs_f64(),
+            measure: self.measure([ours, theirs])?,
             same_moves: ours.signature == theirs.signature,
-            timings: [ours, theirs].map(|timing| Timing { seconds: Vec::new(), ..timing }),
-            patience,
+            is_whole: workload.pieces == 1,
             note,
         }))
     }
 
-    /// The seconds of each run, or `None` after a stop.
-    fn round(&self, pair: &mut Match, order: [usize; 4], control: &Control) -> Result<Option<[f64; 4]>> {
-        let (mut seconds, mut signatures) = ([0.0; 4], [0; 2]);
-        for (side, seconds) in order.into_iter().zip(&mut seconds) {
-            let Some(run) = self.time(side, &pair.short[side], pair.patience, control)? else {
-                return Ok(None);
-            };
-            *seconds = pair.timings[side].pieces as f64 / run.pieces_per_second();
-            signatures[side] = run.signature;
+    /// Finds the size of a round's runs. Then it plays the whole workload on each side, to compare every move, unless
+    /// that would take over half of its share of the time among `count` workloads.
+    fn prepare(&self, workload: &Workload, count: usize) -> Result<Option<Pair>> {
+        let Some(mut pair) = self.probe(workload, None)? else { return Ok(None) };
+        let grow = |pair: &mut Pair, pieces: u64, is_fair: &dyn Fn(f64) -> bool| {
+            let seconds = pair.seconds_for(pieces);
+            if pieces > pair.workloads[0].pieces && is_fair(seconds) && self.has_time_for(seconds) {
+                pair.resize(pieces);
+                if let Some(runs) = self.run_both(pair, 0)? {
+                    (pair.longest, pair.is_whole) = (runs, pieces == workload.pieces);
+                }
+            }
+            Result::<()>::Ok(())
+        };
+        // A tiny run is mostly its start, so its speed is too low, and a second look corrects that.
+        for _ in 0..2 {
+            let pieces = pair.round_size().min(workload.pieces);
+            grow(&mut pair, pieces, &|_| true)?;
         }
-        order.into_iter().zip(seconds).for_each(|(side, seconds)| pair.timings[side].seconds.push(seconds));
-        pair.same_moves &= signatures[0] == signatures[1];
-        Ok(Some(seconds))
+        let share = self.options.seconds.map_or(f64::INFINITY, |seconds| seconds / count as f64);
+        grow(&mut pair, workload.pieces, &|seconds| 2.0 * seconds < share)?;
+        let pieces = pair.round_size().min(workload.pieces);
+        pair.took = pair.seconds_for(pieces);
+        pair.resize(pieces);
+        Ok(Some(pair))
+    }
+
+    /// Our speed over theirs in one round, on pieces that no other round has. `None` after a stop.
+    fn round(&self, pair: &mut Pair, rounds: &mut Rounds) -> Result<Option<f64>> {
+        let seed = pair.workloads[0].deal.seed;
+        pair.reseed(Seed(seed.0.wrapping_add(pair.runs[0].len() as u64)));
+        // Cores differ in speed from moment to moment, so both sides get the same one. Another program may need several.
+        let is_alone = self.threads == 1 && pair.workloads[0].describe().command.is_none();
+        let cores = core_affinity::get_core_ids().filter(|cores| is_alone && !cores.is_empty());
+        let (core, first) = (cores.map(|cores| cores[rounds.coin.below(cores.len())]), rounds.coin.below(2));
+        let pinned = || {
+            core.map(core_affinity::set_for_current);
+            self.run_both(pair, first)
+        };
+        let runs = std::thread::scope(|scope| scope.spawn(pinned).join());
+        pair.reseed(seed);
+        let Some(runs) = runs.unwrap_or_else(|panic| std::panic::resume_unwind(panic))? else {
+            return Ok(None);
+        };
+        pair.runs.iter_mut().zip(runs).for_each(|(all, run)| all.push(run));
+        let [ours, theirs] = runs.map(|run| run.cost.by(pair.measure).map(|cost| cost / run.pieces as f64));
+        Ok(theirs.zip(ours).map(|(theirs, ours)| theirs / ours))
     }
 }

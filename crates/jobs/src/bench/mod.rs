@@ -1,301 +1,181 @@
-//! The benchmark: fixed workloads, their speed, and a signature of every move that they made.
+//! The benchmark: fixed workloads, timed alone, against another side, or over a range of depths or threads.
 
 mod against;
 mod binary;
+mod cost;
 mod report;
 mod rounds;
 mod sweep;
+mod timing;
+mod workload;
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-pub use against::SpeedComparison;
-use quadrop_base::error::{Result, Setting, check_range, ensure};
-use quadrop_base::text::rounded;
-use quadrop_base::{Seed, files};
-use quadrop_engine::search::{Beam, Bot, Lookahead};
-use quadrop_engine::{AnyPlayer, Description, Player};
-use quadrop_formats::speed_plot::{self, Row};
-use quadrop_game::{Limit, Randomizer, Rules};
-use quadrop_model::{DEFAULT_MODEL, Model, Objective};
+use quadrop_base::error::{Result, Setting, ensure, quote};
+use quadrop_base::keywords::Options;
+use quadrop_base::{files, options};
+use quadrop_engine::AnyPlayer;
+use quadrop_model::DEFAULT_MODEL;
 use quadrop_run::Control;
+use quadrop_run::settings::exclusive;
 use quadrop_simd::Backend;
-use rayon::prelude::*;
-pub use report::{SpeedRatio, SpeedReport};
-use serde::{Serialize, Serializer};
-use serde_json::json;
-pub use sweep::{Sweep, SweepReport, SweepStep};
 
-use super::conditions::deal_setters;
-use super::{Conditions, Deal};
+pub use self::against::SpeedComparison;
+pub use self::cost::{Cost, Measure};
+pub use self::report::{BenchReport, Results, SpeedRatio, SpeedReport};
+pub use self::rounds::Verdict;
+pub use self::sweep::{Axis, Sweep, SweepReport, SweepStep};
+pub use self::timing::Timing;
+pub use self::workload::Workload;
+use crate::Attempt;
+use crate::settings::Settings;
 
-/// A workload is split into this many shares, whatever the number of threads.
-const SHARES: u64 = 16;
+const USUAL_REPEAT: usize = 5;
 const MAX_REPEAT: usize = 10_000;
 
-/// A fixed number of a player's moves, to be timed.
-///
-/// ```
-/// use quadrop::{Backend, Bot, Model, Rules, Workload};
-///
-/// let mine = Workload::new(Rules::default(), Bot::new(Model::builtin("dellacherie")?)).pieces(1600).time(3)?;
-/// let standard = Workload::standard(Backend::default()).remove(0).pieces(1600).time(1)?;
-/// assert_eq!(mine.signature, standard.signature);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Workload {
-    name: &'static str,
-    deal: Deal,
-    player: Shared,
-    pieces: u64,
-    /// Whether nobody named its model, so that another build's default may stand in.
-    #[doc(hidden)]
-    pub has_default_model: bool,
-}
-
-/// A player that threads can copy.
-#[derive(Clone, Debug)]
-struct Shared(Arc<Mutex<Box<dyn AnyPlayer>>>);
-
-impl Shared {
-    fn new(player: Box<dyn AnyPlayer>) -> Self {
-        Self(Arc::new(Mutex::new(player)))
-    }
-
-    fn copy(&self) -> Box<dyn AnyPlayer> {
-        self.0.lock().expect("no thread panics").clone()
+options! {
+    /// All that `quadrop bench` does. It picks [`Workload`]s, and times them alone, in a [`SpeedComparison`] or in a
+    /// [`Sweep`].
+    ///
+    /// ```
+    /// let report = quadrop::bench::Bench::default().only(["greedy", "perft"]).max_pieces(400).repeat(1).run()?;
+    /// assert_eq!(Vec::from_iter(report.timings().map(|timing| timing.pieces)), [400, 153]);
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Bench {
+        /// Run only these workloads: greedy, two-piece, exact, java, mlp-greedy, mlp-search, default, attack, perft, or
+        /// all [default: all but attack and perft]
+        only: Vec<String>,
+        /// How many times to run each workload [default: 5]; against another side, the most rounds
+        repeat: Option<usize>,
+        /// Pieces in each run of a workload, which changes the signature
+        max_pieces: Option<u64>,
+        /// Time this build and another, of any release, in alternating rounds
+        against: Option<PathBuf> = "BINARY",
+        /// Time --backend and this back end in alternating rounds
+        against_backend: Option<Backend>,
+        /// Time the default workload, or those chosen, at each depth or on each number of threads
+        sweep: Option<Axis>,
+        /// Draw the results as SVG
+        plot: Option<PathBuf>,
+        ..comparison: SpeedComparison,
+        ..settings: Settings,
+        ; this_build: Vec<OsString>,
     }
 }
 
-/// The speed of a [`Workload`]. It serialises to one of the `results` of `quadrop bench`.
-///
-/// ```
-/// use quadrop::{Bot, Model, Rules, Workload};
-///
-/// let timing = Workload::new(Rules::default(), Bot::new(Model::builtin("dt20")?)).pieces(1000).time(5)?;
-/// println!("{:.0} pieces/s, spread {:?}", timing.pieces_per_second(), timing.spread());
-/// assert_eq!(timing.seconds.len(), 5);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Timing {
-    /// The name of the workload.
-    pub name: &'static str,
-    /// The pieces placed in each repeat.
-    pub pieces: u64,
-    /// The placements that a [`Bot`] weighed in each repeat.
-    pub evaluations: u64,
-    /// A checksum of the moves, which is the same on every machine, back end and thread count.
-    pub signature: u32,
-    /// The time of each repeat, from the fastest.
-    pub seconds: Vec<f64>,
-    #[doc(hidden)]
-    pub conditions: Conditions,
-}
-
-impl Workload {
-    /// The workloads of `quadrop bench`.
-    pub fn standard(backend: Backend) -> Vec<Self> {
-        let exact =
-            |preview, chance| Lookahead::new(preview, chance, Beam::FULL).expect("these searches are small");
-        let table = [
-            ("greedy", "dellacherie", Lookahead::GREEDY, 1_600_000),
-            ("two-piece", "dellacherie", exact(1, 0), 64_000),
-            ("exact", "dellacherie", exact(1, 1), 800),
-            ("java", "steady", Lookahead::GREEDY, 160_000),
-            ("mlp-greedy", "mlp", Lookahead::GREEDY, 160_000),
-            ("mlp-search", "mlp", Lookahead::EXPECTIMAX, 8_000),
-            ("default", DEFAULT_MODEL, Lookahead::EXPECTIMAX, 32_000),
-        ];
-        let workload = |(name, model, lookahead, pieces)| {
-            let (rules, randomizer) = match name {
-                "java" => (Rules::REFERENCE, Randomizer::Java),
-                _ => (Rules::default(), Randomizer::Uniform),
-            };
-            let model = Model::builtin(model).expect("these models are built in");
-
-            Self {
-                name,
-                deal: Deal { rules, randomizer, seed: Seed(0) },
-                player: Shared::new(Box::new(Bot::build(&model, lookahead, backend))),
-                pieces,
-                has_default_model: name == "default",
-            }
-        };
-        table.into_iter().map(workload).collect()
-    }
-
-    fn describe(&self) -> Description {
-        self.player.copy().describe()
-    }
-
-    /// The same games with its built-in player changed.
-    fn changed(&self, change: impl FnOnce(&mut Description)) -> Result<Self> {
-        let mut player = self.describe();
-        change(&mut player);
-        Ok(Self { player: Shared::new(player.player()?), deal: self.deal.clone(), ..*self })
-    }
-}
-
-impl Workload {
-    /// A workload called `custom`. A built-in model gets about a second's work.
-    pub fn new(rules: Rules, player: impl AnyPlayer + 'static) -> Self {
-        let (pieces, player) = (usual_pieces(&player.describe()), Shared::new(Box::new(player)));
-        Self { name: "custom", deal: Deal::new(rules), player, pieces, has_default_model: false }
-    }
-
-    deal_setters!();
-
-    /// How many pieces each repeat places, over as many games as that takes. It changes the signature.
+impl Bench {
+    /// Our side of [`Self::against`]: a build of the command, and any first arguments.
     #[must_use]
-    pub fn pieces(self, pieces: u64) -> Self {
-        Self { pieces, ..self }
+    pub fn this_build(self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self { this_build: words.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Its name.
-    pub fn name(&self) -> &'static str {
-        self.name
+    /// Times what the options name.
+    pub fn run(&self) -> Result<BenchReport> {
+        self.start(None, &Control::new())?.whole()
     }
 
-    /// Runs it from 1 to 10,000 times, on one thread.
-    pub fn time(&self, repeat: usize) -> Result<Timing> {
-        Ok(self.time_with(repeat, &Control::new().threads(1))?.expect("nothing can stop it"))
-    }
-
-    /// Runs it on the control's threads. `None` if a stop was requested before any repeat ended.
-    pub fn time_with(&self, repeat: usize, control: &Control) -> Result<Option<Timing>> {
-        control.refuse_cluster()?;
-        check_range("repeat", repeat, 1..=MAX_REPEAT)?;
-        let (Self { deal, player, pieces, .. }, mut timing) = (self.clone(), self.untimed()?);
-        control.install(move || {
-            for _ in 0..repeat {
-                let start = Instant::now();
-                let players =
-                    vec![player.copy(); SHARES as usize].into_par_iter().enumerate().with_max_len(1);
-                let shares: Vec<_> = players
-                    .map(|(share, mut player)| play(&deal, &mut *player, pieces, share as u64, control))
-                    .collect::<Result<_>>()?;
-                if control.is_stopped() {
-                    break;
-                }
-                timing.seconds.push(start.elapsed().as_secs_f64());
-                timing.evaluations = shares.iter().map(|share| share.0).sum();
-                timing.signature = signature(shares.iter().map(|share| share.1));
+    /// Times `own`, if it is given. The threads are those of the options. After a stop the report has what was timed,
+    /// and it comes with the error if the plot could not be saved.
+    pub fn start(
+        &self,
+        own: Option<&(dyn AnyPlayer + 'static)>,
+        control: &Control,
+    ) -> Result<Attempt<BenchReport>> {
+        self.check(control)?;
+        let _lock = files::claim(&self.plot)?;
+        let (machine, cores) =
+            (&self.settings.machine, std::thread::available_parallelism().map_or(1, usize::from));
+        let threads = machine.threads.unwrap_or(if self.sweep == Some(Axis::Threads) { cores } else { 1 });
+        let (control, backend) = (&control.clone().threads(threads), machine.backend.unwrap_or_default());
+        let sized = |workload| self.max_pieces.into_iter().fold(workload, Workload::pieces);
+        let workloads: Vec<_> = self.workloads(own, backend, control)?.into_iter().map(sized).collect();
+        let repeat = self.repeat.unwrap_or(USUAL_REPEAT);
+        let results = if let Some(sides) = self.sides(backend) {
+            let comparison = SpeedComparison { sides, rounds: self.repeat, ..self.comparison.clone() };
+            Results::Comparison(comparison.run_with(&workloads, control)?)
+        } else if let Some(axis) = self.sweep {
+            let sweep = Sweep { axis, most_threads: threads, pieces: self.max_pieces, repeat };
+            Results::Sweep(sweep.run_with(&workloads, control)?)
+        } else {
+            let (mut results, share) = (Vec::new(), |done| done as f64 / workloads.len() as f64);
+            for (done, workload) in workloads.iter().enumerate() {
+                results.extend(workload.time_with(repeat, &control.part(share(done)..share(done + 1)))?);
             }
-            timing.seconds.sort_by(f64::total_cmp);
-            Ok((!timing.seconds.is_empty()).then_some(timing))
-        })
-    }
-
-    /// Its timing before any run.
-    fn untimed(&self) -> Result<Timing> {
-        let Self { name, pieces, .. } = *self;
-        ensure!(pieces > 0, "{} must be at least 1", Setting("max_pieces"));
-        let conditions = self.deal.played_by(&*self.player.copy())?;
-        Ok(Timing { name, pieces, evaluations: 0, signature: 0, seconds: Vec::new(), conditions })
-    }
-}
-
-fn usual_pieces(player: &Description) -> u64 {
-    let is_linear = player.model.as_ref().is_some_and(|model| model.linear_weights().is_some());
-    match player.objective() {
-        Some(Objective::Score) => 16_000,
-        _ if player.objective() == Some(Objective::Attack) || player.command.is_some() => 320,
-        _ => ((if is_linear { 1e8 } else { 2e7 } / player.most_evaluations()) as u64).max(1),
-    }
-}
-
-/// Plays one share of `pieces`, game after game. Returns its evaluations and a checksum of its moves.
-fn play(
-    deal: &Deal,
-    player: &mut dyn Player,
-    pieces: u64,
-    share: u64,
-    control: &Control,
-) -> Result<(u64, u32)> {
-    let (evaluations, mut checksum, stop) = (player.effort().evaluations, 0_u32, &control.stop);
-    let mut left = pieces / SHARES + u64::from(share < pieces % SHARES);
-    let mut games = (share..).step_by(SHARES as usize);
-    while left > 0 && !stop.is_requested() {
-        let mut game = deal.game(games.next().unwrap_or_default());
-        game.play_while(player, Limit::pieces(left), &mut |_, placement| {
-            let code =
-                u32::from_le_bytes([placement.piece as u8, placement.rotation, placement.x, placement.y]);
-            checksum = (checksum.rotate_left(5) ^ code).wrapping_mul(0x9e37_79b1);
-            !stop.is_requested()
-        });
-        player.failure().map_or(Ok(()), Err)?;
-        // A player that never moves must still come to an end.
-        left -= game.outcome().pieces.max(1);
-    }
-    Ok((player.effort().evaluations - evaluations, checksum))
-}
-
-/// Joins checksums into one.
-fn signature(parts: impl Iterator<Item = u32>) -> u32 {
-    crc32fast::hash(&parts.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
-}
-
-impl Timing {
-    /// The signature of several workloads together, as `quadrop bench` prints it.
-    pub fn signature_of(timings: &[Self]) -> u32 {
-        signature(timings.iter().map(|timing| timing.signature))
-    }
-
-    /// Draws the speeds of several workloads as SVG.
-    pub fn save_plot_of(timings: &[Self], path: impl AsRef<Path>) -> Result<()> {
-        let row = |timing: &Self| Row {
-            name: timing.name.to_owned(),
-            caption: rounded(timing.pieces_per_second()),
-            figures: timing.speeds(),
-            is_bad: false,
+            Results::Timings { results }
         };
-        files::write(path.as_ref(), speed_plot::speeds(&Vec::from_iter(timings.iter().map(row)))?.as_bytes())
+        let done = BenchReport::new(results, backend, threads, control.is_stopped());
+        // A stop before the first result leaves an older picture as it is.
+        let plot = self.plot.as_ref().filter(|_| done.timings().next().is_some());
+        let error =
+            plot.and_then(|path| done.plot().and_then(|svg| files::write(path, svg.as_bytes())).err());
+        Ok(Attempt { done, error })
     }
 
-    /// The pieces a second of the slowest repeat, the median and the fastest.
-    fn speeds(&self) -> [f64; 3] {
-        [self.seconds[self.seconds.len() - 1], self.median_seconds(), self.seconds[0]]
-            .map(|seconds| self.pieces as f64 / seconds)
+    fn check(&self, control: &Control) -> Result<()> {
+        let (build, backend) =
+            (("against", self.against.is_some()), ("against_backend", self.against_backend.is_some()));
+        let sweep = ("sweep", self.sweep.is_some());
+        exclusive(build, backend).and(exclusive(build, sweep)).and(exclusive(backend, sweep))?;
+        exclusive(("timeout", self.comparison.timeout.is_some()), backend)?;
+        if let Some(name) = self.comparison.keywords().names().next() {
+            let [name, one, other] = [name, build.0, backend.0].map(Setting);
+            ensure!(build.1 || backend.1, "{name} is for a comparison, so it needs {one} or {other}");
+        }
+        self.settings.refuse_to_overwrite_inputs([&self.plot])?;
+        files::check_not_inputs(&self.plot, self.against.clone())?;
+        let ending = self.plot.as_ref().and_then(|path| path.extension());
+        if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
+            control.warn(format_args!(
+                "{} writes SVG, not {}",
+                Setting("plot"),
+                quote(&ending.to_string_lossy())
+            ));
+        }
+        Ok(())
     }
 
-    fn median_seconds(&self) -> f64 {
-        self.seconds[self.seconds.len() / 2].midpoint(self.seconds[(self.seconds.len() - 1) / 2])
+    fn workloads(
+        &self,
+        own: Option<&(dyn AnyPlayer + 'static)>,
+        backend: Backend,
+        control: &Control,
+    ) -> Result<Vec<Workload>> {
+        if own.is_some() || self.settings.portable().names().any(|name| name != "backend") {
+            let only = Setting("only");
+            ensure!(
+                self.only.is_empty(),
+                "{only} picks a standard workload, and the other flags describe your own"
+            );
+            let (conditions, player) = self.settings.resolve(own, control)?;
+            let is_unnamed = own.is_none() && self.settings.player.model.is_none();
+            let mut workload = Workload::custom(conditions.deal, player);
+            workload.has_default_model = is_unnamed && conditions.player.name == DEFAULT_MODEL;
+            return Ok(vec![workload]);
+        } else if self.only.is_empty() && self.sweep.is_none() {
+            return Ok(Workload::standard(backend));
+        }
+        let mut names: Vec<_> =
+            self.only.iter().flat_map(|names| names.split(',')).map(str::to_lowercase).collect();
+        names.extend(names.is_empty().then(|| "default".to_owned()));
+        if names == ["all"] {
+            names = workload::NAMES.map(str::to_owned).into();
+        }
+        // The signature does not depend on the order in which they were typed.
+        names.sort_by_key(|name| workload::NAMES.iter().position(|known| known == name));
+        names.dedup();
+        names.iter().map(|name| Workload::named(name, backend)).collect()
     }
 
-    /// The speed of the median repeat.
-    pub fn pieces_per_second(&self) -> f64 {
-        self.pieces as f64 / self.median_seconds()
-    }
-
-    /// The same, in placements weighed.
-    pub fn evaluations_per_second(&self) -> f64 {
-        self.evaluations as f64 / self.median_seconds()
-    }
-
-    /// The time of the slowest repeat less that of the fastest, as a share of the median. One repeat has none.
-    pub fn spread(&self) -> Option<f64> {
-        let [fastest, .., slowest] = self.seconds[..] else { return None };
-        Some((slowest - fastest) / self.median_seconds())
-    }
-}
-
-impl Serialize for Timing {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let fields = json!({
-            "name": self.name,
-            "pieces_per_second": self.pieces_per_second(),
-            "evaluations_per_second": self.evaluations_per_second(),
-            "spread": self.spread(),
-            "seconds": self.seconds,
-            "pieces": self.pieces,
-            "evaluations": self.evaluations,
-            "signature": format!("{:08x}", self.signature),
-            "settings": self.conditions.to_json(),
-        });
-        fields.serialize(serializer)
+    fn sides(&self, backend: Backend) -> Option<against::Sides> {
+        let Some(path) = &self.against else {
+            return self.against_backend.map(|theirs| SpeedComparison::backends(backend, theirs).sides);
+        };
+        // A bare name would be looked for on the PATH alone.
+        let is_here = path.is_file() && path.parent() == Some(Path::new(""));
+        let theirs = if is_here { Path::new(".").join(path) } else { path.clone() };
+        Some(SpeedComparison::builds(self.this_build.clone(), [theirs.into()]).sides)
     }
 }

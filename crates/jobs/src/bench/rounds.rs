@@ -1,7 +1,7 @@
-//! Which side runs when, and what the times say. Nothing here reads a clock.
+//! Which workload runs when, and what the rounds say. Nothing here reads a clock.
 //!
-//! A round runs each side twice, as A B B A or B A A B by the toss of a coin, and gives one ratio. Whatever the machine
-//! does meanwhile, the toss makes that ratio as likely to fall above the true one as below. So a candidate for the true
+//! A round runs each side once, in an order that a coin decides, and gives one ratio. Whatever the machine does
+//! meanwhile, the toss makes that ratio as likely to fall above the true one as below. So a candidate for the true
 //! ratio is refuted when too many rounds fall on one side of it, and the interval is the candidates that are left.
 //!
 //! "Too many" is settled by a bet. A gambler stakes on "the next round falls above", at even odds. If the candidate is
@@ -9,34 +9,41 @@
 //! That is why the interval may be looked at after every round, and the rounds may stop whenever they like.
 
 use quadrop_base::{Random, Seed};
+use serde::Serialize;
 
-/// An interval whose ends are this close, as a factor, needs no more rounds.
-const TIGHT: f64 = 1.03;
+/// Without a gate, an interval whose ends are this close, as a factor, needs no more rounds.
+const TIGHT: f64 = 1.02;
 /// The gambler splits his money over these guesses of how often he wins.
 const GUESSES: [f64; 5] = [0.58, 0.66, 0.75, 0.85, 0.95];
-/// A workload that may be about to fail the gate gets this many rounds for each of another's.
-const SUSPECTS_SHARE: usize = 4;
+
+/// What the gate says of a workload, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The whole interval is above the gate.
+    Pass,
+    /// The interval includes the gate, or there were too few rounds for one.
+    Inconclusive,
+    /// The whole interval is under the gate.
+    Fail,
+}
 
 /// The ratios of one workload's rounds, ours over theirs in speed.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ratios {
     sorted: Vec<f64>,
-    /// `None` until there are enough rounds.
-    pub ci95: Option<[f64; 2]>,
+    /// A candidate is refuted if fewer rounds than this fall on one side of it.
+    fewest: usize,
 }
 
 impl Ratios {
     /// `odds` is 1 over the chance that each end of the interval may have of being wrong.
     fn add(&mut self, ratio: f64, odds: f64) {
         self.sorted.insert(self.sorted.partition_point(|&other| other < ratio), ratio);
-        let rounds = self.sorted.len();
-        let money = |losses: usize| {
-            let [wins, losses] = [rounds - losses, losses].map(|count| count as f64);
-            let grown = |guess: f64| (wins * (2.0 * guess).ln() + losses * (2.0 - 2.0 * guess).ln()).exp();
-            GUESSES.map(grown).iter().sum::<f64>() / GUESSES.len() as f64
-        };
-        let outside = (0..rounds / 2).take_while(|&losses| money(losses) >= odds).last();
-        self.ci95 = outside.map(|outside| [self.sorted[outside], self.sorted[rounds - 1 - outside]]);
+        let [wins, losses] = [self.rounds() - self.fewest, self.fewest].map(|count| count as f64);
+        let grown = |guess: f64| (wins * (2.0 * guess).ln() + losses * (2.0 - 2.0 * guess).ln()).exp();
+        // One more round makes up for one more loss at most.
+        self.fewest += usize::from(GUESSES.map(grown).iter().sum::<f64>() / GUESSES.len() as f64 >= odds);
     }
 
     pub(super) fn rounds(&self) -> usize {
@@ -48,83 +55,54 @@ impl Ratios {
         Some((upper * self.sorted[(self.rounds() - 1) / 2]).sqrt())
     }
 
-    /// Whether the whole interval is under `gate`.
-    pub(super) fn fails(&self, gate: Option<f64>) -> bool {
-        self.ci95.zip(gate).is_some_and(|([_, high], gate)| high < gate)
+    /// `None` until there are enough rounds.
+    pub(super) fn ci95(&self) -> Option<[f64; 2]> {
+        Some([self.sorted[self.fewest.checked_sub(1)?], self.sorted[self.rounds() - self.fewest]])
     }
 
-    /// Whether it looks too slow, and that is not yet certain.
-    pub(super) fn is_suspect(&self, gate: Option<f64>) -> bool {
-        self.median().zip(gate).is_some_and(|(median, gate)| median < gate) && !self.fails(gate)
-    }
-
-    fn is_settled(&self, gate: Option<f64>) -> bool {
-        self.ci95.is_some_and(|[low, high]| {
-            high / low <= TIGHT || gate.is_some_and(|gate| !(low..=high).contains(&gate))
-        })
-    }
-}
-
-/// When the rounds end, though an interval is still wide.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
-    pub seconds: f64,
-    /// The same for a workload that looks too slow.
-    pub suspects_seconds: f64,
-    pub rounds: usize,
-}
-
-impl Limits {
-    pub(super) fn new(workloads: usize, seconds: Option<f64>, rounds: usize) -> Self {
-        let usual = (15.0 * workloads as f64).min(60.0);
-        Self { seconds: seconds.unwrap_or(usual), suspects_seconds: seconds.unwrap_or(usual + 45.0), rounds }
+    pub(super) fn verdict(&self, gate: f64) -> Verdict {
+        match self.ci95() {
+            Some([low, _]) if low > gate => Verdict::Pass,
+            Some([_, high]) if high < gate => Verdict::Fail,
+            _ => Verdict::Inconclusive,
+        }
     }
 }
 
 /// The rounds of several workloads under one gate.
 pub(super) struct Rounds {
     pub ratios: Vec<Ratios>,
+    pub coin: Random,
     gate: Option<f64>,
-    limits: Limits,
-    coin: Random,
+    most: usize,
 }
 
 impl Rounds {
-    pub(super) fn new(workloads: usize, gate: Option<f64>, limits: Limits) -> Self {
-        Self { ratios: vec![Ratios::default(); workloads], gate, limits, coin: Random::new(Seed(0), 0) }
+    pub(super) fn new(workloads: usize, gate: Option<f64>, most: usize) -> Self {
+        Self { ratios: vec![Ratios::default(); workloads], coin: Random::new(Seed(0), 0), gate, most }
     }
 
-    /// The workload whose turn it is after `seconds`. They take turns, so that a bad spell is shared, and each gets the
-    /// rounds that an interval needs, whatever the limits.
-    pub(super) fn next(&self, seconds: f64) -> Option<usize> {
-        let Self { gate, limits, .. } = *self;
-        let turn = |(workload, ratios): (usize, &Ratios)| {
-            let (limit, wait) = match ratios.is_suspect(gate) {
-                true => (limits.suspects_seconds, 1),
-                false => (limits.seconds, SUSPECTS_SHARE),
-            };
-            let goes_on = seconds < limit && ratios.rounds() < limits.rounds && !ratios.is_settled(gate);
-            match ratios.ci95 {
-                None => Some((false, ratios.rounds(), workload)),
-                Some(_) => goes_on.then_some((true, wait * ratios.rounds(), workload)),
-            }
+    /// The time that they get, unless it is given.
+    pub(super) fn usual_seconds(&self) -> f64 {
+        (15.0 * self.ratios.len() as f64).min(60.0) + if self.gate.is_some() { 45.0 } else { 0.0 }
+    }
+
+    /// The workload whose turn it is, among those that there is time for. They take turns, so that a bad spell is shared.
+    pub(super) fn next(&self, has_time: impl Fn(usize) -> bool) -> Option<usize> {
+        let is_open = |ratios: &Ratios| match self.gate {
+            _ if ratios.rounds() >= self.most => false,
+            Some(gate) => ratios.verdict(gate) == Verdict::Inconclusive,
+            None => ratios.ci95().is_none_or(|[low, high]| high / low > TIGHT),
         };
-        self.ratios.iter().enumerate().filter_map(turn).min().map(|turn| turn.2)
+        let open =
+            (0..self.ratios.len()).filter(|&workload| is_open(&self.ratios[workload]) && has_time(workload));
+        open.min_by_key(|&workload| self.ratios[workload].rounds())
     }
 
-    /// The sides of a round in order, with 0 for ours.
-    pub(super) fn order(&mut self) -> [usize; 4] {
-        [[0, 1, 1, 0], [1, 0, 0, 1]][self.coin.below(2)]
-    }
-
-    /// Takes the seconds of a round's runs, with their sides.
-    pub(super) fn add(&mut self, workload: usize, order: [usize; 4], seconds: [f64; 4]) {
-        // Noise only ever adds time, so a side's faster run is its better measure.
-        let mut fastest = [f64::INFINITY; 2];
-        order.into_iter().zip(seconds).for_each(|(side, seconds)| fastest[side] = seconds.min(fastest[side]));
+    pub(super) fn add(&mut self, workload: usize, ratio: f64) {
         // Both ends of every interval share the 5%.
         let odds = 40.0 * self.ratios.len() as f64;
-        self.ratios[workload].add(fastest[1] / fastest[0], odds);
+        self.ratios[workload].add(ratio, odds);
     }
 }
 
@@ -143,13 +121,13 @@ mod tests {
     }
 
     impl Machine {
-        fn run(&mut self, speed: f64, place_in_round: usize) -> f64 {
+        fn run(&mut self, speed: f64, is_first: bool) -> f64 {
             self.drift = 0.98 * self.drift + 0.3 * self.jitter * self.random.normal();
             self.is_busy ^= self.random.unit() < self.jitter * if self.is_busy { 2.0 } else { 1.0 };
             let stall = self.random.unit().powf(-self.jitter);
             let noise = (self.drift + self.jitter * self.random.normal()).exp() * stall;
             // The first run of a round finds the caches cold.
-            let burden = if self.is_busy { 2.0 } else { 1.0 } * if place_in_round == 0 { 1.1 } else { 1.0 };
+            let burden = if self.is_busy { 2.0 } else { 1.0 } * if is_first { 1.03 } else { 1.0 };
             let seconds = RUN_SECONDS * noise * burden / speed;
             // Starting a process takes time too.
             self.seconds += seconds + 0.015;
@@ -157,45 +135,53 @@ mod tests {
         }
     }
 
-    const GATE: Option<f64> = Some(0.97);
-    const TRIALS: u64 = 100;
-    const NOISY: f64 = 0.12;
+    const GATE: f64 = 0.97;
+    const TRIALS: usize = 200;
+    /// The ratio of a round is then off by about a tenth.
+    const NOISY: f64 = 0.05;
 
     /// Whole comparisons in the default time. `speeds` are the true ratios.
     fn trials(speeds: &[f64], jitter: f64, gate: Option<f64>) -> impl Iterator<Item = (Vec<Ratios>, f64)> {
-        (0..TRIALS).map(move |trial| {
-            let random = Random::new(Seed::for_tests().branch(1), trial);
+        (0..TRIALS as u64).map(move |trial| {
+            let random = Random::new(Seed(1), trial);
             let mut machine = Machine { random, jitter, drift: 0.0, is_busy: false, seconds: 0.0 };
-            let mut rounds = Rounds::new(speeds.len(), gate, Limits::new(speeds.len(), None, usize::MAX));
-            while let Some(workload) = rounds.next(machine.seconds) {
-                let order = rounds.order();
-                let seconds = std::array::from_fn(|i| machine.run([speeds[workload], 1.0][order[i]], i));
-                rounds.add(workload, order, seconds);
+            let mut rounds = Rounds::new(speeds.len(), gate, usize::MAX);
+            while let Some(workload) = rounds.next(|_| machine.seconds < rounds.usual_seconds()) {
+                let (first, mut seconds) = (rounds.coin.below(2), [0.0; 2]);
+                for side in [first, 1 - first] {
+                    seconds[side] = machine.run([speeds[workload], 1.0][side], side == first);
+                }
+                rounds.add(workload, seconds[1] / seconds[0]);
             }
             (rounds.ratios, machine.seconds)
         })
     }
 
-    fn failures(speeds: &[f64], jitter: f64) -> u64 {
-        trials(speeds, jitter, GATE).filter(|(all, _)| all.iter().any(|one| one.fails(GATE))).count() as u64
+    /// How many trials end with this as their worst verdict.
+    fn count(verdict: Verdict, speeds: &[f64], jitter: f64) -> usize {
+        let worst = |all: Vec<Ratios>| all.iter().map(|one| one.verdict(GATE)).max();
+        trials(speeds, jitter, Some(GATE)).filter(|(all, _)| worst(all.clone()) == Some(verdict)).count()
     }
 
     #[test]
-    fn a_build_passes_against_itself_19_times_in_20_however_noisy_the_machine() {
-        for speeds in [&[1.0][..], &[1.0; 7]] {
-            for jitter in [0.01, NOISY, 0.4] {
-                assert!(failures(speeds, jitter) <= TRIALS / 20, "{speeds:?} at {jitter}");
-            }
+    fn a_build_just_at_the_gate_gets_a_verdict_once_in_20_at_most_however_noisy_the_machine() {
+        for jitter in [0.01, NOISY, 0.4] {
+            assert!(count(Verdict::Inconclusive, &[GATE], jitter) >= TRIALS - TRIALS / 20, "{jitter}");
+            assert!(count(Verdict::Fail, &[GATE; 7], jitter) <= TRIALS / 20, "{jitter}");
         }
     }
 
     #[test]
-    fn a_build_15_percent_slower_fails_19_times_in_20_even_in_one_workload_of_seven() {
-        let slow = 1.0 / 1.15;
-        for speeds in [&[slow][..], &[slow; 7], &[1.0, 1.0, 1.0, slow, 1.0, 1.0, 1.0]] {
-            for jitter in [0.01, NOISY] {
-                assert!(failures(speeds, jitter) >= TRIALS - TRIALS / 20, "{speeds:?} at {jitter}");
-            }
+    fn the_gate_sees_3_percent_on_a_noisy_machine_19_times_in_20_even_in_one_workload_of_seven() {
+        let one_slow = [1.0, 1.0, 1.0, 0.94, 1.0, 1.0, 1.0];
+        for (verdict, speeds) in [
+            (Verdict::Pass, &[1.0][..]),
+            (Verdict::Pass, &[1.0; 7]),
+            (Verdict::Fail, &[0.94]),
+            (Verdict::Fail, &one_slow),
+        ] {
+            let right = count(verdict, speeds, NOISY);
+            assert!(right >= TRIALS - TRIALS / 20, "{speeds:?}: {right}");
         }
     }
 
@@ -203,28 +189,33 @@ mod tests {
     fn all_intervals_hold_their_true_ratios_together_though_they_stop_when_tight() {
         let speeds = [0.5, 0.9, 1.0, 1.3, 4.0];
         let holds = |(ratios, speed): (&Ratios, f64)| {
-            ratios.ci95.is_some_and(|[low, high]| (low..=high).contains(&speed))
+            ratios.ci95().is_some_and(|[low, high]| (low..=high).contains(&speed))
         };
-        for jitter in [0.02, NOISY] {
+        for jitter in [0.02, NOISY, 0.4] {
             let misses = trials(&speeds, jitter, None).filter(|(all, _)| !all.iter().zip(speeds).all(holds));
-            assert!(misses.count() as u64 <= TRIALS / 20, "{jitter}");
+            assert!(misses.count() <= TRIALS / 20, "{jitter}");
         }
     }
 
     #[test]
-    fn a_quiet_machine_stops_early_and_a_noisy_one_on_time() {
-        assert!(trials(&[1.0], 0.001, None).take(20).all(|(_, seconds)| seconds < 15.0));
-        assert!(trials(&[1.0], NOISY, None).take(20).all(|(_, seconds)| (15.0..17.0).contains(&seconds)));
+    fn a_wide_interval_ends_on_time_and_a_clear_verdict_early() {
+        assert!(trials(&[1.0], 0.4, None).take(20).all(|(_, seconds)| (15.0..20.0).contains(&seconds)));
+        assert!(trials(&[2.0], NOISY, Some(GATE)).take(20).all(|(_, seconds)| seconds < 3.0));
     }
 
     #[test]
-    fn every_workload_gets_an_interval_when_there_is_no_time() {
+    fn too_few_rounds_give_no_interval_and_no_verdict() {
         for (workloads, needed) in [(1, 8), (7, 11)] {
-            let mut rounds = Rounds::new(workloads, GATE, Limits::new(workloads, Some(1.0), 1));
-            while let Some(workload) = rounds.next(1e9) {
-                rounds.add(workload, [0, 1, 1, 0], [9.0, 2.0, 3.0, 1.0]);
+            for (most, ci95, verdict) in
+                [(needed - 1, None, Verdict::Inconclusive), (needed, Some([2.0; 2]), Verdict::Pass)]
+            {
+                let mut rounds = Rounds::new(workloads, Some(GATE), most);
+                while let Some(workload) = rounds.next(|_| true) {
+                    rounds.add(workload, 2.0);
+                }
+                let found = |one: &Ratios| (one.rounds(), one.ci95(), one.verdict(GATE));
+                assert!(rounds.ratios.iter().all(|one| found(one) == (most, ci95, verdict)));
             }
-            assert!(rounds.ratios.iter().all(|one| (one.rounds(), one.ci95) == (needed, Some([2.0; 2]))));
         }
     }
 }

@@ -1,18 +1,32 @@
 //! A workload at each depth of search, or on each number of threads.
 
-use std::path::Path;
-
 use quadrop_base::error::{Result, check_range, ensure, invalid};
-use quadrop_base::files;
+use quadrop_base::keywords::choices;
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_formats::speed_plot::{self, Curve};
 use quadrop_run::Control;
 use serde::Serialize;
 
-use super::{MAX_REPEAT, SHARES, Timing, Workload};
+use super::timing::Run;
+use super::workload::{SHARES, usual_pieces};
+use super::{MAX_REPEAT, Timing, USUAL_REPEAT, Workload};
 
 /// A sweep goes at least this deep.
 const DEPTH: usize = 3;
+
+choices! {
+    /// What a [`Sweep`] varies.
+    ///
+    /// ```
+    /// assert_eq!("depth".parse().ok(), Some(quadrop::bench::Axis::Depth));
+    /// ```
+    pub enum Axis {
+        /// From 0 to 3 pieces after the current one, or to the preview plus the chance.
+        Depth = "depth",
+        /// 1, 2, 4 and so on, up to the threads given or all cores.
+        Threads = "threads",
+    }
+}
 
 /// What each step of depth costs, or each thread gains. The steps take turns, so a machine that drifts slows them alike.
 ///
@@ -26,10 +40,10 @@ const DEPTH: usize = 3;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    /// The most threads, or `None` to vary the depth.
-    threads: Option<usize>,
-    pieces: Option<u64>,
-    repeat: usize,
+    pub(super) axis: Axis,
+    pub(super) most_threads: usize,
+    pub(super) pieces: Option<u64>,
+    pub(super) repeat: usize,
 }
 
 /// The result of a [`Sweep`]. It serialises to the JSON of `quadrop bench` with one.
@@ -77,12 +91,12 @@ impl Sweep {
     /// Searches from 0 to 3 pieces ahead, or as far as the workload does. The workload's preview comes first and then
     /// unknown pieces, under its beam. A greedy workload gets a preview of 1 and the `auto` beam.
     pub fn depth() -> Self {
-        Self { threads: None, pieces: None, repeat: 5 }
+        Self { axis: Axis::Depth, most_threads: 1, pieces: None, repeat: USUAL_REPEAT }
     }
 
     /// Runs on 1, 2, 4 and so on up to `most` threads. A workload is 16 games, so it has no use for more than 16.
     pub fn threads(most: usize) -> Self {
-        Self { threads: Some(most), ..Self::depth() }
+        Self { axis: Axis::Threads, most_threads: most, ..Self::depth() }
     }
 
     /// The pieces of every step. By default each depth gets what [`Workload::new`] would give it, and each number of
@@ -107,14 +121,14 @@ impl Sweep {
     pub fn run_with(&self, workloads: &[Workload], control: &Control) -> Result<SweepReport> {
         control.refuse_cluster()?;
         check_range("repeat", self.repeat, 1..=MAX_REPEAT)?;
-        let threads = match self.threads {
-            Some(most) => thread_counts(most, control)?,
-            None => vec![control.install(|| Ok(rayon::current_num_threads()))?],
+        let threads = match self.axis {
+            Axis::Threads => thread_counts(self.most_threads, control)?,
+            Axis::Depth => vec![control.install(|| Ok(rayon::current_num_threads()))?],
         };
         let mut results = Vec::new();
         for (number, workload) in workloads.iter().enumerate() {
             let players =
-                if self.threads.is_some() { vec![workload.clone()] } else { depths(workload, control)? };
+                if self.axis == Axis::Threads { vec![workload.clone()] } else { depths(workload, control)? };
             let players =
                 players.into_iter().map(|player| self.pieces.into_iter().fold(player, Workload::pieces));
             let steps: Vec<_> = players
@@ -124,7 +138,7 @@ impl Sweep {
                 |share| control.progress((number as f64 + share) / workloads.len() as f64, workload.name);
             results.extend(self.time(&steps, control, show)?);
         }
-        Ok(SweepReport { sweep: if self.threads.is_some() { "threads" } else { "depth" }, results })
+        Ok(SweepReport { sweep: if self.axis == Axis::Threads { "threads" } else { "depth" }, results })
     }
 
     fn time(
@@ -133,17 +147,16 @@ impl Sweep {
         control: &Control,
         show: impl Fn(f64),
     ) -> Result<Vec<SweepStep>> {
-        let (mut timings, runs) = (Vec::<Timing>::new(), self.repeat * steps.len());
-        for run in 0..runs {
-            show(run as f64 / runs as f64);
+        let (mut runs, count) = (vec![Vec::<Run>::new(); steps.len()], self.repeat * steps.len());
+        for run in 0..count {
+            show(run as f64 / count as f64);
             let (workload, threads) = &steps[run % steps.len()];
-            let Some(timing) = workload.time_with(1, &control.quiet().threads(*threads))? else { break };
-            match timings.get_mut(run % steps.len()) {
-                Some(earlier) => earlier.seconds.extend(timing.seconds),
-                None => timings.push(timing),
-            }
+            let Some(done) = workload.run(&control.quiet().threads(*threads))? else { break };
+            runs[run % steps.len()].push(done);
         }
-        timings.iter_mut().for_each(|timing| timing.seconds.sort_by(f64::total_cmp));
+        let timing =
+            |(runs, step): (&Vec<Run>, &(Workload, usize))| Some(step.0.timing(*runs.first()?, runs));
+        let timings = runs.iter().zip(steps).map_while(timing).collect::<Result<Vec<_>>>()?;
         let first = timings.first().map_or(1.0, Timing::pieces_per_second);
         let step = |(timing, &(_, threads)): (Timing, &(Workload, usize))| {
             let depth = timing.conditions.player.lookahead.map_or(0, |own| own.preview() + own.chance());
@@ -174,7 +187,8 @@ fn depths(workload: &Workload, control: &Control) -> Result<Vec<Workload>> {
         {
             Ok(lookahead) => {
                 let step = workload.changed(|player| player.lookahead = Some(lookahead))?;
-                steps.push(Workload { pieces: super::usual_pieces(&step.describe()), ..step });
+                let pieces = usual_pieces(&step.describe());
+                steps.push(step.pieces(pieces));
             }
             Err(error) => control.warn(format_args!("depth {depth} is left out: {error}")),
         }
@@ -184,7 +198,7 @@ fn depths(workload: &Workload, control: &Control) -> Result<Vec<Workload>> {
 
 impl SweepReport {
     /// Draws each workload's speed by depth, or its speedup by threads, as SVG.
-    pub fn save_plot(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn plot(&self) -> Result<String> {
         let is_depth = self.sweep == "depth";
         let point = |step: &SweepStep| match is_depth {
             true => (step.depth, step.timing.speeds()),
@@ -198,7 +212,6 @@ impl SweepReport {
             points: steps.iter().map(point).collect(),
         };
         let curves: Vec<_> = self.results.chunk_by(|a, b| point(a).0 < point(b).0).map(curve).collect();
-        let picture = if is_depth { speed_plot::depths(&curves) } else { speed_plot::threads(&curves) };
-        files::write(path.as_ref(), picture?.as_bytes())
+        if is_depth { speed_plot::depths(&curves) } else { speed_plot::threads(&curves) }
     }
 }

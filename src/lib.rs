@@ -129,9 +129,9 @@ pub mod review {
     pub use quadrop_jobs::{CloseCall, Ending, Mistake, RecordedGame, ReviewReport, Scale};
 }
 
-/// What a cross-check returns.
+/// The whole check and the whole perft, and what they return.
 pub mod check {
-    pub use quadrop_jobs::{Counterexample, Difference, Findings, Perft, PerftReport};
+    pub use quadrop_jobs::{Check, CheckReport, Counterexample, Difference, Perft, PerftReport};
 }
 
 /// The training methods, which a [`Trainer`] takes. docs/training.md says how each learns.

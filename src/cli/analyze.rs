@@ -9,7 +9,7 @@ use quadrop_base::text::Items;
 use quadrop_engine::RankedMove;
 use quadrop_game::notation::{fumen, queue};
 use quadrop_game::{Key, LockResult, Spin};
-use quadrop_jobs::{Analysis, Analyzer, Rating};
+use quadrop_jobs::{Analysis, Analyzer, Rating, open_or_stdin};
 use quadrop_model::Objective;
 
 use super::Status;
@@ -61,15 +61,6 @@ fn open(file: Option<&Path>) -> Result<(&Path, Items<'_>)> {
         }
         None => open_or_stdin(file.unwrap_or(Path::new("-"))),
     }
-}
-
-/// Opens a file, with `-` standing for standard input. Returns the name that errors should use too.
-pub(super) fn open_or_stdin(path: &Path) -> Result<(&Path, Items<'_>)> {
-    Ok(if path == "-" {
-        (Path::new("standard input"), Items::new(std::io::stdin()))
-    } else {
-        (path, Items::open(path)?)
-    })
 }
 
 struct Report<'a>(&'a Analysis);

@@ -10,7 +10,7 @@ use quadrop_formats::tbp::Request;
 use quadrop_game::FULL_ROW;
 use quadrop_game::notation::positions::Positions;
 use quadrop_game::notation::{fumen, queue};
-use quadrop_jobs::check::{Case, Findings, TraceCheck};
+use quadrop_jobs::check::{Case, CheckReport, TraceCheck};
 use quadrop_jobs::{Deal, TbpBot};
 
 use crate::*;
@@ -39,7 +39,7 @@ pub fn engine(bytes: &[u8]) {
         randomizer: Default::default(),
         player,
     };
-    case.check(&Backend::available(), None, &mut Findings::default()).unwrap();
+    case.check(&Backend::available(), None, &mut CheckReport::default()).unwrap();
 }
 
 /// Any board that is read must read the same once it is drawn again. A row that is added is never dropped in silence.
@@ -103,8 +103,8 @@ pub fn tbp(bytes: &[u8]) {
 
 /// A trace is checked or refused.
 pub fn trace(bytes: &[u8]) {
-    if let Ok(findings) = TraceCheck::new(Rules::default()).run(bytes) {
-        assert_eq!(findings.differences > 0, findings.first.is_some());
+    if let Ok(report) = TraceCheck::new(Rules::default()).run(bytes) {
+        assert_eq!(report.differences > 0, report.first.is_some());
     }
 }
 

@@ -87,6 +87,25 @@ fn an_emitted_trace_checks_and_a_spoiled_one_shows_the_boards() {
 }
 
 #[test]
+fn every_kind_of_player_emits_a_trace_that_checks() {
+    let desk = Desk::new();
+    let bot = format!("--bot \"'{}' tbp --model dt10 --preset greedy\"", env!("CARGO_BIN_EXE_quadrop"));
+    for player in ["--objective score", "--objective attack --nodes 300", &bot] {
+        assert_eq!(desk.json(&format!("check --emit trace --positions 30 {player}"))["emitted"], 30);
+        assert_eq!(desk.json("check --trace trace")["checked"], 30, "{player}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bot_that_breaks_down_fails_the_trace() {
+    let desk = Desk::new();
+    desk.write("bot.sh", r#"echo '{"type": "info"}'"#);
+    desk.refuses("check --emit trace --bot 'sh bot.sh'", "ended without an answer");
+    assert!(!desk.path("trace").exists());
+}
+
+#[test]
 fn a_trace_that_checks_nothing_is_refused() {
     let desk = Desk::new();
     for (contents, cause) in [

@@ -122,6 +122,45 @@ fn an_engine_is_checked_under_every_rule_set_and_a_wrong_kick_is_found() {
 }
 
 #[test]
+fn a_wrong_spin_or_attack_is_found_and_a_streak_is_sent_only_on_request() {
+    let line = format!("{CHECK} --rules guideline --height 8");
+    let result = planted(STEERED, &[]).json(&format!("{line} --positions 200 --streaks"));
+    assert_eq!(result["compared"], json!(["after", "attack", "cells", "over", "spin"]));
+    for (old, new, flags, what) in [
+        ("2 if is_full else 1", "2", "", r#"`spin` is "mini" in quadrop and "full""#),
+        ("2 * lines if", "lines if", "", "`attack`"),
+        ("combo // 2", "combo // 3", "--streaks", "`attack`"),
+        ("(spin or lines == 4)", "spin == 2", "--streaks", "`attack`"),
+    ] {
+        let difference =
+            &differs(&planted(STEERED, &[(old, new)]), &format!("{line} {flags}"))["first_difference"];
+        assert!(difference["what"].as_str().unwrap().contains(what), "{new}: {difference}");
+        assert_eq!(difference["position"].get("combo").is_some(), flags == "--streaks");
+        assert!(difference["convention"].is_null(), "{difference}");
+    }
+}
+
+#[test]
+fn a_move_that_an_engine_lacks_comes_with_its_keys() {
+    let desk = planted(EXAMPLE, &[("range(WIDTH - max(", "range(1, WIDTH - max(")]);
+    let difference = &differs(&desk, &format!("{CHECK} --height 20"))["first_difference"];
+    let keys = difference["keys"].as_array().unwrap();
+    assert!(
+        difference["their_move"].is_null()
+            && keys.ends_with(&["left", "left", "left", "drop"].map(Value::from))
+    );
+    assert!(
+        String::from_utf8(desk.run(&format!("{CHECK} --height 20")).stdout)
+            .unwrap()
+            .contains("left left drop")
+    );
+
+    let desk = planted(STEERED, &[("(tucks or not is_covered)", "not is_covered")]);
+    let difference = &differs(&desk, &format!("{CHECK} --rules guideline --height 8"))["first_difference"];
+    assert!(difference["keys"].as_array().unwrap().contains(&json!("down")), "{difference}");
+}
+
+#[test]
 fn a_difference_shows_both_answers_and_its_command_repeats_it() {
     let desk = planted(EXAMPLE, &[("if row == FULL]", "if row == FULL and y > 0]")]);
     let first = differs(&desk, &format!("{CHECK} --seed 5"));
@@ -215,6 +254,8 @@ fn an_interrupt_ends_an_engine_that_hangs() {
 #[test]
 fn a_bad_command_or_flag_is_refused() {
     let desk = planted(EXAMPLE, &[]);
+    desk.refuses(&format!("{CHECK} --streaks"), "--streaks is for guideline rules");
+    desk.refuses("check --timeout 1", "--timeout is for --engine");
     desk.refuses("check --engine ./absent", "could not start");
     desk.refuses(&format!("{CHECK} --model dt20"), "takes no model");
     desk.refuses(&format!("{CHECK} --rules guideline"), "knows only classic rules");

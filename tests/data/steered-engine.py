@@ -13,7 +13,15 @@ Pose = tuple[int, int, int]
 Cells = tuple[tuple[int, int], ...]
 
 
-def moves(rules: str, height: int, board: list[int], piece: str, tucks: bool = True) -> list[object]:
+def attack(lines: int, spin: int, is_perfect: bool, combo: int = 0, back_to_back: int = 0) -> int:
+    base = 4 if lines == 4 else 2 * lines if spin == 2 else lines - 1
+    bonus = bool(back_to_back and (spin or lines == 4)) + (min(combo // 2, 4) if combo < 11 else 5)
+    return 10 if is_perfect else base + bonus if lines else 0
+
+
+def moves(
+    rules: str, height: int, board: list[int], piece: str, tucks: bool = True, **streak: int
+) -> list[object]:
     box = BOXES[piece].split("/")
     side, rows = len(box), board + [0] * (40 - len(board))
     shapes = [[(x, y) for y in range(side) for x in range(side) if box[y][x] == "#"]]
@@ -33,6 +41,13 @@ def moves(rules: str, height: int, board: list[int], piece: str, tucks: bool = T
         steered = [[(turns, x - 1, y)], [(turns, x + 1, y)], right, left]
         return [[(turns, x, y - 1)], *(steered if rules == "guideline" else [])]
 
+    def spin(turns: int, x: int, y: int, kick: int) -> int:
+        corners = [(x, y + 2), (x + 2, y + 2), (x + 2, y), (x, y)]
+        filled = [not 0 <= a < 10 or b < 0 or rows[b] >> a & 1 for a, b in corners]
+        is_full = kick == 4 or (filled[turns] and filled[(turns + 1) % 4])
+        return 0 if piece != "T" or sum(filled) < 3 else 2 if is_full else 1
+
+    spins: dict[Cells, int] = {}
     if rules == "guideline":
         spawn = [
             (0, 4 if piece == "O" else 3, y - min(y for _, y in shapes[0])) for y in (height - 1, height)
@@ -45,6 +60,8 @@ def moves(rules: str, height: int, board: list[int], piece: str, tucks: bool = T
     while waiting:
         for tries in steps(*waiting.pop()):
             pose = next(filter(fits, tries), None)
+            if pose and len(tries) > 1:
+                spins[cells(pose)] = max(spins.get(cells(pose), 0), spin(*pose, tries.index(pose)))
             if pose and pose not in seen:
                 seen.add(pose)
                 waiting.append(pose)
@@ -54,7 +71,12 @@ def moves(rules: str, height: int, board: list[int], piece: str, tucks: bool = T
         if any(y < height for _, y in rest) and (tucks or not is_covered):
             locked = [row | sum(1 << x for x, at in rest if at == y) for y, row in enumerate(rows)]
             after = [row for row in locked if row != 1023]
-            found.append({"cells": rest, "after": after, "over": rules == "reference" and after[19] > 0})
+            move = {"cells": rest, "after": after, "over": rules == "reference" and after[19] > 0}
+            if rules == "guideline":
+                best = spins.get(rest, 0)
+                move["spin"] = ["none", "mini", "full"][best]
+                move["attack"] = attack(len(locked) - len(after), best, not any(after), **streak)
+            found.append(move)
     return found
 
 

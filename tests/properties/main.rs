@@ -13,7 +13,7 @@ use quadrop_base::{Layer, Random, Seed};
 use quadrop_engine::eval::FeatureCounter;
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_game::{Board, Columns, FULL_ROW, Piece, Rules};
-use quadrop_jobs::check::{Case, CrossCheck, Findings, Plain, generate};
+use quadrop_jobs::check::{Case, CheckReport, CrossCheck, Plain, generate};
 use quadrop_model::{Cnn, Feature, JAVA_INPUTS, Model, Network, Output, View, Weights};
 use quadrop_reference::{self as reference, Grid, Measured};
 use quadrop_simd::Backend;
@@ -63,7 +63,7 @@ fn case(rules: impl Strategy<Value = Rules>) -> impl Strategy<Value = Case> {
 
 fn agrees(case: &Case, model: Model, lookahead: Lookahead) -> Result<(), TestCaseError> {
     let case = Case { player: Some((model, lookahead)), ..case.clone() };
-    let verdict = case.check(&Backend::available(), None, &mut Findings::default());
+    let verdict = case.check(&Backend::available(), None, &mut CheckReport::default());
     verdict.map_err(|difference| TestCaseError::fail(difference.what))
 }
 

@@ -46,7 +46,7 @@ proptest! {
     #[test]
     fn pattern_forward_passes_match_to_the_last_bit(case in case(any_rules()), model in 0..4_usize) {
         let case = Case { player: Some((MODELS[model].clone(), Lookahead::GREEDY)), ..case };
-        let verdict = case.check(&Backend::available(), Some(0.0), &mut Findings::default());
+        let verdict = case.check(&Backend::available(), Some(0.0), &mut CheckReport::default());
         verdict.map_err(|difference| TestCaseError::fail(difference.what))?;
     }
 

@@ -241,3 +241,12 @@ impl Analyzer {
         Ok(question)
     }
 }
+
+/// Opens a file, with `-` standing for standard input. Returns the name that errors should use too.
+pub fn open_or_stdin(path: &Path) -> Result<(&Path, Items<'_>)> {
+    Ok(if path == "-" {
+        (Path::new("standard input"), Items::new(std::io::stdin()))
+    } else {
+        (path, Items::open(path)?)
+    })
+}

@@ -18,9 +18,11 @@ mod tbp;
 mod versus;
 
 pub use analysis::{Analysis, Question, Rating};
-pub use analyzer::{Analyzer, Cells};
+pub use analyzer::{Analyzer, Cells, open_or_stdin};
 pub use batch::{Attempt, Batch, BatchReport, FinishedGame, Summary};
-pub use check::{Counterexample, CrossCheck, Difference, EngineCheck, Findings, TraceCheck, TraceWriter};
+pub use check::{
+    Check, CheckReport, Counterexample, CrossCheck, Difference, EngineCheck, TraceCheck, TraceWriter,
+};
 pub use cluster::{Task, run_job, run_job_with, spread};
 pub use compare::{Comparison, Survival, Verdict};
 pub use conditions::{Conditions, Deal};

@@ -3,16 +3,15 @@
 //! Pieces spawn in row 19 only, nothing locks out, and there is no hold. Every board is generated, with no
 //! table of repeats. The last ply's boards go through the generator sixteen at a time.
 
-use quadrop_game::Pose;
-use quadrop_game::table::Guideline;
 use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Place, Result, Setting, ensure};
 use quadrop_base::options;
-use quadrop_base::text::{Items, Notes, joined};
+use quadrop_base::text::{Notes, joined};
 use quadrop_game::notation::positions::Positions;
 use quadrop_game::notation::queue;
-use quadrop_game::{Board, Columns, Piece, Placement, Reachable, Rules, Start, WIDTH, resting_places};
+use quadrop_game::table::Guideline;
+use quadrop_game::{Board, Columns, Piece, Placement, Pose, Reachable, Rules, Start, WIDTH, resting_places};
 use quadrop_run::Control;
 use quadrop_run::settings::MachineSettings;
 use quadrop_simd::*;
@@ -141,11 +140,7 @@ impl Perft {
     }
 
     fn read(&self, path: &Path, control: &Control) -> Result<Columns> {
-        let (name, items) = if path == "-" {
-            (Path::new("standard input"), Items::new(std::io::stdin()))
-        } else {
-            (path, Items::open(path)?)
-        };
+        let (name, items) = crate::open_or_stdin(path)?;
         let positions = Positions::new(items, None, Notes::about(name, |note| control.warn(note)));
         let read = || {
             let positions = positions.take(2).collect::<Result<Vec<_>>>()?;
@@ -245,5 +240,45 @@ impl Counter {
         });
         self.leaves +=
             counts[..std::mem::take(&mut self.filled)].iter().map(|&count| count as u64).sum::<u64>();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use quadrop_base::{Random, Seed};
+    use quadrop_reference::{Grid, moves_with_hold};
+
+    use super::*;
+    use crate::check::{Plain, generate, signed_cells};
+
+    fn naive(grid: &Grid, queue: &[Piece]) -> Vec<([[i32; 2]; 4], u64)> {
+        let nodes =
+            |grid| if queue.len() == 1 { 1 } else { naive(&grid, &queue[1..]).iter().map(|one| one.1).sum() };
+        let moves = moves_with_hold(Rules::GUIDELINE.plain(), grid, queue[0].plain(), None);
+        moves.into_iter().map(|step| (step.cells, nodes(step.after))).collect()
+    }
+
+    #[test]
+    fn every_first_move_has_the_reference_simulators_count_on_any_low_board() {
+        for number in 0..40 {
+            let random = &mut Random::new(Seed::for_tests(), number);
+            // The stack stays under the spawn, where perft's rules and the game's are the same.
+            let (depth, height) = [(1, 18), (2, 15), (2, 15), (3, 11)][number as usize % 4];
+            let board = generate::board(random, height);
+            let queue: Vec<_> = (0..depth).map(|_| Piece::ALL[random.below(7)]).collect();
+            let mut right = naive(&Grid::from_masks(board.rows(), 40), &queue);
+            right.sort_unstable();
+            for backend in Backend::available() {
+                let report = Perft::new(&queue).start_on(board).backend(backend).divide(true).run().unwrap();
+                let branch = |(placement, nodes)| {
+                    let mut cells = signed_cells(placement);
+                    cells.sort_unstable();
+                    (cells, nodes)
+                };
+                let mut branches: Vec<_> = report.divide.into_iter().flatten().map(branch).collect();
+                branches.sort_unstable();
+                assert_eq!(branches, right, "{queue:?} on {backend}\n{board}");
+            }
+        }
     }
 }

@@ -28,14 +28,14 @@ use crate::conditions::deal_setters;
 /// ```
 #[derive(Clone, Debug)]
 pub struct TraceWriter {
-    deal: Deal,
-    moves: u64,
+    pub(super) deal: Deal,
+    pub(super) moves: Option<u64>,
 }
 
 impl TraceWriter {
     /// A thousand moves.
     pub fn new(rules: Rules) -> Self {
-        Self { deal: Deal::new(rules), moves: 1000 }
+        Self { deal: Deal::new(rules), moves: None }
     }
 
     deal_setters!();
@@ -43,22 +43,22 @@ impl TraceWriter {
     /// How many moves, over as many games as that takes.
     #[must_use]
     pub fn moves(self, moves: u64) -> Self {
-        Self { moves, ..self }
+        Self { moves: Some(moves), ..self }
     }
 
     /// Writes the trace to a stream, and returns how many moves it holds.
-    pub fn write(&self, player: &mut impl Player, mut out: impl Write, control: &Control) -> Result<u64> {
+    pub fn write(&self, player: &mut dyn Player, mut out: impl Write, control: &Control) -> Result<u64> {
         self.log(player, &mut out, Path::new("the trace"), control)
     }
 
     /// Writes the trace to a file, atomically, and returns how many moves it holds.
-    pub fn save(&self, player: &mut impl Player, path: impl AsRef<Path>, control: &Control) -> Result<u64> {
+    pub fn save(&self, player: &mut dyn Player, path: impl AsRef<Path>, control: &Control) -> Result<u64> {
         files::write_with(path.as_ref(), |out| self.log(player, out, path.as_ref(), control))
     }
 
     fn log(
         &self,
-        player: &mut impl Player,
+        player: &mut dyn Player,
         out: &mut dyn Write,
         name: &Path,
         control: &Control,
@@ -70,15 +70,16 @@ impl TraceWriter {
                 .and_then(|()| writeln!(out))
                 .map_err(io_error(name))
         };
-        let rules = self.deal.rules;
+        let (rules, moves) = (self.deal.rules, self.moves.unwrap_or(1000));
         let (name, height) = (Some(rules.name().to_owned()), Some(rules.height()));
         write(Step { version: Some(VERSION), rules: name, height, ..Step::default() })?;
 
         let mut counter = FeatureCounter::new(backend, Feature::all().collect());
         let (mut number, mut game, mut played) = (0, self.deal.game(0), 0);
-        while played < self.moves && !control.is_stopped() {
+        while played < moves && !control.is_stopped() {
             let before = *game.outcome();
             let Some(placement) = game.step(player, Limit::NONE) else {
+                player.failure().filter(|error| !control.stop.explains(error)).map_or(Ok(()), Err)?;
                 // A player that gives up at once would never fill the trace.
                 if before.pieces == 0 {
                     break;
@@ -119,6 +120,7 @@ impl TraceWriter {
                 ..Step::default()
             })?;
             played += 1;
+            control.progress(played as f64 / moves as f64, "");
         }
         Ok(played)
     }

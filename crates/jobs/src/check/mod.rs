@@ -1,26 +1,14 @@
 //! Cross-checks: the engine against the reference simulator, and other engines against this one.
 
-/// Gives a check's builder the methods that choose its positions.
-macro_rules! position_setters {
-    () => {
-        /// Fixes the positions. The default is 0.
+/// Lets a kind of check set the options of the [`Check`] that it holds.
+macro_rules! setters {
+    ($($name:ident: $type:ty),*) => {$(
+        #[doc = concat!("As [`Check::", stringify!($name), "`](crate::check::Check::", stringify!($name), ").")]
         #[must_use]
-        pub fn seed(self, seed: ::quadrop_base::Seed) -> Self {
-            Self { seed, ..self }
+        pub fn $name(self, $name: $type) -> Self {
+            Self { options: self.options.$name($name), ..self }
         }
-
-        /// How many positions.
-        #[must_use]
-        pub fn positions(self, positions: u64) -> Self {
-            Self { positions, ..self }
-        }
-
-        /// Checks this position of the seed alone, as [`Difference::place`](crate::Difference::place) numbers them.
-        #[must_use]
-        pub fn position(self, position: u64) -> Self {
-            Self { first_position: position, positions: 1, ..self }
-        }
-    };
+    )*};
 }
 
 mod emit;
@@ -28,169 +16,184 @@ mod engine;
 pub mod generate;
 mod plain;
 mod reference;
+mod report;
 mod trace;
 
-use std::collections::BTreeSet;
+use std::io::Write;
 use std::ops::Range;
+use std::path::PathBuf;
 
 pub use emit::TraceWriter;
 pub use engine::{Counterexample, EngineCheck};
 pub use plain::{Plain, follow_event};
-use quadrop_base::error::{Result, Setting, ensure};
+use quadrop_base::error::{Place, Result, Setting, check_positive, ensure};
+use quadrop_base::keywords::Options;
+use quadrop_base::{Seed, options};
+use quadrop_engine::AnyPlayer;
+use quadrop_game::Rules;
+use quadrop_model::Objective;
+use quadrop_run::Control;
+use quadrop_run::settings::exclusive;
+use quadrop_simd::Backend;
 pub use reference::{Case, CrossCheck};
-use serde::Serialize;
+pub use report::{CheckReport, Difference};
+use report::{Scene, Verdict};
 pub use trace::TraceCheck;
 
-/// What a [`CrossCheck`], an [`EngineCheck`] or a [`TraceCheck`] found.
-///
-/// ```
-/// let findings = quadrop::CrossCheck::new().positions(4).run()?;
-/// assert_eq!((findings.positions, findings.differences), (4, 0));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Findings {
-    /// The positions that were checked, or the lines of a trace.
-    pub positions: u64,
-    /// The placements in them.
-    pub placements: u64,
-    /// Values of a search, or choices of a move.
-    pub searches: u64,
-    /// Positions in which something differed.
-    pub differences: u64,
-    /// The first of those.
-    pub first: Option<Box<Difference>>,
-    /// The first few keys of a trace's or an engine's moves that mean nothing here, and so were not checked.
-    pub ignored: BTreeSet<String>,
-    /// The fields and features that a user's engine gave, and that were compared.
-    pub compared: BTreeSet<&'static str>,
+use crate::Conditions;
+use crate::settings::Settings;
+
+/// How far two numbers may differ, unless that is given.
+const TOLERANCE: f64 = 1e-4;
+
+options! {
+    /// All that `quadrop check` does: a [`CrossCheck`], unless the options ask for an [`EngineCheck`], a [`TraceCheck`]
+    /// or a [`TraceWriter`].
+    ///
+    /// ```
+    /// let report = quadrop::check::Check::default().positions(4).run()?;
+    /// assert_eq!((report.positions, report.differences), (4, 0));
+    /// # Ok::<(), quadrop::Error>(())
+    /// ```
+    pub struct Check {
+        /// How many random positions to check, or how many moves to emit [default: 10000; 1000 for an engine or to emit]
+        positions: Option<u64>,
+        /// Check only this position of the seed, counting from 0
+        position: Option<u64> = "K",
+        /// Start your engine, ask it for the moves of nasty positions, and shrink the first difference. The rules are
+        /// classic unless others are named
+        engine: Option<String> = "COMMAND",
+        /// Send your engine a `combo` and a `back_to_back` with each position, for its `attack` to count
+        streaks: bool,
+        /// The seconds that your engine may take for an answer, its start included [default: 10]
+        timeout: Option<f64> = "S",
+        /// Check another program's trace; - is standard input
+        trace: Option<PathBuf>,
+        /// Write a trace of the player's games in the plain layout; - is standard output
+        emit: Option<PathBuf>,
+        /// How far two numbers may differ [default: 1e-4, but 0.1 for a log-risk network against the reference]
+        tolerance: Option<f64>,
+        ..settings: Settings,
+    }
 }
 
-/// Something on which the engine and the other side disagree. Boards are row masks, from the bottom up.
-///
-/// ```
-/// let trace = r#"{"piece": "O", "cells": [[0, 0], [1, 0], [0, 1], [1, 1]], "cleared": 1}"#;
-/// let difference = quadrop::TraceCheck::new(quadrop::Rules::default()).run(trace)?.first.unwrap();
-/// println!("line {}: {}", difference.place, difference.what);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The number of the position, or the line of the trace.
-    pub place: u64,
-    /// What differs, and what each side has.
-    pub what: String,
-    /// The board before the move.
-    pub before: Vec<u16>,
-    /// The board that the engine leaves.
-    pub ours: Option<Vec<u16>>,
-    /// The board that the other side leaves.
-    pub theirs: Option<Vec<u16>>,
-    /// What more an [`EngineCheck`] knows. The boards are then those of the shrunk position.
-    #[serde(flatten)]
-    pub counterexample: Option<Counterexample>,
-}
+impl Check {
+    /// Fixes the positions. The default is 0.
+    #[must_use]
+    pub fn seed(mut self, seed: Seed) -> Self {
+        self.settings.game.seed = Some(seed);
+        self
+    }
 
-/// The numbers of `count` positions.
-fn numbered(first: u64, count: u64) -> Result<Range<u64>> {
-    ensure!(count > 0, "{} must be at least 1", Setting("positions"));
-    ensure!(first.checked_add(count).is_some(), "{} must be below {}", Setting("position"), u64::MAX);
-    Ok(first..first + count)
-}
+    /// Checks with this back end alone.
+    #[must_use]
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.settings.machine.backend = Some(backend);
+        self
+    }
 
-fn check_tolerance(tolerance: f64) -> Result<()> {
-    ensure!(
-        tolerance.is_finite() && tolerance >= 0.0,
-        "{} must be a number, 0 or more",
-        Setting("tolerance")
-    );
-    Ok(())
-}
+    /// Does what the options say.
+    pub fn run(&self) -> Result<CheckReport> {
+        self.start(None, &mut std::io::sink(), &Control::new())
+    }
 
-/// The outcome of checking one thing.
-type Verdict = Result<(), Box<Difference>>;
-
-impl Findings {
-    fn add(&mut self, place: u64, verdict: Verdict) {
-        self.positions += 1;
-        if let Err(mut difference) = verdict {
-            difference.place = place;
-            self.differences += 1;
-            self.first.get_or_insert(difference);
+    /// For a front end. A trace is emitted by `own` if that is given, and goes to `out` if its file is `-`.
+    pub fn start(
+        &self,
+        own: Option<&dyn AnyPlayer>,
+        out: &mut (dyn Write + Send),
+        control: &Control,
+    ) -> Result<CheckReport> {
+        let (settings, control) = (&self.settings, &self.settings.machine.control(control));
+        self.validate(control)?;
+        let (conditions, mut player) = settings.resolve(own, control)?;
+        if let Some(path) = &self.emit {
+            settings.refuse_to_overwrite_inputs([&self.emit])?;
+            let writer = TraceWriter { deal: conditions.deal.clone(), moves: self.positions };
+            let moves = control.install(|| match path == "-" {
+                true => writer.write(&mut player, out, control),
+                false => writer.save(&mut player, path, control),
+            })?;
+            return Ok(CheckReport { emitted: Some((moves, conditions)), ..CheckReport::default() });
         }
+        let is_survivor = own.is_none() && conditions.player.objective() == Some(Objective::Survive);
+        ensure!(
+            is_survivor,
+            "only {} takes a player other than a model that plays to survive",
+            Setting("emit")
+        );
+        let report = self.compare(conditions, control)?;
+        Ok(CheckReport { command: report.first.as_ref().map(|first| self.command(first)), ..report })
     }
 
-    #[doc(hidden)]
-    pub fn merge(self, later: Self) -> Self {
-        Self {
-            positions: self.positions + later.positions,
-            placements: self.placements + later.placements,
-            searches: self.searches + later.searches,
-            differences: self.differences + later.differences,
-            first: self.first.or(later.first),
-            ignored: &self.ignored | &later.ignored,
-            compared: &self.compared | &later.compared,
+    /// Whatever the settings leave open varies from position to position.
+    fn compare(&self, Conditions { deal, player }: Conditions, control: &Control) -> Result<CheckReport> {
+        let (Settings { game, player: given, .. }, options) = (&self.settings, self.clone().seed(deal.seed));
+        if let Some(path) = &self.trace {
+            let (name, items) = crate::open_or_stdin(path)?;
+            let model = player.model.filter(|_| given.model.is_some());
+            return TraceCheck { options, rules: deal.rules, model }.check(items, control).in_file(name);
+        } else if self.engine.is_some() {
+            ensure!(
+                given.keywords().names().next().is_none() && game.randomizer.is_none(),
+                "{} checks moves and features, so it takes no model, search or randomizer",
+                Setting("engine")
+            );
+            let rules = Some(deal.rules).filter(|&rules| game.height.is_some() || rules != Rules::default());
+            return EngineCheck { options, rules }.run_with(control);
         }
-    }
-}
-
-/// The boards that a difference would be shown with.
-#[derive(Clone, Copy)]
-struct Scene<'a> {
-    before: &'a [u16],
-    ours: Option<&'a [u16]>,
-    theirs: Option<&'a [u16]>,
-    /// What the other side is called.
-    other: &'static str,
-}
-
-impl Scene<'_> {
-    fn fail(self, what: String) -> Box<Difference> {
-        let [ours, theirs] = [self.ours, self.theirs].map(|board| board.map(<[u16]>::to_vec));
-        Box::new(Difference {
-            place: 0,
-            what,
-            before: self.before.to_vec(),
-            ours,
-            theirs,
-            counterexample: None,
-        })
+        let is_given = |names: &[&str]| {
+            given.is_java() || self.settings.keywords().names().any(|name| names.contains(&name))
+        };
+        let rules = is_given(&["rules", "height"]).then_some(deal.rules);
+        let model = player.model.filter(|_| is_given(&["model"]));
+        let lookahead =
+            player.lookahead.filter(|_| is_given(&["preset", "preview", "chance", "beam", "search"]));
+        CrossCheck { options, rules, model, lookahead }.run_with(control)
     }
 
-    fn same<T: PartialEq + std::fmt::Debug>(
-        self,
-        what: impl std::fmt::Display,
-        ours: T,
-        theirs: T,
-    ) -> Verdict {
-        self.require(ours == theirs, what, ours, theirs)
-    }
-
-    /// Numbers above 1 may differ in proportion to their size.
-    fn close(self, what: impl std::fmt::Display, ours: f64, theirs: f64, tolerance: f64) -> Verdict {
-        self.require((ours - theirs).abs() <= tolerance * ours.abs().max(1.0), what, ours, theirs)
-    }
-
-    fn near(self, what: impl std::fmt::Display, ours: f64, theirs: f64, tolerance: f64) -> Verdict {
-        self.require((ours - theirs).abs() <= tolerance, what, ours, theirs)
-    }
-
-    fn require<T: std::fmt::Debug>(
-        self,
-        holds: bool,
-        what: impl std::fmt::Display,
-        ours: T,
-        theirs: T,
-    ) -> Verdict {
-        match holds {
-            true => Ok(()),
-            false => {
-                Err(self
-                    .fail(format!("{what}: the engine has {ours:?}, and the {} has {theirs:?}", self.other)))
-            }
+    fn validate(&self, control: &Control) -> Result<()> {
+        control.refuse_cluster()?;
+        let given = self.keywords();
+        for (one, others) in [
+            ("trace", &["positions", "position", "engine", "emit"][..]),
+            ("emit", &["position", "engine", "tolerance"]),
+            ("position", &["positions"]),
+        ] {
+            others
+                .iter()
+                .try_for_each(|&other| exclusive((one, given.has(one)), (other, given.has(other))))?;
         }
+        for name in ["timeout", "streaks"] {
+            ensure!(
+                !given.has(name) || given.has("engine"),
+                "{} is for {}",
+                Setting(name),
+                Setting("engine")
+            );
+        }
+        ensure!(!given.has("pieces"), "a check draws its own pieces, so it takes no {}", Setting("pieces"));
+        ensure!(self.positions != Some(0), "{} must be at least 1", Setting("positions"));
+        ensure!(self.position != Some(u64::MAX), "{} must be below {}", Setting("position"), u64::MAX);
+        let is_sound = self.tolerance.is_none_or(|tolerance| tolerance.is_finite() && tolerance >= 0.0);
+        ensure!(is_sound, "{} must be a number, 0 or more", Setting("tolerance"));
+        self.timeout.map_or(Ok(()), |seconds| check_positive("timeout", seconds))
+    }
+
+    /// The numbers of the positions, of which there are `usual` unless the options say.
+    fn numbers(&self, usual: u64) -> Range<u64> {
+        self.position.map_or(0..self.positions.unwrap_or(usual), |only| only..only + 1)
+    }
+
+    /// The command that shows a difference again.
+    fn command(&self, Difference { place, counterexample, .. }: &Difference) -> String {
+        let needs_earlier = counterexample.as_ref().is_some_and(|found| found.needs_earlier_positions);
+        let again = match self.trace {
+            Some(_) => self.clone(),
+            None if needs_earlier && self.position.is_none() => self.clone().positions(place + 1),
+            None => Self { positions: None, position: Some(*place), ..self.clone() },
+        };
+        again.keywords().keeping(|name| name != "threads").command("quadrop check")
     }
 }
 

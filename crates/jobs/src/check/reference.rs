@@ -16,11 +16,10 @@ use quadrop_run::Control;
 use quadrop_simd::Backend;
 use rayon::prelude::*;
 
-use super::{Findings, Plain, Scene, Verdict, check_tolerance, generate, numbered, plain, signed_cells};
+use super::{Check, CheckReport, Plain, Scene, TOLERANCE, Verdict, generate, plain, signed_cells};
 
-/// How far a value may be from the reference's, for integer and for other arithmetic in a network.
+/// How far a value may be from the reference's, for a network that runs in integers.
 const QUANTISED_TOLERANCE: f64 = 0.1;
-const TOLERANCE: f64 = 1e-4;
 
 /// Positions for each thread between looks at the stop flag.
 const ROUND: u64 = 2048;
@@ -31,20 +30,16 @@ const ROUND: u64 = 2048;
 /// ```
 /// use quadrop::{CrossCheck, Model, Rules};
 ///
-/// let findings = CrossCheck::new().rules(Rules::classic(10)?).model(Model::builtin("dt20")?).positions(4).run()?;
-/// assert!(findings.first.is_none());
+/// let report = CrossCheck::new().rules(Rules::classic(10)?).model(Model::builtin("dt20")?).positions(4).run()?;
+/// assert!(report.first.is_none());
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct CrossCheck {
-    seed: Seed,
-    first_position: u64,
-    positions: u64,
-    rules: Option<Rules>,
-    model: Option<Model>,
-    lookahead: Option<Lookahead>,
-    backends: Vec<Backend>,
-    tolerance: Option<f64>,
+    pub(super) options: Check,
+    pub(super) rules: Option<Rules>,
+    pub(super) model: Option<Model>,
+    pub(super) lookahead: Option<Lookahead>,
 }
 
 /// One position to check.
@@ -60,29 +55,13 @@ pub struct Case {
     pub player: Option<(Model, Lookahead)>,
 }
 
-impl Default for CrossCheck {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl CrossCheck {
     /// Ten thousand positions.
     pub fn new() -> Self {
-        let (seed, backends) = (Seed::default(), Backend::available());
-        Self {
-            seed,
-            first_position: 0,
-            positions: 10_000,
-            rules: None,
-            model: None,
-            lookahead: None,
-            backends,
-            tolerance: None,
-        }
+        Self::default()
     }
 
-    position_setters!();
+    setters!(seed: Seed, positions: u64, position: u64, tolerance: f64, backend: Backend);
 
     /// Checks these rules alone.
     #[must_use]
@@ -102,29 +81,16 @@ impl CrossCheck {
         Self { lookahead: Some(lookahead), ..self }
     }
 
-    /// Checks this back end alone.
-    #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backends: vec![backend], ..self }
-    }
-
-    /// How far two values may differ. The default is 0.1 for a log-risk network, and otherwise 10⁻⁴.
-    #[must_use]
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
-    }
-
     /// Checks every position.
-    pub fn run(&self) -> Result<Findings> {
+    pub fn run(&self) -> Result<CheckReport> {
         self.run_with(&Control::new())
     }
 
     /// Checks until every position is done or a stop is requested.
-    pub fn run_with(&self, control: &Control) -> Result<Findings> {
-        let Self { first_position: first, positions: count, .. } = *self;
-        control.refuse_cluster()?;
-        self.tolerance.map_or(Ok(()), check_tolerance)?;
-        numbered(first, count)?;
+    pub fn run_with(&self, control: &Control) -> Result<CheckReport> {
+        self.options.validate(control)?;
+        let numbers = self.options.numbers(10_000);
+        let (first, count) = (numbers.start, numbers.end - numbers.start);
         ensure!(
             self.lookahead.and_then(Lookahead::simulations).is_none(),
             "the reference simulator has no MCTS to check against"
@@ -132,30 +98,35 @@ impl CrossCheck {
         let round =
             self.lookahead.map_or(ROUND, |lookahead| (1e5 / lookahead.most_evaluations()).max(2.0) as u64);
         control.install(|| {
-            let (mut findings, round) = (Findings::default(), round * rayon::current_num_threads() as u64);
-            while findings.positions < count && !control.is_stopped() {
-                let done = findings.positions;
-                findings = findings.merge(self.check(first + done..first + count.min(done + round)));
-                control.progress(findings.positions as f64 / count as f64, "");
+            let (mut report, round) = (CheckReport::default(), round * rayon::current_num_threads() as u64);
+            while report.positions < count && !control.is_stopped() {
+                let done = report.positions;
+                report = report.merge(self.check(first + done..first + count.min(done + round)));
+                control.progress(report.positions as f64 / count as f64, "");
             }
-            Ok(findings)
+            Ok(report)
         })
     }
 
     /// Checks the positions with these numbers, on the current pool.
     #[doc(hidden)]
-    pub fn check(&self, positions: Range<u64>) -> Findings {
+    pub fn check(&self, positions: Range<u64>) -> CheckReport {
         let builtins: Vec<Model> = Model::builtins().collect();
-        let check = |mut findings: Findings, number| {
-            let verdict = self.case(number, &builtins).check(&self.backends, self.tolerance, &mut findings);
-            findings.add(number, verdict);
-            findings
+        let backends =
+            self.options.settings.machine.backend.map_or_else(Backend::available, |only| vec![only]);
+        let check = |mut report: CheckReport, number| {
+            let verdict = self.case(number, &builtins).check(&backends, self.options.tolerance, &mut report);
+            report.add(number, verdict);
+            report
         };
-        positions.into_par_iter().fold(Findings::default, check).reduce(Findings::default, Findings::merge)
+        positions
+            .into_par_iter()
+            .fold(CheckReport::default, check)
+            .reduce(CheckReport::default, CheckReport::merge)
     }
 
     fn case(&self, number: u64, builtins: &[Model]) -> Case {
-        let random = &mut Random::new(self.seed, number);
+        let random = &mut Random::new(self.options.settings.game.seed.unwrap_or_default(), number);
         let any_rules = match random.below(8) {
             0 | 1 => Rules::REFERENCE,
             2 => generate::guideline_rules(random),
@@ -217,13 +188,13 @@ impl CrossCheck {
 }
 
 impl Case {
-    /// Counts what it checks in `findings`, and stops at the first difference.
-    pub fn check(&self, backends: &[Backend], tolerance: Option<f64>, findings: &mut Findings) -> Verdict {
+    /// Counts what it checks in `report`, and stops at the first difference.
+    pub fn check(&self, backends: &[Backend], tolerance: Option<f64>, report: &mut CheckReport) -> Verdict {
         let grid = Grid::from_masks(self.board.rows(), self.rules.capacity());
         let moves =
             reference::moves_with_hold(self.rules.plain(), &grid, self.queue[0].plain(), self.held.plain());
         let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
-        findings.placements += moves.len() as u64;
+        report.placements += moves.len() as u64;
         self.same_moves(&placements, &moves, "the legal moves")?;
         let mut visited = Vec::new();
         self.rules.for_each_move(Columns::of(&self.board), self.hand(), |placement| visited.push(placement));
@@ -253,7 +224,7 @@ impl Case {
         let search = plain::search(self.rules, judge, *lookahead, &self.randomizer, self.held);
         let values: Vec<f64> = moves.iter().map(|step| search.value(step, &queue)).collect();
         let best = search.best_value(&moves, &values, &queue);
-        findings.searches += values.len() as u64;
+        report.searches += values.len() as u64;
         let is_quantised = model.network().is_some_and(|network| network.output == Output::LogRisk);
         let tolerance = tolerance.unwrap_or(if is_quantised { QUANTISED_TOLERANCE } else { TOLERANCE });
         backends.iter().try_for_each(|&backend| {

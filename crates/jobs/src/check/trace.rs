@@ -17,7 +17,7 @@ use quadrop_model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 
-use super::{Findings, Scene, Verdict, check_tolerance};
+use super::{Check, CheckReport, Scene, TOLERANCE, Verdict};
 
 /// The most unknown keys that are reported.
 const NAMED_KEYS: usize = 20;
@@ -33,17 +33,17 @@ const NAMED_KEYS: usize = 20;
 /// ```
 #[derive(Clone, Debug)]
 pub struct TraceCheck {
-    rules: Rules,
-    model: Option<Model>,
-    backend: Backend,
-    tolerance: f64,
+    pub(super) options: Check,
+    pub(super) rules: Rules,
+    pub(super) model: Option<Model>,
 }
 
 struct Checker<'a> {
     settings: &'a TraceCheck,
+    backend: Backend,
     bot: Bot,
     is_java: bool,
-    findings: Findings,
+    report: CheckReport,
     /// The game that the plain layout is in, and its label.
     rules: Rules,
     outcome: Outcome,
@@ -57,7 +57,7 @@ struct Checker<'a> {
 impl TraceCheck {
     /// `rules` are those of a trace that names none.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, model: None, backend: Backend::default(), tolerance: 1e-4 }
+        Self { options: Check::default(), rules, model: None }
     }
 
     /// The model whose values and choices were logged. The default is the original Java program's own network.
@@ -66,43 +66,33 @@ impl TraceCheck {
         Self { model: Some(model), ..self }
     }
 
-    /// The back end to check with.
-    #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// How far two numbers may differ. The default is 10⁻⁴.
-    #[must_use]
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, ..self }
-    }
+    setters!(backend: Backend, tolerance: f64);
 
     /// Checks a trace, which is text or a file's bytes. One that cannot be read is an error, and not a difference.
-    pub fn run(&self, trace: impl AsRef<[u8]>) -> Result<Findings> {
+    pub fn run(&self, trace: impl AsRef<[u8]>) -> Result<CheckReport> {
         self.run_with(trace, &Control::new())
     }
 
     /// Checks until the trace ends or a stop is requested. Keys that are not checked give a warning.
-    pub fn run_with(&self, trace: impl AsRef<[u8]>, control: &Control) -> Result<Findings> {
+    pub fn run_with(&self, trace: impl AsRef<[u8]>, control: &Control) -> Result<CheckReport> {
         self.check(Items::of(trace.as_ref()), control)
     }
 
     /// Like [`Self::run_with`], for a file or a pipe of any length, in constant memory.
-    pub fn run_reader(&self, trace: impl Read + Send, control: &Control) -> Result<Findings> {
+    pub fn run_reader(&self, trace: impl Read + Send, control: &Control) -> Result<CheckReport> {
         self.check(Items::new(trace), control)
     }
 
-    #[doc(hidden)]
-    pub fn check(&self, items: Items, control: &Control) -> Result<Findings> {
-        control.refuse_cluster()?;
-        check_tolerance(self.tolerance)?;
+    pub(super) fn check(&self, items: Items, control: &Control) -> Result<CheckReport> {
+        self.options.validate(control)?;
+        let backend = self.options.settings.machine.backend.unwrap_or_default();
         let model = self.model.clone().map_or_else(|| Model::builtin("demo"), Ok)?;
         let mut checker = Checker {
             settings: self,
+            backend,
             is_java: model.java_network().is_some(),
-            bot: Bot::build(&model, Lookahead::GREEDY, self.backend),
-            findings: Findings::default(),
+            bot: Bot::build(&model, Lookahead::GREEDY, backend),
+            report: CheckReport::default(),
             rules: self.rules,
             outcome: Outcome::default(),
             game: None,
@@ -117,7 +107,7 @@ impl TraceCheck {
             let Record::Object(object) = record else {
                 return Err(invalid!("a trace is JSON Lines; see docs/checking.md"));
             };
-            if checker.findings.positions % 4096 == 4095 {
+            if checker.report.positions % 4096 == 4095 {
                 control.progress(records.items.share(), "");
             }
             let verdict = match trace::entry(object).on_line(line)? {
@@ -126,18 +116,18 @@ impl TraceCheck {
                 Entry::Step(step) => checker.step(&step),
             };
             if let Some(verdict) = verdict.on_line(line)? {
-                checker.findings.add(line as u64, verdict);
+                checker.report.add(line as u64, verdict);
             }
         }
-        ensure!(checker.findings.positions > 0 || control.is_stopped(), "this trace holds no move to check");
-        let keys: Vec<_> = checker.findings.ignored.iter().map(|key| quote(key)).collect();
+        ensure!(checker.report.positions > 0 || control.is_stopped(), "this trace holds no move to check");
+        let keys: Vec<_> = checker.report.ignored.iter().map(|key| quote(key)).collect();
         if !keys.is_empty() {
             control.warn(format_args!(
                 "these keys of the trace are unknown, and were not checked: {}",
                 keys.join(", ")
             ));
         }
-        Ok(checker.findings)
+        Ok(checker.report)
     }
 }
 
@@ -174,16 +164,17 @@ impl Checker<'_> {
         logged: &Logged,
     ) -> Result<Verdict> {
         let name = logged.name(piece)?;
-        let room = NAMED_KEYS.saturating_sub(self.findings.ignored.len());
-        self.findings.ignored.extend(logged.unknown.keys().take(room).cloned());
+        let room = NAMED_KEYS.saturating_sub(self.report.ignored.len());
+        self.report.ignored.extend(logged.unknown.keys().take(room).cloned());
         let scene = Scene { theirs: logged.after.as_deref().map(trimmed), ..scene(board) };
-        self.findings.placements += 1;
+        self.report.placements += 1;
         let Some(ours) = ranked.iter().find(|ranked| logged.names(ranked.placement)) else {
             return Ok(Err(scene.fail(format!("{name} is not a legal move under {rules}"))));
         };
         let (features, scene) =
             (logged_features(logged, ours)?, Scene { ours: Some(ours.after.rows()), ..scene });
-        let (tolerance, over) = (self.settings.tolerance, is_over(rules, &ours.after, logged.over));
+        let (tolerance, over) =
+            (self.settings.options.tolerance.unwrap_or(TOLERANCE), is_over(rules, &ours.after, logged.over));
         let bare_value = ours.value - if self.is_java { java_bonus(ours.cleared) } else { 0.0 };
         let row = ours.placement.box_row(rules.height());
         let compare = || {
@@ -234,7 +225,7 @@ impl Checker<'_> {
             return Ok(Err(Scene { ours: Some(missing.after.rows()), ..scene(board) }.fail(what)));
         }
         let Some(best) = *best else { return Ok(Ok(())) };
-        self.findings.searches += 1;
+        self.report.searches += 1;
         let ours = self.bot.best(rules, &Columns::of(board), Supply::plain(&[*piece]));
         Ok(scene(board).same(
             format_args!("the [rot, col] chosen for {piece}"),
@@ -248,7 +239,7 @@ impl Checker<'_> {
         let mut bot = Bot::build(
             &model.at(format_args!("net (name its file with {})", Setting("model")))?,
             Lookahead::GREEDY,
-            self.settings.backend,
+            self.backend,
         );
         let pieces =
             if logged.pieces.is_empty() { Vec::new() } else { queue::parse(&logged.pieces).at("pieces")? };
@@ -263,8 +254,8 @@ impl Checker<'_> {
             for (number, &theirs) in (1..).zip(&logged.moves) {
                 let before = game.outcome().board;
                 let ours = game.step(&mut bot, Limit::NONE).map(rot_col);
-                self.findings.placements += 1;
-                self.findings.searches += 1;
+                self.report.placements += 1;
+                self.report.searches += 1;
                 let scene = Scene { ours: Some(game.outcome().board.rows()), ..scene(&before) };
                 scene.same(format_args!("the [rot, col] of move {number}"), ours, Some(theirs))?;
             }

@@ -1,19 +1,22 @@
 //! What an engine answers, and how that differs from the right answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_base::text;
 use quadrop_formats::trace::{Cells, Features};
+use quadrop_game::{Rules, Spin};
 use quadrop_model::{Feature, JAVA_DIVISORS, JAVA_INPUTS};
 use quadrop_reference::{Measured, Move};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::question::{Question, trimmed};
 
 /// The most unknown names that are kept of one answer, and of all.
 pub(super) const NAMED_KEYS: usize = 20;
+const SENT_KEYS: [&str; 7] = ["rules", "height", "board", "piece", "tucks", "combo", "back_to_back"];
 
 /// A move and its results, from either side.
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub(super) struct Claim {
     pub cleared: Option<u32>,
     pub after: Option<Vec<u16>>,
     pub over: Option<bool>,
+    pub spin: Option<Spin>,
+    pub attack: Option<u32>,
     pub features: Vec<(Feature, f64)>,
 }
 
@@ -71,8 +76,14 @@ fn lower_keys(value: Value) -> Value {
     }
 }
 
+/// Removes a key whose value is a `T`. An engine may mean something else by the name, and the key then stays unknown.
+fn take<T: DeserializeOwned>(fields: &mut Map<String, Value>, key: &str) -> Option<T> {
+    let value = serde_json::from_str(&fields.get(key)?.to_string().to_lowercase()).ok()?;
+    fields.remove(key).and(value)
+}
+
 impl Answer {
-    pub(super) fn parse(line: &str) -> Result<Self> {
+    pub(super) fn parse(line: &str, rules: Rules) -> Result<Self> {
         let mut value =
             lower_keys(serde_json::from_str(line).map_err(|_| invalid!("it is not one line of JSON"))?);
         ensure!(value.get("moves").is_some(), "it is not an object with `moves`");
@@ -81,17 +92,32 @@ impl Answer {
             serde_json::from_value(value).map_err(|error| text::json_cause(&error))?;
         let mut answer = Self::default();
         // An engine may answer by adding to the line that it was sent.
-        answer.ignore(
-            unknown
-                .keys()
-                .filter(|key| !["rules", "height", "board", "piece", "tucks"].contains(&key.as_str())),
-        );
-        for WrittenMove { mut cells, cleared, after, over, features, unknown } in moves {
+        answer.ignore(unknown.keys().filter(|key| !SENT_KEYS.contains(&key.as_str())));
+        for WrittenMove { mut cells, cleared, after, over, features, mut unknown } in moves {
             cells.sort_unstable();
+            let (spin, attack) = match rules.steers() {
+                true => (take(&mut unknown, "spin"), take(&mut unknown, "attack")),
+                false => (None, None),
+            };
             answer.ignore(unknown.keys());
             let features = features.map_or(Ok(Vec::new()), |features| answer.known(features))?;
-            answer.moves.push(Claim { cells, cleared, after: after.map(trimmed), over, features });
+            answer.moves.push(Claim {
+                cells,
+                cleared,
+                after: after.map(trimmed),
+                over,
+                spin,
+                attack,
+                features,
+            });
         }
+        // An engine may list each way onto the same cells. The best one counts.
+        let mut best = BTreeMap::<Cells, (Option<Spin>, Option<u32>)>::new();
+        for claim in &answer.moves {
+            let best = best.entry(claim.cells).or_default();
+            *best = (best.0.max(claim.spin), best.1.max(claim.attack));
+        }
+        answer.moves.iter_mut().for_each(|claim| (claim.spin, claim.attack) = best[&claim.cells]);
         Ok(answer)
     }
 
@@ -130,6 +156,8 @@ impl Answer {
                 ("cleared", claim.cleared.is_some()),
                 ("after", claim.after.is_some()),
                 ("over", claim.over.is_some()),
+                ("spin", claim.spin.is_some()),
+                ("attack", claim.attack.is_some()),
             ];
             let features: Vec<_> = claim.features.iter().map(|feature| feature.0.name()).collect();
             given.into_iter().filter(|field| field.1).map(|field| field.0).chain(features)
@@ -140,7 +168,19 @@ impl Answer {
     /// The right answer to a question, with the features that this one has.
     pub(super) fn model_answer(&self, question: &Question) -> Vec<Claim> {
         let features = self.features();
-        question.moves().iter().map(|step| Claim::of(step, &features)).collect()
+        question
+            .moves()
+            .iter()
+            .map(|step| self.with_attack(Claim::of(step, &features), question, step))
+            .collect()
+    }
+
+    /// Adds the right spin and attack to a claim, if this answer has either.
+    pub(super) fn with_attack(&self, claim: Claim, question: &Question, step: &Move) -> Claim {
+        let is_wanted = self.moves.iter().any(|claim| claim.spin.is_some() || claim.attack.is_some());
+        let (spin, attack) =
+            (is_wanted && question.rules.steers()).then(|| question.spin_and_attack(step)).unzip();
+        Claim { spin, attack, ..claim }
     }
 
     pub(super) fn features(&self) -> Vec<Feature> {
@@ -152,7 +192,7 @@ impl Answer {
         self.moves.iter().map(|claim| claim.cells).collect::<BTreeSet<_>>().len() < self.moves.len()
     }
 
-    /// Compares the moves, then their clears, then their features: a fault in each would spoil the next.
+    /// Compares the moves, then their clears, spins and attack, then their features: a fault in each would spoil the next.
     pub(super) fn mismatch(&self, right: &[Claim], tolerance: f64) -> Option<Mismatch> {
         let find = |claims: &[Claim], cells| claims.iter().position(|claim| claim.cells == cells);
         let lacking = || right.iter().filter(|ours| find(&self.moves, ours.cells).is_none());
@@ -182,12 +222,20 @@ impl Answer {
                 Some(Mismatch { what, ours: Some(ours.clone()), theirs: Some(theirs.clone()) })
             })
         };
-        first(&Claim::other_clear).or_else(|| first(&|ours, theirs| ours.other_feature(theirs, tolerance)))
+        first(&Claim::other_clear)
+            .or_else(|| first(&Claim::other_attack))
+            .or_else(|| first(&|ours, theirs| ours.other_feature(theirs, tolerance)))
     }
 }
 
 fn both(name: &str, ours: impl std::fmt::Display, theirs: impl std::fmt::Display) -> String {
     format!("`{name}` is {ours} in quadrop and {theirs} in your engine")
+}
+
+/// Says how a field differs, if both sides have it.
+fn other<T: PartialEq + Serialize>(name: &str, ours: &Option<T>, theirs: &Option<T>) -> Option<String> {
+    let (ours, theirs) = ours.as_ref().zip(theirs.as_ref()).filter(|(ours, theirs)| ours != theirs)?;
+    Some(both(name, json!(ours), json!(theirs)))
 }
 
 impl Claim {
@@ -198,23 +246,22 @@ impl Claim {
             cleared: Some(step.full_rows.len() as u32),
             after: Some(step.after.masks()),
             over: Some(step.over),
+            spin: None,
+            attack: None,
             features: features.iter().map(|&feature| (feature, measured.feature(feature))).collect(),
         }
     }
 
     fn other_clear(&self, theirs: &Self) -> Option<String> {
-        fn other<T: PartialEq + std::fmt::Debug>(
-            name: &str,
-            ours: &Option<T>,
-            theirs: &Option<T>,
-        ) -> Option<String> {
-            let (ours, theirs) =
-                ours.as_ref().zip(theirs.as_ref()).filter(|(ours, theirs)| ours != theirs)?;
-            Some(both(name, format_args!("{ours:?}"), format_args!("{theirs:?}")))
-        }
         other("cleared", &self.cleared, &theirs.cleared)
             .or_else(|| other("after", &self.after, &theirs.after))
             .or_else(|| other("over", &self.over, &theirs.over))
+    }
+
+    fn other_attack(&self, theirs: &Self) -> Option<String> {
+        // Programs differ on whether a spin that clears nothing is one.
+        let spin = theirs.spin.filter(|&spin| spin != Spin::None || self.cleared != Some(0));
+        other("spin", &self.spin, &spin).or_else(|| other("attack", &self.attack, &theirs.attack))
     }
 
     fn other_feature(&self, theirs: &Self, tolerance: f64) -> Option<String> {
@@ -233,6 +280,8 @@ impl Claim {
             "cleared": self.cleared,
             "after": self.after,
             "over": self.over,
+            "spin": self.spin,
+            "attack": self.attack,
             "features": (!features.is_empty()).then_some(features),
         });
         fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));

@@ -146,7 +146,7 @@ fn fits(
         cells.sort_unstable();
         let (after, features) =
             (Some(WRITINGS[writing].1(&read, step)), COUNTINGS[counting].1(&read, step, &features));
-        Claim { cells, after, features, ..Claim::of(step, &[]) }
+        answer.with_attack(Claim { cells, after, features, ..Claim::of(step, &[]) }, &read, step)
     };
     answer.mismatch(&Vec::from_iter(read.moves().iter().map(claim)), tolerance).is_none()
 }
@@ -169,6 +169,8 @@ pub(super) fn explain(
         let mut samples = wrong.to_vec();
         for claim in samples.iter_mut().flat_map(|sample| &mut sample.1.moves) {
             claim.after.take_if(|_| part < 2);
+            claim.spin.take_if(|_| part < 3);
+            claim.attack.take_if(|_| part < 3);
             claim.features.retain(|_| part == 3);
         }
         conventions.retain(|&convention| {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use quadrop_base::Seed;
-use quadrop_base::error::{Error, Result, check_positive, quote};
-use quadrop_game::Rules;
+use quadrop_base::error::{Error, Result, Setting, ensure, quote};
+use quadrop_game::{Key, Rules};
 use quadrop_run::{Control, Program};
 use serde::Serialize;
 use serde_json::Value;
@@ -18,7 +18,7 @@ use serde_json::Value;
 use self::answer::{Answer, Claim, Mismatch, NAMED_KEYS};
 use self::question::Question;
 use self::shrink::Shrinker;
-use super::{Difference, Findings, check_tolerance, numbered};
+use super::{Check, CheckReport, Difference, TOLERANCE};
 
 /// How many more positions a convention is tried on.
 const WITNESSES: u64 = 12;
@@ -32,20 +32,15 @@ const SURPLUS: Duration = Duration::from_millis(150);
 /// use quadrop::EngineCheck;
 ///
 /// # if cfg!(unix) {
-/// let findings = EngineCheck::new("python3 examples/engine.py").positions(5).run()?;
-/// assert!(findings.first.is_none() && findings.compared.contains("holes"));
+/// let report = EngineCheck::new("python3 examples/engine.py").positions(5).run()?;
+/// assert!(report.first.is_none() && report.compared.contains("holes"));
 /// # }
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct EngineCheck {
-    command: String,
-    rules: Option<Rules>,
-    seed: Seed,
-    first_position: u64,
-    positions: u64,
-    tolerance: f64,
-    timeout: f64,
+    pub(in crate::check) options: Check,
+    pub(in crate::check) rules: Option<Rules>,
 }
 
 /// The smallest position that an [`EngineCheck`] found its engine to get wrong.
@@ -69,6 +64,8 @@ pub struct Counterexample {
     pub our_move: Option<Value>,
     /// The engine's, unless it lacks the move.
     pub their_move: Option<Value>,
+    /// The fewest keys that make our move.
+    pub keys: Option<Vec<Key>>,
     /// A convention of other programs that gives exactly the engine's answer.
     pub convention: Option<String>,
     /// The filled cells of the position before it was shrunk.
@@ -96,16 +93,7 @@ impl EngineCheck {
     /// A thousand positions under classic rules, of every height. The command is split into words as a shell would
     /// split it, and run without one.
     pub fn new(command: impl Into<String>) -> Self {
-        let (command, seed) = (command.into(), Seed::default());
-        Self {
-            command,
-            rules: None,
-            seed,
-            first_position: 0,
-            positions: 1000,
-            tolerance: 1e-4,
-            timeout: 10.0,
-        }
+        Self { options: Check::default().engine(command), rules: None }
     }
 
     /// Asks under these rules, at their height alone. No position has a held piece.
@@ -114,73 +102,77 @@ impl EngineCheck {
         Self { rules: Some(rules), ..self }
     }
 
-    position_setters!();
-
-    /// How far two features may differ. The default is 10⁻⁴.
-    #[must_use]
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, ..self }
-    }
-
-    /// The seconds that the engine may take for an answer, its start included. The default is 10.
-    #[must_use]
-    pub fn timeout(self, seconds: f64) -> Self {
-        Self { timeout: seconds, ..self }
-    }
+    setters!(seed: Seed, positions: u64, position: u64, tolerance: f64, timeout: f64, streaks: bool);
 
     /// Checks up to the first difference. An engine that crashes, hangs or writes nonsense is an error, and is ended.
-    pub fn run(&self) -> Result<Findings> {
+    pub fn run(&self) -> Result<CheckReport> {
         self.run_with(&Control::new())
     }
 
     /// A stop during the shrinking keeps the smallest position so far. Names that are not compared give a warning.
-    pub fn run_with(&self, control: &Control) -> Result<Findings> {
-        control.refuse_cluster()?;
-        check_tolerance(self.tolerance)?;
-        check_positive("timeout", self.timeout)?;
-        let findings = self.check(numbered(self.first_position, self.positions)?, control)?;
-        if !findings.ignored.is_empty() {
-            let names: Vec<_> = findings.ignored.iter().map(|name| quote(name)).collect();
+    pub fn run_with(&self, control: &Control) -> Result<CheckReport> {
+        self.options.validate(control)?;
+        let has_attack = self.rules.is_some_and(Rules::steers);
+        ensure!(has_attack || !self.options.streaks, "{} is for guideline rules", Setting("streaks"));
+        let report = self.check(self.options.numbers(1000), control)?;
+        if report.compared.contains("attack") && !self.options.streaks {
+            control.warn(format_args!(
+                "`attack` was compared with no combo or back-to-back; {} sends those too",
+                Setting("streaks")
+            ));
+        }
+        if !report.ignored.is_empty() {
+            let names: Vec<_> = report.ignored.iter().map(|name| quote(name)).collect();
             control.warn(format_args!(
                 "your engine's {} mean nothing here, and were not compared; docs/models.md lists the features",
                 names.join(", ")
             ));
         }
-        Ok(findings)
+        Ok(report)
     }
 
     fn question(&self, number: u64) -> Question {
-        Question::generate(self.rules, self.seed, number)
+        let seed = self.options.settings.game.seed.unwrap_or_default();
+        let question = Question::generate(self.rules, seed, number);
+        Question { streak: question.streak.filter(|_| self.options.streaks), ..question }
+    }
+
+    fn margin(&self) -> f64 {
+        self.options.tolerance.unwrap_or(TOLERANCE)
     }
 
     fn start<'a>(&'a self, control: &'a Control) -> Result<Session<'a>> {
-        Ok(Session { check: self, program: Program::start(&self.command)?, control })
+        Ok(Session {
+            check: self,
+            program: Program::start(self.options.engine.as_deref().unwrap_or_default())?,
+            control,
+        })
     }
 
-    fn check(&self, numbers: Range<u64>, control: &Control) -> Result<Findings> {
-        let (mut session, mut findings, mut has_repeated) =
-            (self.start(control)?, Findings::default(), false);
-        for number in numbers {
+    fn check(&self, numbers: Range<u64>, control: &Control) -> Result<CheckReport> {
+        let (mut session, mut report, mut has_repeated) =
+            (self.start(control)?, CheckReport::default(), false);
+        for number in numbers.clone() {
             let question = self.question(number);
             let Some(answer) = session.ask(&question, &format!("position {number}"))? else { break };
             let right = answer.model_answer(&question);
-            findings.placements += right.len() as u64;
-            findings.compared.extend(answer.fields());
-            findings.ignored.extend(
-                answer.ignored.iter().take(NAMED_KEYS.saturating_sub(findings.ignored.len())).cloned(),
-            );
+            report.placements += right.len() as u64;
+            report.compared.extend(answer.fields());
+            report
+                .ignored
+                .extend(answer.ignored.iter().take(NAMED_KEYS.saturating_sub(report.ignored.len())).cloned());
             if answer.repeats_a_move() && !std::mem::replace(&mut has_repeated, true) {
                 control.warn("your engine lists some moves twice; those with the same cells count as one");
             }
-            if let Some(mismatch) = answer.mismatch(&right, self.tolerance) {
+            if let Some(mismatch) = answer.mismatch(&right, self.margin()) {
                 session.refuse_surplus(&question, number)?;
-                findings.add(number, Err(self.study(Fault { question, answer, mismatch }, number, control)?));
+                report.add(number, Err(self.study(Fault { question, answer, mismatch }, number, control)?));
                 break;
             }
-            findings.add(number, Ok(()));
-            control.progress(findings.positions as f64 / self.positions as f64, "");
+            report.add(number, Ok(()));
+            control.progress(report.positions as f64 / (numbers.end - numbers.start) as f64, "");
         }
-        Ok(findings)
+        Ok(report)
     }
 
     /// Shrinks and explains a fault, with the engine started afresh, as it is by the command that repeats it.
@@ -209,12 +201,14 @@ impl EngineCheck {
         let Fault { question, mismatch: Mismatch { what, ours, theirs }, .. } = smallest.clone();
         let wrong = [smallest, first].map(|fault| (fault.question, fault.answer));
         let [our_move, their_move] = [&ours, &theirs].map(|claim| claim.as_ref().map(Claim::to_json));
+        let keys = ours.as_ref().and_then(|claim| question.keys(claim.cells));
         let [ours, theirs] = [ours, theirs].map(|claim| claim?.after);
         let counterexample = Counterexample {
             position: question.to_json(),
             our_move,
             their_move,
-            convention: conventions::explain(&wrong, &witnesses, self.tolerance),
+            keys,
+            convention: conventions::explain(&wrong, &witnesses, self.margin()),
             shrunk_from,
             needs_earlier_positions,
         };
@@ -238,10 +232,11 @@ impl Session<'_> {
     /// `None` after a stop.
     fn ask(&mut self, question: &Question, place: &str) -> Result<Option<Answer>> {
         self.program.send(question.to_json());
-        let patience = Duration::try_from_secs_f64(self.check.timeout).unwrap_or(Duration::MAX);
+        let patience =
+            Duration::try_from_secs_f64(self.check.options.timeout.unwrap_or(10.0)).unwrap_or(Duration::MAX);
         let line = self.program.receive(patience, &self.control.stop);
         let read = |line: String| {
-            Answer::parse(&line).map_err(|cause| {
+            Answer::parse(&line, question.rules).map_err(|cause| {
                 self.program.blame(format_args!("it answered {}, and {cause}", quote(&line)))
             })
         };
@@ -251,7 +246,7 @@ impl Session<'_> {
     /// `None` if the answer is right, or after a stop.
     fn fault(&mut self, question: Question) -> Result<Option<Fault>> {
         let Some(answer) = self.ask(&question, "this position")? else { return Ok(None) };
-        let mismatch = answer.mismatch(&answer.model_answer(&question), self.check.tolerance);
+        let mismatch = answer.mismatch(&answer.model_answer(&question), self.check.margin());
         Ok(mismatch.map(|mismatch| Fault { question, answer, mismatch }))
     }
 

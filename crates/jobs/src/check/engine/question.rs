@@ -1,12 +1,13 @@
 //! The positions that an engine is asked about, drawn to be nasty.
 
 use quadrop_base::{Random, Seed};
-use quadrop_game::{Board, FULL_ROW, MAX_HEIGHT, Piece, Rules, Shape, WIDTH};
-use quadrop_reference::{self as reference, Grid, Move};
+use quadrop_formats::trace::Cells;
+use quadrop_game::{Board, FULL_ROW, Key, MAX_HEIGHT, Piece, Placement, Rules, Shape, Spin, WIDTH};
+use quadrop_reference::{self as reference, Fighter, Grid, Move};
 use serde_json::{Value, json};
 
 use super::super::generate;
-use crate::check::Plain;
+use crate::check::{Plain, signed_cells};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Question {
@@ -14,6 +15,8 @@ pub(super) struct Question {
     /// Row masks from the bottom up, with no empty row on top.
     pub board: Vec<u16>,
     pub piece: Piece,
+    /// The combo, and whether the last clear was a hard one, if the engine is told them.
+    pub streak: Option<(usize, bool)>,
 }
 
 impl Question {
@@ -28,19 +31,41 @@ impl Question {
         } else {
             rules.height() - usize::from(rules == Rules::REFERENCE)
         };
-        let piece = Piece::ALL[random.below(7)];
+        let is_spin = rules.steers() && random.below(6) == 0;
+        let piece = if is_spin { Piece::T } else { Piece::ALL[random.below(7)] };
         let board = match random.below(4) {
+            _ if is_spin => spin_slot(random, rules),
+            // So low a socket is often a perfect clear.
+            0 if rules.steers() && random.below(2) == 0 => socket(random, piece, 4),
             0 => socket(random, piece, rows),
             1 if rules.steers() => cave(random, piece, rules.height()),
             _ => generate::board(random, rows).rows().to_vec(),
         };
-        Self { rules, board: trimmed(board), piece }
+        let streak = Some(([0, random.below(14)][random.below(2)], random.below(2) == 0));
+        Self { rules, board: trimmed(board), piece, streak }
     }
 
     /// The legal moves, by the reference simulator.
     pub(super) fn moves(&self) -> Vec<Move> {
         let grid = Grid::from_masks(&self.board, self.rules.capacity());
         reference::moves_with_hold(self.rules.plain(), &grid, self.piece.plain(), None)
+    }
+
+    /// The best spin of any way to make a move, and its attack, by the reference simulator.
+    pub(super) fn spin_and_attack(&self, step: &Move) -> (Spin, u32) {
+        let mut side = Fighter::new(self.rules.plain(), &self.board);
+        (side.combo, side.back_to_back) = self.streak.unwrap_or_default();
+        let spin = [Spin::None, Spin::Mini, Spin::Full][side.spin(step.piece, step.cells) as usize];
+        let lock = (!step.full_rows.is_empty()).then(|| side.place(step.piece, step.piece, step.cells));
+        (spin, lock.flatten().map_or(0, |lock| lock.attack))
+    }
+
+    /// The keys that make the legal move onto some sorted cells.
+    pub(super) fn keys(&self, cells: Cells) -> Option<Vec<Key>> {
+        let board = Board::from_rows(&self.board).ok()?;
+        let is_wanted =
+            |placement: &Placement| signed_cells(*placement).iter().all(|cell| cells.contains(cell));
+        self.rules.keys(&board, self.rules.placements(&board, self.piece).find(is_wanted)?)
     }
 
     /// Whether a game could stand there.
@@ -54,11 +79,14 @@ impl Question {
 
     /// The line that the engine is sent.
     pub(super) fn to_json(&self) -> Value {
-        let Self { rules, board, piece } = self;
+        let Self { rules, board, piece, streak } = self;
         let mut line =
             json!({"rules": rules.name(), "height": rules.height(), "board": board, "piece": piece});
         if rules.steers() && !rules.has_tucks() {
             line["tucks"] = false.into();
+        }
+        if let Some((combo, back_to_back)) = *streak {
+            (line["combo"], line["back_to_back"]) = (combo.into(), u8::from(back_to_back).into());
         }
         line
     }
@@ -109,6 +137,27 @@ fn cave(random: &mut Random, piece: Piece, height: usize) -> Vec<u16> {
     rows
 }
 
+/// A solid stack with a slot for a T, under loose cells that are drawn again until the T can spin into it.
+fn spin_slot(random: &mut Random, rules: Rules) -> Vec<u16> {
+    let shape = any_shape(random, Piece::T);
+    let (x, y) = (random.below(WIDTH + 1 - usize::from(shape.width)), random.below(2));
+    let mut cells = shape.cells.map(|[across, up]| [x as i32 + i32::from(across), y as i32 + i32::from(up)]);
+    cells.sort_unstable();
+    let (top, has_loose_top) = (y + usize::from(shape.height), random.below(2) == 0);
+    let mut rows = Vec::new();
+    for _ in 0..200 {
+        rows = vec![FULL_ROW; (top + 2).min(rules.height())];
+        let loose = &mut rows[top - usize::from(has_loose_top)..];
+        loose.fill_with(|| (random.bits() & (random.bits() | random.bits())) as u16 & FULL_ROW);
+        cells.iter().for_each(|&[x, y]| rows[y as usize] &= !(1 << x));
+        unclear(random, &mut rows);
+        if Fighter::new(rules.plain(), &rows).spin(Piece::T.plain(), cells) != reference::Spin::None {
+            break;
+        }
+    }
+    rows
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,6 +167,26 @@ mod tests {
         let questions = (0..400).map(|number| Question::generate(rules, Seed::for_tests(), number));
         let valid = questions.inspect(|question| assert!(question.is_valid(), "{question:?}"));
         valid.filter(|question| question.moves().iter().any(|step| is_nasty(question, step))).count()
+    }
+
+    #[test]
+    fn guideline_positions_have_every_kind_of_spin_and_perfect_clears() {
+        let mut kinds = std::collections::BTreeSet::new();
+        for asked in (0..1000).map(|number| Question::generate(Some(Rules::GUIDELINE), Seed(0), number)) {
+            for step in asked.moves().iter().filter(|step| !step.full_rows.is_empty()) {
+                kinds.insert((
+                    asked.spin_and_attack(step).0,
+                    step.full_rows.len(),
+                    step.after.masks().is_empty(),
+                ));
+            }
+        }
+        for (spin, lines) in
+            [(Spin::Mini, 1), (Spin::Full, 1), (Spin::Full, 2), (Spin::Full, 3), (Spin::None, 4)]
+        {
+            assert!(kinds.contains(&(spin, lines, false)), "{kinds:?}");
+        }
+        assert!(kinds.iter().any(|kind| kind.2));
     }
 
     #[test]

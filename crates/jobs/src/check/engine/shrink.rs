@@ -49,7 +49,7 @@ fn size(board: &[u16]) -> (usize, usize, usize) {
 }
 
 fn smaller(question: &Question) -> Vec<Question> {
-    let Question { rules, board, piece } = question;
+    let Question { board, piece, .. } = question;
     let (filled, height) = (cells(board), board.len());
     let masked = |mask: &dyn Fn(usize) -> u16| Vec::from_iter((0..height).map(|y| board[y] & mask(y)));
     let flipped = |cells: &[(usize, usize)]| {
@@ -92,6 +92,10 @@ fn smaller(question: &Question) -> Vec<Question> {
     }
     let limit = size(board);
     let questions =
-        steps.into_iter().map(|(board, piece)| Question { rules: *rules, board: trimmed(board), piece });
-    questions.filter(|smaller| size(&smaller.board) < limit && smaller.is_valid()).collect()
+        steps.into_iter().map(|(board, piece)| Question { board: trimmed(board), piece, ..*question });
+    let calm = Question { streak: question.streak.and(Some((0, false))), ..question.clone() };
+    let calm = Some(calm).filter(|calm| calm != question);
+    calm.into_iter()
+        .chain(questions.filter(|smaller| size(&smaller.board) < limit && smaller.is_valid()))
+        .collect()
 }

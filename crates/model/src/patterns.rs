@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use memmap2::MmapMut;
+use quadrop_simd::Pages;
 use quadrop_base::error::{Result, ensure};
 use quadrop_simd::zeroed_pages;
 
@@ -89,7 +89,7 @@ pub struct FixedLayer {
 /// The table, a ReLU, a hidden layer with a clipped ReLU, and one output.
 #[derive(Clone)]
 pub struct PatternNet {
-    table: Arc<MmapMut>,
+    table: Arc<Pages>,
     pub width: usize,
     pub hidden: FixedLayer,
     pub output: FixedLayer,

@@ -1,5 +1,6 @@
 //! Which instruction set runs the kernels.
 
+use crate::Simd;
 use std::fmt;
 use std::str::FromStr;
 
@@ -18,119 +19,6 @@ pub enum Token {
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
-}
-
-/// An instruction set that kernels are compiled for.
-pub trait Simd: fearless_simd::Simd {
-    /// See [`apart`].
-    #[inline(always)]
-    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
-
-impl Simd for fearless_simd::Fallback {
-    #[inline(never)]
-    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Simd for fearless_simd::Sse4_2 {}
-#[cfg(target_arch = "x86_64")]
-impl Simd for fearless_simd::Avx2 {}
-#[cfg(target_arch = "x86_64")]
-impl Simd for fearless_simd::Avx512 {}
-#[cfg(target_arch = "aarch64")]
-impl Simd for fearless_simd::Neon {}
-
-/// Makes `$body` a function of its own on the scalar back end, and inlines it on the others.
-///
-/// That back end spells out every lane of every operation, and LLVM's time grows about as the square of a function's
-/// length. One whole kernel can take it minutes.
-#[macro_export]
-macro_rules! apart {
-    ($simd:expr, $body:expr) => {
-        $simd.apart(
-            #[inline(always)]
-            || $body,
-        )
-    };
-}
-
-/// The same on every back end that splits a [`Wide`](super::Wide) vector, for a long stretch of work on those.
-#[macro_export]
-macro_rules! wide_apart {
-    ($simd:expr, $body:expr) => {
-        $crate::call_if_split(
-            $simd,
-            #[inline(always)]
-            || $body,
-        )
-    };
-}
-
-#[inline(always)]
-pub fn call_if_split<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
-    #[inline(never)]
-    fn call<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                super::align_stack();
-                work()
-            },
-        )
-    }
-    if const { super::has_wide_registers::<S>() } { work() } else { call(simd, work) }
-}
-
-/// Compiles `$body` once for each instruction set, and runs the copy that `$backend` names.
-/// Every function that it calls with `$simd` must be `#[inline(always)]`.
-#[macro_export]
-macro_rules! with_simd {
-    ($backend:expr, $simd:ident => $body:expr) => {{
-        use $crate::{Token, Vectorize as _};
-        match $backend.token() {
-            Token::Scalar($simd) => $simd.vectorize(
-                #[inline(never)]
-                || $body,
-            ),
-            #[cfg(target_arch = "x86_64")]
-            Token::Sse42($simd) => $simd.vectorize(
-                #[inline(always)]
-                || {
-                    $crate::align_stack();
-                    $body
-                },
-            ),
-            #[cfg(target_arch = "x86_64")]
-            Token::Avx2($simd) => $simd.vectorize(
-                #[inline(always)]
-                || {
-                    $crate::align_stack();
-                    $body
-                },
-            ),
-            #[cfg(target_arch = "x86_64")]
-            Token::Avx512($simd) => $simd.vectorize(
-                #[inline(always)]
-                || {
-                    $crate::align_stack();
-                    $body
-                },
-            ),
-            #[cfg(target_arch = "aarch64")]
-            Token::Neon($simd) => $simd.vectorize(
-                #[inline(always)]
-                || {
-                    $crate::align_stack();
-                    $body
-                },
-            ),
-        }
-    }};
 }
 
 /// The back end that needs no instruction set, for work that is done once.

@@ -14,9 +14,10 @@ use quadrop_base::keywords::Keywords;
 use quadrop_base::text::printable;
 use quadrop_run::{Control, Progress, Stop};
 use serde_json::Value;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::SIGINT;
 
 use super::Status;
+use super::signals::stopping_signals;
 
 /// The steps of the progress bar.
 const TICKS: f64 = 10_000.0;
@@ -40,7 +41,7 @@ pub(super) struct Console {
 }
 
 impl Console {
-    /// Shows a job's progress and warnings, and stops it at Ctrl-C or SIGTERM.
+    /// Shows a job's progress and warnings, and stops it at a signal.
     pub(super) fn control(&self) -> Control<'_> {
         self.listener.get_or_init(|| {
             let (stop, bar, answered) = (self.stop.clone(), self.bar.clone(), self.answered.clone());
@@ -95,7 +96,7 @@ impl Console {
         }
     }
 
-    /// From now on, Ctrl-C and SIGTERM set the flag that this returns. A second Ctrl-C ends the process.
+    /// From now on, Ctrl-C, SIGTERM and SIGHUP set the flag that this returns. A second Ctrl-C ends the process.
     pub(super) fn catch_signals(&self) -> Stop {
         // Without a handler the signal ends the process, and atomic writes make that safe.
         _ = signal_hook::flag::register_conditional_shutdown(
@@ -103,7 +104,7 @@ impl Console {
             Status::Interrupted as i32,
             self.stop.0.clone(),
         );
-        for signal in [SIGINT, SIGTERM] {
+        for signal in stopping_signals() {
             _ = signal_hook::flag::register(signal, self.stop.0.clone());
         }
         self.stop.clone()

@@ -17,6 +17,7 @@ mod play;
 mod replay;
 mod review;
 mod table;
+mod signals;
 mod tbp;
 mod train;
 mod tui;

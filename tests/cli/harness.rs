@@ -116,11 +116,12 @@ pub fn wait_until(mut holds: impl FnMut() -> bool) {
     panic!("it never happened");
 }
 
-/// Sends `INT` or `TERM`.
+/// Sends a signal by its name.
 #[cfg(unix)]
 pub fn signal(child: &Child, name: &str) {
     use rustix::process::{Pid, Signal, kill_process};
-    kill_process(Pid::from_child(child), if name == "INT" { Signal::INT } else { Signal::TERM }).unwrap();
+    let signals = [("INT", Signal::INT), ("TERM", Signal::TERM), ("HUP", Signal::HUP), ("STOP", Signal::STOP), ("CONT", Signal::CONT)];
+    kill_process(Pid::from_child(child), signals.iter().find(|signal| signal.0 == name).unwrap().1).unwrap();
 }
 
 pub fn number(value: &Value) -> f64 {

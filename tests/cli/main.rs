@@ -7,6 +7,7 @@ mod check;
 mod check_engine;
 mod endurance;
 mod estimate;
+mod every_player;
 mod faults;
 mod guideline;
 mod harness;

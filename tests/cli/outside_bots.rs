@@ -28,6 +28,16 @@ fn a_model_behind_the_protocol_makes_the_same_moves_in_every_job() {
 }
 
 #[test]
+fn a_bot_is_analysed_and_timed_as_a_model_is() {
+    let (desk, bot) = (Desk::new(), quadrop_tbp("", ""));
+    desk.write("board.txt", "###....###");
+    let analysis = desk.json(&format!("analyze board.txt --queue IO --no-hold --bot {bot}"));
+    assert_eq!((&analysis["moves"][0]["cleared"], &analysis["moves"][0]["value"]), (&1.into(), &Value::Null));
+    let signature = |player: &str| desk.json(&format!("bench {player} --max-pieces 32 --repeat 1"))["signature"].clone();
+    assert_eq!(signature(&format!("--bot {bot}")), signature(&format!("--rules guideline {MODEL}")));
+}
+
+#[test]
 fn a_bot_is_ranked_beside_models_and_takes_none_of_their_search() {
     let side = quadrop_tbp("preview=2,patience=60,bot=", "--height=4 --beam=2,1 --no-hold");
     let line =
@@ -155,18 +165,44 @@ mod scripts {
     }
 
     #[test]
-    fn ctrl_c_ends_the_wait_for_a_stalled_bot_and_the_bot() {
-        for job in [
-            "play --bot 'sh bot.sh'",
-            "estimate --bot 'sh bot.sh' --steps 9",
-            "compare 'bot=sh bot.sh' lee,preset=greedy --steps 1",
+    fn a_suspended_job_does_not_blame_its_bot_for_the_time() {
+        let desk = desk_with(&format!("touch asked; while [ ! -e resumed ]; do sleep 0.01; done; {LAY}"));
+        let child = desk.spawn(&format!("{PLAY} --max-pieces 1 --patience 3"));
+        wait_until(|| desk.path("asked").exists());
+        signal(&child, "STOP");
+        std::thread::sleep(std::time::Duration::from_millis(3200));
+        signal(&child, "CONT");
+        desk.write("resumed", "");
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    #[test]
+    fn a_hang_up_that_was_ignored_at_the_start_stays_ignored() {
+        let desk = desk_with(&format!("touch asked; while [ ! -e hung-up ]; do sleep 0.01; done; {LAY}"));
+        let mut command = std::process::Command::new("nohup");
+        command.arg(env!("CARGO_BIN_EXE_quadrop")).args(shlex::split(PLAY).unwrap()).args(["--max-pieces", "2"]);
+        let child = command.current_dir(desk.path("")).stdout(std::process::Stdio::piped()).spawn().unwrap();
+        wait_until(|| desk.path("asked").exists());
+        signal(&child, "HUP");
+        desk.write("hung-up", "");
+        assert!(child.wait_with_output().unwrap().status.success());
+    }
+
+    #[test]
+    fn a_signal_ends_the_wait_for_a_stalled_bot_and_the_bot() {
+        for (job, name) in [
+            ("play --bot 'sh bot.sh'", "INT"),
+            ("play --bot 'sh bot.sh'", "HUP"),
+            ("estimate --bot 'sh bot.sh' --steps 9", "TERM"),
+            ("compare 'bot=sh bot.sh' lee,preset=greedy --steps 1", "INT"),
         ] {
             let desk = desk_with("touch stalled; sleep 1000");
             let child = desk.spawn(&format!(
                 "{job} --rules classic --height 4 --preview 0 --patience 1000 --threads 1 --json"
             ));
             wait_until(|| desk.path("stalled").exists());
-            signal(&child, "INT");
+            signal(&child, name);
             let output = child.wait_with_output().unwrap();
             assert!(
                 output.status.code() == Some(130) && output.stdout.starts_with(b"{"),

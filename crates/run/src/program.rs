@@ -1,8 +1,9 @@
 //! A user's program, which is spoken to a line at a time and never left running.
 
+use process_wrap::std::{ChildWrapper, CommandWrap};
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -23,11 +24,13 @@ const SHOWN_ERRORS: usize = 10;
 /// How often a wait looks for a stop, and how long a program has to leave by itself.
 const MOMENT: Duration = Duration::from_millis(100);
 
-/// A running program. Dropping it ends the program, and on Unix all that it started.
+/// A running program. Dropping it ends the program, and all that it started.
 ///
 /// Threads do the reading and writing, so a program that stops doing either cannot block its caller.
 pub struct Program {
-    child: Child,
+    child: Box<dyn ChildWrapper>,
+    /// When the clock was last read, and what it said.
+    clock: (Instant, Duration),
     input: Option<SyncSender<String>>,
     output: Receiver<Vec<u8>>,
     errors: Arc<Mutex<VecDeque<u8>>>,
@@ -37,20 +40,23 @@ pub struct Program {
 impl Program {
     /// Splits `command` into words as a shell would, and starts it without one.
     pub fn start(command: &str) -> Result<Self> {
-        let words = shlex::split(command).ok_or_else(|| invalid!("{} has an open quote", quote(command)))?;
+        let words = split(command).ok_or_else(|| invalid!("{} has an open quote", quote(command)))?;
         let (name, arguments) = words.split_first().ok_or_else(|| invalid!("the command is empty"))?;
         Self::spawn(Command::new(name).args(arguments))
     }
 
     pub fn spawn(command: &mut Command) -> Result<Self> {
         // In a group of its own, it can be ended with its children, and Ctrl-C reaches us alone.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let name = text::printable(&command.get_program().to_string_lossy());
-        let mut child = started.map_err(|cause| invalid!("could not start `{name}`: {cause}"))?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(std::mem::replace(command, Command::new("")));
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let mut child = command.spawn().map_err(|cause| invalid!("could not start `{name}`: {cause}"))?;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+            (child.stdin().take(), child.stdout().take(), child.stderr().take())
         else {
             unreachable!("all three were piped");
         };
@@ -62,7 +68,7 @@ impl Program {
         let errors = Arc::default();
         let kept = Arc::clone(&errors);
         let error_reader = thread::spawn(move || keep_tail(stderr, &kept));
-        Ok(Self { child, input: Some(input), output, errors, error_reader })
+        Ok(Self { child, clock: (Instant::now(), Duration::ZERO), input: Some(input), output, errors, error_reader })
     }
 
     /// Queues one line. If the program has gone or reads no more, the next [`Self::receive`] says so.
@@ -75,9 +81,9 @@ impl Program {
     /// The next line that is not blank, or `None` once a stop is requested. An error says what the program did, as
     /// in "it gave no answer in 5 s", and the program has then been ended.
     pub fn receive(&mut self, patience: Duration, stop: &Stop) -> Result<Option<String>> {
-        let start = Instant::now();
+        let start = self.clock();
         while !stop.is_requested() {
-            let Some(left) = patience.checked_sub(start.elapsed()) else {
+            let Some(left) = patience.checked_sub(self.clock() - start) else {
                 return Err(self.blame(format_args!("it gave no answer in {} s", patience.as_secs_f64())));
             };
             match self.output.recv_timeout(left.min(MOMENT)) {
@@ -102,6 +108,14 @@ impl Program {
         Ok(None)
     }
 
+    /// A clock for waits. It stands still while this process is suspended, as by Ctrl-Z, which shows as a gap between
+    /// two readings that no wait is long enough to explain.
+    pub fn clock(&mut self) -> Duration {
+        let (last, total) = self.clock;
+        self.clock = (Instant::now(), total + last.elapsed().min(2 * MOMENT));
+        self.clock.1
+    }
+
     /// Ends the program, and makes an error of `cause` and its last lines of standard error.
     pub fn blame(&mut self, cause: impl std::fmt::Display) -> Error {
         self.end();
@@ -121,12 +135,7 @@ impl Program {
     }
 
     fn end(&mut self) {
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        }
-        _ = self.child.kill();
+        _ = self.child.start_kill();
         _ = self.child.wait();
     }
 }
@@ -138,6 +147,14 @@ impl Drop for Program {
         wait_briefly(|| self.has_left());
         self.end();
     }
+}
+
+/// The words of a command, by this system's own rules. On Windows a backslash is part of a path.
+fn split(command: &str) -> Option<Vec<String>> {
+    #[cfg(windows)]
+    return Some(winsplit::split(command));
+    #[cfg(not(windows))]
+    shlex::split(command)
 }
 
 fn wait_briefly(mut is_done: impl FnMut() -> bool) {

@@ -83,14 +83,14 @@ impl TbpClient {
     /// Lets the bot think about what it was told, and returns its moves, best first. They may be illegal, or none.
     fn suggest(&mut self) -> Result<Vec<Suggestion>> {
         self.wait(self.options.think)?;
-        let start = Instant::now();
+        let start = self.program.clock();
         loop {
             self.program.send(json!({"type": "suggest"}));
             let moves = self.expect("suggestion", |reply| match reply {
                 Reply::Suggestion { moves } => Some(moves),
                 _ => None,
             })?;
-            if !moves.is_empty() || start.elapsed() >= ASK_FOR.min(self.options.patience) {
+            if !moves.is_empty() || self.program.clock() - start >= ASK_FOR.min(self.options.patience) {
                 return Ok(moves);
             }
             self.wait(ASK_EVERY)?;
@@ -138,13 +138,13 @@ impl TbpClient {
 
     /// The next message of a known type, which must be the `wanted` one.
     fn expect<T>(&mut self, wanted: &str, accept: impl Fn(Reply) -> Option<T>) -> Result<T> {
-        let (start, TbpOptions { patience, stop, .. }) = (Instant::now(), &self.options);
+        let (start, TbpOptions { patience, stop, .. }) = (self.program.clock(), &self.options);
         let place = || format!("{}, when its `{wanted}` was due", self.options.place());
         let cause = loop {
             let received = self.program.receive(*patience, stop).or_else(|error| Err(error).at(place()));
             let line = received?.ok_or_else(Stop::interruption)?;
             match serde_json::from_str(&line) {
-                Ok(Reply::Unknown) if start.elapsed() < *patience => {}
+                Ok(Reply::Unknown) if self.program.clock() - start < *patience => {}
                 Ok(Reply::Unknown) => {
                     break format!("it sent only other messages for {} s", patience.as_secs_f64());
                 }

@@ -8,7 +8,8 @@ from quadrop import _native
 
 def main() -> None:
     # Python's own handler would never get to run, and the command has its own.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_native.main(["quadrop", *sys.argv[1:]]))
 
 

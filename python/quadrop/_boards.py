@@ -12,6 +12,10 @@ from quadrop._checks import listed, whole
 
 WIDTH = 10
 PIECES = "IOTSZJL"
+# The actions where pieces only fall, and the usual number under guideline rules.
+DROPS, LISTED = 4 * WIDTH, 192
+# The rows above the visible ones, under guideline rules.
+HIDDEN_ROWS = 4
 
 
 @dataclass(frozen=True)

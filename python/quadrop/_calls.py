@@ -1,15 +1,14 @@
-"""Turns a call's keywords into the library's settings, and its result into a dict."""
+"""Runs a job: turns its keywords into the library's words, and its result into a dict."""
 
-import difflib
-import functools
-import inspect
 import json
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -22,38 +21,8 @@ if TYPE_CHECKING:
 # It is told the share of a job that is done, and a few words on it.
 Progress: TypeAlias = Callable[[float, str], object]
 
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
-
-
-# Flags that only a shell has, and what a call does anyway.
-_FIXED = {"json": True, "jsonl": False, "watch": False, "speed": None}
-_MODELS = ("model", "init", "teacher")
-
-
-def job(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Lets a function take keywords as flags are spelled. One that it cannot obey is a ValueError."""
-    parameters, title = inspect.signature(function).parameters, function.__qualname__.split(".")[0]
-
-    @functools.wraps(function)
-    def checked(*operands: Any, **given: Any) -> _Result:
-        keywords = {}
-        for spelling, value in given.items():
-            name = spelling.replace("-", "_")
-            if name in keywords:
-                raise ValueError(f"`{name}` is given twice")
-            if name in parameters:
-                keywords[name] = value
-            elif name not in _FIXED or not (value is None or value is _FIXED[name]):
-                near = difflib.get_close_matches(name, parameters, 1)
-                raise ValueError(f"{title}() has no keyword `{name}`{''.join(f'; try `{n}`' for n in near)}")
-        for name, value in keywords.items():
-            kind = parameters[name].annotation
-            if isinstance(value, bool | np.bool_) and not value and {int, float} & {kind, *get_args(kind)}:
-                warnings.warn(f"`{name}=False` leaves `{name}` out, and does not mean 0", stacklevel=2)
-        return function(*operands, **keywords)
-
-    return checked
+# The signals that ask a process to end. Windows has no SIGHUP.
+_ENDING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 def word(value: object) -> str:
@@ -91,58 +60,71 @@ def _hearing(progress: Progress | bool | None) -> Iterator[Progress | None]:
         yield None
 
 
-class Loans:
-    """The loaded models of one call, under the names that its settings ask for them by."""
+@contextmanager
+def saving_at_signals() -> Iterator[None]:
+    """Makes a signal that would end the process stop the job first, as Ctrl-C does.
 
-    def __init__(self, *taken: str) -> None:
-        self.models: dict[str, Model] = {}
-        self._taken = [*taken]
+    One that is ignored or handled is left alone. Python lets only the main thread set a handler.
+    """
+    is_main, process = threading.current_thread() is threading.main_thread(), os.getpid()
+    received: list[int] = []
+    caught = [number for number in _ENDING if is_main and signal.getsignal(number) == signal.SIG_DFL]
 
-    def name(self, model: Any) -> Any:
-        """What a setting says for this model. A name or a path speaks for itself."""
-        if model is None or isinstance(model, str | bytes | os.PathLike):
-            return model
-        loaded = Model(model)
-        # In a side of a comparison, these signs would start a setting.
-        name = loaded.name.replace(",", "_").replace("=", "_")
-        while name in self._taken:
-            name += "'"
-        self._taken.append(name)
-        self.models[name] = loaded
-        return name
+    def end() -> None:
+        for number in caught:
+            if signal.getsignal(number) is interrupt:
+                signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
-    def are_stored(self) -> bool:
-        """Whether a command would find the same models by these names."""
-        return all(model._is_stored and name == model.name for name, model in self.models.items())
+    def interrupt(number: int, _frame: object) -> None:
+        received.append(number)
+        # A child that the user's function has forked has no job to save.
+        if os.getpid() != process:
+            end()
+        raise SystemExit(128 + number)
+
+    try:
+        for number in caught:
+            signal.signal(number, interrupt)
+        yield
+    finally:
+        end()
 
 
-def call_native(native: Callable[[Any], _Result], /, **keywords: Any) -> _Result:
-    """For a job that is over at once, and has no JSON."""
-    return native((*_settings(keywords, Loans()), None, None))
-
-
-def _settings(keywords: Mapping[str, Any], loans: Loans) -> tuple[list[Any], list[Any]]:
-    named = {name: loans.name(value) if name in _MODELS else value for name, value in keywords.items()}
-    settings = [(name, words) for name, value in named.items() if (words := _words(value)) is not None]
-    return settings, [(name, model._native) for name, model in loans.models.items()]
+def settings(keywords: Mapping[str, Any]) -> tuple[list[tuple[str, list[str]]], dict[str, Any]]:
+    """The words of each keyword that is given, and the models that are loaded."""
+    models = {name: value._native for name, value in keywords.items() if isinstance(value, Model)}
+    named = {**keywords, **{name: model.name for name, model in models.items()}}
+    return [(name, words) for name, value in named.items() if (words := _words(value)) is not None], models
 
 
 def call(
-    native: Callable[..., str],
+    native: Callable[..., tuple[str, Exception | None]],
     /,
     *operands: Any,
-    loans: Loans | None = None,
+    models: Iterable[object] = (),
     client: "Client | None" = None,
     progress: Progress | bool | None = None,
     **keywords: Any,
 ) -> dict[str, Any]:
-    loans = loans or Loans(*(value for name in _MODELS if isinstance(value := keywords.get(name), str)))
+    """An error that comes with a result, such as a failure to save it, has that as its `result`.
+
+    `models` are those among the operands. A command cannot repeat a run whose model is only in memory.
+    """
     # Training works here between its generations, and reports its own progress.
     is_remote = client is not None and "out" not in keywords
     for name in ("threads", "backend"):
         if is_remote and keywords.get(name) is not None:
             warnings.warn(f"`{name}` has no effect on a cluster, whose workers have their own", stacklevel=4)
-    with _hearing(progress) as hear:
+    with saving_at_signals(), _hearing(progress) as hear:
         cluster = None if client is None else cluster_of(client, hear if is_remote else None)
-        result = dict(json.loads(native(*operands, (*_settings(keywords, loans), cluster, hear))))
-    return result if loans.are_stored() or "command" not in result else {**result, "command": None}
+        text, error = native(*operands, (*settings(keywords), cluster, hear))
+    result = dict(json.loads(text))
+    loaded = [model for model in [*models, *keywords.values()] if isinstance(model, Model)]
+    if "command" in result and not all(model._is_stored for model in loaded):
+        result["command"] = None
+    if error is not None:
+        vars(error)["result"] = result
+        raise error
+    return result

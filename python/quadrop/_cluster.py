@@ -26,7 +26,7 @@ def run_job(job: bytes) -> bytes:
         if task.state == "cancelled":
             raise Reschedule
 
-    return _native.run_job(job, ([], [], None, look))
+    return _native.run_job(job, ([], {}, None, look))
 
 
 def cluster_of(

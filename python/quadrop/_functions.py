@@ -1,5 +1,6 @@
 """The user's own functions, with their arguments shaped and their answers checked."""
 
+import inspect
 import math
 import operator
 import reprlib
@@ -10,30 +11,56 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from quadrop._boards import WIDTH
+from quadrop._boards import DROPS, LISTED, WIDTH
 
-# It is given a board and the queue, as an environment shows them, and returns an action.
-Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.int64]], Any]
+# It is given an environment's observation, or a board and a queue, and returns an action.
+Policy: TypeAlias = Callable[[dict[str, Any]], Any] | Callable[[NDArray[np.uint8], NDArray[np.int64]], Any]
 
 
 def name_of(function: object) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
-def checked_policy(policy: Policy) -> Callable[[NDArray[np.uint8], NDArray[np.int64]], int]:
-    """The same function for a flat board, which returns an int that fits 64 bits."""
+def takes(function: Callable[..., Any], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except TypeError:
+        return False
+    except ValueError:
+        # Some compiled functions do not say.
+        return True
+    return True
 
-    def choose(cells: NDArray[np.uint8], queue: NDArray[np.int64]) -> int:
-        answer = policy(cells.reshape(-1, WIDTH), queue)
+
+def native_policy(policy: Callable[..., Any]) -> tuple[str, Callable[..., int], bool]:
+    """Its name, the same function of flat arrays, and whether it knows only hard drops.
+
+    One that takes either gets an observation under guideline rules, and otherwise a board and a queue.
+    """
+    name, takes_observation, takes_pair = name_of(policy), takes(policy, 1), takes(policy, 2)
+    if not (takes_observation or takes_pair):
+        raise TypeError(f"`{name}` must take an observation, or a board and a queue")
+
+    def choose(
+        cells: NDArray[np.uint8], queue: NDArray[np.int64], hold: int, versus: list[int], listed: Any
+    ) -> int:
+        seen: dict[str, Any] = {"board": cells.reshape(-1, WIDTH), "queue": queue}
+        actions = LISTED if listed.size else DROPS
+        if listed.size:
+            rows = listed.reshape(-1, 6)
+            seen |= {"hold": np.int64(hold), "versus": np.array(versus, np.int64)}
+            seen["placements"] = np.pad(rows, [(0, actions - len(rows)), (0, 0)])
+            seen["action_mask"] = (np.arange(actions) < len(rows)).astype(np.int8)
+        answer = policy(seen["board"], queue) if takes_pair and not listed.size else policy(seen)
         # A batch of one is what `Bot.choose` and most networks give.
         action = answer.item() if math.prod(getattr(answer, "shape", (0,))) == 1 else answer
         if isinstance(action, bool) or not hasattr(action, "__index__") or np.ndim(action):
-            raise TypeError(f"`{name_of(policy)}` must return an action, an int, not {reprlib.repr(answer)}")
-        if not 0 <= operator.index(action) < 4 * WIDTH:
-            raise ValueError(f"`{name_of(policy)}` chose action {action}, and actions are from 0 to 39")
+            raise TypeError(f"`{name}` must return an action, an int, not {reprlib.repr(answer)}")
+        if not 0 <= operator.index(action) < actions:
+            raise ValueError(f"`{name}` chose action {action}, and actions are from 0 to {actions - 1}")
         return operator.index(action)
 
-    return choose
+    return name, choose, not takes_observation
 
 
 @dataclass(frozen=True)
@@ -47,7 +74,7 @@ class Evaluator:
     function: Callable[[NDArray[np.int8]], Any]
     _: KW_ONLY
     output: Literal["value", "log-risk"] = "value"
-    """A value is better when higher, and -inf is a loss. A log risk, of losing, is better when lower."""
+    """A value is better when higher, and -inf is a loss. A log risk, of losing, is at most 0."""
     reward: float | Sequence[float] = 0.0
     """What each cleared line adds to a path's value, or what a single, double, triple and tetris add."""
     name: str | None = None

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from quadrop import _native, _render, _starts
-from quadrop._boards import PIECES, WIDTH
+from quadrop._boards import HIDDEN_ROWS, PIECES, WIDTH
 from quadrop._checks import listed, whole
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -163,7 +163,7 @@ class TetrisGames(Games):
             "illegal": illegal,
         }
         super().__init__(stepping, render_mode, settings)
-        self.rows = int(height) + 4 * self.is_guideline
+        self.rows = int(height) + HIDDEN_ROWS * self.is_guideline
         self.totals = ("pieces", "lines", "score", *GUIDELINE_TOTALS * self.is_guideline)
         self.observation_space = self._board_space(preview) if shows_board else self._feature_space()
 

@@ -12,9 +12,10 @@ class Model:
     """A way to value placements: a built-in model's name, a model file, or weights such as `{"holes": -4}`.
 
     It holds its weights, so it plays and pickles when its file is gone. `name` is what results call it.
+    A dict weighs features, or with the `objective` "score" or "attack", the terms of the model of that name.
     """
 
-    def __init__(self, model: "ModelLike", *, name: str | None = None) -> None:
+    def __init__(self, model: "ModelLike", *, name: str | None = None, objective: str | None = None) -> None:
         self._native: _native.Model
         # Whether a command could find it by its name.
         self._is_stored: bool = not isinstance(model, Mapping)
@@ -25,9 +26,13 @@ class Model:
         elif isinstance(model, os.PathLike):
             self._native = _native.Model.load(model)
         elif isinstance(model, Mapping):
-            self._native = _native.Model.linear([_term(*term) for term in model.items()])
+            self._native = _native.Model.weighing(
+                [_term(*term) for term in model.items()], objective or "survive"
+            )
         else:
             raise TypeError(f"a model is a name, a path, a dict of weights or a Model, not {model!r}")
+        if objective is not None and objective.strip().lower() != self.objective:
+            raise ValueError(f"`{self.name}` plays for the objective {self.objective}, not {objective!r}")
         if name is not None:
             self._native, self._is_stored = self._native.with_name(name), False
 
@@ -39,8 +44,13 @@ class Model:
 
     @property
     def name(self) -> str:
-        """The built-in name, the file's path, or `linear` for a dict."""
+        """The built-in name, the file's path, or for a dict `linear` or `terms`."""
         return self._native.name
+
+    @property
+    def objective(self) -> str:
+        """What it plays for: survive, score or attack."""
+        return self._native.objective
 
     @property
     def shape(self) -> str:
@@ -59,7 +69,7 @@ class Model:
 
     @property
     def weights(self) -> dict[str, float] | None:
-        """A copy of the weights, if it is linear."""
+        """A copy of the weights, unless it is a network."""
         terms = self._native.weights
         return None if terms is None else dict(terms)
 

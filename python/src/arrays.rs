@@ -11,7 +11,7 @@ pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyfunction]
 pub(crate) fn feature_names(list: Option<&str>) -> PyResult<Vec<&'static str>> {
-    let features = list.map_or_else(|| Ok(Feature::all().collect()), arrays::features_named).or_raise()?;
+    let features = list.map_or_else(|| Ok(Feature::all().collect()), Feature::parse_list).or_raise()?;
     Ok(features.into_iter().map(Feature::name).collect())
 }
 
@@ -32,8 +32,7 @@ pub(crate) fn afterstates<'py>(
 ) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f32>)> {
     let (rules, board) =
         (arrays::dropping_rules(rules, cells.len() / 10).or_raise()?, arrays::board_of(cells).or_raise()?);
-    let all =
-        arrays::drops(rules, &board, piece, &arrays::features_named(features).or_raise()?).or_raise()?;
+    let all = arrays::drops(rules, &board, piece, &Feature::parse_list(features).or_raise()?).or_raise()?;
     let numbers = all.placements.iter().flat_map(|&(placement, lines)| {
         [arrays::action_of(placement), lines as usize]
             .into_iter()
@@ -50,6 +49,6 @@ pub(crate) fn board_features<'py>(
     height: usize,
     features: &str,
 ) -> PyResult<Array<'py, f32>> {
-    let rows = py.detach(|| arrays::board_features(cells, height, &arrays::features_named(features)?));
+    let rows = py.detach(|| arrays::board_features(cells, height, &Feature::parse_list(features)?));
     Ok(rows.or_raise()?.into_pyarray(py))
 }

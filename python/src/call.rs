@@ -1,6 +1,7 @@
-//! Runs a job on a thread of its own. The calling thread answers Ctrl-C, and does all that needs Python: warnings,
+//! Runs a job on a thread of its own. The calling thread answers signals, and does all that needs Python: warnings,
 //! progress, talking to a cluster, and the user's own functions.
 
+use std::collections::HashMap;
 use std::ffi::{CString, OsString};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
@@ -9,7 +10,8 @@ use std::time::Duration;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use quadrop::control::Cluster;
-use quadrop::settings::Keywords;
+use quadrop::play::Attempt;
+use quadrop::settings::{Keywords, ModelChoice};
 use quadrop::{Control, Stop};
 use serde::Serialize;
 
@@ -30,19 +32,14 @@ type Request = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 pub(crate) struct Caller {
     requests: Sender<Request>,
     stop: Stop,
-    models: Vec<(String, Model)>,
+    models: HashMap<String, Model>,
 }
 
 impl Caller {
-    /// The loaded model that goes by this name in the call.
-    pub(crate) fn model(&self, name: &str) -> Option<quadrop::Model> {
-        self.models.iter().find(|lent| lent.0 == name).map(|lent| lent.1.0.clone())
-    }
-
-    /// Puts the loaded model in the place of its name.
-    pub(crate) fn lend(&self, choice: &mut Option<quadrop::settings::ModelChoice>) {
-        if let Some(model) = choice.as_ref().and_then(|choice| self.model(choice.name())) {
-            *choice = Some(model.into());
+    /// Fills in the option of this name, if its keyword was given a loaded model.
+    pub(crate) fn lend(&self, keyword: &str, option: &mut Option<ModelChoice>) {
+        if let Some(model) = self.models.get(keyword) {
+            *option = Some(model.0.clone().into());
         }
     }
 
@@ -80,28 +77,34 @@ impl Cluster for Relay {
     }
 }
 
-/// The keywords, each with its words; the loaded models that those name; a function from jobs to their results, with
+/// The keywords, each with its words; the loaded models, by their keywords; a function from jobs to their results, with
 /// how many it can run at once; and a function that hears of progress.
 #[derive(FromPyObject)]
 pub(crate) struct Call(
     Vec<(String, Vec<OsString>)>,
-    Vec<(String, Model)>,
+    HashMap<String, Model>,
     Option<(Py<PyAny>, usize)>,
     Option<Py<PyAny>>,
 );
 
-pub(crate) fn json(result: quadrop::Result<impl Serialize>) -> quadrop::Result<String> {
-    Ok(serde_json::to_string(&result?).expect("a result is plain data"))
+/// The JSON of what a job got done, and the exception for any error that came with that.
+pub(crate) type Reply = PyResult<(String, Option<PyErr>)>;
+
+pub(crate) fn whole<T>(done: T) -> Attempt<T> {
+    Attempt { done, error: None }
 }
 
 impl Call {
-    /// Returns the JSON of the job's result.
     pub(crate) fn run<T: Serialize>(
         self,
         py: Python<'_>,
-        job: impl FnOnce(Keywords, &Control) -> quadrop::Result<T> + Send,
-    ) -> PyResult<String> {
-        self.run_calling_back(py, |keywords, control, _| json(job(keywords, control)))
+        job: impl FnOnce(Keywords, &Control, &Caller) -> quadrop::Result<Attempt<T>> + Send,
+    ) -> Reply {
+        let (json, error) = self.run_calling_back(py, |keywords, control, caller| {
+            let Attempt { done, error } = job(keywords, control, caller)?;
+            Ok((serde_json::to_string(&done).expect("a result is plain data"), error))
+        })?;
+        Ok((json, error.map_or(Ok(()), Err).or_raise().err()))
     }
 
     /// The job's result must hold no [`Caller`].

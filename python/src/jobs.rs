@@ -1,97 +1,154 @@
-//! The library's jobs. Each returns its result as JSON.
+//! The library's jobs, and their flags.
 
 use std::ffi::OsString;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use quadrop::settings::{self, Options};
-use quadrop::{Batch, Comparison, Error, Estimator, Match, Trainer, twenty48};
+use quadrop::analysis::Analyzer;
+use quadrop::settings::{self, Arity, Flag, Options, Settings};
+use quadrop::{Batch, Comparison, Control, Error, Estimator, Match, Trainer, learn, twenty48};
 
 use crate::OrRaise;
-use crate::call::{Call, json};
+use crate::call::{Call, Caller, Reply, whole};
+use crate::model::Model;
 use crate::players::Player;
 
+/// A flag's name, its help, what stands for its value, how many values it takes, and its choices.
+type Described = (&'static str, &'static str, &'static str, &'static str, Vec<&'static str>);
+
+/// The flags of the function of this name, for each of its methods. With no methods, there is one with no name.
 #[pyfunction]
-pub(crate) fn play(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
-    call.run_calling_back(py, |keywords, control, caller| {
-        let (mut batch, own) =
-            (Batch::from_keywords(keywords)?, player.map(|own| own.ready(caller)).transpose()?);
-        caller.lend(&mut batch.settings.player.model);
-        json(batch.start(own.as_deref(), control, &mut |_| Ok(()))?.whole())
+pub(crate) fn flags(function: &str) -> PyResult<Vec<(&'static str, Vec<Described>)>> {
+    let (methods, flags_of): (&[&str], fn(&str) -> quadrop::Result<Vec<Flag>>) = match function {
+        "Bot" => (&[""], |_| Ok(Settings::flags())),
+        "play" => (&[""], |_| Ok(Batch::flags())),
+        "estimate" => (&[""], |_| Ok(Estimator::flags())),
+        "compare" => (&[""], |_| Ok(Comparison::flags())),
+        "versus" => (&[""], |_| Ok(Match::flags())),
+        "analyze" => (&[""], |_| Ok(Analyzer::flags())),
+        "train" => (learn::Method::NAMES, Trainer::flags_of),
+        "play_2048" => (&[""], |_| Ok(twenty48::Batch::flags())),
+        "analyze_2048" => (&[""], |_| Ok(twenty48::Analyzer::flags())),
+        "train_2048" => (twenty48::Method::NAMES, twenty48::Trainer::flags_of),
+        _ => return Err(PyValueError::new_err(format!("{function} is not a job"))),
+    };
+    let describe = |flag: Flag| {
+        let arity = match flag.arity {
+            Arity::Switch => "0",
+            Arity::One => "1",
+            Arity::OneOr(_) => "?",
+            Arity::Many => "+",
+        };
+        (
+            flag.name,
+            flag.help.trim(),
+            flag.value_name,
+            arity,
+            flag.choices.iter().map(|choice| choice.0).collect(),
+        )
+    };
+    let own = |&method| Ok((method, flags_of(method).or_raise()?.into_iter().map(describe).collect()));
+    methods.iter().map(own).collect()
+}
+
+#[pyfunction]
+pub(crate) fn play(py: Python<'_>, player: Option<Player>, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let mut batch = Batch::from_keywords(keywords)?;
+        caller.lend("model", &mut batch.settings.player.model);
+        let own = player.map(|own| own.ready(control, caller)).transpose()?;
+        batch.start(own.as_deref(), control, &mut |_| Ok(()))
     })
 }
 
 #[pyfunction]
-pub(crate) fn estimate(py: Python<'_>, player: Option<Player>, call: Call) -> PyResult<String> {
-    call.run_calling_back(py, |keywords, control, caller| {
-        let (mut estimator, own) =
-            (Estimator::from_keywords(keywords)?, player.map(|own| own.ready(caller)).transpose()?);
-        caller.lend(&mut estimator.settings.player.model);
-        json(estimator.start(own.as_deref(), control))
+pub(crate) fn estimate(py: Python<'_>, player: Option<Player>, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let mut estimator = Estimator::from_keywords(keywords)?;
+        caller.lend("model", &mut estimator.settings.player.model);
+        let own = player.map(|own| own.ready(control, caller)).transpose()?;
+        estimator.start(own.as_deref(), control).map(whole)
     })
 }
 
 #[derive(FromPyObject)]
 pub(crate) enum Side {
     Text(String),
+    Model(Model),
     Own(Player),
 }
 
+impl Side {
+    fn ready(self, control: &Control, caller: &Caller) -> quadrop::Result<settings::Side<'static>> {
+        match self {
+            Self::Text(text) => Ok(settings::Side::Text(text)),
+            Self::Model(model) => Ok(settings::Side::Model(model.0)),
+            Self::Own(player) => player.ready(control, caller).map(settings::Side::Own),
+        }
+    }
+}
+
 #[pyfunction]
-pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> PyResult<String> {
-    call.run_calling_back(py, |keywords, control, caller| {
-        let ready = |side| match side {
-            Side::Text(text) => {
-                Ok(caller.model(&text).map_or(settings::Side::Text(text), settings::Side::Model))
-            }
-            Side::Own(player) => player.ready(caller).map(settings::Side::Own),
-        };
-        let sides = sides.into_iter().map(ready).collect::<quadrop::Result<Vec<_>>>()?;
-        json(Comparison::from_keywords(keywords)?.run_sides(&sides, control))
+pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let sides: quadrop::Result<Vec<_>> =
+            sides.into_iter().map(|side| side.ready(control, caller)).collect();
+        Comparison::from_keywords(keywords)?.run_sides(&sides?, control).map(whole)
     })
 }
 
 #[pyfunction]
-pub(crate) fn versus(py: Python<'_>, sides: [String; 2], call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| {
-        Match::from_keywords(keywords)?.run_sides(&sides.clone().map(settings::Side::Text), control)
+pub(crate) fn versus(py: Python<'_>, sides: [Side; 2], call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let [a, b] = sides.map(|side| side.ready(control, caller));
+        Match::from_keywords(keywords)?.attempt(&[a?, b?], control)
     })
 }
 
 #[pyfunction]
-pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| {
-        let mut analyses = quadrop::analysis::Analyzer::from_keywords(keywords)?.run(text, control)?;
+pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let mut analyzer = Analyzer::from_keywords(keywords)?;
+        caller.lend("model", &mut analyzer.settings.player.model);
+        let mut analyses = analyzer.run(text, control)?;
         match analyses.len() {
-            1 => Ok(analyses.remove(0)),
+            1 => Ok(whole(analyses.remove(0))),
             count => Err(Error::Invalid(format!("this gives {count} results, and a call returns one"))),
         }
     })
 }
 
 #[pyfunction]
-pub(crate) fn train(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
-    call.run_calling_back(py, |keywords, control, caller| {
+pub(crate) fn train(py: Python<'_>, method: &str, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
         let mut trainer = Trainer::named(method, keywords)?;
-        trainer.models_mut().for_each(|choice| caller.lend(choice));
-        json(trainer.run_with(control))
+        trainer
+            .models_mut()
+            .zip(["init", "teacher"])
+            .for_each(|(option, keyword)| caller.lend(keyword, option));
+        trainer.train(control, &mut |_| ())
     })
 }
 
 #[pyfunction]
-pub(crate) fn play_2048(py: Python<'_>, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| twenty48::Batch::from_keywords(keywords)?.run_bot(control))
+pub(crate) fn play_2048(py: Python<'_>, call: Call) -> Reply {
+    call.run(py, |keywords, control, _| twenty48::Batch::from_keywords(keywords)?.run_bot(control).map(whole))
 }
 
 #[pyfunction]
-pub(crate) fn analyze_2048(py: Python<'_>, text: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| {
-        twenty48::Analyzer::from_keywords(keywords)?.run("the board".as_ref(), text.as_bytes(), control)
+pub(crate) fn analyze_2048(py: Python<'_>, text: &str, call: Call) -> Reply {
+    call.run(py, |keywords, control, _| {
+        twenty48::Analyzer::from_keywords(keywords)?
+            .run("the board".as_ref(), text.as_bytes(), control)
+            .map(whole)
     })
 }
 
 #[pyfunction]
-pub(crate) fn train_2048(py: Python<'_>, method: &str, call: Call) -> PyResult<String> {
-    call.run(py, |keywords, control| twenty48::Trainer::named(method, keywords)?.run_with(control))
+pub(crate) fn train_2048(py: Python<'_>, method: &str, call: Call) -> Reply {
+    call.run(py, |keywords, control, _| {
+        twenty48::Trainer::named(method, keywords)?.train(control, &mut |_| ())
+    })
 }
 
 #[pyfunction]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use quadrop::model::Feature;
+use quadrop::model::{Feature, Objective};
 
 use crate::OrRaise;
 
@@ -24,9 +24,8 @@ impl Model {
     }
 
     #[staticmethod]
-    fn linear(weights: Vec<(String, f64)>) -> PyResult<Self> {
-        let terms = weights.iter().map(|(name, weight)| Ok((name.parse()?, *weight)));
-        terms.collect::<quadrop::Result<Vec<_>>>().and_then(quadrop::Model::linear).map(Self).or_raise()
+    fn weighing(weights: Vec<(String, f64)>, objective: &str) -> PyResult<Self> {
+        weighing(&weights, objective.parse().or_raise()?).map(Self).or_raise()
     }
 
     #[staticmethod]
@@ -67,7 +66,33 @@ impl Model {
     }
 
     #[getter]
-    fn weights(&self) -> Option<Vec<(&'static str, f64)>> {
-        Some(self.0.linear_weights()?.into_iter().map(|(feature, weight)| (feature.name(), weight)).collect())
+    fn objective(&self) -> String {
+        self.0.objective().to_string()
     }
+
+    #[getter]
+    fn weights(&self) -> Option<Vec<(&'static str, f64)>> {
+        self.0.named_weights()
+    }
+}
+
+fn weighing(weights: &[(String, f64)], objective: Objective) -> quadrop::Result<quadrop::Model> {
+    if objective == Objective::Survive {
+        let terms = weights.iter().map(|(name, weight)| Ok((name.parse()?, *weight)));
+        return terms.collect::<quadrop::Result<Vec<_>>>().and_then(quadrop::Model::linear);
+    }
+    // In a file, a line that names no term may pass for a title.
+    let terms = quadrop::Model::builtin(&objective.to_string())?.named_weights().unwrap_or_default();
+    let mut text = String::new();
+    for (name, weight) in weights {
+        if !terms.iter().any(|term| term.0 == name) || !weight.is_finite() {
+            let cause = format!("{name:?}: {weight} is not a term for {objective} with a finite weight");
+            return Err(quadrop::Error::Invalid(format!(
+                "{cause}; Model(\"{objective}\").weights has each term"
+            )));
+        }
+        text += &format!("{name} {weight}\n");
+    }
+    quadrop::Model::from_bytes(format!("{text}objective {objective}\n").as_bytes())
+        .map(|model| model.with_name("terms"))
 }

@@ -5,7 +5,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 use quadrop::arrays::{self, Environment, Observations, TetrisEnvironment, TetrisStart, Twenty48Environment};
-use quadrop::{Piece, Rules, twenty48};
+use quadrop::settings::GameSettings;
+use quadrop::{Piece, twenty48};
 
 use crate::OrRaise;
 use crate::arrays::Array;
@@ -64,16 +65,18 @@ struct TetrisSettings {
 
 impl TetrisSettings {
     fn environment(self) -> quadrop::Result<TetrisEnvironment> {
-        let rules = match &*self.rules {
-            "guideline" => Rules::guideline(self.height),
-            name => arrays::dropping_rules(name, self.height),
-        }?;
+        let rules = GameSettings::default().rules_or(&self.rules, Some(self.height))?;
         let rules = if self.hold { rules } else { rules.without_hold() };
         let rules = if self.tucks { rules } else { rules.without_tucks() };
         let randomizer = self.randomizer.map_or(Ok(rules.usual_randomizer()), |name| name.parse());
         let randomizer =
             randomizer.map_err(|error| quadrop::Error::Invalid(format!("randomizer: {error}")))?;
-        let features = self.features.as_deref().map(arrays::features_named).transpose()?.unwrap_or_default();
+        let features = self
+            .features
+            .as_deref()
+            .map(quadrop::model::Feature::parse_list)
+            .transpose()?
+            .unwrap_or_default();
         let tetris = TetrisEnvironment::new(rules).randomizer(randomizer)?.reward(self.reward.parse()?)?;
         let tetris = self.garbage.into_iter().try_fold(tetris, TetrisEnvironment::garbage)?;
         let tetris = tetris.preview(self.preview)?.features(&features).drawn(self.is_drawn);

@@ -1,10 +1,14 @@
 import inspect
 import json
+import os
 import re
+import runpy
+import shlex
 import signal
 import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +51,18 @@ def test_a_signature_has_a_keyword_for_each_flag(function, commands):
     only_in_a_shell = {"json", "jsonl", "csv", "watch", "speed"}
     only_in_python = {"progress", "client", "method", "board", "player", "a", "b", "more"}
     assert keywords - only_in_python == flags - only_in_a_shell
+
+
+def test_the_stub_has_the_librarys_flags():
+    writer = runpy.run_path(str(Path(__file__).parents[1] / "write_stub.py"))
+    advice = "the flags have changed: run `pip install . && python python/write_stub.py`, and commit the stub"
+    assert writer["STUB"].read_text() == writer["stub"](), advice
+
+
+def test_help_describes_each_keyword_and_names_the_methods_that_take_it():
+    assert "games: How many games" in quadrop.play.__doc__
+    assert re.search(r"mutation: [^(]*\(ga\)", quadrop.train.__doc__)
+    assert inspect.signature(quadrop.Bot).parameters["no_hold"].default is False
 
 
 def test_a_warning_is_a_python_warning_at_the_callers_line(capfd):
@@ -132,7 +148,7 @@ def test_a_trained_2048_model_plays(tmp_path):
         (lambda: quadrop.play(hieght=6), ValueError, "`hieght`; try `height`"),
         (lambda: quadrop.play(rules="guideline", hold=False), ValueError, "no keyword `hold`"),
         (lambda: quadrop.play(no_hold=True), ValueError, "`no_hold` and `no_tucks` are for guideline"),
-        (lambda: quadrop.play(games=True), ValueError, "`games` needs a value"),
+        (lambda: quadrop.play(games=True), ValueError, "`games`.* needs a value"),
         (lambda: quadrop.play(game=1, games=2), ValueError, "`game` cannot be used with `games`"),
         (lambda: quadrop.estimate(replicas=1), ValueError, "^`replicas` must be from 2"),
         (lambda: quadrop.estimate(seconds=0), ValueError, "^`seconds` must be a number above 0"),
@@ -172,3 +188,65 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         quadrop.play(max_pieces=0, checkpoint=checkpoint)
     assert quadrop.play(max_pieces=1, checkpoint=checkpoint)["pieces"] > 1
+
+
+@pytest.mark.parametrize(
+    ("job", "field"),
+    [
+        (lambda path: quadrop.play(**QUICK, games=3, plot=path), "games"),
+        (lambda path: quadrop.train("ce", path, height=4, steps=2, population=4), "samples"),
+    ],
+)
+def test_a_result_that_cannot_be_saved_comes_with_the_exception(job, field, tmp_path):
+    resource = pytest.importorskip("resource")
+    expected, limits = job(tmp_path / "whole.svg"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, limits[1]))
+    try:
+        with warnings.catch_warnings(record=True), pytest.raises(OSError, match=r"cut\.svg") as caught:
+            job(tmp_path / "cut.svg")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert caught.value.result[field] == expected[field]
+
+
+def signalled(name, tmp_path, start="", **flags):
+    """Runs a job that sends its own process a signal once it is under way."""
+    flags = {"checkpoint": str(tmp_path / "run.json"), "max_pieces": 0, **flags}
+    script = f"""
+import signal, quadrop
+{start}
+sent = []
+def hear(*_):
+    if not sent:
+        sent.append(True)
+        signal.raise_signal(signal.{name})
+quadrop.play(progress=hear, **{flags!r})
+print(signal.getsignal(signal.{name}) == signal.SIG_DFL)
+"""
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+
+
+on_unix = pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+
+
+@on_unix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_saves_the_job_and_ends_its_bot_and_then_the_process(name, tmp_path):
+    # The wrapper outlives its input, as a busy bot would.
+    serve = shlex.join([sys.executable, "-m", "quadrop", "tbp", "--model=dt20", "--preset=greedy"])
+    bot = shlex.join(["sh", "-c", f"echo $$ > {shlex.quote(str(tmp_path / 'pid'))}; {serve}; sleep 60"])
+    ended = signalled(name, tmp_path, f"signal.signal(signal.{name}, signal.SIG_DFL)", bot=bot)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (-getattr(signal, name), "", "")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), 0)
+    assert quadrop.play(bot=bot, max_pieces=1, checkpoint=tmp_path / "run.json")["pieces"] > 1
+
+
+@on_unix
+@pytest.mark.parametrize(
+    ("handler", "printed"), [("signal.SIG_IGN", ""), ("lambda *_: print('mine')", "mine\n")]
+)
+def test_a_signal_that_is_ignored_or_handled_is_left_alone(handler, printed, tmp_path):
+    ended = signalled("SIGHUP", tmp_path, f"signal.signal(signal.SIGHUP, {handler})", max_pieces=100)
+    assert (ended.returncode, ended.stdout) == (0, f"{printed}False\n")
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL

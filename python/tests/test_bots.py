@@ -71,7 +71,23 @@ def test_models_of_one_name_stay_apart_in_a_comparison():
     bad = {"holes": 4, "landing_height": 1}
     verdict = quadrop.compare(bad, WEIGHTS, quadrop.Model("dt10"), preset="greedy", height=5, steps=3)
     assert [row["side"] for row in verdict["ranking"]] == [2, 1, 0]
-    assert verdict["command"] is None
+    assert ([row["player"] for row in verdict["ranking"]], verdict["command"]) == (
+        ["dt10", "linear'", "linear"],
+        None,
+    )
+
+
+@pytest.mark.parametrize(
+    ("objective", "flags"), [("score", {"preset": "greedy"}), ("attack", {"nodes": 300})]
+)
+def test_a_model_for_score_or_attack_plays_from_its_weights_and_as_a_bot(objective, flags):
+    weights = quadrop.Model(objective).weights
+    model = pickle.loads(pickle.dumps(quadrop.Model(weights, objective=objective)))
+    assert (model.objective, model.weights) == (objective, weights)
+    expected = quadrop.play(objective=objective, max_pieces=20, **flags)["games"]
+    assert quadrop.play(model=weights, objective=objective, max_pieces=20, **flags)["games"] == expected
+    for bot in (quadrop.Bot(model, **flags), copy.deepcopy(quadrop.Bot(objective=objective, **flags))):
+        assert quadrop.play(player=bot, max_pieces=20)["games"] == expected
 
 
 @pytest.mark.parametrize(
@@ -79,6 +95,7 @@ def test_models_of_one_name_stay_apart_in_a_comparison():
     [
         {"model": "dt20", "preset": "greedy"},
         {"model": "patterns"},
+        {"model": "score", "safety": 2, "preset": "two-piece"},
         {"model": "lee", "preview": 2, "chance": 0, "rules": "reference"},
         {"model": "dt10", "preview": 0, "chance": 1, "randomizer": "ssz"},
         {"model": "dt10", "search": "mcts", "simulations": 3},
@@ -95,7 +112,9 @@ def test_a_bot_makes_the_moves_of_play_in_an_environment(flags):
     assert quadrop.play(player=bot, seed=5, max_pieces=25)["games"] == [played]
 
 
-@pytest.mark.parametrize(("model", "preset"), [("dt20", "greedy"), ("mlp8", "two-piece")])
+@pytest.mark.parametrize(
+    ("model", "preset"), [("dt20", "greedy"), ("mlp8", "two-piece"), ("score", "greedy")]
+)
 def test_values_are_those_of_analyze_and_a_lost_board_has_no_move(positions, model, preset):
     bot = quadrop.Bot(model, preset=preset, beam="full")
     actions, values = bot.choose(*positions), bot.values(*positions)
@@ -158,10 +177,19 @@ EMPTY = np.zeros((2, 6, 10))
         (lambda _: quadrop.Model({"holez": 1}), ValueError, "`holez` is not a feature"),
         (lambda _: quadrop.Model({"holes": "4"}), TypeError, "a number"),
         (lambda _: quadrop.Model({"holes": np.nan}), ValueError, "finite"),
+        (lambda _: quadrop.Model({"holez": 1}, objective="attack"), ValueError, "not a term for attack"),
+        (lambda _: quadrop.Model("dt20", objective="score"), ValueError, "objective survive"),
+        (lambda _: quadrop.Bot("attack").choose(EMPTY, [0, 0]), ValueError, "whole observation"),
+        (lambda _: quadrop.Bot(quadrop.Evaluator(len), nodes=5), ValueError, "`nodes` is for"),
+        (lambda _: quadrop.Bot(lambda _: 0).values(EMPTY, [0, 0]), ValueError, "gives them no values"),
         (lambda _: quadrop.play(model=[1, 2]), TypeError, "a name, a path, a dict"),
         (lambda _: quadrop.Bot("dt20", beem=2), ValueError, r"Bot\(\) has no keyword `beem`; try `beam`"),
         (lambda _: quadrop.Bot("dt20", simulations=2), ValueError, "`simulations` is for"),
-        (lambda _: quadrop.Bot("dt20", rules="guideline").choose(EMPTY, [0, 0]), ValueError, "hard drops"),
+        (
+            lambda _: quadrop.Bot("dt20", rules="guideline").choose(EMPTY, [0, 0]),
+            ValueError,
+            "whole observation",
+        ),
         (lambda bot: bot.choose(EMPTY), TypeError, "needs a queue"),
         (lambda bot: bot.choose(EMPTY, [[0]] * 4), ValueError, r"shape \(2, k\)"),
         (lambda bot: bot.choose(EMPTY, [[], []]), ValueError, "k from 1"),

@@ -108,3 +108,94 @@ def test_a_state_keeps_its_garbage_and_a_new_seed_changes_what_is_to_come():
 def test_attack_and_garbage_need_guideline_rules(settings):
     with pytest.raises(ValueError, match="guideline"):
         gymnasium.make("quadrop/Tetris-v0", **settings)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"model": "dt20", "preset": "greedy"},
+        {"model": "attack", "nodes": 500, "preview": 3},
+        {"model": "score", "preset": "two-piece"},
+    ],
+)
+@pytest.mark.parametrize(
+    ("settings", "rules"),
+    [({}, {}), ({"hold": False}, {"no_hold": True}), ({"tucks": False}, {"no_tucks": True})],
+)
+def test_a_bots_values_and_choices_are_those_of_analyze(flags, settings, rules):
+    env, game = gymnasium.make(GUIDELINE, height=10, garbage=0.5, **settings), {"rules": "guideline", **rules}
+    seen, _ = env.reset(seed=1, options={"board": T_SLOT, "queue": "OT"})
+    bot = quadrop.Bot(**flags, **game)
+    for _ in range(6):
+        combo, back_to_back, waiting = seen["versus"]
+        position = {"combo": combo, "back_to_back": back_to_back, "garbage": waiting or None}
+        position["hold"] = "IOTSZJL"[seen["hold"]] if seen["hold"] < 7 else None
+        ranked = quadrop.analyze(seen["board"], seen["queue"], height=10, **position, **flags, **game)
+        moves, values = env.legal_moves(), bot.values(seen)
+        expected = {
+            cells.tobytes(): value for cells, value in zip(ranked["cells"], ranked["values"], strict=True)
+        }
+        assert values.tolist() == [expected[cells.tobytes()] for cells in moves.cells] + [-np.inf] * (
+            192 - len(moves)
+        )
+        action = bot.choose(seen)
+        assert values[action] == values.max() or flags["model"] != "dt20"
+        seen, *_ = env.step(action)
+
+
+@pytest.mark.parametrize("preview", [0, 1, 5])
+@pytest.mark.parametrize(
+    "settings", [{}, {"hold": False}, {"tucks": False}, {"actions": 12}, {"actions": 680}]
+)
+def test_a_bot_answers_with_the_actions_of_the_environment_that_it_is_shown(settings, preview):
+    envs = gymnasium.make_vec(GUIDELINE, 8, height=5, preview=preview, **settings)
+    seen, info = envs.reset(seed=0, options={"board": T_SLOT})
+    weights, random = {"holes": -4, "bumpiness": -1}, np.random.default_rng(0)
+    greedy, searching, ends = (
+        quadrop.Bot(weights, preset="greedy"),
+        quadrop.Bot("dt20", preset="two-piece"),
+        0,
+    )
+    for _ in range(12):
+        moves, mask, expected = (
+            envs.legal_moves(),
+            info["action_mask"],
+            np.full(info["action_mask"].shape, -np.inf),
+        )
+        expected[moves.games, moves.actions] = quadrop.features(moves.after, list(weights)) @ [
+            *weights.values()
+        ]
+        assert (greedy.values(seen) == expected).all()
+        assert (expected[range(8), greedy.choose(seen)] == expected.max(axis=1)).all()
+        actions = searching.choose(seen)
+        assert np.where(mask.any(axis=1), mask[range(8), actions] * (actions >= 0), actions == -1).all()
+        ends += (actions == -1).sum()
+        seen, *_, info = envs.step((random.random(mask.shape) * mask).argmax(axis=1))
+    assert ends
+
+
+def test_an_evaluator_teaches_as_its_model_does_whether_or_not_the_hold_is_empty():
+    seen, _ = gymnasium.make_vec(GUIDELINE, 2, preview=1).reset(seed=0, options={"hold": ["T", None]})
+    holes = quadrop.Evaluator(lambda boards: -quadrop.features(boards, "holes,bumpiness").sum(axis=1))
+    ours, theirs = (quadrop.Bot(one, preset="two-piece") for one in (holes, {"holes": -1, "bumpiness": -1}))
+    assert ours.values(seen) == pytest.approx(theirs.values(seen))
+
+
+@pytest.mark.parametrize(
+    ("flags", "change", "cause"),
+    [
+        ({"rules": "classic"}, {}, "is for guideline rules, not classic"),
+        ({}, {"hold": None}, "depend on the `hold`"),
+        ({}, {"hold": 8}, "observation 0: the hold must be"),
+        ({}, {"versus": [0, 0]}, r"`versus` must have the shape \(3,\)"),
+        ({}, {"versus": [-1, 0, 0]}, "`combo` must be from 0"),
+        ({}, {"queue": [6]}, "placements are not those of its board"),
+        ({}, {"queue": [2], "placements": None}, "neither the queue nor a list shows it"),
+    ],
+)
+def test_an_observation_that_cannot_tell_the_actions_is_refused(flags, change, cause):
+    seen, _ = gymnasium.make(GUIDELINE).reset(seed=0, options={"queue": "TI"})
+    with pytest.raises(ValueError, match=cause):
+        quadrop.Bot("lee", **flags).choose(
+            {key: part for key, part in (seen | change).items() if part is not None}
+        )

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -15,6 +16,7 @@ import quadrop
 
 WEIGHTS = {"holes": -8, "bumpiness": -1, "max_height": -2}
 SMALL = {"height": 5, "games": 3, "max_pieces": 30}
+PROGRAM = f"{shlex.quote(sys.executable)} -m quadrop tbp --model lee --preset greedy"
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not converged")
 
@@ -207,6 +209,13 @@ def evaluating(function, **settings):
         (evaluating(lambda boards: boards.sum(1)), ValueError, r"not \(\d+, 10\)"),
         (evaluating(lambda boards: None), TypeError, "must return numbers, not None"),
         (evaluating(lambda boards: solid(boards) * np.nan, name="mine"), ValueError, "`mine` gave NaN"),
+        (evaluating(lambda boards: boards.sum((1, 2)), output="log-risk"), ValueError, "of 4, .* at most 0"),
+        (
+            {"player": lambda _: 191, "rules": "guideline"},
+            ValueError,
+            "action 191, and the legal ones are from 0",
+        ),
+        ({"player": lambda: 0}, TypeError, "must take an observation, or a board and a queue"),
     ],
 )
 def test_a_bad_player_is_told_why(keywords, kind, cause):
@@ -215,13 +224,12 @@ def test_a_bad_player_is_told_why(keywords, kind, cause):
 
 
 def test_a_search_that_no_side_would_use_is_refused():
-    with pytest.raises(ValueError, match="`beam` is for the sides that are models"):
+    with pytest.raises(ValueError, match="`beam` is for a model"):
         quadrop.compare(greedy, quadrop.Bot("lee"), beam=2)
 
 
 def test_a_function_is_ranked_beside_a_protocol_bot():
-    bot = f"bot={shlex.quote(sys.executable)} -m quadrop tbp --model lee --preset greedy"
-    ranking = quadrop.compare(greedy, bot, height=4, seconds=0.5, threads=1)["ranking"]
+    ranking = quadrop.compare(greedy, f"bot={PROGRAM}", height=4, seconds=0.5, threads=1)["ranking"]
     assert [row["settings"]["rules"] for row in ranking] == ["classic"] * 2
 
 
@@ -240,3 +248,60 @@ def test_false_leaves_a_keyword_out():
     with pytest.warns(UserWarning, match="does not mean 0") as caught:
         assert quadrop.play(record=False, preview=False, max_pieces=1)["preview"] == 1
     assert len(caught) == 1
+
+
+def test_a_function_under_guideline_rules_sees_that_environment_and_plays_its_actions():
+    bot, env = quadrop.Bot("dt20", preset="greedy"), quadrop.TetrisEnv(rules="guideline", height=8)
+
+    def mine(seen):
+        shown, info = env.reset(options={key: seen[key] for key in ("board", "queue", "hold")})
+        assert {key: seen[key] for key in shown} in env.observation_space
+        assert (seen["placements"] == shown["placements"]).all()
+        assert (seen["action_mask"] == info["action_mask"]).all()
+        return bot.choose(seen)
+
+    flags = {"rules": "guideline", "height": 8, "max_pieces": 30}
+    assert quadrop.play(player=mine, **flags)["games"] == quadrop.play(player=bot, **flags)["games"]
+
+
+def results(a, b, **flags):
+    games = quadrop.versus(a, b, games=2, max_pieces=60, **flags)["games"]
+    return [{key: value for key, value in game.items() if "seconds" not in key} for game in games]
+
+
+def test_a_function_in_a_match_is_told_of_streaks_and_garbage():
+    bot, told = quadrop.Bot("attack", nodes=500, preview=3), []
+
+    def mine(seen):
+        told.append(seen["versus"])
+        return bot.choose(seen)
+
+    assert results(mine, "attack", nodes=2000) == results(bot, "attack", nodes=2000)
+    assert np.max(told, axis=0).all()
+
+
+def test_players_of_every_kind_are_sides_of_a_match():
+    expected = results(WEIGHTS, "attack", nodes=300, preset="greedy")
+    assert results(quadrop.Evaluator(solid), "attack", nodes=300, preset="greedy") == expected
+    assert results(quadrop.Bot(WEIGHTS, preset="greedy"), quadrop.Model("attack"), nodes=300) == expected
+    outside = quadrop.Bot(bot=PROGRAM)
+    assert results(outside, "lee", threads=1) == results(f"preview=5,bot={PROGRAM}", "lee", threads=1)
+    with pytest.raises(ZeroDivisionError):
+        quadrop.versus(lambda _: 1 / 0, "lee")
+
+
+def test_a_function_of_a_board_and_a_queue_makes_hard_drops_under_guideline_rules():
+    expected = quadrop.play(player=greedy, max_pieces=20)["games"][0]["board"]
+    flags = {"rules": "guideline", "no_hold": True, "randomizer": "uniform", "max_pieces": 20}
+    assert quadrop.play(player=greedy, **flags)["games"][0]["board"] == expected
+    assert quadrop.versus(greedy, {"holes": 1}, preset="greedy", games=2)["wins"] == [2, 0]
+
+
+def test_a_function_and_a_program_teach_as_their_model_does():
+    model = quadrop.Bot("lee", preset="greedy")
+    for name in ("Tetris", "Guideline"):
+        seen, _ = gymnasium.make_vec(f"quadrop/{name}-v0", 3, preview=3).reset(seed=0)
+        for bot in (quadrop.Bot(model.choose), quadrop.Bot(bot=PROGRAM, threads=1))[
+            : 1 + (name == "Guideline")
+        ]:
+            assert bot.choose(seen).tolist() == model.choose(seen).tolist()

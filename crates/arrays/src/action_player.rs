@@ -3,15 +3,31 @@
 use std::fmt;
 use std::sync::Arc;
 
-use quadrop_base::error::{Error, Result, check_range, invalid, quote};
+use quadrop_base::error::{Error, Result, check_range, ensure, invalid, quote};
 use quadrop_engine::Player;
-use quadrop_game::{MAX_PREVIEW, Piece, Placement, Turn};
+use quadrop_game::{Board, MAX_PREVIEW, Placement, Rules, Turn};
 
-use super::boards::{action_of, check_drops, push_board};
+use super::boards::{LISTED, NO_PIECE, action_of, listing, rows_of};
 
-type Function = dyn Fn(Vec<u8>, &[Piece]) -> Result<i64> + Send + Sync;
+type Function = dyn Fn(Observation) -> Result<i64> + Send + Sync;
 
-/// A [`Player`] whose function is given a board's cells and the queue, and returns an action.
+/// A turn as a [`TetrisEnvironment`](super::TetrisEnvironment) would show it to an [`ActionPlayer`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Observation {
+    /// The board.
+    pub cells: Vec<u8>,
+    /// The current piece, and then the preview.
+    pub queue: Vec<i64>,
+    /// The held piece, which is 7 for none.
+    pub hold: i64,
+    /// The combo, 1 for back to back, and the rows of garbage that wait.
+    pub versus: [i64; 3],
+    /// Six bytes for each legal action, of at most 192. It is empty where actions are hard drops.
+    pub placements: Vec<u8>,
+}
+
+/// A [`Player`] whose function is given an [`Observation`], and returns the environment's action.
 ///
 /// The function is asked only when there is a legal move. Its error, or an illegal action, is the player's
 /// [failure](Player::failure).
@@ -20,7 +36,7 @@ type Function = dyn Fn(Vec<u8>, &[Piece]) -> Result<i64> + Send + Sync;
 /// use quadrop::arrays::ActionPlayer;
 /// use quadrop::{Batch, Rules};
 ///
-/// let stubborn = ActionPlayer::new("stubborn", 0, |_cells, _queue| Ok(0))?;
+/// let stubborn = ActionPlayer::new("stubborn", 0, |_| Ok(0))?;
 /// let error = Batch::new(Rules::classic(10)?).run(&stubborn).unwrap_err();
 /// assert!(error.to_string().contains("`stubborn` chose action 0"));
 /// # Ok::<(), quadrop::Error>(())
@@ -28,6 +44,7 @@ type Function = dyn Fn(Vec<u8>, &[Piece]) -> Result<i64> + Send + Sync;
 pub struct ActionPlayer {
     name: String,
     preview: usize,
+    only_drops: bool,
     function: Arc<Function>,
     failure: Option<Error>,
 }
@@ -37,27 +54,59 @@ impl ActionPlayer {
     pub fn new(
         name: &str,
         preview: usize,
-        function: impl Fn(Vec<u8>, &[Piece]) -> Result<i64> + Send + Sync + 'static,
+        function: impl Fn(Observation) -> Result<i64> + Send + Sync + 'static,
     ) -> Result<Self> {
         check_range("preview", preview, 0..=MAX_PREVIEW)?;
-        Ok(Self { name: name.to_owned(), preview, function: Arc::new(function), failure: None })
+        Ok(Self {
+            name: name.to_owned(),
+            preview,
+            only_drops: false,
+            function: Arc::new(function),
+            failure: None,
+        })
+    }
+
+    /// Whether its actions are hard drops under guideline rules too. It then never holds, and a drop that the piece
+    /// cannot be steered to forfeits the game, since the function knows nothing of that.
+    #[must_use]
+    pub fn only_drops(self, only_drops: bool) -> Self {
+        Self { only_drops, ..self }
     }
 
     fn ask(&self, turn: &Turn) -> Result<Option<Placement>> {
-        check_drops(turn.rules)?;
-        let legal: Vec<_> = turn.placements().collect();
+        let Turn { rules, columns, streak, .. } = *turn;
+        let (queue, legal) =
+            (turn.supply.with_preview(self.preview).queue, Vec::from_iter(turn.placements()));
         if legal.is_empty() {
             return Ok(None);
         }
-        let (mut cells, queue) = (Vec::new(), turn.supply.with_preview(self.preview).queue);
-        push_board(turn.board, turn.rules.height(), &mut cells);
-        let action = (self.function)(cells, queue)?;
-        let mut actions: Vec<_> = legal.iter().map(|&placement| action_of(placement) as i64).collect();
-        if let Some(place) = actions.iter().position(|&legal| legal == action) {
-            return Ok(Some(legal[place]));
+        let is_listed = rules.steers() && !self.only_drops;
+        let listed = &legal[..if is_listed { legal.len().min(LISTED) } else { 0 }];
+        let action = (self.function)(Observation {
+            cells: rows_of(turn.board, rules.lock_rows()).flatten().collect(),
+            queue: queue.iter().map(|&piece| piece as i64).collect(),
+            hold: turn.held().map_or(NO_PIECE, |held| held as i64),
+            versus: [streak.combo.into(), streak.back_to_back.into(), turn.waiting.into()],
+            placements: listed.iter().flat_map(|&placement| listing(rules, columns, placement)).collect(),
+        })?;
+        let (name, piece, number) =
+            (quote(&self.name), queue[0], usize::try_from(action).unwrap_or(usize::MAX));
+        if is_listed {
+            let last = listed.len() - 1;
+            ensure!(number <= last, "{name} chose action {action}, and the legal ones are from 0 to {last}");
+            return Ok(Some(listed[number]));
         }
+        let is_drop =
+            |own: &Placement| own.piece == piece && u32::from(own.y) == columns.landing(own.shape(), own.x());
+        let drops = legal.iter().copied().filter(|own| !rules.steers() || is_drop(own));
+        let choice = drops.clone().find(|&own| action_of(own) == number);
+        let is_between_walls =
+            || Rules::default().placements(&Board::default(), piece).any(|own| action_of(own) == number);
+        if choice.is_some() || rules.steers() && is_between_walls() {
+            return Ok(choice);
+        }
+        let mut actions: Vec<_> = drops.map(action_of).collect();
         actions.sort_unstable();
-        let (name, piece) = (quote(&self.name), queue[0]);
         Err(invalid!(
             "{name} chose action {action}, and the legal ones for {piece} on its board are {actions:?}"
         ))

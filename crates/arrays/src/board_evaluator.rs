@@ -9,14 +9,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use quadrop_base::error::{Error, Result, ensure, quote};
+use quadrop_base::error::{Error, Result, ensure, invalid, quote};
 use quadrop_engine::eval::{Afterstates, Evaluate};
 use quadrop_engine::search::{Bot, Lookahead};
-use quadrop_engine::{BareTurn, Description, Effort, Player, RankedMove};
+use quadrop_engine::{AnyPlayer, BareTurn, Description, Effort, Player, RankedMove};
 use quadrop_game::{Board, Clear, Placement, Turn, WIDTH};
 use quadrop_model::Output;
 
-use super::boards::push_board;
+use super::boards::rows_of;
 use super::labeller::NARROW;
 
 /// The most boards in one call, which bounds a network's memory.
@@ -27,17 +27,18 @@ type Function = dyn Fn(Vec<u8>, usize) -> Result<Vec<f64>> + Send + Sync;
 /// A function that is given the cells of up to 4,096 boards and their height, and returns a score for each.
 ///
 /// The boards are what moves leave, once their lines have cleared. Under guideline rules they have four rows above the
-/// visible ones. Higher is better, negative infinity is a loss, and NaN is an error.
+/// visible ones. Higher is better, negative infinity is a loss, and NaN is an error. With [`Output::LogRisk`] a score
+/// is minus the log risk, so one below 0 is an error too.
 ///
 /// ```
-/// use quadrop::arrays::{BoardEvaluator, Labeller};
-/// use quadrop::{Control, Lookahead, Model, Piece, Rules};
+/// use quadrop::arrays::{BoardEvaluator, Labeller, Positions};
+/// use quadrop::{Control, Lookahead, Piece, Rules};
 ///
 /// let empty_rows = |board: &[u8]| board.chunks(10).filter(|row| !row.contains(&1)).count() as f64;
 /// let low = BoardEvaluator::new("low", move |cells, height| Ok(cells.chunks(10 * height).map(empty_rows).collect()));
-/// let labeller = Labeller::new(Model::builtin("dt20")?, Lookahead::GREEDY).with_evaluator(low);
-/// let values = labeller.values(Rules::classic(6)?, &[0; 60], &[Piece::I as i64], &Control::new())?;
-/// assert_eq!(values[0][..2], [5.0, 2.0]);
+/// let labeller = Labeller::of_evaluator(low, Lookahead::GREEDY);
+/// let values = labeller.values(&Positions::new(Rules::classic(6)?, &[0; 60], &[Piece::I as i64])?, &Control::new())?;
+/// assert_eq!(values[..2], [5.0, 2.0]);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone)]
@@ -71,6 +72,11 @@ impl BoardEvaluator {
         self
     }
 
+    /// A player that searches with it.
+    pub fn player(&self, lookahead: Lookahead) -> Box<dyn AnyPlayer> {
+        Box::new(EvaluatorBot::new(self, lookahead))
+    }
+
     fn score(&self, asked: &Asked) -> Result<Vec<f64>> {
         let (name, mut scores) = (quote(&self.name), Vec::new());
         for cells in asked.cells.chunks(MOST_BOARDS * asked.height * WIDTH) {
@@ -79,6 +85,13 @@ impl BoardEvaluator {
             ensure!(more.len() == boards, "{name} gave {} values for {boards} boards", more.len());
             let bad = more.iter().position(|score| score.is_nan());
             ensure!(bad.is_none(), "{name} gave NaN for board {} of {boards}", bad.unwrap_or(0));
+            if let Some(score) = more.iter().find(|&&score| self.output == Output::LogRisk && score < 0.0) {
+                return Err(invalid!(
+                    "{name} gave a log risk of {}, but a risk is a chance, so its log is at most 0; cap it at 0, or \
+                     if it is no such log, negate it and make the output a value",
+                    -score
+                ));
+            }
             scores.extend(more);
         }
         Ok(scores.iter().zip(&asked.rewards).map(|(score, reward)| score + reward).collect())
@@ -103,7 +116,7 @@ impl Asked {
     fn add(&mut self, batch: &Afterstates, evaluator: &BoardEvaluator) {
         self.height = batch.rules().lock_rows();
         for after in batch.iter() {
-            push_board(&after.board, self.height, &mut self.cells);
+            self.cells.extend(rows_of(&after.board, self.height).flatten());
             self.rewards.push(evaluator.rewards[after.cleared as usize]);
         }
     }
@@ -196,7 +209,7 @@ impl EvaluatorBot {
     pub(crate) fn search_all<T>(
         &mut self,
         count: usize,
-        search: impl Fn(&mut Bot, usize) -> T,
+        mut search: impl FnMut(&mut Bot, usize) -> T,
     ) -> Result<Vec<T>> {
         // A tree search has no plies to wait for, and a wide one would need too much memory.
         let lookahead = self.lookahead;

@@ -3,24 +3,45 @@
 use quadrop_base::error::{Place, Result, ensure};
 use quadrop_engine::eval::{FeatureCounter, FeatureCounts};
 use quadrop_game::notation::queue;
-use quadrop_game::{Board, Columns, Placement, Rules, WIDTH};
+use quadrop_game::{Board, Columns, Placement, Rules, Spin, WIDTH};
 use quadrop_model::Feature;
 use quadrop_simd::{Backend, LANES};
 
-/// The features that a list of names and sets stands for.
-pub fn features_named(list: &str) -> Result<Vec<Feature>> {
-    Feature::parse_list(list)
+/// The actions where pieces only fall: a column and a rotation.
+pub(crate) const DROPS: usize = 4 * WIDTH;
+/// How many placements are listed as actions under guideline rules, unless more or fewer are asked for.
+pub(crate) const LISTED: usize = 192;
+/// The number that stands for an empty hold.
+pub(crate) const NO_PIECE: i64 = 7;
+
+/// A listed placement: the piece, its rotation, x and y, the spin and the lines cleared.
+pub(crate) type Listing = [u8; 6];
+
+/// The cells of every row mask.
+static ROW_CELLS: [[u8; WIDTH]; 1 << WIDTH] = {
+    let (mut rows, mut cell) = ([[0; WIDTH]; 1 << WIDTH], 0);
+    while cell < WIDTH << WIDTH {
+        rows[cell / WIDTH][cell % WIDTH] = ((cell / WIDTH) >> (cell % WIDTH)) as u8 & 1;
+        cell += 1;
+    }
+    rows
+};
+
+#[inline]
+pub(crate) fn listing(rules: Rules, columns: &Columns, placement: Placement) -> Listing {
+    let (Placement { piece, rotation, x, y }, mut after) = (placement, *columns);
+    let spin = if rules.steers() { Spin::best(rules, columns, placement) } else { Spin::None };
+    [piece as u8, rotation, x, y, spin as u8, after.place(placement).lines as u8]
 }
 
 /// Classic or reference rules, under which a column and a rotation name a move.
 pub fn dropping_rules(name: &str, height: usize) -> Result<Rules> {
-    let rules = Rules::named(name, Some(height))?;
-    check_drops(rules).map(|()| rules)
+    Rules::named(name, Some(height)).and_then(check_drops)
 }
 
-pub(crate) fn check_drops(rules: Rules) -> Result<()> {
+fn check_drops(rules: Rules) -> Result<Rules> {
     ensure!(!rules.steers(), "actions are hard drops, so the rules must be classic or reference");
-    Ok(())
+    Ok(rules)
 }
 
 /// Four times the leftmost column, plus the rotation.
@@ -49,10 +70,10 @@ pub(crate) fn columns_of(cells: &[u8]) -> Result<Columns> {
     if full_rows == 0 { Ok(Columns(columns)) } else { board_of(cells).map(|board| Columns::of(&board)) }
 }
 
-pub(crate) fn push_board(board: &Board, height: usize, cells: &mut Vec<u8>) {
-    for y in (0..height).rev() {
-        cells.extend((0..WIDTH).map(|x| (board.row(y) >> x) as u8 & 1));
-    }
+/// The rows of cells that show a board, from row `height - 1` down.
+#[inline(always)]
+pub(crate) fn rows_of(board: &Board, height: usize) -> impl Iterator<Item = [u8; WIDTH]> {
+    (0..height).rev().map(|y| ROW_CELLS[usize::from(board.row(y))])
 }
 
 /// Turns counts into features.
@@ -115,7 +136,7 @@ pub fn drops(rules: Rules, board: &Board, letter: &str, features: &[Feature]) ->
     reader.counter().placements(rules, &Columns::of(board), pieces[0], &mut |placement, counts, lane| {
         let mut after = *board;
         all.placements.push((placement, after.place(placement)));
-        push_board(&after, rules.height(), &mut all.boards);
+        all.boards.extend(rows_of(&after, rules.height()).flatten());
         all.features.extend(reader.row(counts, lane));
     });
     Ok(all)

@@ -1,60 +1,70 @@
-//! The search as a teacher: its move, or every move's value, on each board of an array.
+//! Any player as a teacher: its move, or every move's value, in each of many positions.
 
 use std::sync::Mutex;
 
-use quadrop_base::error::{Place, Result, ensure, invalid};
+use quadrop_base::error::{Result, ensure, invalid, quote};
 use quadrop_engine::eval::MOST_DROPS;
 use quadrop_engine::search::{Bot, Lookahead};
-use quadrop_engine::{AnyPlayer, Player};
-use quadrop_game::{Bag, Board, MAX_PREVIEW, Piece, Randomizer, Rules, Supply, Turn, WIDTH};
-use quadrop_model::Model;
+use quadrop_engine::{AnyPlayer, Description, Player};
+use quadrop_game::{Bag, Board, MAX_PREVIEW, Placement, Randomizer, Turn};
 use quadrop_run::Control;
-use quadrop_simd::Backend;
 use rayon::prelude::*;
 
 use super::board_evaluator::{BoardEvaluator, EvaluatorBot};
-use super::boards::{action_of, check_drops, columns_of};
+use super::positions::{Position, Positions};
 
-const ACTIONS: usize = 4 * WIDTH;
 /// A search that can score fewer placements than this stays on its own thread.
 pub(crate) const NARROW: f64 = 20_000.0;
 /// The placements that a thread takes on at a time. Fewer are not worth starting threads for.
 const SHARE: f64 = 50_000.0;
 
-/// Searches many boards at once. A label depends on its board and queue alone, and not on the threads.
+/// Asks a player about many [`Positions`] at once. A label depends on its position alone, and not on the threads, if
+/// the player's moves do.
 ///
-/// Each board has a queue of the same length: the current piece and then the preview, numbered as in [`Piece::ALL`].
-/// A preview that the queues lack counts as unknown pieces, and one that the search has no use for is ignored.
+/// To a search, a preview that the queues lack counts as unknown pieces. One that the player has no use for is ignored.
 ///
 /// ```
-/// use quadrop::arrays::Labeller;
-/// use quadrop::{Control, Lookahead, Model, Piece, Rules};
+/// use quadrop::arrays::{Labeller, Positions};
+/// use quadrop::{Bot, Control, Model, Piece, Rules};
 ///
 /// let mut cells = [0; 2 * 60];
 /// cells[50..56].fill(1);
 /// cells[114..].fill(1);
-/// let labeller = Labeller::new(Model::builtin("dt20")?, Lookahead::GREEDY);
-/// let actions = labeller.choose(Rules::classic(6)?, &cells, &[Piece::I as i64; 2], &Control::new())?;
-/// assert_eq!(actions, [4 * 6, 0]);
+/// let labeller = Labeller::new(Box::new(Bot::new(Model::builtin("dt20")?)));
+/// let positions = Positions::new(Rules::classic(6)?, &cells, &[Piece::I as i64; 2])?;
+/// assert_eq!(labeller.choose(&positions, &Control::new())?, [4 * 6, 0]);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct Labeller {
-    model: Model,
-    /// It takes the model's place.
-    evaluator: Option<BoardEvaluator>,
-    lookahead: Lookahead,
-    pub(crate) backend: Backend,
+    description: Description,
+    source: Source,
     bag: Bag,
-    /// Building a bot costs as much as many searches. Nobody waits for this lock, since a fork could leave it held.
-    spare_bots: Mutex<Vec<(Lookahead, Box<Bot>)>>,
+    /// Making a player costs as much as many searches, so each is kept, with the length of its queues. Nobody waits
+    /// for this lock, since a fork could leave it held.
+    spares: Mutex<Vec<(usize, Box<dyn Teacher>)>>,
+}
+
+/// Where each thread's player comes from.
+enum Source {
+    Description,
+    /// Its searches share their calls to it.
+    Evaluator(BoardEvaluator),
+    CopyOf(Mutex<Box<dyn AnyPlayer>>),
 }
 
 impl Labeller {
     /// Unknown pieces are uniform.
-    pub fn new(model: Model, lookahead: Lookahead) -> Self {
-        let (backend, spare_bots) = Default::default();
-        Self { model, evaluator: None, lookahead, backend, bag: Bag::ENDLESS, spare_bots }
+    pub fn new(player: Box<dyn AnyPlayer>) -> Self {
+        let description = player.describe();
+        let source =
+            if description.model.is_some() { Source::Description } else { Source::CopyOf(player.into()) };
+        Self { description, source, bag: Bag::ENDLESS, spares: Mutex::default() }
+    }
+
+    /// The labels of [`BoardEvaluator::player`], in far fewer calls.
+    pub fn of_evaluator(evaluator: BoardEvaluator, lookahead: Lookahead) -> Self {
+        let alone = Self::new(evaluator.player(lookahead));
+        Self { source: Source::Evaluator(evaluator), ..alone }
     }
 
     /// Gives unknown pieces the odds of a mix. A board does not say what is left of a bag, so a bag counts as uniform.
@@ -66,193 +76,185 @@ impl Labeller {
         }
     }
 
-    /// The same search, with `evaluator` in place of the model.
-    pub fn with_evaluator(&self, evaluator: BoardEvaluator) -> Self {
-        Self { evaluator: Some(evaluator), bag: self.bag, ..Self::new(self.model.clone(), self.lookahead) }
+    /// The action that the player takes in each position, or -1 where it has none. A stop gives an I/O error.
+    pub fn choose(&self, positions: &Positions, control: &Control) -> Result<Vec<i64>> {
+        self.label(positions, (-1, 1), 1.0, control, |teacher, position, turn, label| {
+            let Some(choice) = teacher.choose(turn) else { return teacher.failure().map_or(Ok(()), Err) };
+            let action =
+                position.action(choice).map_or_else(|| self.best_listed(teacher, position, turn), Ok)?;
+            label[0] = action as i64;
+            Ok(())
+        })
     }
 
-    /// The model that it was made with.
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
-
-    /// The same search as a player, for any job and any rules.
-    pub fn player(&self) -> Box<dyn AnyPlayer> {
-        match &self.evaluator {
-            Some(evaluator) => Box::new(EvaluatorBot::new(evaluator, self.lookahead)),
-            None => Box::new(Bot::build(&self.model, self.lookahead, self.backend)),
-        }
-    }
-
-    /// The action that the search plays on each board, or -1 where the game is over. A stop gives an I/O error.
-    pub fn choose(&self, rules: Rules, cells: &[u8], queues: &[i64], control: &Control) -> Result<Vec<i64>> {
-        self.label(rules, cells, queues, control)
-    }
-
-    /// The value of every action on each board, which is negative infinity if it is illegal.
+    /// The value of every action in each position, one row after another. An illegal action has negative infinity.
     ///
-    /// Each move is searched, as by [`Bot::rank`]. So under a beam the best may be one that [`Self::choose`] passes over.
-    pub fn values(
-        &self,
-        rules: Rules,
-        cells: &[u8],
-        queues: &[i64],
-        control: &Control,
-    ) -> Result<Vec<[f64; ACTIONS]>> {
-        self.label(rules, cells, queues, control)
+    /// Each move is searched, as by [`Player::rank_turn`]. So under a beam the best may be one that [`Self::choose`]
+    /// passes over.
+    pub fn values(&self, positions: &Positions, control: &Control) -> Result<Vec<f64>> {
+        let Description { name, output, lookahead, .. } = &self.description;
+        ensure!(output.is_some(), "{} chooses moves, and gives them no values", quote(name));
+        let searches = if lookahead.is_some_and(Lookahead::is_greedy) { 1.0 } else { MOST_DROPS as f64 };
+        let blank = (f64::NEG_INFINITY, positions.actions);
+        self.label(positions, blank, searches, control, |teacher, position, turn, values| {
+            teacher.each_value(turn, &mut |placement, value| {
+                position.action(placement).inspect(|&action| values[action] = value);
+                !control.is_stopped()
+            })
+        })
     }
 
-    /// Whether [`Self::choose`] is done within moments, on the calling thread, given this many boards and pieces in
-    /// each queue.
-    pub fn is_quick(&self, boards: usize, pieces: usize) -> bool {
-        self.lookahead.for_queue(pieces).is_ok_and(|lookahead| is_quick::<i64>(lookahead, boards))
+    /// Whether [`Self::choose`] is done within moments, on the calling thread.
+    pub fn is_quick(&self, positions: &Positions) -> bool {
+        self.cost(positions).is_ok_and(|cost| is_quick(cost, 1.0, positions))
     }
 
-    fn label<L: Label>(
-        &self,
-        rules: Rules,
-        cells: &[u8],
-        queues: &[i64],
-        control: &Control,
-    ) -> Result<Vec<L>> {
-        check_drops(rules)?;
-        let (count, rows) = (cells.len() / (rules.height() * WIDTH), rules.height());
-        ensure!(
-            cells.len() == count * rows * WIDTH,
-            "{} cells do not make boards of {rows} rows",
-            cells.len()
-        );
-        let pieces = queues.len().checked_div(count).unwrap_or(1);
-        ensure!(
-            pieces > 0 && queues.len() == count * pieces,
-            "{} pieces do not make a queue for each of {count} boards",
-            queues.len()
-        );
-        let lookahead = self.lookahead.for_queue(pieces)?;
-        let boards = Boards {
-            rules,
-            cells,
-            queues,
-            pieces,
-            lookahead,
-            bag: self.bag,
-            no_board: Board::default(),
-            control,
-        };
-        let mut labels = vec![L::OVER; count];
-        if is_quick::<L>(lookahead, count) {
-            return self.label_share(&boards, 0, &mut labels).map(|()| labels);
+    /// For a player whose own move is past the end of the list of actions.
+    #[cold]
+    fn best_listed(&self, teacher: &mut dyn Teacher, position: &Position, turn: &Turn) -> Result<usize> {
+        let mut values = Vec::new();
+        if self.description.output.is_some() {
+            teacher.each_value(turn, &mut |placement, value| {
+                values.extend(position.action(placement).map(|action| (action, value)));
+                true
+            })?;
         }
-        let each = share::<L>(lookahead);
+        let best = values.into_iter().min_by(|a, b| b.1.total_cmp(&a.1)).map(|best| best.0);
+        best.ok_or_else(|| {
+            invalid!("{} chose a move past the end of the list of actions", quote(&self.description.name))
+        })
+    }
+
+    fn lookahead(&self, known: usize) -> Result<Option<Lookahead>> {
+        self.description.lookahead.map(|lookahead| lookahead.for_queue(known)).transpose()
+    }
+
+    /// About the most placements that a move scores. Time and other programs may take any number.
+    fn cost(&self, positions: &Positions) -> Result<f64> {
+        let nodes = self.description.nodes.map_or(SHARE, |nodes| nodes as f64);
+        let lookahead = self.lookahead(positions.pieces)?;
+        // Hold doubles the moves of each ply.
+        let growth = if positions.rules.steers() { 4.0 } else { 1.0 };
+        Ok(lookahead.map_or(nodes, |lookahead| growth * lookahead.most_evaluations()))
+    }
+
+    /// Each position's label starts as `width` of `blank`, and takes up to this many `searches`.
+    fn label<T: Copy + Send>(
+        &self,
+        positions: &Positions,
+        (blank, width): (T, usize),
+        searches: f64,
+        control: &Control,
+        answer: impl Fn(&mut dyn Teacher, &Position, &Turn, &mut [T]) -> Result<()> + Sync,
+    ) -> Result<Vec<T>> {
+        self.description.check_for(positions.rules)?;
+        let (cost, preview) = (self.cost(positions)?, self.description.sight.min(MAX_PREVIEW));
+        // A model's search reads the columns alone.
+        let reads_rows = self.description.model.is_none() || self.description.lookahead.is_none();
+        let label_share = |first: usize, labels: &mut [T]| {
+            // An empty hold takes the next piece, and a queue that is one shorter may need another search.
+            let (mut next, mut board) = (Some(positions.pieces.min(1 + preview)), Board::default());
+            while let Some(known) = next.take() {
+                self.ask_each(positions, known, labels.len() / width, |teacher, i| {
+                    let position = positions.read(first + i, preview)?;
+                    if position.known < known {
+                        next = Some(position.known);
+                    } else if position.known == known && !position.is_over() {
+                        if reads_rows {
+                            board = position.columns.to_board();
+                        }
+                        answer(
+                            teacher,
+                            &position,
+                            &position.turn(&board, self.bag),
+                            &mut labels[i * width..][..width],
+                        )?;
+                    }
+                    control.fail_if_stopped("the boards")
+                })?;
+            }
+            Ok(())
+        };
+        let mut labels = vec![blank; positions.count * width];
+        if is_quick(cost, searches, positions) {
+            return label_share(0, &mut labels).map(|()| labels);
+        }
+        let each = share(cost, searches);
         control.install(|| {
-            let shares = labels.par_chunks_mut(each).enumerate();
-            let results = shares.map(|(number, labels)| self.label_share(&boards, number * each, labels));
+            let shares = labels.par_chunks_mut(each * width).enumerate();
+            let results = shares.map(|(number, labels)| label_share(number * each, labels));
             results.find_first(Result::is_err).unwrap_or(Ok(()))
         })?;
         Ok(labels)
     }
 
-    fn label_share<L: Label>(&self, boards: &Boards, first: usize, labels: &mut [L]) -> Result<()> {
-        if let Some(evaluator) = &self.evaluator {
-            let mut bot = EvaluatorBot::new(evaluator, boards.lookahead);
-            let found = bot.search_all(labels.len(), |bot, number| boards.label(bot, first + number))?;
-            return labels
-                .iter_mut()
-                .zip(found)
-                .try_for_each(|(label, found)| found.map(|found| *label = found));
+    /// Calls `ask` with each number below `count`, and a player for queues of `known` pieces.
+    #[inline(always)]
+    fn ask_each(
+        &self,
+        positions: &Positions,
+        known: usize,
+        count: usize,
+        mut ask: impl FnMut(&mut dyn Teacher, usize) -> Result<()>,
+    ) -> Result<()> {
+        let lookahead = self.lookahead(known)?.map(|own| own.check_for(positions.rules)).transpose()?;
+        if let (Source::Evaluator(evaluator), Some(lookahead)) = (&self.source, lookahead) {
+            let asked = EvaluatorBot::new(evaluator, lookahead).search_all(count, |bot, i| ask(bot, i))?;
+            return asked.into_iter().collect();
         }
-        let spare = self.spare_bots.try_lock().ok().and_then(|mut bots| {
-            let place = bots.iter().position(|spare| spare.0 == boards.lookahead)?;
-            Some(bots.swap_remove(place).1)
+        let spare = self.spares.try_lock().ok().and_then(|mut spares| {
+            let place = spares.iter().position(|spare| spare.0 == known)?;
+            Some(spares.swap_remove(place).1)
         });
-        let mut bot = spare.unwrap_or_else(|| Bot::build(&self.model, boards.lookahead, self.backend).into());
-        for (number, label) in (first..).zip(labels) {
-            *label = boards.label(&mut *bot, number)?;
-        }
-        _ = self.spare_bots.try_lock().map(|mut bots| bots.push((boards.lookahead, bot)));
+        let mut teacher = spare.map_or_else(|| self.teacher(lookahead), Ok)?;
+        (0..count).try_for_each(|i| ask(&mut *teacher, i))?;
+        _ = self.spares.try_lock().map(|mut spares| spares.push((known, teacher)));
+        Ok(())
+    }
+
+    fn teacher(&self, lookahead: Option<Lookahead>) -> Result<Box<dyn Teacher>> {
+        let Description { model, backend, safety, .. } = &self.description;
+        Ok(match (&self.source, model, lookahead) {
+            (Source::CopyOf(player), ..) => Box::new(player.lock().expect("no thread panics").boxed()),
+            (_, Some(model), Some(lookahead)) => {
+                let bot = Bot::build(model, lookahead, backend.unwrap_or_default());
+                Box::new(safety.iter().copied().try_fold(bot, Bot::safety)?)
+            }
+            _ => Box::new(self.description.player()?),
+        })
+    }
+}
+
+impl std::fmt::Debug for Labeller {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Labeller").field(&self.description.name).finish()
+    }
+}
+
+/// The positions in a thread's share.
+fn share(cost: f64, searches: f64) -> usize {
+    (SHARE / (searches * cost)).ceil() as usize
+}
+
+/// A wide search must stay out of the calling thread, where it would start the global pool, which a fork breaks.
+fn is_quick(cost: f64, searches: f64, positions: &Positions) -> bool {
+    positions.count <= share(cost, searches) && cost < NARROW
+}
+
+/// A player that can give its values alone. A [`Bot`] then spares the features that a ranking has.
+trait Teacher: Player + Send {
+    /// Tells `visit` each legal move's value, for as long as it returns true.
+    fn each_value(&mut self, turn: &Turn, visit: &mut dyn FnMut(Placement, f64) -> bool) -> Result<()> {
+        _ = self.rank_turn(turn)?.iter().all(|ranked| visit(ranked.placement, ranked.value));
         Ok(())
     }
 }
 
-/// The boards in a thread's share.
-fn share<L: Label>(lookahead: Lookahead) -> usize {
-    (SHARE / (L::searches(lookahead) * lookahead.most_evaluations())).ceil() as usize
-}
+impl Teacher for Box<dyn AnyPlayer> {}
 
-/// A wide search must stay out of the calling thread, where it would start the global pool, which a fork breaks.
-fn is_quick<L: Label>(lookahead: Lookahead, boards: usize) -> bool {
-    boards <= share::<L>(lookahead) && lookahead.most_evaluations() < NARROW
-}
-
-/// What one call is to label.
-struct Boards<'a> {
-    rules: Rules,
-    cells: &'a [u8],
-    queues: &'a [i64],
-    /// The length of each queue.
-    pieces: usize,
-    lookahead: Lookahead,
-    bag: Bag,
-    /// A turn needs one, though a bot reads the columns alone.
-    no_board: Board,
-    control: &'a Control<'a>,
-}
-
-impl Boards<'_> {
-    #[inline(always)]
-    fn label<L: Label>(&self, bot: &mut Bot, number: usize) -> Result<L> {
-        let (size, mut queue) = (self.rules.height() * WIDTH, [Piece::I; MAX_PREVIEW + 1]);
-        let columns = columns_of(&self.cells[number * size..][..size]).at(format_args!("board {number}"))?;
-        for (piece, &code) in queue.iter_mut().zip(&self.queues[number * self.pieces..][..self.pieces]) {
-            *piece = *usize::try_from(code).ok().and_then(|code| Piece::ALL.get(code)).ok_or_else(|| {
-                invalid!("queue {number}: a piece's number must be from 0 to 6, not {code}")
-            })?;
-        }
-        let supply = Supply { queue: &queue[..=self.lookahead.preview()], held: None, bag: self.bag };
-        let turn = Turn::alone(self.rules, &self.no_board, &columns, supply);
-        let label =
-            if self.rules.is_topped_out(&columns) { L::OVER } else { L::of(bot, &turn, self.control) };
-        self.control.fail_if_stopped("the boards").map(|()| label)
-    }
-}
-
-/// What is asked about a board.
-trait Label: Copy + Send {
-    /// The answer where there is no move.
-    const OVER: Self;
-
-    /// The most searches that it takes.
-    fn searches(lookahead: Lookahead) -> f64;
-
-    fn of(bot: &mut Bot, turn: &Turn, control: &Control) -> Self;
-}
-
-impl Label for i64 {
-    const OVER: Self = -1;
-
-    fn searches(_: Lookahead) -> f64 {
-        1.0
-    }
-
-    #[inline(always)]
-    fn of(bot: &mut Bot, turn: &Turn, _: &Control) -> Self {
-        bot.choose(turn).map_or(Self::OVER, |placement| action_of(placement) as Self)
-    }
-}
-
-impl Label for [f64; ACTIONS] {
-    const OVER: Self = [f64::NEG_INFINITY; ACTIONS];
-
-    fn searches(lookahead: Lookahead) -> f64 {
-        if lookahead.is_greedy() { 1.0 } else { MOST_DROPS as f64 }
-    }
-
-    fn of(bot: &mut Bot, turn: &Turn, control: &Control) -> Self {
-        let mut values = Self::OVER;
-        bot.value_each(turn, &mut |placement, value| {
-            values[action_of(placement)] = value;
-            !control.is_stopped()
-        });
-        values
+impl Teacher for Bot {
+    fn each_value(&mut self, turn: &Turn, visit: &mut dyn FnMut(Placement, f64) -> bool) -> Result<()> {
+        self.value_each(turn, visit);
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Boards, features, environments and networks as flat arrays, for machine-learning frameworks and other languages.
 //! The Python package gives them their shapes, and docs/python.md and docs/environments.md describe them.
 //!
-//! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`].
+//! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`], or under
+//! guideline rules a number in the list of legal placements.
 
 mod action_player;
 mod board_evaluator;
@@ -11,18 +12,19 @@ mod environment;
 mod labeller;
 pub mod networks;
 mod pool;
+mod positions;
 mod saved;
-pub mod settings;
 mod tetris;
 mod tetris_game;
 mod twenty48;
 
-pub use action_player::ActionPlayer;
+pub use action_player::{ActionPlayer, Observation};
 pub use board_evaluator::BoardEvaluator;
-pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops, features_named};
+pub use boards::{Drops, action_of, board_features, board_of, dropping_rules, drops};
 pub use environment::{Environment, Layout, Observations};
 pub use labeller::Labeller;
 pub use pool::{Pool, Transition};
+pub use positions::Positions;
 pub use tetris::{Reward, TetrisEnvironment, TetrisStart};
 pub use tetris_game::{LegalMove, TetrisGame};
 pub use twenty48::Twenty48Environment;

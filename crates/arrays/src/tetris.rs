@@ -10,15 +10,11 @@ use quadrop_game::{Board, Columns, Dealer, MAX_PREVIEW, Piece, Placement, Random
 use quadrop_model::Feature;
 use quadrop_simd::Backend;
 
-use super::boards::{Reader, action_of};
+use super::boards::{DROPS, LISTED, Listing, NO_PIECE, Reader, action_of, listing, rows_of};
 use super::{Environment, Layout, LegalMove, Observations, TetrisGame};
 
-/// The actions where pieces only fall: a column and a rotation.
-const DROPS: usize = 4 * WIDTH;
 /// More than any board has: two pieces, each with 34 columns and rotations, resting on every other of 20 rows.
 const MOST_MOVES: usize = 2 * 34 * 10;
-/// The bytes that describe a listed placement.
-const DESCRIPTION: usize = 6;
 
 /// What a [`TetrisEnvironment`] pays for.
 ///
@@ -126,7 +122,7 @@ impl TetrisEnvironment {
             reward: Reward::Lines,
             garbage: 0.0,
             preview: 0,
-            actions: if rules.steers() { 192 } else { DROPS },
+            actions: if rules.steers() { LISTED } else { DROPS },
             features: Vec::new(),
             table: FeatureTable::new(Backend::default(), &[]),
             is_drawn: false,
@@ -223,23 +219,11 @@ impl TetrisEnvironment {
             return self.table.of_listed((self.rules, &game.state.board), moves, seen.features);
         }
         seen.cells.fill(0);
-        for (description, &placement) in seen.cells.as_chunks_mut::<DESCRIPTION>().0.iter_mut().zip(moves) {
-            let (Placement { piece, rotation, x, y }, mut after) = (placement, game.state.board);
-            let (spin, cleared) = (game.spin(self.rules, placement), after.place(placement).lines);
-            *description = [piece as u8, rotation, x, y, spin as u8, cleared as u8];
+        for (row, &placement) in seen.cells.as_chunks_mut().0.iter_mut().zip(moves) {
+            *row = listing(self.rules, &game.state.board, placement);
         }
     }
 }
-
-/// The cells of every row mask.
-static ROW_CELLS: [[u8; WIDTH]; 1 << WIDTH] = {
-    let (mut rows, mut cell) = ([[0; WIDTH]; 1 << WIDTH], 0);
-    while cell < WIDTH << WIDTH {
-        rows[cell / WIDTH][cell % WIDTH] = ((cell / WIDTH) >> (cell % WIDTH)) as u8 & 1;
-        cell += 1;
-    }
-    rows
-};
 
 impl Environment for TetrisEnvironment {
     type Game = TetrisGame;
@@ -247,7 +231,7 @@ impl Environment for TetrisEnvironment {
 
     fn layout(&self) -> Layout {
         let (steers, actions) = (usize::from(self.rules.steers()), self.actions);
-        let board = self.rules.lock_rows() * WIDTH + steers * actions * DESCRIPTION;
+        let board = self.rules.lock_rows() * WIDTH + steers * actions * size_of::<Listing>();
         Layout {
             cells: if self.features.is_empty() { board } else { 0 },
             features: actions * self.features.len(),
@@ -333,15 +317,14 @@ impl Environment for TetrisEnvironment {
                 game.outcome.streak.combo.into(),
                 game.outcome.streak.back_to_back.into(),
                 game.stream.as_ref().map_or(0, Stream::waiting).into(),
-                game.state.held.map_or(7, |held| held as i64),
+                game.state.held.map_or(NO_PIECE, |held| held as i64),
             ]);
             pieces = &mut pieces[6..];
         }
         pieces.iter_mut().zip(&game.queue).for_each(|(number, &piece)| *number = piece as i64);
         if let Some(board) = seen.cells.split_off_mut(..self.rules.lock_rows() * WIDTH) {
-            for (y, row) in board.as_chunks_mut().0.iter_mut().rev().enumerate() {
-                *row = ROW_CELLS[usize::from(game.outcome.board.row(y))];
-            }
+            let rows = rows_of(&game.outcome.board, self.rules.lock_rows());
+            board.as_chunks_mut().0.iter_mut().zip(rows).for_each(|(row, cells)| *row = cells);
         }
         if is_over {
             seen.cells.fill(0);

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use quadrop_base::{JavaRandom, Random, Seed};
 use quadrop_game::scene::{Scene, Tile};
 use quadrop_game::versus::Stream;
-use quadrop_game::{
-    Board, Columns, Dealer, Hand, Outcome, Piece, Placement, Pose, Rules, Spin, State, WIDTH,
-};
+use quadrop_game::{Board, Columns, Dealer, Hand, Outcome, Piece, Placement, Pose, Rules, State, WIDTH};
 use serde::{Deserialize, Serialize};
+
+use super::boards::listing;
 
 /// One game of a [`TetrisEnvironment`](super::TetrisEnvironment), which has an example.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,13 +86,9 @@ impl TetrisGame {
         Hand { piece: self.queue[0], held: self.state.held.or_else(next) }
     }
 
-    pub(crate) fn spin(&self, rules: Rules, placement: Placement) -> Spin {
-        if rules.steers() { Spin::best(rules, &self.state.board, placement) } else { Spin::None }
-    }
-
     pub(crate) fn legal_move(&self, rules: Rules, action: usize, placement: Placement) -> LegalMove {
         let (mut after, holds) = (self.outcome.board, placement.piece != self.queue[0]);
-        let (cleared, spin) = (after.place(placement), self.spin(rules, placement) as u8);
+        let (cleared, [.., spin, _]) = (after.place(placement), listing(rules, &self.state.board, placement));
         LegalMove { action, placement, holds, spin, cleared, after }
     }
 

@@ -5,7 +5,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use quadrop_base::error::{Result, invalid, quote};
-use quadrop_base::keywords::{Arity, Flag, Keywords, Options, Word};
+use quadrop_base::keywords::{Arity, Flag, Keywords, Options};
 
 use super::console::spell;
 

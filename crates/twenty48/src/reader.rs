@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Board;
-use super::board::exponent_of;
+use super::board::{LARGEST, exponent_of};
 
 /// What parts the cells of a table, where a cell may be left blank.
 const WALLS: [char; 7] = ['|', '│', '┃', '║', '\t', ';', ','];
@@ -37,7 +37,7 @@ pub fn read(bytes: &[u8]) -> Result<Reading> {
         // A comment has a space after its `#`, and a spreadsheet's `#N/A` has none.
         let data =
             ["# ", "//", "dtype"].iter().fold(whole, |kept, mark| kept.split(mark).next().unwrap_or(""));
-        match row(line, without_label(data)) {
+        match row(line, &ungrouped(without_label(data))) {
             Ok(row) => rows.extend(row),
             Err(_) if is_prose(data) => skipped.push((line, whole.trim().to_owned())),
             Err(error) => return Err(error).on_line(line),
@@ -84,7 +84,7 @@ fn without_json_object(text: &str) -> Result<String> {
 fn board_in(fields: serde_json::Map<String, Value>) -> Result<String> {
     #[derive(Deserialize)]
     struct Tile {
-        value: u32,
+        value: Value,
     }
     let names = ["board", "grid", "tiles", "cells", "gameState"];
     let is_board = |name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
@@ -95,9 +95,8 @@ fn board_in(fields: serde_json::Map<String, Value>) -> Result<String> {
             let columns: [[Option<Tile>; 4]; 4] = serde_json::from_value(cells).map_err(|_| {
                 invalid!("`cells` must be four columns of four, each null or a tile with its `value`; call rows `board`")
             })?;
-            let row =
-                |y: usize| columns.each_ref().map(|column| column[y].as_ref().map_or(0, |tile| tile.value));
-            Ok(format!("{:?}", [0, 1, 2, 3].map(row)))
+            let cell = |x: usize, y: usize| columns[x][y].as_ref().map(|tile| &tile.value);
+            Ok(serde_json::json!([0, 1, 2, 3].map(|y| [0, 1, 2, 3].map(|x| cell(x, y)))).to_string())
         }
         Some((_, Value::Object(inner))) => board_in(inner),
         // A browser's local storage holds the save as a string.
@@ -113,6 +112,15 @@ fn without_label(line: &str) -> &str {
         Some((label, rest)) if label.contains(char::is_alphabetic) && words(rest).count() >= 4 => rest,
         _ => line,
     }
+}
+
+/// A spreadsheet may write `2,048`. That is never two cells, since the last three digits of a large tile are no tile.
+fn ungrouped(line: &str) -> String {
+    let marked = (10..=LARGEST)
+        .flat_map(|exponent| ",. \u{a0}\u{202f}".chars().map(move |mark| (1 << exponent, mark)));
+    marked.fold(line.to_owned(), |line, (tile, mark): (u32, char)| {
+        line.replace(&format!("{}{mark}{:03}", tile / 1000, tile % 1000), &tile.to_string())
+    })
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -214,6 +222,8 @@ mod tests {
             "\u{feff}2048 0 4 0\r\n\r\n0 0 0 0 # none\r\n0 16 0 0\r\n2 2 0 8\r\n",
             "2048 - 4 -\n- - - -\n_ 16 _ _\n2 2 · 8",
             "2048,,4,\n,,,\n,16,,\n2,2,,8",
+            "\"2,048\",,4,\n,,,\n,16,,\n2,2,,8",
+            "2.048;0;4;0\n0;0;0;0\n0;16;0;0\n2;2;0;8",
             "2048;0;4;0;\n0;0;0;0;\n0;16;0;0;\n2;2;0;8;\n;;;",
             "2048\t\t4\t\n\t\t\t\n\t16\t\t\n2\t2\t\t8",
             "2048 0 4 0 0 0 0 0 0 16 0 0 2 2 0 8",

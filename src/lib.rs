@@ -108,7 +108,7 @@ pub mod play {
 
 /// What an [`Estimator`] and a [`Comparison`] return.
 pub mod estimate {
-    pub use quadrop_jobs::{Bins, Estimate, Survival, Verdict};
+    pub use quadrop_jobs::{BinBy, ComparisonReport, Estimate};
 }
 
 /// The whole benchmark, and what its parts return.

@@ -83,7 +83,6 @@ fn describe(batch: &BatchReport) -> Vec<String> {
     if games != 1 || losses == 0 {
         report.push(describe_survival(&batch.summary));
     }
-    report.extend(doubt(batch));
     if batch.summary.forfeits > 0 {
         report.push(format!(
             "Forfeits: {}, where the player had a legal move and gave none",
@@ -114,23 +113,21 @@ fn describe(batch: &BatchReport) -> Vec<String> {
     report
 }
 
-/// Lines per loss counts on a steady rate of losses, and a stack takes some time to wander up from an empty board.
-fn doubt(batch: &BatchReport) -> Option<String> {
-    let (Summary { games, losses, .. }, height) =
-        (batch.summary, batch.conditions.deal.rules.height() as u64);
-    let is_short = batch.games.iter().all(|game| game.pieces < 2 * height * height);
-    (is_short && games - losses > 1)
-        .then(|| "That may be far too high: games that are stopped this soon seldom reach danger".to_owned())
-}
-
 pub(super) fn describe_survival(summary: &Summary) -> String {
-    // A small bound must not read as zero.
-    let rounded =
-        |figure: f64| if figure > 0.0 && figure < 0.01 { format!("{figure:.1e}") } else { rounded(figure) };
-    let [low, high] = summary.ci95.map(rounded);
+    let [low, high] = summary.ci95.map(figure);
     let Some(lines) = summary.lines_per_loss else {
-        return format!("Lines per loss: more than {low} (95% confidence; no game was lost)");
+        let reason = if summary.losses == 0 {
+            "no game was lost"
+        } else {
+            "the games were stopped too soon to tell more"
+        };
+        return format!("Lines per loss: more than {low} (95% confidence; {reason})");
     };
     let name = if summary.losses == summary.games { "Mean lines, played out" } else { "Lines per loss" };
-    format!("{name}: {} (95% interval {low} to {high})", rounded(lines))
+    format!("{name}: {} (95% interval {low} to {high})", figure(lines))
+}
+
+/// As [`rounded`], but a small figure does not read as zero.
+pub(super) fn figure(figure: f64) -> String {
+    if figure > 0.0 && figure < 0.1 { format!("{figure:.1e}") } else { rounded(figure) }
 }

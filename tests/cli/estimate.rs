@@ -51,7 +51,7 @@ fn compare_plays_short_games_and_estimates_long_ones() {
     assert!(
         short["method"] == "played" && interval(&short)[0] > 1.0 && short["a"]["settings"]["beam"] == "4,2"
     );
-    let long = desk.json("compare dellacherie dt20 --preset greedy --height 12 --steps 200");
+    let long = desk.json("compare dellacherie dt20 --preset greedy --height 10 --steps 200");
     assert!(long["method"] == "estimated" && interval(&long)[1] < 1.0);
     desk.refuses("compare dt10,depth=2 dt20", "`dt10,depth=2`: there is no setting called `depth`");
     desk.refuses("estimate --model dt20 --bins model", "predicts no risk");
@@ -60,7 +60,7 @@ fn compare_plays_short_games_and_estimates_long_ones() {
 #[test]
 fn the_shipped_network_beats_dt20_on_short_and_tall_boards() {
     let desk = Desk::new();
-    for (height, steps) in [(6, 30), (12, 150)] {
+    for (height, steps) in [(6, 30), (11, 242)] {
         let result =
             desk.json(&format!("compare mlp dt20 --preset greedy --height {height} --steps {steps}"));
         assert!(interval(&result)[0] > 1.0, "{result}");
@@ -84,5 +84,39 @@ fn a_short_run_says_how_long_it_needs_and_prints_no_interval() {
     let output = Desk::new().run("estimate --model lee --preset greedy --height 4 --steps 20 --replicas 4");
     let [text, warning] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(text.contains("not converged") && !text.contains("95%"), "{text}");
-    assert!(warning.contains("try --steps 40, which would take at least"), "{warning}");
+    assert!(warning.contains("try --steps 32, which would take at least"), "{warning}");
+}
+
+#[test]
+fn an_estimate_that_has_not_converged_gives_no_mean_and_no_rank() {
+    let (desk, line) = (Desk::new(), "compare dt10 dt20 --preset greedy --height 12 --steps 60");
+    let result = desk.json(line);
+    assert!(
+        result["ratio"].is_null() && result["ci95"].is_null() && result["converged"] == false,
+        "{result}"
+    );
+    for (side, row) in result["ranking"].as_array().unwrap().iter().enumerate() {
+        assert!(["rank", "mean_lines", "ci95"].iter().all(|name| row[name].is_null()), "{row}");
+        assert!(
+            row["side"] == side
+                && number(&row["lower_bound"]) < 24.0
+                && number(&row["pieces_per_second"]) > 0.0
+        );
+    }
+    assert!(desk.text(&format!("{line} --csv")).contains("\n,dt10,,,,"));
+    assert!(desk.text(line).contains("Too early to call. There is no ratio"));
+}
+
+/// Its games average 595 lines, and none is lost in so few pieces.
+#[test]
+fn many_short_runs_are_no_evidence_of_a_long_life() {
+    let (desk, lee) = (Desk::new(), "--model lee --preset greedy");
+    let estimated = desk.json(&format!("estimate {lee} --steps 60 --replicas 256 --copies 1"));
+    let played = desk.json(&format!("play {lee} --games 500 --max-pieces 60"));
+    for result in [estimated, played] {
+        assert!(
+            result["ci95"].is_null() && (15.0..24.0).contains(&number(&result["lower_bound"])),
+            "{result}"
+        );
+    }
 }

@@ -64,7 +64,7 @@ fn a_recording_remembers_rules_without_hold_or_tucks() {
 #[test]
 fn an_unconverged_estimate_claims_no_more_than_plain_play_proves() {
     let result = Desk::new().json("estimate --model dt10 --preset greedy --steps 100 --copies 1e1");
-    assert!(result["converged"] == false && number(&result["mean_lines"]) > 1e6, "{result}");
+    assert!(result["converged"] == false && result["mean_lines"].is_null(), "{result}");
     assert!(number(&result["lower_bound"]) < number(&result["pieces"]), "{result}");
 }
 

@@ -7,7 +7,7 @@ fn a_mix_is_estimated_as_it_is_played() {
     let desk = Desk::new();
     let player = "--model dt10 --preset greedy --height 6 --randomizer SSZZI";
     let played = desk.json(&format!("play {player} --games 1000"));
-    let estimated = desk.json(&format!("estimate {player} --steps 300 --copies 7"));
+    let estimated = desk.json(&format!("estimate {player} --steps 500 --copies 7"));
     let ratio = number(&estimated["mean_lines"]) / number(&played["mean_lines"]);
     assert!((ratio - 1.0).abs() < 0.15 && played["randomizer"] == "isszz", "{ratio}");
 }

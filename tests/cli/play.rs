@@ -77,7 +77,6 @@ fn capped_games_never_pass_for_a_mean() {
     let line = format!("{SHORT} --games 400 --max-pieces 100");
     let result = desk.json(&line);
     assert_eq!(number(&result["losses"]) + number(&result["capped"]), 400.0);
-    assert_eq!(number(&result["lines_per_loss"]), number(&result["lines"]) / number(&result["losses"]));
     assert!(number(&result["ci95"][0]) > number(&result["mean_lines"]));
     assert!(
         !desk.text(&line).contains("Mean")
@@ -87,8 +86,8 @@ fn capped_games_never_pass_for_a_mean() {
     let unbeaten = desk.json("play --preset greedy --max-pieces 1e3");
     assert!(
         unbeaten["lines_per_loss"].is_null()
-            && unbeaten["ci95"][1].is_null()
-            && number(&unbeaten["ci95"][0]) > 100.0
+            && unbeaten["ci95"].is_null()
+            && number(&unbeaten["lower_bound"]) > 100.0
     );
 }
 

@@ -27,10 +27,59 @@ fn players_are_ranked_by_the_figures_that_they_get_in_pairs() {
 fn the_table_names_what_is_too_close_and_repeats_on_other_threads() {
     let desk = Desk::new();
     let text = desk.text(&format!("compare lee dt10 dt20 {GAME}"));
-    assert_eq!(desk.text(&format!("{} --threads 3", text.split("Repeat with: ").nth(1).unwrap())), text);
+    let again = desk.text(&format!("{} --threads 3", text.split("Repeat with: ").nth(1).unwrap()));
+    for text in [text, again] {
+        assert!(text.contains("   3        4.98  3.90 to 6.37  played "), "{text}");
+        assert!(text.contains("  lee\nToo close to call: ranks 1 and 2"), "{text}");
+    }
+}
+
+#[test]
+fn a_grid_has_a_side_for_each_choice_and_its_plot_names_them() {
+    let desk = Desk::new();
+    desk.write("a|b<.txt", desk.read("weights-v1.txt"));
+    let result = desk
+        .json(&format!("compare 'lee|dt20,preview=1,beam=2|3,2' 'a|b<.txt,seed=0|1' {GAME} --plot life.svg"));
+    let mut rows = result["ranking"].as_array().unwrap().clone();
+    rows.sort_by_key(|row| row["side"].as_u64());
+    let names = Vec::from_iter(rows.iter().map(|row| row["player"].as_str().unwrap()));
+    assert_eq!(names[..3], ["lee,preview=1,beam=2", "lee,preview=1,beam=3,2", "dt20,preview=1,beam=2"]);
+    assert_eq!(names[4..], ["a|b<.txt,seed=0", "a|b<.txt,seed=1"]);
+    assert_eq!(
+        rows[3]["ci95"],
+        desk.json(&format!("compare dt20,preview=1,beam=3,2 lee {GAME}"))["a"]["ci95"]
+    );
+    assert_eq!(column(&desk.json(result["command"].as_str().unwrap()), "ci95"), column(&result, "ci95"));
+    let plot = desk.read_text("life.svg");
+    assert!(plot.contains("a|b&lt;.txt,seed=1") && plot.matches("<circle").count() == 6);
+
+    desk.refuses("compare 'dt20,preview=0|x'", "`dt20,preview=x`");
+    desk.refuses(
+        "compare 'dt20,seed=1|2|3|4|5|6|7,height=4|5|6|7|8|9|10,beam=1|2|3|4|5|6'",
+        "256 sides at most",
+    );
+    desk.refuses("compare weights-v1.txt lee --plot weights-v1.txt", "weights-v1.txt");
+}
+
+#[test]
+fn a_plot_is_refused_while_another_job_has_its_file() {
+    let desk = Desk::new();
+    let lock = std::fs::File::create(desk.path(".life.svg.quadrop-lock")).unwrap();
+    lock.lock().unwrap();
+    desk.refuses(&format!("compare lee dt20 {GAME} --plot life.svg"), "in use by another running job");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_ranking_is_printed_even_if_its_plot_cannot_be_saved() {
+    let desk = Desk::new();
+    let line = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" compare lee dt20 {GAME} --plot life.svg");
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.args(["-c", &line, env!("CARGO_BIN_EXE_quadrop")]).current_dir(desk.path("")).output().unwrap();
     assert!(
-        text.contains("   3        4.98  3.90 to 6.37  played  lee\nToo close to call: ranks 1 and 2"),
-        "{text}"
+        output.status.code() == Some(2) && String::from_utf8_lossy(&output.stdout).contains("A / B"),
+        "{output:?}"
     );
 }
 

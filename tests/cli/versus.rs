@@ -14,7 +14,7 @@ fn an_attacker_beats_a_survivor_alike_on_any_threads() {
         json!([result["wins"], result["draws"], result["a"]["settings"]["preview"]]),
         json!([[6, 0], 0, 4])
     );
-    assert!((number(&result["ci95"][0]) - 0.6097).abs() < 1e-3 && result["ci95"][1] == 1.0, "{result}");
+    assert!((number(&result["ci95"][0]) - 0.4385).abs() < 1e-3 && result["ci95"][1] == 1.0, "{result}");
     assert!(number(&result["a"]["attack_per_piece"]) > 2.0 * number(&result["b"]["attack_per_piece"]));
     assert_eq!(result["games"], desk.json(&format!("{line} --threads 1"))["games"]);
 }
@@ -32,8 +32,8 @@ fn equal_players_split_each_pair_of_games() {
 fn a_sequential_test_stops_at_the_first_pair_that_settles_it() {
     let desk = Desk::new();
     desk.write("tower.txt", "landing_height 1");
-    // Each win adds ln(0.5715 / 0.4285) = 0.288, and the bound is 2.944.
-    for (sides, wins, accepted) in [("dt20 tower.txt", [12, 0], 50.0), ("tower.txt dt20", [0, 12], -50.0)] {
+    // Each pair that is won adds ln(0.5715 / 0.4285) = 0.288, and the bound is 2.944.
+    for (sides, wins, accepted) in [("dt20 tower.txt", [22, 0], 50.0), ("tower.txt dt20", [0, 22], -50.0)] {
         let result = desk.json(&format!("versus {sides} --preset greedy --sprt"));
         assert_eq!(
             json!([result["wins"], result["sprt"]["accepted"], result["finished"]]),
@@ -140,4 +140,10 @@ fn a_match_that_cannot_be_played_is_refused() {
     ] {
         desk.refuses(line, cause);
     }
+}
+
+#[test]
+fn a_match_of_draws_shows_that_there_is_no_lead() {
+    let result = Desk::new().json(&format!("versus {WEAK} dt20,preset=greedy --max-pieces 5 --sprt 0,50"));
+    assert_eq!(json!([result["pentanomial"], result["sprt"]["accepted"]]), json!([[0, 0, 20, 0, 0], 0.0]));
 }

@@ -60,7 +60,7 @@ fn a_player_that_never_makes_a_legal_move_loses_every_job_and_hangs_none() {
     let floating = Rules::default().placements(&"#########.\n".repeat(3).parse().unwrap(), Piece::O).next();
     for mut player in [Stubborn(None), Stubborn(floating)] {
         assert_eq!(Batch::new(short()).games(3).run(&player).unwrap().summary.losses, 3);
-        assert_eq!(Estimator::new(short()).steps(10).run(&player).unwrap().mean_lines, 0.0);
+        assert_eq!(Estimator::new(short()).copies(1).steps(200).run(&player).unwrap().mean_lines, 0.0);
         assert_eq!(Comparison::new(short()).steps(1).run(&bot("lee"), &player).unwrap().ratio, None);
         assert_eq!(
             TraceWriter::new(short()).write(&mut player, std::io::sink(), &Control::new()).unwrap(),
@@ -177,7 +177,7 @@ fn a_player_sees_its_streak_in_an_estimate() {
     }
     let shy = Shy(bot("dt20").lookahead(Lookahead::GREEDY));
     let estimate = Estimator::new(Rules::GUIDELINE).copies(7).replicas(2).steps(60).run(&shy).unwrap();
-    assert!(estimate.mean_lines < 4.0, "{}", estimate.mean_lines);
+    assert!(estimate.rough.0 < 4.0, "{}", estimate.rough.0);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The library as a caller sees it.
 
+mod convergence;
+mod coverage;
 mod engine;
 mod failure;
 mod jobs;

@@ -1,6 +1,5 @@
 //! How a player that is not a model is measured.
 
-use quadrop::estimate::Survival;
 use quadrop::{AnyPlayer, Bot, Comparison, Control, Estimator, Model, Placement, Player, Rules, Turn};
 
 #[derive(Clone)]
@@ -24,17 +23,15 @@ fn short_games_are_played_out_in_a_budget_of_time_unless_an_ensemble_is_asked_fo
 fn short_games_are_played_out_beside_a_model_that_is_estimated() {
     let players: [Box<dyn AnyPlayer>; 2] =
         [Box::new(Lowest), Box::new(Bot::new(Model::builtin("dt20").unwrap()))];
-    let verdict =
+    let report =
         Comparison::new(Rules::classic(20).unwrap()).steps(2).run_all(&players, &Control::new()).unwrap();
-    assert!(
-        matches!(&verdict.sides[..], [Survival::Played(own), Survival::Estimated(_)] if own.losses == 64)
-    );
-    assert_eq!(serde_json::to_value(&verdict).unwrap()["method"], "mixed");
-    assert_eq!(verdict.ranking, [1, 0]);
+    assert!(report.sides[0].played.unwrap().losses == 64 && report.sides[1].played.is_none());
+    assert_eq!(serde_json::to_value(&report).unwrap()["method"], "mixed");
+    assert_eq!([report.rank(0), report.rank(1)], [None, None]);
 }
 
 #[test]
-fn a_player_too_slow_to_lose_is_not_ranked_first() {
+fn a_player_too_slow_to_lose_is_not_ranked() {
     #[derive(Clone)]
     struct Slow;
     impl Player for Slow {
@@ -46,8 +43,8 @@ fn a_player_too_slow_to_lose_is_not_ranked_first() {
     let lee = Bot::new(Model::builtin("lee").unwrap()).lookahead(quadrop::Lookahead::GREEDY);
     let (players, one_thread): ([Box<dyn AnyPlayer>; 2], _) =
         ([Box::new(Slow), Box::new(lee)], Control::new().threads(1));
-    let verdict = Comparison::new(Rules::default()).seconds(1.0).run_all(&players, &one_thread).unwrap();
-    assert_eq!(verdict.ranking, [1, 0]);
+    let report = Comparison::new(Rules::default()).seconds(1.0).run_all(&players, &one_thread).unwrap();
+    assert!(report.ratio.is_none() && report.rank(0).is_none() && report.rank(1).is_none());
 }
 
 #[test]
@@ -60,10 +57,10 @@ fn a_player_that_clears_no_line_has_an_upper_bound_above_zero() {
         }
     }
     let rules = Rules::classic(6).unwrap();
-    let estimate = Estimator::new(rules).copies(1).replicas(2).steps(8).run(&Resigner).unwrap();
-    // Eight losses are counted, and with no line seen the mean count is under three.
-    assert_eq!((estimate.mean_lines, estimate.forfeits), (0.0, 16));
-    assert!((estimate.ci95[1] - 3.0 / 8.0).abs() < 0.01, "{:?}", estimate.ci95);
+    let estimate = Estimator::new(rules).copies(1).replicas(2).steps(72).run(&Resigner).unwrap();
+    // The 72 losses of the later half are counted, and with no line seen the mean count is under three.
+    assert_eq!((estimate.mean_lines, estimate.forfeits), (0.0, 144));
+    assert!((estimate.ci95[1] - 3.0 / 72.0).abs() < 0.001, "{:?}", estimate.ci95);
     let (ratio, [_, high]) = Comparison::new(rules).steps(1).run(&Resigner, &Lowest).unwrap().ratio.unwrap();
     assert!(ratio == 0.0 && high > 0.0);
 }

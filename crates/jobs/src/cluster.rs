@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Replica;
-use super::{Bins, Conditions, game_length};
+use super::{BinBy, Conditions, game_length};
 use crate::batch::Plan;
 use crate::settings::Settings;
 
@@ -23,7 +23,7 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Task {
     Games { first_game: u64, games: u64, cap: u64 },
-    Replica { bins: Bins, copies: usize, index: u64, steps: u64 },
+    Replica { bins: BinBy, copies: usize, index: u64, steps: u64 },
     GameLength { is_long: bool },
 }
 

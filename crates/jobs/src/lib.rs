@@ -10,7 +10,6 @@ mod compare;
 mod conditions;
 mod estimate;
 mod perft;
-mod playout;
 mod recording;
 mod review;
 pub mod settings;
@@ -24,9 +23,9 @@ pub use check::{
     Check, CheckReport, Counterexample, CrossCheck, Difference, EngineCheck, TraceCheck, TraceWriter,
 };
 pub use cluster::{Task, run_job, run_job_with, spread};
-pub use compare::{Comparison, Survival, Verdict};
+pub use compare::{Comparison, ComparisonReport};
 pub use conditions::{Conditions, Deal};
-pub use estimate::{Bins, Estimate, Estimator, game_length};
+pub use estimate::{BinBy, Estimate, Estimator, game_length};
 pub use perft::{Perft, PerftReport, perft};
 pub use recording::{Journal, RecordedGame, Recording, open as open_recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport, Scale};

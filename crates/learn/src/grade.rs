@@ -37,9 +37,8 @@ pub(crate) fn grade(
     let estimator = Estimator::new(rules).randomizer(mix.randomizer()).seed(seed);
     let estimate =
         estimator.replicas(4).copies(7).steps(steps).run_with(&bot, &Control::new().stop(stop.clone()))?;
-    let score = if estimate.mean_lines.is_finite() { estimate.mean_lines } else { estimate.lower_bound };
     // Until an estimate has converged it tends to be too high, and its interval misses too often.
-    Ok(Grade::new(score, estimate.ci95, estimate.doubt.is_none() && !stop.is_requested()))
+    Ok(Grade::new(estimate.rough.0, estimate.rough.1, estimate.doubt.is_none() && !stop.is_requested()))
 }
 
 /// Some mixes end every game at about the same age, and a short estimate would stop before that. So games are

@@ -90,7 +90,8 @@ impl<'a> FinishedGame<'a> {
 impl BatchReport {
     pub(super) fn new(batch: &Plan, state: BatchState) -> Self {
         let BatchState { stack_heights, evaluations, chance, clears, seconds, games } = state;
-        let (summary, chance_share) = (Summary { clears, ..Summary::of(&games) }, chance.share());
+        let (summary, chance_share) =
+            (Summary { clears, ..Summary::new(&games, Some(&batch.conditions.deal)) }, chance.share());
         let (first_game, limit) = (batch.first_game, batch.cap());
         // A version 1 checkpoint counted no attack, and its moves are not among these.
         let has_attack = batch.conditions.deal.rules.steers() && chance.moves > 0;
@@ -133,7 +134,7 @@ impl BatchReport {
             "capped": summary.capped,
             "unfinished": summary.games - summary.losses - summary.capped,
             "lines_per_loss": summary.lines_per_loss,
-            "ci95": summary.ci95,
+            "ci95": summary.lines_per_loss.map(|_| summary.ci95),
             "lower_bound": summary.ci95[0],
             "stack_heights": self.stack_heights,
             "seconds": seconds,

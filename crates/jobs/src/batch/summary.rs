@@ -1,12 +1,9 @@
 //! What a batch of games says about its player.
 
 use quadrop_game::{End, Outcome};
-use quadrop_run::stats::{Ratio, UNSEEN_EVENTS, poisson_ci95};
 
-/// With this many losses, the games' own spread gives a fair interval.
-const MANY_LOSSES: u64 = 30;
-/// With fewer lines than this, their count is as much a matter of luck as that of the losses.
-const MANY_LINES: u64 = 30;
+use crate::Deal;
+use crate::estimate::whole_game;
 
 /// What some games say about their player.
 ///
@@ -17,7 +14,7 @@ const MANY_LINES: u64 = 30;
 /// let outcome = Game::new(Rules::default(), Seed(1)).play(&mut Bot::new(Model::builtin("dt20")?), Limit::pieces(900));
 /// let summary = Summary::of(&[outcome]);
 /// assert_eq!((summary.capped, summary.lines_per_loss), (1, None));
-/// assert!(summary.ci95[0] > 100.0);
+/// assert!(summary.ci95[0] > 50.0 && summary.ci95[1].is_infinite());
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,21 +41,22 @@ pub struct Summary {
     /// The counts of singles, doubles, triples and tetrises. A [`Batch`](crate::Batch) has them, unless it resumed from a
     /// checkpoint of version 1 with no recording. Outcomes alone do not tell them.
     pub clears: Option<[u64; 4]>,
-    /// All lines over all losses, if there were any. Unlike a mean, a cap does not pull it down.
+    /// The mean lines of a whole game, whatever the cap, unless the games are too short to tell.
     pub lines_per_loss: Option<f64>,
-    /// The 95% interval on lines per loss. With no loss, its upper end is infinite.
+    /// Its 95% interval. Where that mean is not known, this is from a lower bound to infinity.
     pub ci95: [f64; 2],
-    pub(crate) ratio: Option<Ratio>,
 }
 
 impl Summary {
-    /// Adds up some games.
+    /// Adds up some games. Their rules are not known, so it tells the mean of a whole game only if nearly all were lost.
     pub fn of(games: &[Outcome]) -> Self {
+        Self::new(games, None)
+    }
+
+    pub(crate) fn new(games: &[Outcome], deal: Option<&Deal>) -> Self {
         let count = |ends: fn(End) -> bool| games.iter().filter(|game| ends(game.end)).count() as u64;
         let (lines, losses) = (games.iter().map(|game| game.lines).sum::<u64>(), count(End::is_loss));
-        let ratio = Ratio::of_sums(
-            &games.iter().map(|game| (game.lines as f64, game.end.is_loss().into())).collect::<Vec<_>>(),
-        );
+        let (lines_per_loss, ci95) = whole_game::mean_lines(games, deal.and_then(whole_game::steady_after));
         let mean = |total: f64| total / games.len().max(1) as f64;
         Self {
             games: games.len() as u64,
@@ -71,63 +69,8 @@ impl Summary {
             mean_lines: mean(lines as f64),
             mean_score: mean(games.iter().fold(0.0, |total, game| total + game.score as f64)),
             clears: None,
-            lines_per_loss: (losses > 0).then(|| lines as f64 / losses as f64),
-            ci95: interval(lines, losses, ratio),
-            ratio,
+            lines_per_loss,
+            ci95,
         }
-    }
-}
-
-/// The 95% interval on lines per loss.
-fn interval(lines: u64, losses: u64, ratio: Option<Ratio>) -> [f64; 2] {
-    let [least_lines, most_lines] = if lines < MANY_LINES { poisson_ci95(lines) } else { [lines as f64; 2] };
-    if losses == 0 {
-        return [least_lines / UNSEEN_EVENTS, f64::INFINITY];
-    }
-    // Long games are lost at a steady rate, so a few losses are a Poisson count.
-    let [fewest, most] = poisson_ci95(losses);
-    let counted = [least_lines / most, most_lines / fewest];
-    // Games that all came out alike have no spread, which does not show that the next one will.
-    match ratio.filter(|ratio| losses >= MANY_LOSSES && ratio.error > 1e-9).map(Ratio::ci95) {
-        Some(spread) if lines >= MANY_LINES => spread,
-        Some([low, high]) if lines > 0 => [low.min(counted[0]), high.max(counted[1])],
-        _ => counted,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn ci95(lines: impl IntoIterator<Item = u64>) -> [f64; 2] {
-        let lost = |lines| {
-            let mut game = Outcome::default().ending(End::TopOut);
-            game.lines = lines;
-            game
-        };
-        Summary::of(&lines.into_iter().map(lost).collect::<Vec<_>>()).ci95
-    }
-
-    #[test]
-    fn games_with_no_line_have_an_upper_bound_that_falls_as_they_add_up() {
-        let [one, ten, thousand] = [1, 10, 1000].map(|games| ci95(vec![0; games]));
-        assert_eq!([one[0], ten[0], thousand[0]], [0.0; 3]);
-        // A thousand games all miss an event of 3 in 1,000 one time in twenty.
-        assert!(one[1] > ten[1] && ten[1] > 0.3 && (0.003..0.005).contains(&thousand[1]));
-    }
-
-    #[test]
-    fn a_single_line_is_not_taken_for_a_known_rate() {
-        for games in [20, 200] {
-            let [low, high] =
-                ci95((0..games).map(|game| u64::from(game == 0))).map(|mean| mean * games as f64);
-            assert!(low < 0.03 && high > 5.5, "{games}: {low} to {high}");
-        }
-    }
-
-    #[test]
-    fn games_that_are_all_alike_leave_an_interval() {
-        let [low, high] = ci95([7; 49]);
-        assert!(low < 6.0 && high > 8.0, "{low} to {high}");
     }
 }

@@ -14,15 +14,15 @@ choices! {
     /// bias the estimate.
     ///
     /// ```
-    /// use quadrop::estimate::Bins;
+    /// use quadrop::estimate::BinBy;
     /// use quadrop::{Estimator, Rules};
     ///
     /// // A network cannot hide its blind spots from these bins.
-    /// let estimator = Estimator::new(Rules::classic(10)?).bins(Bins::Board);
+    /// let estimator = Estimator::new(Rules::classic(10)?).bins(BinBy::Board);
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     #[derive(serde::Serialize, serde::Deserialize)]
-    pub enum Bins {
+    pub enum BinBy {
         /// A fixed formula of the board, which owes nothing to the player.
         Board = "board",
         /// The log risk that the player's own search found.
@@ -30,7 +30,7 @@ choices! {
     }
 }
 
-impl Bins {
+impl BinBy {
     /// The player's own risk, if it has one that describes the whole board.
     pub(super) fn best_for(Conditions { deal, player }: &Conditions) -> Self {
         let view = player.model.as_ref().and_then(|model| model.weights().reads().1);
@@ -66,7 +66,7 @@ const ROUGHNESS: [(Feature, f64); 8] = [
 
 const ROUGHNESS_PER_BIN: f64 = 22.0;
 
-/// Measures danger for [`Bins::Board`].
+/// Measures danger for [`BinBy::Board`].
 #[derive(Clone, Debug)]
 pub struct BoardDanger {
     counter: FeatureCounter,

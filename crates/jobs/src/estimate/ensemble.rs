@@ -9,7 +9,8 @@ use quadrop_run::budget::Halt;
 use rayon::prelude::*;
 
 use super::result::conclude;
-use super::{Estimate, Plan, Replica};
+use super::schedule::Meter;
+use super::{Estimate, Estimator, Plan, Replica};
 
 pub(crate) struct Ensemble<'a> {
     plan: Plan,
@@ -25,15 +26,18 @@ impl<'a> Ensemble<'a> {
         let replicas = (0..plan.replicas as u64).map(replica).collect();
         Self { plan, replicas, players: Mutex::new((player.boxed(), Vec::new())), seconds: 0.0 }
     }
+}
 
-    /// Takes more steps on the current pool, and returns whether it finished them. If not, it cannot go on.
-    pub(crate) fn advance(&mut self, steps: u64, halt: &Halt) -> Result<bool> {
+impl Meter for Ensemble<'_> {
+    const MAX_STEPS: u64 = Estimator::MAX_STEPS;
+
+    fn advance(&mut self, steps: u64, halt: &Halt) -> Result<bool> {
         let (start, players) = (Instant::now(), || self.players.lock().expect("no thread panics"));
         let advance = |replica: &mut Replica| {
             let free = players().1.pop();
             let mut player = free.unwrap_or_else(|| players().0.clone());
             let mut is_finished = true;
-            for _ in 0..steps {
+            for _ in replica.history.len() as u64..steps {
                 is_finished = is_finished && replica.step(&mut *player, halt)?;
             }
             players().1.push(player);
@@ -45,8 +49,7 @@ impl<'a> Ensemble<'a> {
         is_finished
     }
 
-    /// What the first `steps` say.
-    pub(crate) fn conclude(&self, steps: u64) -> Estimate {
+    fn conclude(&self, steps: u64) -> Estimate {
         let histories: Vec<_> =
             self.replicas.iter().map(|replica| &replica.history[..steps as usize]).collect();
         let mut estimate = conclude(&histories, self.plan.clone());

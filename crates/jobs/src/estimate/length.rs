@@ -5,7 +5,7 @@ use quadrop_engine::Player;
 use quadrop_game::Limit;
 use quadrop_run::{Halt, Stop};
 
-use super::{Bins, Replica};
+use super::{BinBy, Replica};
 use crate::Conditions;
 
 /// Games that are played while games are short, and the most pieces in each.
@@ -33,7 +33,7 @@ fn play(conditions: &Conditions, player: &mut dyn Player, stop: &Stop) -> (f64, 
 fn estimate(conditions: &Conditions, player: &mut dyn Player, stop: &Stop) -> (f64, u64) {
     let height = conditions.deal.rules.height();
     let (settling, counted) = (height * height / 2, 50 * height);
-    let replica = Replica::new(conditions, Bins::Board, 7, 0);
+    let replica = Replica::new(conditions, BinBy::Board, 7, 0);
     let history = replica.run(player, (settling + counted) as u64, &Halt::at(stop));
     let losses: f64 = history.iter().skip(settling).map(|flow| flow.losses).sum();
     (counted as f64 / losses.max(1e-20), history.iter().map(|flow| u64::from(flow.pieces)).sum())

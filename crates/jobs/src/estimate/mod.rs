@@ -3,15 +3,16 @@
 mod danger;
 mod ensemble;
 mod length;
+mod playout;
 mod replica;
 mod result;
 mod schedule;
+pub(crate) mod whole_game;
 
-use std::time::Instant;
-
-pub use danger::Bins;
+pub use danger::BinBy;
 pub(crate) use ensemble::Ensemble;
 pub use length::game_length;
+pub(crate) use playout::Playout;
 use quadrop_base::error::{Result, check_range, ensure};
 use quadrop_base::options;
 use quadrop_engine::search::Lookahead;
@@ -20,12 +21,15 @@ use quadrop_game::Rules;
 use quadrop_run::{Budget, Cluster, Control};
 pub(crate) use replica::Replica;
 pub use result::Estimate;
-pub(crate) use result::{MANY_LOSSES, played_figures, warn_of_forfeits};
+pub(crate) use schedule::{Clock, Meter};
 
 use self::replica::History;
 use self::result::conclude;
 use super::{Conditions, Task, spread};
 use crate::settings::{Settings, piece_builders};
+
+/// The seconds that a run with no budget takes, if it converges by then.
+const USUAL_SECONDS: f64 = 10.0;
 
 options! {
     /// Estimates a player's mean lines without playing games out. Weighted copies of the game are pushed toward danger,
@@ -45,12 +49,12 @@ options! {
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     pub struct Estimator {
-        /// Work for this long, then give the command that repeats the run
+        /// Work for this long, then give the command that repeats the run [default: until it converges]
         seconds: Option<f64> = "S",
         /// Work for this many steps, up to a million, which repeats exactly. A step is one piece in every copy
         steps: Option<u64>,
         /// What to sort the copies by [default: model where it can, or else board]
-        bins: Option<Bins>,
+        bins: Option<BinBy>,
         /// Copies of the game in each bin, up to 1,000 [default: 28 for greedy linear models, or else 14]
         copies: Option<usize>,
         /// Independent ensembles, whose spread gives the interval: from 2 to 256 [default: 16]
@@ -63,16 +67,15 @@ options! {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub conditions: Conditions,
-    bins: Bins,
+    bins: BinBy,
     copies: usize,
     replicas: usize,
 }
 
 impl Plan {
     /// The fewest steps of a run that has converged. Every game starts empty, so the first steps flatter the player.
-    /// A stack wanders up by chance, which takes a time that grows with the square of the height.
     fn least_steps(&self) -> u64 {
-        2 * (self.conditions.deal.rules.height() as u64).pow(2)
+        2 * whole_game::settling(self.conditions.deal.rules)
     }
 }
 
@@ -80,19 +83,20 @@ impl Estimator {
     /// The most steps, which keeps the history within 24 MB a replica.
     pub(crate) const MAX_STEPS: u64 = 1_000_000;
 
-    /// Ten seconds of work, and then more until it converges, if it can do that within a minute.
+    /// With no budget it works until it has converged, and for ten seconds unless its interval is within 2% before that.
+    /// It warns if that will take long, and gives up on a player that it cannot bring to lose.
     pub fn new(rules: Rules) -> Self {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
 
     piece_builders!();
 
-    /// Works until the budget is spent. Look at [`Estimate::doubt`] before you trust the figure.
+    /// Works until it has converged, or until the budget is spent. Then [`Estimate::doubt`] says why it has not.
     pub fn run(&self, player: &dyn AnyPlayer) -> Result<Estimate> {
         self.run_with(player, &Control::new())
     }
 
-    /// Works until the budget is spent or a stop is requested. An estimate that has not converged gives a warning.
+    /// The same, or until a stop is requested. An estimate that has not converged gives a warning.
     pub fn run_with(&self, player: &dyn AnyPlayer, control: &Control) -> Result<Estimate> {
         self.start(Some(player), control)
     }
@@ -102,18 +106,15 @@ impl Estimator {
         let ((conditions, player), control) =
             (self.settings.resolve(own, control)?, &self.settings.machine.control(control));
         let plan = self.plan(conditions)?;
-        self.budget()?.map_or(Ok(()), |budget| budget.check(Self::MAX_STEPS))?;
+        let budget = Budget::of(self.seconds, self.steps)?;
+        budget.map_or(Ok(()), |budget| budget.check(Self::MAX_STEPS))?;
+        let clock = &Clock::new(budget, USUAL_SECONDS, control);
         let estimate = match control.cluster {
-            Some(cluster) => self.run_on(cluster, plan)?,
-            None => control.install(move || self.measure(plan, &*player, control))?,
+            Some(cluster) => run_on(cluster, plan, clock)?,
+            None => control.install(move || self.measure(plan, &*player, clock))?,
         };
-        warn_of_forfeits(estimate.forfeits, "the player", control);
-        estimate.warn_of_doubt("this estimate", control);
+        estimate.warn("the player", control);
         Ok(estimate)
-    }
-
-    fn budget(&self) -> Result<Option<Budget>> {
-        Budget::of(self.seconds, self.steps)
     }
 
     pub(crate) fn plan(&self, conditions: Conditions) -> Result<Plan> {
@@ -126,32 +127,39 @@ impl Estimator {
             14
         });
         let (bins, replicas) =
-            (self.bins.unwrap_or(Bins::best_for(&conditions)), self.replicas.unwrap_or(16));
+            (self.bins.unwrap_or(BinBy::best_for(&conditions)), self.replicas.unwrap_or(16));
         check_range("replicas", replicas, 2..=256)?;
         check_range("copies", copies, 1..=1000)?;
         bins.check(&conditions)?;
         Ok(Plan { conditions, bins, copies, replicas })
     }
+}
 
-    /// Runs each replica as one job. A job cannot be extended, so a budget of time is spent on longer and
-    /// longer runs, of which the last counts.
-    fn run_on(&self, cluster: &dyn Cluster, plan: Plan) -> Result<Estimate> {
-        let budget = self.budget()?.unwrap_or(Budget::Seconds(schedule::USUAL));
-        let (Plan { bins, copies, replicas, conditions }, start) = (plan.clone(), Instant::now());
-        let first = (1e6 / conditions.player.most_evaluations()).clamp(1.0, 16.0) as u64;
-        let mut steps = if let Budget::Steps(steps) = budget { steps } else { first };
-        loop {
-            let before = start.elapsed().as_secs_f64();
-            let task = |index| (&conditions, Task::Replica { bins, copies, index, steps });
-            let histories: Vec<History> = spread(cluster, (0..replicas as u64).map(task))?;
-            let now = start.elapsed().as_secs_f64();
-            let growth =
-                if let Budget::Seconds(limit) = budget { (limit - now) / (now - before) } else { 0.0 };
-            if growth < 1.25 || steps == Self::MAX_STEPS {
-                return Ok(conclude(&histories.iter().map(Vec::as_slice).collect::<Vec<_>>(), plan));
-            }
-            steps = ((steps as f64 * if growth > 24.0 { 4.0 } else { growth }) as u64)
-                .clamp(steps + 1, Self::MAX_STEPS);
+/// Runs each replica as one job. A job cannot be extended, so time is spent on longer and longer runs, of which the last
+/// counts.
+fn run_on(cluster: &dyn Cluster, plan: Plan, clock: &Clock) -> Result<Estimate> {
+    let Plan { bins, copies, replicas, ref conditions } = plan;
+    let first = (1e6 / conditions.player.most_evaluations()).clamp(1.0, 16.0) as u64;
+    let mut steps = if let Budget::Steps(steps) = clock.budget() { steps } else { first };
+    loop {
+        let before = clock.now();
+        let task = |index| (conditions, Task::Replica { bins, copies, index, steps });
+        let histories: Vec<History> = spread(cluster, (0..replicas as u64).map(task))?;
+        let (now, mut estimate) =
+            (clock.now(), conclude(&Vec::from_iter(histories.iter().map(Vec::as_slice)), plan.clone()));
+        estimate.step_seconds = Some((now - before) / steps as f64);
+        let growth_until = |end: f64| (end - now) / (now - before);
+        let growth = match clock.budget() {
+            Budget::Steps(_) => 0.0,
+            Budget::Seconds(limit) if limit.is_finite() => growth_until(limit),
+            _ if clock.is_done(std::slice::from_ref(&estimate)) => 0.0,
+            _ => growth_until(USUAL_SECONDS).max(if estimate.doubt.is_some() { 2.0 } else { 0.0 }),
+        };
+        clock.control().progress(1.0, format_args!("{steps} steps"));
+        if growth < 1.25 || steps == Estimator::MAX_STEPS || clock.control().is_stopped() {
+            return Ok(estimate);
         }
+        steps = ((steps as f64 * if growth > 24.0 { 4.0 } else { growth }) as u64)
+            .clamp(steps + 1, Estimator::MAX_STEPS);
     }
 }

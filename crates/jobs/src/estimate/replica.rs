@@ -9,7 +9,7 @@ use quadrop_run::budget::Halt;
 use quadrop_simd::LANES;
 use serde::{Deserialize, Serialize};
 
-use super::danger::{BINS_PER_LOG_RISK, Bins, BoardDanger};
+use super::danger::{BINS_PER_LOG_RISK, BinBy, BoardDanger};
 use crate::Conditions;
 
 /// Copies lighter than this are dropped, before they underflow.
@@ -55,12 +55,12 @@ pub struct Replica {
 }
 
 impl Replica {
-    pub(crate) fn new(conditions: &Conditions, bins: Bins, copies: usize, index: u64) -> Self {
+    pub(crate) fn new(conditions: &Conditions, bins: BinBy, copies: usize, index: u64) -> Self {
         let mut replica = Self {
             rules: conditions.deal.rules,
             preview: conditions.player.preview,
             first_bag: conditions.deal.randomizer.first_bag(),
-            danger: (bins == Bins::Board).then(|| BoardDanger::new(conditions)),
+            danger: (bins == BinBy::Board).then(|| BoardDanger::new(conditions)),
             copies,
             random: Random::new(conditions.deal.seed, index),
             walkers: Vec::new(),

@@ -11,6 +11,9 @@ use quadrop_run::Control;
 use super::{Kind, ModelChoice, Settings};
 use crate::Conditions;
 
+/// The most sides in a grid.
+const MAX_GRID: usize = 256;
+
 /// One of the players of a comparison or a match.
 ///
 /// ```
@@ -18,8 +21,8 @@ use crate::Conditions;
 /// use quadrop::{Bot, Comparison, Control, Model, Rules};
 ///
 /// let sides = [Side::Own(Box::new(Bot::new(Model::builtin("lee")?))), Side::Text("dt10,preset=greedy".into())];
-/// let verdict = Comparison::new(Rules::classic(6)?).steps(2).run_sides(&sides, &Control::new())?;
-/// assert_eq!(verdict.sides.len(), 2);
+/// let report = Comparison::new(Rules::classic(6)?).steps(2).run_sides(&sides, &Control::new())?;
+/// assert_eq!(report.sides.len(), 2);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -45,6 +48,31 @@ pub(crate) struct Entrant<'a> {
 }
 
 impl Side<'_> {
+    /// A side for each choice among the values that it lists between bars. A file's name and a bot's command stay whole.
+    pub(crate) fn grid(&self) -> Result<Vec<Self>> {
+        let Self::Text(text) = self else { return Ok(vec![self.clone()]) };
+        let (file, settings, bot) = split(text);
+        if !settings.iter().any(|setting| setting.contains('|')) {
+            return Ok(vec![self.clone()]);
+        }
+        let mut grid = vec![Vec::from_iter(file.map(str::to_owned))];
+        for setting in &settings {
+            let (name, values) = setting.split_at(setting.find('=').map_or(0, |sign| sign + 1));
+            let name = if name == "model=" { "" } else { name };
+            let choices = |start: &Vec<String>| {
+                Vec::from_iter(
+                    values
+                        .split('|')
+                        .map(|value| [&start[..], &[format!("{name}{}", value.trim())]].concat()),
+                )
+            };
+            grid = grid.iter().flat_map(choices).take(MAX_GRID + 1).collect();
+        }
+        ensure!(grid.len() <= MAX_GRID, "{}: a grid may have {MAX_GRID} sides at most", quote(text));
+        let bot = bot.map_or(String::new(), |command| format!(",bot={command}"));
+        Ok(grid.iter().map(|settings| Self::Text(settings.join(",") + &bot)).collect())
+    }
+
     /// Says which side an error is about.
     fn blame<T>(&self, result: Result<T>) -> Result<T> {
         if let Self::Text(text) = self { result.at(quote(text)) } else { result }
@@ -132,23 +160,18 @@ impl Settings {
     }
 }
 
-/// Reads a [`Side::Text`].
-fn read(text: &str) -> Result<Keywords> {
-    let mut keywords = Keywords::default();
+/// The file that a [`Side::Text`] starts with, its settings, and the command that it ends with.
+fn split(text: &str) -> (Option<&str>, Vec<String>, Option<&str>) {
     // A file's name may hold commas and `=` too, so the longest start that names a file is the model.
     let ends = text.match_indices(',').map(|comma| comma.0).chain([text.len()]);
     let file_end = ends.rev().find(|&end| Path::new(&text[..end]).is_file());
     let mut parts: Vec<String> = Vec::new();
-    let mut rest = Some(text);
-    if let Some(end) = file_end {
-        keywords.push("model", vec![text[..end].into()]);
-        rest = text.get(end + 1..);
-    }
+    let (file, mut rest) =
+        file_end.map_or((None, Some(text)), |end| (Some(&text[..end]), text.get(end + 1..)));
     let has_bot = text.split(',').any(|part| part.trim_start().starts_with("bot="));
     while let Some(left) = rest {
         if let Some(command) = left.trim_start().strip_prefix("bot=") {
-            keywords.push("bot", vec![command.into()]);
-            break;
+            return (file, parts, Some(command));
         }
         let part;
         (part, rest) = left.split_once(',').map_or((left, None), |(part, rest)| (part, Some(rest)));
@@ -159,6 +182,15 @@ fn read(text: &str) -> Result<Keywords> {
             Some(last) if !is_setting => last.extend([",", part]),
             _ => parts.push(part.trim().to_owned()),
         }
+    }
+    (file, parts, None)
+}
+
+/// Reads a [`Side::Text`].
+fn read(text: &str) -> Result<Keywords> {
+    let (mut keywords, (file, parts, bot)) = (Keywords::default(), split(text));
+    for (name, value) in [("model", file), ("bot", bot)] {
+        value.into_iter().for_each(|value| keywords.push(name, vec![value.into()]));
     }
     for part in &parts {
         let (name, value) = part.split_once('=').unzip();

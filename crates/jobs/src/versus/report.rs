@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use quadrop_base::error::{Error, Result, ensure, invalid, quote};
 use quadrop_base::keywords::{Arity, Word};
+use quadrop_run::stats::Pentanomial;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
@@ -15,7 +16,8 @@ use crate::Conditions;
 /// The log of 19, where Wald's test stops if each of its errors is to have a chance of 1 in 20.
 const BOUND: f64 = 2.944_438_979_166_44;
 
-/// A sequential test between two guesses at the first player's lead, in Elo. Draws are left out.
+/// A sequential test between two guesses at the first player's lead, in Elo. It weighs the points of each pair of games,
+/// with a draw as a half.
 ///
 /// ```
 /// assert_eq!("0,50".parse().ok(), quadrop::versus::Sprt::new(0.0, 50.0).ok());
@@ -33,10 +35,10 @@ impl Sprt {
         Ok(Self([low, high]))
     }
 
-    /// The log of how much likelier these wins are under the higher guess.
-    fn evidence(self, [won, lost]: [u64; 2]) -> f64 {
+    /// The log of how much likelier these pairs are under the higher guess.
+    fn evidence(self, pairs: Pentanomial) -> f64 {
         let [low, high] = self.0.map(|elo| 1.0 / (1.0 + libm::pow(10.0, -elo / 400.0)));
-        won as f64 * libm::log(high / low) + lost as f64 * libm::log((1.0 - high) / (1.0 - low))
+        pairs.log_likelihood_ratio(low, high)
     }
 }
 
@@ -108,6 +110,11 @@ impl PartialEq for Seconds {
 }
 
 impl MatchGame {
+    /// The first player's points, doubled.
+    fn half_points(&self) -> usize {
+        self.winner.map_or(1, |winner| 2 * (1 - winner))
+    }
+
     pub(super) fn new(game: u64, referee: &Referee, ruling: Ruling) -> Self {
         let (loser, forfeit) = match ruling {
             Ruling::Draw => (None, None),
@@ -145,7 +152,8 @@ pub struct MatchReport {
     pub games: Vec<MatchGame>,
     /// False if the match was stopped.
     pub finished: bool,
-    wins: [u64; 2],
+    /// The pairs of games that are over.
+    pairs: Pentanomial,
     #[doc(hidden)]
     pub sprt: Option<Sprt>,
     #[doc(hidden)]
@@ -154,11 +162,13 @@ pub struct MatchReport {
 
 impl MatchReport {
     pub(super) fn new(conditions: [Conditions; 2], sprt: Option<Sprt>) -> Self {
-        Self { games: Vec::new(), finished: false, wins: [0; 2], sprt, conditions }
+        Self { games: Vec::new(), finished: false, pairs: Pentanomial::default(), sprt, conditions }
     }
 
     pub(super) fn add(&mut self, game: MatchGame) {
-        game.winner.inspect(|&winner| self.wins[winner] += 1);
+        if let Some(first) = self.games.last().filter(|_| !self.games.len().is_multiple_of(2)) {
+            self.pairs.0[first.half_points() + game.half_points()] += 1;
+        }
         self.games.push(game);
     }
 
@@ -168,7 +178,7 @@ impl MatchReport {
 
     /// The games that each player won.
     pub fn wins(&self) -> [u64; 2] {
-        self.wins
+        [0, 1].map(|side| self.games.iter().filter(|game| game.winner == Some(side)).count() as u64)
     }
 
     /// The games that reached the limit of pieces.
@@ -185,22 +195,23 @@ impl MatchReport {
 
     /// The first player's share of the games, with a draw as a half. NaN with no game.
     pub fn share(&self) -> f64 {
-        (self.wins[0] as f64 + 0.5 * self.draws() as f64) / self.games.len() as f64
+        self.total(|game| game.half_points() as f64 / 2.0) / self.games.len() as f64
     }
 
-    /// Wilson's 95% interval on that share. It does not allow for a stop by the sequential test.
+    /// The 95% interval on that share, from the spread of the pairs of games. It allows for a stop by the sequential test.
     pub fn ci95(&self) -> [f64; 2] {
-        if self.games.is_empty() {
-            return [0.0, 1.0];
+        let mut pairs = self.pairs;
+        // A last game without its twin varies as much as a pair whose games always agree.
+        if let Some(last) = self.games.last().filter(|_| !self.games.len().is_multiple_of(2)) {
+            pairs.0[2 * last.half_points()] += 1;
         }
-        let (share, weight) = (self.share(), 1.96 * 1.96 / self.games.len() as f64);
-        let reach = (weight * (share * (1.0 - share) + weight / 4.0)).sqrt();
-        [-reach, reach].map(|reach| ((share + weight / 2.0 + reach) / (1.0 + weight)).clamp(0.0, 1.0))
+        // A test stops at a moment when the share looks extreme, and the usual reach would then miss one time in ten.
+        pairs.interval(if self.sprt.is_some() { 2.5 } else { 1.96 })
     }
 
     /// Once the sequential test has an answer, whether that is its higher guess.
     pub fn decision(&self) -> Option<bool> {
-        let evidence = self.sprt.filter(|_| self.games.len().is_multiple_of(2))?.evidence(self.wins);
+        let evidence = self.sprt.filter(|_| self.games.len().is_multiple_of(2))?.evidence(self.pairs);
         (evidence.abs() >= BOUND).then_some(evidence > 0.0)
     }
 
@@ -234,13 +245,14 @@ impl Serialize for MatchReport {
         });
         let sprt = self.sprt.map(|sprt| {
             let accepted = self.decision().map(|is_high| sprt.0[usize::from(is_high)]);
-            json!({"elo": sprt.0, "llr": sprt.evidence(self.wins), "accepted": accepted})
+            json!({"elo": sprt.0, "llr": sprt.evidence(self.pairs), "accepted": accepted})
         });
         let fields = json!({
-            "wins": self.wins,
+            "wins": self.wins(),
             "draws": self.draws(),
             "share": self.share(),
             "ci95": self.ci95(),
+        "pentanomial": self.pairs.0,
             "a": a,
             "b": b,
             "sprt": sprt,
@@ -248,5 +260,76 @@ impl Serialize for MatchReport {
             "games": self.games,
         });
         fields.serialize(serializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use quadrop_base::{Random, Seed};
+    use quadrop_game::Rules;
+
+    use super::*;
+    use crate::Deal;
+
+    /// Plays until the test ends or `games` are over. In one pair of three the pieces decide, so that each side wins a game or
+    /// both draw. The rest are played on merit, and the first player's true share is that of `elo`.
+    fn play(
+        elo: f64,
+        draws: f64,
+        sprt: Option<Sprt>,
+        games: usize,
+        random: &mut Random,
+    ) -> (MatchReport, bool) {
+        let conditions = Conditions { deal: Deal::new(Rules::GUIDELINE), player: Default::default() };
+        let mut report = MatchReport::new([conditions.clone(), conditions], sprt);
+        let share = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
+        let (even, edge) = ((1.0 - draws) / 2.0, 1.5 * (share - 0.5));
+        while report.games.len() < games && report.decision().is_none() {
+            let on_merit = [(); 2].map(|()| random.weighted(&[even + edge, even - edge, draws]));
+            for result in if random.below(3) == 0 { [0, 1] } else { on_merit } {
+                let (winner, thought) = ((result < 2).then_some(result), Seconds::default());
+                report.add(MatchGame {
+                    game: 0,
+                    winner,
+                    forfeit: None,
+                    pieces: [0; 2],
+                    attack: [0; 2],
+                    frames: 0,
+                    thought,
+                });
+            }
+        }
+        let [low, high] = report.ci95();
+        (report, (low..=high).contains(&share))
+    }
+
+    #[test]
+    fn the_interval_covers_the_share_and_draws_narrow_it() {
+        let random = &mut Random::new(Seed(1), 0);
+        for (elo, draws, widest) in
+            [(0.0, 0.0, 0.14), (150.0, 0.0, 0.14), (30.0, 0.5, 0.11), (6.0, 0.95, 0.06)]
+        {
+            for games in [4, 20, 200] {
+                let matches = Vec::from_iter((0..300).map(|_| play(elo, draws, None, games, random)));
+                let (covered, [low, high]) =
+                    (matches.iter().filter(|one| one.1).count(), matches[0].0.ci95());
+                assert!(covered >= 275, "{games} games at {elo} Elo with {draws} drawn: {covered}");
+                assert!(games < 200 || high - low < widest, "{elo} Elo with {draws} drawn: {low} to {high}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_sequential_test_errs_one_time_in_twenty_and_its_interval_covers() {
+        let (random, sprt) = (&mut Random::new(Seed(1), 0), Sprt::new(0.0, 50.0).ok());
+        for (elo, draws) in [(0.0, 0.0), (50.0, 0.0), (0.0, 0.7), (50.0, 0.7), (6.0, 0.95)] {
+            let matches = Vec::from_iter((0..200).map(|_| play(elo, draws, sprt, usize::MAX, random)));
+            let errors = matches.iter().filter(|one| one.0.decision() != Some(elo > 25.0)).count();
+            let covered = matches.iter().filter(|one| one.1).count();
+            assert!(
+                errors <= 16 && covered >= 184,
+                "{elo} Elo with {draws} drawn: {errors} errors, {covered} covered"
+            );
+        }
     }
 }

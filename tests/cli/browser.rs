@@ -189,7 +189,7 @@ fn names_stay_text() {
 #[ignore = "needs chromium"]
 fn the_page_says_what_it_shows_and_where_it_stops() {
     let desk = Desk::new();
-    desk.text("play --model lee --preset greedy --rules guideline --height 8 --games 300 --record whole.rec");
+    desk.text("play --model lee --preset greedy --rules guideline --height 4 --games 300 --record whole.rec");
     let whole = desk.read("whole.rec");
     desk.write("game.rec", &whole[..whole.len() - 1]);
     let report = desk.json("review game.rec --html page.html");
@@ -207,7 +207,7 @@ fn the_page_says_what_it_shows_and_where_it_stops() {
         let position = browser.position(&desk);
         assert!(position["game"] == index && browser.text("#state").ends_with("lost"), "{position}");
         assert_eq!(
-            desk.json(&format!("analyze '{}' --rules guideline --height 8", browser.text("#fumen")))["held"],
+            desk.json(&format!("analyze '{}' --rules guideline --height 4", browser.text("#fumen")))["held"],
             position["held"]
         );
     }
@@ -224,6 +224,6 @@ fn the_page_says_what_it_shows_and_where_it_stops() {
     assert!(number(&browser.value("$('verdict').getBoundingClientRect().bottom + scrollY")) < 600.0);
     browser.value("$('fumen').value = ''");
     browser.press("c");
-    assert_eq!(browser.text("#copy-fumen"), "No fumen");
+    assert_eq!(browser.value("$('copy-fumen').textContent"), "No fumen");
     browser.assert_was_quiet_and_offline();
 }

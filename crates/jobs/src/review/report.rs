@@ -96,13 +96,12 @@ impl ReviewReport {
             count => format!("the next {count} pieces"),
         };
         let hold = match self.knew_hold {
-            Some(true) => ", could use the hold",
-            Some(false) => ", took the pieces in the order they were placed, without hold",
+            Some(true) => " and could use the hold",
+            Some(false) => " and took the pieces in the order they were placed, without hold",
             None => "",
         };
         let aim = if self.objective == "survive" { "survival alone" } else { self.objective };
-        let unknown =
-            if self.objective == "attack" { "" } else { ", and it averaged over one unknown piece" };
+        let unknown = if self.objective == "attack" { "" } else { ". It averaged over one unknown piece" };
         format!("The {} model judged for {aim}. Like the player it saw {preview}{hold}{unknown}.", self.judge)
     }
 

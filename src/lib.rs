@@ -114,8 +114,8 @@ pub mod estimate {
 /// The whole benchmark, and what its parts return.
 pub mod bench {
     pub use quadrop_jobs::bench::{
-        Axis, Bench, BenchReport, Cost, Measure, Results, SpeedRatio, SpeedReport, SweepReport, SweepStep,
-        Timing, Verdict,
+        Axis, Bench, BenchReport, Cost, Measure, Profile, Results, SpeedRatio, SpeedReport, SweepReport,
+        SweepStep, Timing, Verdict,
     };
 }
 

@@ -7,7 +7,7 @@ use quadrop_base::error::{Result, io_error};
 use quadrop_base::text::{grouped, rounded};
 use quadrop_jobs::Attempt;
 use quadrop_jobs::bench::{
-    Bench, BenchReport, Results, SpeedRatio, SpeedReport, SweepReport, SweepStep, Timing, Verdict,
+    Bench, BenchReport, Profile, Results, SpeedRatio, SpeedReport, SweepReport, SweepStep, Timing, Verdict,
 };
 
 use super::Status;
@@ -109,6 +109,20 @@ fn describe_timings(timings: &[Timing]) -> String {
         [vec![timing.name.to_owned()], speeds, vec![timing.conditions.player_and_rules()]].concat()
     };
     table(&[&["workload"], &headings[..], &["player"]].concat(), timings.iter().zip(speeds).map(row))
+        + &describe_profiles(timings)
+}
+
+fn describe_profiles(timings: &[Timing]) -> String {
+    let row = |timing: &Timing| {
+        let Profile { moves, first_pass, network, search, .. } = timing.profile?;
+        let shares = [moves, first_pass, network, search].map(|share| format!("{:.0}%", 100.0 * share));
+        Some([timing.name.to_owned()].into_iter().chain(shares))
+    };
+    let (headings, rows) = (
+        ["time in", ">moves", ">first pass", ">network", ">search"],
+        Vec::from_iter(timings.iter().filter_map(row)),
+    );
+    if rows.is_empty() { String::new() } else { format!("\n\n{}", table(&headings, rows)) }
 }
 
 fn describe_sweep(report: &SweepReport) -> String {

@@ -56,6 +56,28 @@ fn a_result_has_its_time_on_a_processor_and_both_counts_or_neither() {
 }
 
 #[test]
+fn a_profile_finds_time_in_just_the_phases_that_a_player_has() {
+    let line = "bench --only greedy,mlp-greedy,default,attack,perft --max-pieces 320 --repeat 1";
+    let (plain, report) = (Desk::new().json(line), Desk::new().json(&format!("{line} --profile")));
+    assert_eq!(report["signature"], plain["signature"]);
+    let profiles = column(&report, "/profile");
+    for (row, has, lacks) in [
+        (0, "first_pass", None),
+        (1, "network", Some("first_pass")),
+        (2, "first_pass", None),
+        (2, "network", None),
+        (3, "moves", Some("first_pass")),
+    ] {
+        let share = |phase: &str| number(&profiles[row][phase]);
+        assert!(share(has) > 0.0 && lacks.is_none_or(|phase| share(phase) == 0.0), "{profiles}");
+        assert!(
+            (["moves", "first_pass", "network", "search"].map(share).iter().sum::<f64>() - 1.0).abs() < 1e-9
+        );
+    }
+    assert!(profiles[4].is_null() && plain["results"][0]["profile"].is_null());
+}
+
+#[test]
 fn every_kind_of_player_and_perft_can_be_gated_against_another_build() {
     for work in [
         "--only attack".to_owned(),

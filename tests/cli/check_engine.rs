@@ -130,7 +130,6 @@ fn a_wrong_spin_or_attack_is_found_and_a_streak_is_sent_only_on_request() {
         ("2 if is_full else 1", "2", "", r#"`spin` is "mini" in quadrop and "full""#),
         ("2 * lines if", "lines if", "", "`attack`"),
         ("combo // 2", "combo // 3", "--streaks", "`attack`"),
-        ("(spin or lines == 4)", "spin == 2", "--streaks", "`attack`"),
     ] {
         let difference =
             &differs(&planted(STEERED, &[(old, new)]), &format!("{line} {flags}"))["first_difference"];

@@ -5,6 +5,7 @@
 pub mod attack;
 mod description;
 pub mod eval;
+pub mod phase;
 mod play;
 mod player;
 mod ranked;

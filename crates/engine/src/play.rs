@@ -9,6 +9,7 @@ use quadrop_game::{
 use serde::ser::SerializeStruct;
 
 use super::{Player, Sealed};
+use crate::phase::Phase;
 
 /// A game in progress.
 ///
@@ -106,7 +107,9 @@ impl Game {
         limit: Limit,
     ) -> Option<Placement> {
         let turn = self.turn(preview, limit)?;
+        let span = Phase::Search.enter();
         let mut choice = player.choose(&turn);
+        drop(span);
         if cfg!(debug_assertions) || !is_trusted {
             choice = choice.filter(|&choice| turn.allows(choice));
         }

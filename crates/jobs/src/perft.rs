@@ -4,6 +4,7 @@
 //! table of repeats. The last ply's boards go through the generator sixteen at a time.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use quadrop_base::error::{Place, Result, Setting, ensure};
 use quadrop_base::options;
@@ -133,7 +134,10 @@ impl Perft {
         };
         let divide =
             || -> Vec<_> { Vec::from_iter(moves(&start, queue[0])).into_par_iter().map(branch).collect() };
+        // The clock includes the start of the threads, as it does in the builds that `bench` compares this with.
+        let clock = Instant::now();
         let (branches, cost) = self.machine.control(control).install(|| Ok(Cost::of(divide)))?;
+        let cost = Cost { seconds: clock.elapsed().as_secs_f64(), ..cost };
         let nodes = branches.iter().map(|branch| branch.1).sum();
         let report = PerftReport { queue, nodes, divide: self.divide.then_some(branches), cost };
         Ok((!control.is_stopped()).then_some(report))

@@ -6,6 +6,7 @@ use quadrop_simd::*;
 
 use super::kernel::{Boards, clear_lines, stack_score, wide_score};
 use super::weights::{Scaled, Term};
+use crate::phase::Phase;
 
 /// Room for two pieces in every rotation and column, each at rest in every other one of 20 rows.
 const MAX_MOVES: usize = 1024;
@@ -142,6 +143,7 @@ impl Moves {
         let swap = rules.swap(columns, hand);
         self.len = 0;
         for piece in [Some(current), swap].into_iter().flatten() {
+            let _span = Phase::Moves.enter();
             self.add(backend, rules, columns, piece);
         }
         // The most that a move which clears nothing can add to its board's score, in each style.
@@ -154,6 +156,7 @@ impl Moves {
         let stack_most = wide_most + own.max(swapped);
 
         for first in (0..self.len).step_by(LANES) {
+            let span = Phase::Network.enter();
             let used = u64::MAX >> (64 - (self.len - first).min(LANES));
             let mut boards = self.boards(simd, columns, first);
             let lines = clear_lines(&mut boards);
@@ -186,6 +189,7 @@ impl Moves {
                 wide_score(&boards, (combo, &rules.table().attack.combo_totals), lifted, weights)
             );
 
+            drop(span);
             let most = (stack + stack_most).max(wide + wide_most) + node.earned;
             for lane in lanes(most.simd_gt(keeper.bar()).to_bitmask() & used | clears) {
                 let placement = self.placements[first + lane];

@@ -12,6 +12,7 @@ use super::moves::drops::{self, ALL_VECTORS, MOST_DROPS, PIECE_VECTORS};
 use super::moves::{DropVector, Parent};
 use super::networks::PatternBatch;
 use super::{Afterstates, Evaluate, FeatureCounter, Shortlist};
+use crate::phase::Phase;
 
 /// A placement and its score. Higher is better.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -174,6 +175,7 @@ impl ModelEvaluator {
         if let Some(sieve) = &mut self.sieve
             && let Some(mut board) = sieve.admit(self.rules, columns)
         {
+            let _span = Phase::FirstPass.enter();
             let best = sieve.best(&mut board, hand.piece, needs_score);
             self.evaluations += board.evaluations;
             return best;
@@ -201,6 +203,7 @@ impl ModelEvaluator {
             return net.best();
         }
         if self.rules.steers() {
+            let _span = Phase::Moves.enter();
             self.score_listed(columns, self.rules.moves(*columns, hand));
             return self.listed.iter().copied().max_by(preference);
         }
@@ -284,6 +287,7 @@ impl ModelEvaluator {
         if let Some(sieve) = &mut self.sieve
             && let Some(mut board) = sieve.admit(self.rules, columns)
         {
+            let _span = Phase::FirstPass.enter();
             let best = sieve.best_of_each(&mut board, self.loss);
             self.evaluations += board.evaluations;
             return best;
@@ -337,6 +341,7 @@ impl ModelEvaluator {
         vectors: &[DropVector],
         best_of_each: Option<&mut [f64; 7]>,
     ) -> usize {
+        let _span = Phase::Network.enter();
         with_simd!(self.backend(), simd => {
             self.scores.0[1..PIECE_VECTORS].fill([f64::NEG_INFINITY; LANES]);
             self.score_vectors(simd, columns, vectors);

@@ -8,6 +8,7 @@ use quadrop_game::{Board, Clear, Columns, Hand, Piece, Placement, Rules};
 use quadrop_model::{Network, Output};
 
 use super::{Afterstates, Evaluate, Scored, preference};
+use crate::phase::Phase;
 use crate::player::type_name;
 
 #[derive(Clone, Debug)]
@@ -65,7 +66,10 @@ impl Listed {
 
     fn score_batch(&mut self, columns: &Columns, placements: impl Iterator<Item = Placement>) {
         self.placements.clear();
+        let span = Phase::Moves.enter();
         self.placements.extend(placements);
+        drop(span);
+        let _span = Phase::Network.enter();
         self.scored.clear();
         if self.placements.is_empty() {
             return;

@@ -3,6 +3,7 @@
 mod against;
 mod binary;
 mod cost;
+mod profile;
 mod report;
 mod rounds;
 mod sweep;
@@ -23,6 +24,7 @@ use quadrop_simd::Backend;
 
 pub use self::against::SpeedComparison;
 pub use self::cost::{Cost, Measure};
+pub use self::profile::Profile;
 pub use self::report::{BenchReport, Results, SpeedRatio, SpeedReport};
 pub use self::rounds::Verdict;
 pub use self::sweep::{Axis, Sweep, SweepReport, SweepStep};
@@ -57,6 +59,8 @@ options! {
         against_backend: Option<Backend>,
         /// Time the default workload, or those chosen, at each depth or on each number of threads
         sweep: Option<Axis>,
+        /// Play each workload once more, to show where its time goes: moves, first pass, network and search
+        profile: bool,
         /// Draw the results as SVG
         plot: Option<PathBuf>,
         ..comparison: SpeedComparison,
@@ -102,7 +106,12 @@ impl Bench {
         } else {
             let (mut results, share) = (Vec::new(), |done| done as f64 / workloads.len() as f64);
             for (done, workload) in workloads.iter().enumerate() {
-                results.extend(workload.time_with(repeat, &control.part(share(done)..share(done + 1)))?);
+                let Some(timing) = workload.time_with(repeat, &control.part(share(done)..share(done + 1)))?
+                else {
+                    break;
+                };
+                let profile = if self.profile { workload.profile(control)? } else { None };
+                results.push(Timing { profile, ..timing });
             }
             Results::Timings { results }
         };
@@ -117,8 +126,10 @@ impl Bench {
     fn check(&self, control: &Control) -> Result<()> {
         let (build, backend) =
             (("against", self.against.is_some()), ("against_backend", self.against_backend.is_some()));
-        let sweep = ("sweep", self.sweep.is_some());
-        exclusive(build, backend).and(exclusive(build, sweep)).and(exclusive(backend, sweep))?;
+        let kinds = [build, backend, ("sweep", self.sweep.is_some()), ("profile", self.profile)];
+        if let [one, other, ..] = Vec::from_iter(kinds.into_iter().filter(|kind| kind.1))[..] {
+            exclusive(one, other)?;
+        }
         exclusive(("timeout", self.comparison.timeout.is_some()), backend)?;
         if let Some(name) = self.comparison.keywords().names().next() {
             let [name, one, other] = [name, build.0, backend.0].map(Setting);

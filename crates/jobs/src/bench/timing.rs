@@ -6,7 +6,7 @@ use quadrop_formats::speed_plot::{self, Row};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::Cost;
+use super::{Cost, Profile};
 use crate::Conditions;
 
 /// The speed of a [`Workload`](super::Workload). It serialises to one of the `results` of `quadrop bench`.
@@ -34,6 +34,8 @@ pub struct Timing {
     pub seconds: Vec<f64>,
     /// The median of the repeats, by each measure.
     pub median: Cost,
+    /// Where the time went, if that was asked for.
+    pub profile: Option<Profile>,
     #[doc(hidden)]
     pub conditions: Conditions,
 }
@@ -67,7 +69,16 @@ impl Timing {
             runs.iter().map(|run| run.cost.times(pieces as f64 / run.pieces as f64)).collect();
         let mut seconds: Vec<_> = costs.iter().map(|cost| cost.seconds).collect();
         seconds.sort_by(f64::total_cmp);
-        Self { name, pieces, evaluations, signature, seconds, median: Cost::median(&costs), conditions }
+        Self {
+            name,
+            pieces,
+            evaluations,
+            signature,
+            seconds,
+            median: Cost::median(&costs),
+            profile: None,
+            conditions,
+        }
     }
 
     /// The signature of several workloads together, as `quadrop bench` prints it.
@@ -123,6 +134,7 @@ impl Serialize for Timing {
             "pieces": self.pieces,
             "evaluations": self.evaluations,
             "signature": format!("{:08x}", self.signature),
+            "profile": self.profile,
             "settings": self.conditions.to_json(),
         });
         joined([speeds, json!(self.median), rest]).serialize(serializer)

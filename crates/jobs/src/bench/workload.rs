@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use quadrop_base::error::{Result, Setting, check_range, ensure, invalid, quote};
+use quadrop_engine::phase::Phase;
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_engine::{AnyPlayer, Description, Player};
 use quadrop_game::{Limit, Piece, Randomizer, Rules};
@@ -12,7 +13,7 @@ use quadrop_simd::Backend;
 use rayon::prelude::*;
 
 use super::timing::{Run, signature};
-use super::{Cost, MAX_REPEAT, Timing};
+use super::{Cost, MAX_REPEAT, Profile, Timing};
 use crate::conditions::deal_setters;
 use crate::{Conditions, Deal, Perft};
 
@@ -150,6 +151,23 @@ impl Workload {
         runs.first().map(|&first| self.timing(first, &runs)).transpose()
     }
 
+    /// Plays it on one thread, to see where the time goes. `None` for `perft` or another program, and after a stop.
+    pub fn profile(&self, control: &Control) -> Result<Option<Profile>> {
+        let (Work::Play(player), None) = (&self.work, self.conditions()?.player.command) else {
+            return Ok(None);
+        };
+        let play = |number| {
+            let mut player = player.lock().expect("no thread panics").clone();
+            let _span = Phase::Moves.enter();
+            self.share(&mut *player, number, self.pieces_in(number), control).map(drop)
+        };
+        control.quiet().threads(1).install(|| Profile::of(|| (0..SHARES).try_for_each(play), control))
+    }
+
+    fn pieces_in(&self, share: u64) -> u64 {
+        self.pieces / SHARES + u64::from(share < self.pieces % SHARES)
+    }
+
     pub(super) fn timing(&self, whole: Run, runs: &[Run]) -> Result<Timing> {
         Ok(Timing::new(self.name, self.conditions()?, whole, runs))
     }
@@ -221,8 +239,7 @@ impl Workload {
         let share = |number| {
             let (started, number) = (idle().pop(), number as u64);
             let mut player = started.unwrap_or_else(copy);
-            let pieces = self.pieces / SHARES + u64::from(number < self.pieces % SHARES);
-            let done = self.share(&mut *player, number, pieces, control);
+            let done = self.share(&mut *player, number, self.pieces_in(number), control);
             idle().extend(is_program.then_some(player));
             done
         };

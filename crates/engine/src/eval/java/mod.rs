@@ -11,6 +11,7 @@ use quadrop_simd::with_simd;
 
 pub(super) use self::sparsify::sparsify;
 use super::{ModelEvaluator, Scored, preference};
+use crate::phase::Phase;
 
 /// Scores a placement in `f64`, with every sum in the original Java program's order.
 #[derive(Clone, Debug)]
@@ -102,6 +103,7 @@ impl JavaExact {
         mut columns: Columns,
         placement: Placement,
     ) -> f64 {
+        let _span = Phase::Network.enter();
         let rows = model.rules().height() as u32;
         with_simd!(model.backend(), simd => {
             let lines = columns.place(placement).lines;

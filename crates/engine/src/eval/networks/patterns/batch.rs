@@ -9,6 +9,7 @@ use crate::eval::Scored;
 use crate::eval::features::Frame;
 use crate::eval::linear::{LinearKernel, Sieve};
 use crate::eval::moves::{Parent, drops};
+use crate::phase::Phase;
 
 /// The head start of a drop that the first pass cannot weigh in full, such as one that clears two lines.
 const HEAD_START: f64 = 2.0;
@@ -106,12 +107,14 @@ impl PatternBatch {
         let (piece, mut seen) = (hand.map(|hand| hand.piece), *columns);
         let legal = if let Some((shortlist, mut board)) = shortlist.zip(self.first_pass.admit(rules, columns))
         {
+            let _span = Phase::FirstPass.enter();
             match piece {
                 Some(piece) => self.first_pass.shortlist(&mut board, piece, shortlist, &mut self.placements),
                 None => self.first_pass.shortlist_each(&mut board, shortlist.slack, &mut self.placements),
             }
             board.evaluations
         } else {
+            let _span = Phase::Moves.enter();
             match hand {
                 _ if rules.lands_on_column_tops(columns.top()) => self.list_drops(rules, columns, piece),
                 Some(hand) => self.placements.extend(rules.moves(*columns, hand)),
@@ -122,6 +125,7 @@ impl PatternBatch {
             seen = columns.cut(rules.lock_rows() as u32);
             self.placements.len() as u64
         };
+        let _span = Phase::Network.enter();
         self.scores.resize(self.placements.len(), 0.0);
         self.kernel.score(&seen, frame, &self.placements, &mut self.scores);
         if rules.can_top_out(columns.top()) {

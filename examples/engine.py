@@ -2,12 +2,14 @@
 
 quadrop check --engine "python3 examples/engine.py"
 
-Each line that it reads has `rules`, `height`, `board` and `piece`. It answers with a line that lists every legal move
-under `moves`. A move needs only its `cells`. These are compared if it has them: `cleared`, `after`, `over` and
-`features`, and under guideline rules also
+Each line that it reads has `rules`, `height`, `board` and `piece`. It answers with a line that lists every
+legal move under `moves`. A move needs only its `cells`. These are compared if it has them: `cleared`,
+`after`, `over` and `features`, and under guideline rules also
 
-- `spin`: "none", "mini" or "full", the best of any way onto those cells. A move that clears nothing may say "none".
-- `attack`: the rows that it sends. With --streaks, each line also has the `combo` and the `back_to_back` before the move.
+- `spin`: "none", "mini" or "full", the best of any way onto those cells. A move that clears nothing may
+  always say "none".
+- `attack`: the rows that it sends. With --streaks, each line also has the `combo` and the `back_to_back`
+  before the move.
 """
 
 import json

@@ -52,13 +52,18 @@ def estimate(
 
 @job("model", "bot", "pieces")
 def compare(
-    a: Side, b: Side, *more: Side, progress: Progress | bool | None = None, **flags: "Unpack[_flags.Compare]"
+    a: Side,
+    b: Side | None = None,
+    *more: Side,
+    progress: Progress | bool | None = None,
+    **flags: "Unpack[_flags.Compare]",
 ) -> dict[str, Any]:
     """Ranks players by how long they survive. Each is a model, `"bot=COMMAND"`, or any `player` of `play`.
 
     A model plays with these keywords' search, or with settings of its own: `"mlp,preview=0"`.
+    Values between bars give a player for each: `"dt20,preview=0|1,chance=0|1"`.
     """
-    sides, keywords = with_sides([a, b, *more], flags)
+    sides, keywords = with_sides([a, *([] if b is None else [b]), *more], flags)
     return call(_native.compare, sides, progress=progress, **keywords)
 
 

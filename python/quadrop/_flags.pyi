@@ -49,6 +49,7 @@ class Analyze2048(TypedDict, total=False):
 class Compare(_Playing, total=False):
     seconds: float | None
     steps: Count | None
+    plot: Path | None
     height: Count | None
     seed: Count | None
 

@@ -93,7 +93,7 @@ pub(crate) fn compare(py: Python<'_>, sides: Vec<Side>, call: Call) -> Reply {
     call.run(py, |keywords, control, caller| {
         let sides: quadrop::Result<Vec<_>> =
             sides.into_iter().map(|side| side.ready(control, caller)).collect();
-        Comparison::from_keywords(keywords)?.run_sides(&sides?, control).map(whole)
+        Comparison::from_keywords(keywords)?.attempt(&sides?, control)
     })
 }
 

@@ -34,8 +34,9 @@ def test_a_function_plays_and_is_estimated_as_the_same_model_is():
     played = quadrop.play(player=greedy, **SMALL)
     assert played["games"] == quadrop.play(model=WEIGHTS, preset="greedy", **SMALL)["games"]
     assert (played["model"], played["losses"]) == ("greedy", 2)
-    flags = {"height": 4, "steps": 12, "replicas": 2, "copies": 3}
+    flags = {"height": 4, "steps": 64, "replicas": 8, "copies": 3}
     expected = quadrop.estimate(model=WEIGHTS, preset="greedy", **flags)["mean_lines"]
+    assert expected > 0
     # An estimate draws a preview's pieces from the same stream, so the function must have none either.
     assert quadrop.estimate(player=greedy, preview=0, **flags)["mean_lines"] == expected
     bot = quadrop.Bot(quadrop.Evaluator(solid), preset="greedy")

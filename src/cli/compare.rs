@@ -39,7 +39,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
         let sides: Vec<_> = self.sides.into_iter().map(Side::Text).collect();
-        let Attempt { done: report, error } = self.comparison.0.start(&sides, &console.control())?;
+        let Attempt { done: report, error } = self.comparison.0.attempt(&sides, &console.control())?;
         let printed = match (self.json, self.csv) {
             (true, _) => console.print_serialized(&report),
             (_, true) => console.print(csv(&report).trim_end()),

@@ -120,3 +120,10 @@ fn many_short_runs_are_no_evidence_of_a_long_life() {
         );
     }
 }
+
+#[test]
+fn a_player_that_cannot_lose_is_not_told_to_try_more_steps() {
+    let notes = Desk::new()
+        .notes("estimate --model dt20 --preset greedy --randomizer o --height 4 --steps 320 --copies 1");
+    assert!(notes.contains("no copy lost; more steps are not likely to help"), "{notes}");
+}

@@ -89,11 +89,11 @@ impl Comparison {
     /// The same for sides that may be named, and then share the settings that suit them. One that lists values between
     /// bars, as `dt20,preview=0|1,chance=0|1` does, stands for a side for each choice among them.
     pub fn run_sides(&self, sides: &[Side], control: &Control) -> Result<ComparisonReport> {
-        self.start(sides, control)?.whole()
+        self.attempt(sides, control)?.whole()
     }
 
     /// For a front end. A plot that could not be saved takes nothing from the report.
-    pub fn start(&self, sides: &[Side], control: &Control) -> Result<Attempt<ComparisonReport>> {
+    pub fn attempt(&self, sides: &[Side], control: &Control) -> Result<Attempt<ComparisonReport>> {
         let (budget, control) =
             (Budget::of(self.seconds, self.steps)?, &self.settings.machine.control(control));
         budget.map_or(Ok(()), |budget| budget.check(Estimator::MAX_STEPS))?;

@@ -46,8 +46,9 @@ impl Args {
         let (name, mut items) = open(file.as_deref())?;
         let text = (file.is_some() || !items.is_empty().in_file(name)?).then_some(items);
         // A caught signal could not end a wait for standard input, but a bot must be ended.
-let control = if analyzer.settings.player.bot.is_some() { console.control() } else { console.warnings() };
-analyzer.run_each(name, text, &control, |analysis| {
+        let control =
+            if analyzer.settings.player.bot.is_some() { console.control() } else { console.warnings() };
+        analyzer.run_each(name, text, &control, |analysis| {
             if json { console.print_serialized(&analysis) } else { console.print(Report(&analysis)) }
         })?;
         Ok(console.status())

@@ -120,7 +120,13 @@ pub fn wait_until(mut holds: impl FnMut() -> bool) {
 #[cfg(unix)]
 pub fn signal(child: &Child, name: &str) {
     use rustix::process::{Pid, Signal, kill_process};
-    let signals = [("INT", Signal::INT), ("TERM", Signal::TERM), ("HUP", Signal::HUP), ("STOP", Signal::STOP), ("CONT", Signal::CONT)];
+    let signals = [
+        ("INT", Signal::INT),
+        ("TERM", Signal::TERM),
+        ("HUP", Signal::HUP),
+        ("STOP", Signal::STOP),
+        ("CONT", Signal::CONT),
+    ];
     kill_process(Pid::from_child(child), signals.iter().find(|signal| signal.0 == name).unwrap().1).unwrap();
 }
 

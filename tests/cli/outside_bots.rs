@@ -33,7 +33,8 @@ fn a_bot_is_analysed_and_timed_as_a_model_is() {
     desk.write("board.txt", "###....###");
     let analysis = desk.json(&format!("analyze board.txt --queue IO --no-hold --bot {bot}"));
     assert_eq!((&analysis["moves"][0]["cleared"], &analysis["moves"][0]["value"]), (&1.into(), &Value::Null));
-    let signature = |player: &str| desk.json(&format!("bench {player} --max-pieces 32 --repeat 1"))["signature"].clone();
+    let signature =
+        |player: &str| desk.json(&format!("bench {player} --max-pieces 32 --repeat 1"))["signature"].clone();
     assert_eq!(signature(&format!("--bot {bot}")), signature(&format!("--rules guideline {MODEL}")));
 }
 
@@ -181,7 +182,10 @@ mod scripts {
     fn a_hang_up_that_was_ignored_at_the_start_stays_ignored() {
         let desk = desk_with(&format!("touch asked; while [ ! -e hung-up ]; do sleep 0.01; done; {LAY}"));
         let mut command = std::process::Command::new("nohup");
-        command.arg(env!("CARGO_BIN_EXE_quadrop")).args(shlex::split(PLAY).unwrap()).args(["--max-pieces", "2"]);
+        command
+            .arg(env!("CARGO_BIN_EXE_quadrop"))
+            .args(shlex::split(PLAY).unwrap())
+            .args(["--max-pieces", "2"]);
         let child = command.current_dir(desk.path("")).stdout(std::process::Stdio::piped()).spawn().unwrap();
         wait_until(|| desk.path("asked").exists());
         signal(&child, "HUP");

@@ -7,9 +7,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use quadrop_simd::Pages;
 use quadrop_base::error::{Result, ensure};
-use quadrop_simd::zeroed_pages;
+use quadrop_simd::{Pages, zeroed_pages};
 
 use super::View;
 use crate::WIDTH;

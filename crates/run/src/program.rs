@@ -1,6 +1,5 @@
 //! A user's program, which is spoken to a line at a time and never left running.
 
-use process_wrap::std::{ChildWrapper, CommandWrap};
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
@@ -9,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use process_wrap::std::{ChildWrapper, CommandWrap};
 use quadrop_base::error::{Error, Result, invalid, quote};
 use quadrop_base::text;
 
@@ -68,7 +68,14 @@ impl Program {
         let errors = Arc::default();
         let kept = Arc::clone(&errors);
         let error_reader = thread::spawn(move || keep_tail(stderr, &kept));
-        Ok(Self { child, clock: (Instant::now(), Duration::ZERO), input: Some(input), output, errors, error_reader })
+        Ok(Self {
+            child,
+            clock: (Instant::now(), Duration::ZERO),
+            input: Some(input),
+            output,
+            errors,
+            error_reader,
+        })
     }
 
     /// Queues one line. If the program has gone or reads no more, the next [`Self::receive`] says so.

@@ -1,11 +1,12 @@
 //! Which instruction set runs the kernels.
 
-use crate::Simd;
 use std::fmt;
 use std::str::FromStr;
 
 use fearless_simd::Level;
 use quadrop_base::error::{Error, invalid, quote};
+
+use crate::Simd;
 
 /// Proof that this CPU has an instruction set.
 #[derive(Clone, Copy, Debug)]

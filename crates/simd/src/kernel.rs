@@ -3,9 +3,9 @@
 //! Each use of `with_simd!` declares a type of its own, with a method for each back end. So a profile of `Sieve::sift`
 //! shows `<Sieve::sift::Kernel as Compiled>::avx2`.
 
+use fearless_simd::Fallback;
 #[cfg(target_arch = "aarch64")]
 use fearless_simd::Neon;
-use fearless_simd::Fallback;
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::{Avx2, Avx512, Sse4_2};
 
@@ -121,15 +121,40 @@ macro_rules! with_simd {
             Kernel
         };
         match $backend.token() {
-            $crate::Token::Scalar($simd) => $crate::run_kernel($simd, kernel, #[inline(always)] || $body),
+            $crate::Token::Scalar($simd) => $crate::run_kernel(
+                $simd,
+                kernel,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "x86_64")]
-            $crate::Token::Sse42($simd) => $crate::run_kernel($simd, kernel, #[inline(always)] || $body),
+            $crate::Token::Sse42($simd) => $crate::run_kernel(
+                $simd,
+                kernel,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "x86_64")]
-            $crate::Token::Avx2($simd) => $crate::run_kernel($simd, kernel, #[inline(always)] || $body),
+            $crate::Token::Avx2($simd) => $crate::run_kernel(
+                $simd,
+                kernel,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "x86_64")]
-            $crate::Token::Avx512($simd) => $crate::run_kernel($simd, kernel, #[inline(always)] || $body),
+            $crate::Token::Avx512($simd) => $crate::run_kernel(
+                $simd,
+                kernel,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "aarch64")]
-            $crate::Token::Neon($simd) => $crate::run_kernel($simd, kernel, #[inline(always)] || $body),
+            $crate::Token::Neon($simd) => $crate::run_kernel(
+                $simd,
+                kernel,
+                #[inline(always)]
+                || $body,
+            ),
         }
     }};
 }
@@ -141,7 +166,10 @@ macro_rules! with_simd {
 #[macro_export]
 macro_rules! apart {
     ($simd:expr, $body:expr) => {
-        $simd.apart(#[inline(always)] || $body)
+        $simd.apart(
+            #[inline(always)]
+            || $body,
+        )
     };
 }
 

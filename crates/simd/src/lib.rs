@@ -7,11 +7,10 @@ mod lanes;
 mod memory;
 
 pub use backend::{Backend, Token, portable};
-pub use kernel::{Compiled, Simd, run_if_split, run_kernel};
-pub use fearless_simd::kernel as target_function;
 pub use bytes::{ByteLanes, ByteTable, Octets, column_lanes, row_bytes, transpose};
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{f32x8, f32x16, f64x8, i16x32, i32x16, u8x64};
+pub use fearless_simd::{f32x8, f32x16, f64x8, i16x32, i32x16, kernel as target_function, u8x64};
+pub use kernel::{Compiled, Simd, run_if_split, run_kernel};
 pub use lanes::{
     Aligned, Bits, LANES, Narrow, Wide, Words, align_stack, dot_pairs, first_max, has_wide_registers, lookup,
     max_of, pair, store_f64, sum_of, to_f64, weigh_pair,

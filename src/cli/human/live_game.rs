@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use crossterm::event::KeyCode;
+use crossterm::style::Stylize;
 use quadrop_base::error::Result;
 use quadrop_engine::{AnyPlayer, Game, Player, RankedMove};
 use quadrop_formats::recording::Chunk;
 use quadrop_game::scene::{Scene, Tile};
 use quadrop_game::{Board, Columns, End, Key, Limit, Piece, Placement, Pose, Rules, Turn};
 use quadrop_jobs::{Deal, Journal};
-use ratatui::crossterm::event::KeyCode;
-use ratatui::style::Stylize;
 
 use crate::cli::tui::{self, App, Screen};
 
@@ -184,7 +184,7 @@ impl App for LiveGame {
             }
         }
         let mut panel =
-            vec![self.rules.to_string().bold().into(), if self.paused { "Paused" } else { "" }.into()];
+            vec![self.rules.to_string().bold().to_string(), if self.paused { "Paused" } else { "" }.into()];
         panel.extend(tui::counters(self.game.outcome()));
         panel.extend(tui::pieces("Next".to_owned(), &self.next));
         panel

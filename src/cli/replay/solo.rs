@@ -1,5 +1,6 @@
 //! How `replay` shows one player's games.
 
+use crossterm::style::Stylize;
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, joined, printable};
 use quadrop_game::Outcome;
@@ -7,7 +8,6 @@ use quadrop_game::notation::queue;
 use quadrop_game::scene::Tile;
 use quadrop_jobs::Recording;
 use quadrop_run::Control;
-use ratatui::style::Stylize;
 use serde_json::{Value, json};
 
 use super::{Replayed, rules_json};
@@ -60,8 +60,8 @@ impl Replayed for Recording {
         let ((outcome, mut scene), coming) = (self.scene(game, at)?, self.moves(game, at..at + 2)?);
         let (rules, whole) = (self.rules(), self.game(Some(game))?);
         let mut panel = vec![
-            format!("Game {game}, by {}", printable(self.player())).bold().into(),
-            format!("{} pieces in all, end: {}", grouped(whole.pieces), whole.end).into(),
+            format!("Game {game}, by {}", printable(self.player())).bold().to_string(),
+            format!("{} pieces in all, end: {}", grouped(whole.pieces), whole.end),
         ];
         panel.extend(tui::counters(&outcome));
         if let Some(&placement) = coming.first() {
@@ -69,7 +69,7 @@ impl Replayed for Recording {
             let pieces: Vec<_> = coming.iter().map(|placement| placement.piece()).collect();
             panel.extend(tui::pieces("Now       Next".to_owned(), &pieces));
         }
-        panel.extend([prompt.into(), "[ ] change game, Home End, PgUp PgDn".dim().into()]);
+        panel.extend([prompt, "[ ] change game, Home End, PgUp PgDn".dim().to_string()]);
         let help = "←→ step  ↑↓ by 10  space play  e last moves  q quit";
         Ok(Screen {
             scene,

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crossterm::event::KeyCode;
 use quadrop_base::error::Result;
-use ratatui::crossterm::event::KeyCode;
 
 use super::Replayed;
 use crate::cli::tui::App;

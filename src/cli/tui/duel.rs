@@ -1,19 +1,16 @@
 //! The layout of a match: two boards, each with its waiting garbage, and their figures between them.
 
+use crossterm::style::Stylize;
 use quadrop_base::text::{grouped, printable};
 use quadrop_game::versus::{MatchPosition, Side};
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::Stylize;
-use ratatui::text::Line;
-use ratatui::widgets::{Block, Paragraph};
 
 use super::screen::{BOARD_WIDTH, board_lines, pieces};
+use super::{Block, beside};
 
-const PANEL_WIDTH: u16 = 15;
+const PANEL_WIDTH: usize = 15;
 /// A bar of waiting garbage, a board and a panel.
-const SIDE_WIDTH: u16 = 1 + BOARD_WIDTH + 1 + PANEL_WIDTH;
-const PANEL_HEIGHT: u16 = 11;
+const SIDE_WIDTH: usize = 1 + BOARD_WIDTH + 1 + PANEL_WIDTH;
+const PANEL_HEIGHT: usize = 11;
 
 pub(in crate::cli) struct Duel {
     pub position: MatchPosition,
@@ -23,7 +20,7 @@ pub(in crate::cli) struct Duel {
     pub help: &'static str,
 }
 
-fn panel(name: &str, side: &Side) -> Vec<Line<'static>> {
+fn panel(name: &str, side: &Side) -> Vec<String> {
     let (streak, waiting) = (side.state.streak(), side.state.waiting_garbage());
     let counts = [
         ("Pieces", side.pieces),
@@ -32,36 +29,27 @@ fn panel(name: &str, side: &Side) -> Vec<Line<'static>> {
         ("Combo", streak.combo.into()),
         ("Waiting", waiting.into()),
     ];
-    let mut lines = vec![printable(name).bold().into()];
-    lines.extend(counts.map(|(label, count)| format!("{label:<8}{}", grouped(count)).into()));
+    let mut lines = vec![printable(name).bold().to_string()];
+    lines.extend(counts.map(|(label, count)| format!("{label:<8}{}", grouped(count))));
     lines.push(if streak.back_to_back { "Back to back" } else { "" }.into());
     lines.extend(side.state.held().into_iter().flat_map(|held| pieces("Held".to_owned(), &[held])));
     lines
 }
 
 impl super::Draw for Duel {
-    fn least_size(&self) -> (u16, u16) {
-        (2 * SIDE_WIDTH, (self.rows as u16 + 2).max(PANEL_HEIGHT) + 2)
+    fn least_size(&self) -> (usize, usize) {
+        (2 * SIDE_WIDTH, (self.rows + 2).max(PANEL_HEIGHT) + 2)
     }
 
-    fn draw(&self, frame: &mut Frame) {
-        let area = frame.area();
-        let rows = (self.rows as u16 + 4).min(area.height - 4);
-        for ((side, name), left) in self.position.sides.iter().zip(&self.names).zip([0, SIDE_WIDTH]) {
-            let bar = |y| {
-                Line::from(if u32::from(y) < side.state.waiting_garbage() { "▐".red() } else { " ".into() })
-            };
-            frame.render_widget(
-                Paragraph::new(Vec::from_iter((0..rows).rev().map(bar))),
-                Rect::new(left, 1, 1, rows),
-            );
-            let board =
-                Paragraph::new(board_lines(&side.scene, self.rows, rows.into())).block(Block::bordered());
-            frame.render_widget(board, Rect::new(left + 1, 0, BOARD_WIDTH, rows + 2));
-            let place = Rect::new(left + BOARD_WIDTH + 2, 0, PANEL_WIDTH, PANEL_HEIGHT);
-            frame.render_widget(Paragraph::new(panel(name, side)), place);
+    fn draw(&self, _: usize, rows: usize) -> Block {
+        let (rows, mut blocks) = ((self.rows + 4).min(rows - 4), Vec::new());
+        for (side, name) in self.position.sides.iter().zip(&self.names) {
+            let waiting = (side.state.waiting_garbage() as usize).min(rows);
+            let bar =
+                [vec![String::new(); 1 + rows - waiting], vec!["▐".dark_red().to_string(); waiting]].concat();
+            let board = board_lines(&side.scene, self.rows, rows);
+            blocks.extend([(bar, 1), (board, BOARD_WIDTH + 1), (panel(name, side), PANEL_WIDTH)]);
         }
-        let lines = vec![Line::from(self.status.as_str()), self.help.dim().into()];
-        frame.render_widget(Paragraph::new(lines), Rect::new(0, (rows + 2).max(PANEL_HEIGHT), area.width, 2));
+        [beside(&blocks), vec![self.status.clone(), self.help.dim().to_string()]].concat()
     }
 }

@@ -1,19 +1,21 @@
 //! The terminal interface that `watch`, `human` and `replay` share.
 
 mod duel;
+mod layout;
 mod pace;
 mod screen;
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::style::Print;
+use crossterm::{cursor, execute, queue, terminal};
 use quadrop_base::error::{Result, ensure, io_error};
-use ratatui::Frame;
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use ratatui::widgets::{Paragraph, Wrap};
 
 pub(super) use self::duel::Duel;
+pub(super) use self::layout::{Block, beside, framed};
 pub(super) use self::pace::Pace;
 pub(super) use self::screen::{Screen, counters, pieces};
 use super::Status;
@@ -22,21 +24,10 @@ use super::console::Console;
 /// What an [`App`] shows.
 pub(super) trait Draw {
     /// The columns and the rows that it needs.
-    fn least_size(&self) -> (u16, u16);
+    fn least_size(&self) -> (usize, usize);
 
-    fn draw(&self, frame: &mut Frame);
-}
-
-/// Returns whether the window is large enough.
-fn draw_if_it_fits(screen: &impl Draw, frame: &mut Frame) -> bool {
-    let (area, (width, height)) = (frame.area(), screen.least_size());
-    if area.width < width || area.height < height {
-        let message = format!("This window is too small: it needs {width}x{height}. Enlarge it, or press q.");
-        frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
-        return false;
-    }
-    screen.draw(frame);
-    true
+    /// Its lines, in a window that is at least that large.
+    fn draw(&self, columns: usize, rows: usize) -> Block;
 }
 
 /// Something that is shown until it is over.
@@ -61,22 +52,57 @@ pub(super) fn require(command: &str) -> Result<()> {
     Ok(())
 }
 
-/// Restores the terminal however the interface is left. On a panic, ratatui's hook has done so first.
-struct Restorer;
+/// The terminal's other screen, in raw mode. Dropping it restores the terminal.
+struct Terminal {
+    /// What is on it, and its size then.
+    shown: (Block, (u16, u16)),
+}
 
-impl Drop for Restorer {
+impl Terminal {
+    fn open() -> io::Result<Self> {
+        let terminal = Self { shown: Default::default() };
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide).map(|()| terminal)
+    }
+
+    /// Returns whether the window is large enough.
+    fn show(&mut self, screen: &impl Draw) -> io::Result<bool> {
+        let (size, (width, height)) = (terminal::size()?, screen.least_size());
+        let (columns, rows) = (usize::from(size.0), usize::from(size.1));
+        let fits = columns >= width && rows >= height;
+        let advice = || {
+            vec![
+                "This window is too small:".to_owned(),
+                format!("it needs {width}x{height}."),
+                "Enlarge it, or press q.".to_owned(),
+            ]
+        };
+        let mut lines = if fits { screen.draw(columns, rows) } else { advice() };
+        lines.resize(rows, String::new());
+        let (lines, mut out) = (beside(&[(lines, columns)]), Vec::new());
+        for (y, line) in (0..).zip(&lines) {
+            if self.shown.1 != size || self.shown.0.get(usize::from(y)) != Some(line) {
+                queue!(out, cursor::MoveTo(0, y), Print(line))?;
+            }
+        }
+        self.shown = (lines, size);
+        io::stdout().write_all(&out).and_then(|()| io::stdout().flush()).map(|()| fits)
+    }
+}
+
+impl Drop for Terminal {
     fn drop(&mut self) {
-        _ = ratatui::try_restore();
+        _ = execute!(io::stdout(), cursor::Show, terminal::LeaveAlternateScreen);
+        _ = terminal::disable_raw_mode();
     }
 }
 
 /// Shows `app` until it is over, the user quits, or a signal comes.
 pub(super) fn run(app: &mut impl App, console: &Console) -> Result<Status> {
-    let (failed, stop, _restorer) = (io_error(Path::new("the terminal")), console.catch_signals(), Restorer);
-    let mut terminal = ratatui::try_init().map_err(&failed)?;
+    let (failed, stop) = (io_error(Path::new("the terminal")), console.catch_signals());
+    let mut terminal = Terminal::open().map_err(&failed)?;
     while !stop.is_requested() {
-        let (screen, mut fits) = (app.screen()?, true);
-        terminal.draw(|frame| fits = draw_if_it_fits(&screen, frame)).map_err(&failed)?;
+        let fits = terminal.show(&app.screen()?).map_err(&failed)?;
         // Time stands still while the game cannot be seen.
         let Some(mut wait) = (if fits { app.tick()? } else { Some(Duration::MAX) }) else { break };
         while event::poll(std::mem::take(&mut wait).min(Duration::from_millis(50))).map_err(&failed)? {

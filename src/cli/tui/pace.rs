@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crossterm::event::KeyCode;
 use quadrop_base::text::rounded;
-use ratatui::crossterm::event::KeyCode;
 
 /// The time that the bot may take between two frames.
 const FRAME: Duration = Duration::from_millis(40);

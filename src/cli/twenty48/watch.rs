@@ -2,22 +2,18 @@
 
 use std::time::Duration;
 
+use crossterm::event::KeyCode;
+use crossterm::style::{Color, Stylize};
 use quadrop_base::error::Result;
 use quadrop_base::text::grouped;
 use quadrop_twenty48::{Board, Bot, Direction, Game, Player};
-use ratatui::Frame;
-use ratatui::crossterm::event::KeyCode;
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Stylize};
-use ratatui::text::Line;
-use ratatui::widgets::{Block, Paragraph};
 
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::tui::{self, App, Draw, Pace};
+use crate::cli::tui::{self, App, Block, Draw, Pace, beside, framed};
 
-const TILE_WIDTH: u16 = 8;
-const TILE_HEIGHT: u16 = 3;
+const TILE_WIDTH: usize = 8;
+const TILE_HEIGHT: usize = 3;
 
 /// A terminal colour for each exponent.
 const COLOURS: [u8; 16] = [238, 252, 229, 215, 209, 203, 197, 228, 220, 148, 77, 43, 39, 69, 135, 201];
@@ -33,7 +29,7 @@ struct Watch {
 
 struct Screen {
     board: Board,
-    panel: Vec<Line<'static>>,
+    panel: Vec<String>,
 }
 
 pub(super) fn run(console: &Console, title: String, bot: Bot, game: Game, speed: f64) -> Result<Status> {
@@ -58,17 +54,17 @@ impl App for Watch {
         let (board, score, moves) = (self.game.board(), self.game.score(), self.game.moves());
         let known = self.values.filter(|known| known.0 == board);
         let (_, values) = *self.values.insert(known.unwrap_or_else(|| (board, self.bot.values(board))));
-        let mut panel: Vec<Line> = vec![
-            self.title.clone().bold().into(),
-            self.pace.describe(board.is_over(), "moves").into(),
-            format!("Score  {}", grouped(score)).into(),
-            format!("Moves  {}", grouped(moves)).into(),
-            "".into(),
-            "Move          value".bold().into(),
+        let mut panel: Vec<String> = vec![
+            self.title.clone().bold().to_string(),
+            self.pace.describe(board.is_over(), "moves"),
+            format!("Score  {}", grouped(score)),
+            format!("Moves  {}", grouped(moves)),
+            String::new(),
+            "Move          value".bold().to_string(),
         ];
         panel.extend(Direction::ALL.into_iter().zip(values).map(|(direction, value)| {
             let value = value.map_or("illegal".to_owned(), |value| format!("{value:.3}"));
-            format!("{:<6}{value:>13}", format!("{direction:?}")).into()
+            format!("{:<6}{value:>13}", format!("{direction:?}"))
         }));
         Ok(Screen { board, panel })
     }
@@ -84,19 +80,22 @@ impl App for Watch {
 }
 
 impl Draw for Screen {
-    fn least_size(&self) -> (u16, u16) {
+    fn least_size(&self) -> (usize, usize) {
         (64, 4 * TILE_HEIGHT + 1)
     }
 
-    fn draw(&self, frame: &mut Frame) {
-        for (cell, exponent) in (0..).zip(self.board.exponents()) {
+    fn draw(&self, columns: usize, _: usize) -> Block {
+        let tile = |&exponent: &u8| {
             let text = if exponent == 0 { String::new() } else { (1 << exponent).to_string() };
-            let tile = Paragraph::new(text.bold()).centered().block(Block::bordered());
-            let place = Rect::new(cell % 4 * TILE_WIDTH, cell / 4 * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT);
-            frame.render_widget(tile.fg(Color::Indexed(COLOURS[usize::from(exponent)])), place);
-        }
-        let (left, bottom, width) = (4 * TILE_WIDTH + 2, 4 * TILE_HEIGHT, frame.area().width);
-        frame.render_widget(Paragraph::new(self.panel.clone()), Rect::new(left, 0, width - left, bottom));
-        frame.render_widget(Paragraph::new(Pace::HELP).dim(), Rect::new(0, bottom, width, 1));
+            let paint =
+                |line: String| line.bold().with(Color::AnsiValue(COLOURS[usize::from(exponent)])).to_string();
+            (framed(vec![text], TILE_WIDTH - 2).into_iter().map(paint).collect(), TILE_WIDTH)
+        };
+        let exponents = self.board.exponents();
+        let board =
+            exponents.chunks(4).flat_map(|row| beside(&Vec::from_iter(row.iter().map(tile)))).collect();
+        let left = 4 * TILE_WIDTH + 2;
+        [beside(&[(board, left), (self.panel.clone(), columns - left)]), vec![Pace::HELP.dim().to_string()]]
+            .concat()
     }
 }

@@ -4,13 +4,13 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use crossterm::event::KeyCode;
 use quadrop_base::error::Result;
 use quadrop_base::text::printable;
 use quadrop_game::versus::MatchPosition;
 use quadrop_jobs::settings::Side;
 use quadrop_jobs::{Referee, Ruling};
 use quadrop_run::Stop;
-use ratatui::crossterm::event::KeyCode;
 
 use crate::cli::Status;
 use crate::cli::console::Console;

@@ -4,6 +4,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
+use crossterm::event::KeyCode;
+use crossterm::style::{Color, Stylize};
 use quadrop_base::error::{Error, Result};
 use quadrop_base::text::{grouped, printable};
 use quadrop_engine::search::Bot;
@@ -14,9 +16,6 @@ use quadrop_jobs::Conditions;
 use quadrop_jobs::settings::Settings;
 use quadrop_model::{DEFAULT_MODEL, Model, Objective};
 use quadrop_run::Stop;
-use ratatui::crossterm::event::KeyCode;
-use ratatui::style::{Color, Stylize};
-use ratatui::text::Line;
 
 use crate::cli::Status;
 use crate::cli::console::Console;
@@ -149,11 +148,11 @@ impl Danger {
             .map_or(f64::MIN, |best| best.score)
     }
 
-    fn gauge(&mut self, board: &Board) -> Line<'static> {
+    fn gauge(&mut self, board: &Board) -> String {
         let level = ((self.calm - self.value(board)) / (self.calm - self.dreadful).abs() * 20.0)
             .clamp(0.0, 20.0) as usize;
-        let colour = [Color::Green, Color::Yellow, Color::Red][level / 7];
-        Line::from(vec!["Danger ".into(), "█".repeat(level).fg(colour), "·".repeat(20 - level).dark_gray()])
+        let colour = [Color::DarkGreen, Color::DarkYellow, Color::DarkRed][level / 7];
+        format!("Danger {}{}", "█".repeat(level).with(colour), "·".repeat(20 - level).dark_grey())
     }
 }
 
@@ -172,9 +171,9 @@ impl App for Watch {
             end => pace.describe(end.is_loss(), "pieces"),
         };
         let search = player.lookahead.map_or(String::new(), |lookahead| format!(" ({lookahead})"));
-        let mut panel = vec![format!("{}{search}", printable(&player.name)).bold().into(), state.into()];
+        let mut panel = vec![format!("{}{search}", printable(&player.name)).bold().to_string(), state];
         panel.extend(tui::counters(&outcome));
-        panel.extend(rules.steers().then(|| format!("Attack {}", outcome.attack).into()));
+        panel.extend(rules.steers().then(|| format!("Attack {}", outcome.attack)));
         panel.push(danger.gauge(&outcome.board));
         // Looking at the next piece deals it, which the player's own game must not notice.
         if let Some(turn) = table.game.clone().turn(1, Limit::NONE) {
@@ -205,7 +204,7 @@ impl App for Watch {
 }
 
 /// A player with no values has ranked only its own choice.
-fn best_moves(ranked: &[RankedMove], has_values: bool) -> Vec<Line<'static>> {
+fn best_moves(ranked: &[RankedMove], has_values: bool) -> Vec<String> {
     let line = |(rank, RankedMove { placement, value, .. }): (usize, &RankedMove)| {
         let value = match value.abs() < 1e6 {
             _ if !has_values => "-".to_owned(),
@@ -218,8 +217,7 @@ fn best_moves(ranked: &[RankedMove], has_values: bool) -> Vec<Line<'static>> {
             placement.rotation(),
             placement.x()
         )
-        .into()
     };
     let lines = (1..=if has_values { LISTED } else { 1 }).zip(ranked).map(line);
-    ["Best moves  turns  column       value".bold().into()].into_iter().chain(lines).collect()
+    ["Best moves  turns  column       value".bold().to_string()].into_iter().chain(lines).collect()
 }

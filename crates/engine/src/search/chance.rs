@@ -1,6 +1,9 @@
 //! The plies whose pieces are unknown: the mean, over what can come, of the best placement.
 
+use std::hash::BuildHasher;
+
 use quadrop_game::{Bag, Columns, Hand, Piece, State};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Lookahead;
@@ -34,18 +37,12 @@ pub(super) struct Chance {
     /// Two unknown pieces reach most boards in both orders. A hit equals the work that it saves, so
     /// collisions change the speed alone. Empty with fewer unknown pieces.
     memo: Vec<Option<(Key, f64)>>,
-    hasher: ahash::RandomState,
     search: u64,
 }
 
 impl Chance {
     pub(super) fn new(lookahead: Lookahead) -> Self {
-        Self {
-            lookahead,
-            memo: vec![None; if lookahead.chance() > 1 { MEMO_SIZE } else { 0 }],
-            hasher: ahash::RandomState::with_seeds(1, 2, 3, 4),
-            search: 0,
-        }
+        Self { lookahead, memo: vec![None; if lookahead.chance() > 1 { MEMO_SIZE } else { 0 }], search: 0 }
     }
 
     /// Drops what was learned under the last board. The rules or a network's view may have changed, and the
@@ -68,7 +65,7 @@ impl Chance {
             return self.average(leaf, state, bag, depth, bar);
         }
         let key = (*state, bag, depth as u8, self.search);
-        let slot = self.hasher.hash_one(key) as usize % MEMO_SIZE;
+        let slot = FxBuildHasher.hash_one(key) as usize % MEMO_SIZE;
         if let Some((_, score)) = self.memo[slot].filter(|entry| entry.0 == key) {
             return score;
         }

@@ -1,10 +1,11 @@
 //! The plies whose pieces are known. They are searched a level at a time, so that a beam can keep
 //! the best boards of a whole level, and so that paths to the same board merge.
 
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
 
 use quadrop_game::{Bag, Columns, Piece, Placement, State, Supply};
 use quadrop_model::Output;
+use rustc_hash::FxHashMap;
 
 use super::Lookahead;
 use super::candidate::Candidate;
@@ -53,7 +54,7 @@ pub(super) struct Expectimax {
     level: Vec<Node>,
     next: Vec<Node>,
     /// Where each board past the first few is in `next`. It is only ever looked up, so its order reaches no result.
-    seen: HashMap<State, usize, ahash::RandomState>,
+    seen: FxHashMap<State, usize>,
     candidates: BinaryHeap<Candidate>,
     first_moves: FirstMoves,
     best: Option<Scored>,
@@ -69,7 +70,7 @@ impl Expectimax {
             leaves: Leaves::new(lookahead),
             level: Vec::new(),
             next: Vec::new(),
-            seen: HashMap::with_hasher(ahash::RandomState::with_seeds(1, 2, 3, 4)),
+            seen: FxHashMap::default(),
             candidates: BinaryHeap::new(),
             first_moves: FirstMoves::default(),
             best: None,

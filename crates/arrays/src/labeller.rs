@@ -154,9 +154,10 @@ impl Labeller {
         let label_share = |first: usize, labels: &mut [T]| {
             // An empty hold takes the next piece, and a queue that is one shorter may need another search.
             let (mut next, mut board) = (Some(positions.pieces.min(1 + preview)), Board::default());
+            let mut position = positions.blank();
             while let Some(known) = next.take() {
                 self.ask_each(positions, known, labels.len() / width, |teacher, i| {
-                    let position = positions.read(first + i, preview)?;
+                    positions.read(first + i, preview, &mut position)?;
                     if position.known < known {
                         next = Some(position.known);
                     } else if position.known == known && !position.is_over() {

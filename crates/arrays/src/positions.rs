@@ -70,27 +70,34 @@ impl<'a> Positions<'a> {
         })
     }
 
-    /// A player that sees `preview` pieces is told of no more.
+    /// Fills in a position that is blank, or that it has filled before. A player that sees `preview` pieces is told of
+    /// no more.
     #[inline(always)]
-    pub(crate) fn read(&self, number: usize, preview: usize) -> Result<Position> {
-        let (rules, size) = (self.rules, self.rules.lock_rows() * WIDTH);
-        let columns = columns_of(&self.cells[number * size..][..size]).at(format_args!("board {number}"))?;
-        let (queue, known, streak) = ([Piece::I; _], self.pieces.min(MAX_PREVIEW + 2), Streak::NONE);
-        let mut position =
-            Position { rules, columns, queue, known, held: None, streak, waiting: 0, listed: Vec::new() };
+    pub(crate) fn read(&self, number: usize, preview: usize, position: &mut Position) -> Result<()> {
+        let (size, known) = (self.rules.lock_rows() * WIDTH, self.pieces.min(MAX_PREVIEW + 2));
+        position.columns =
+            columns_of(&self.cells[number * size..][..size]).at(format_args!("board {number}"))?;
         for (piece, &code) in position.queue.iter_mut().zip(&self.queues[number * self.pieces..][..known]) {
             *piece = piece_of(code).ok_or_else(|| {
                 invalid!("queue {number}: a piece's number must be from 0 to 6, not {code}")
             })?;
         }
-        if rules.steers() {
-            self.read_guideline(number, &mut position).at(format_args!("observation {number}"))?;
+        position.known = known;
+        if self.rules.steers() {
+            self.read_guideline(number, position).at(format_args!("observation {number}"))?;
         }
         position.known = position.known.min(1 + preview);
-        Ok(position)
+        Ok(())
     }
 
+    pub(crate) fn blank(&self) -> Position {
+        let (columns, known, held, streak, waiting, listed) = Default::default();
+        Position { rules: self.rules, columns, queue: [Piece::I; _], known, held, streak, waiting, listed }
+    }
+
+    #[inline(never)]
     fn read_guideline(&self, number: usize, position: &mut Position) -> Result<()> {
+        position.listed.clear();
         let [combo, back_to_back, waiting] = self.versus.get(number).copied().unwrap_or_default();
         check_range("combo", combo, 0..=u8::MAX.into())?;
         check_range("back_to_back", back_to_back, 0..=1)?;

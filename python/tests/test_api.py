@@ -209,15 +209,15 @@ def test_a_result_that_cannot_be_saved_comes_with_the_exception(job, field, tmp_
     assert caught.value.result[field] == expected[field]
 
 
-def signalled(name, tmp_path, start="", **flags):
-    """Runs a job that sends its own process a signal once it is under way."""
-    flags = {"checkpoint": str(tmp_path / "run.json"), "max_pieces": 0, **flags}
+def signalled(name, tmp_path, start, after=0, **flags):
+    """Runs a job that sends its own process a signal, at its first report `after` this many pieces."""
+    flags = {"checkpoint": str(tmp_path / "run.json"), "max_pieces": 10**6, **flags}
     script = f"""
 import signal, quadrop
 {start}
 sent = []
-def hear(*_):
-    if not sent:
+def hear(share, _):
+    if share * {flags["max_pieces"]} >= {after} and not sent:
         sent.append(True)
         signal.raise_signal(signal.{name})
 quadrop.play(progress=hear, **{flags!r})
@@ -235,7 +235,7 @@ def test_a_signal_saves_the_job_and_ends_its_bot_and_then_the_process(name, tmp_
     # The wrapper outlives its input, as a busy bot would.
     serve = shlex.join([sys.executable, "-m", "quadrop", "tbp", "--model=dt20", "--preset=greedy"])
     bot = shlex.join(["sh", "-c", f"echo $$ > {shlex.quote(str(tmp_path / 'pid'))}; {serve}; sleep 60"])
-    ended = signalled(name, tmp_path, f"signal.signal(signal.{name}, signal.SIG_DFL)", bot=bot)
+    ended = signalled(name, tmp_path, f"signal.signal(signal.{name}, signal.SIG_DFL)", after=3, bot=bot)
     assert (ended.returncode, ended.stdout, ended.stderr) == (-getattr(signal, name), "", "")
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)

@@ -60,7 +60,7 @@ class TetrisEnv(_Env):
     """`quadrop/Tetris-v0`, and with `rules="guideline"`, `quadrop/Guideline-v0`.
 
     An action is 4 times the piece's leftmost column, plus its rotation. Under guideline rules it is a
-    number in the list of legal placements. docs/environments.md describes the settings.
+    number in the list of legal placements. docs/python.md describes the settings.
     """
 
     _games: TetrisGames

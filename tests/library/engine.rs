@@ -119,7 +119,7 @@ fn the_auto_beam_is_narrow_when_safe_and_wide_in_danger() {
 fn a_warm_bot_allocates_nothing() {
     let exact = Lookahead::new(1, 0, Beam::FULL).unwrap();
     let deep = Lookahead::new(0, 2, Beam::new(&[2]).unwrap()).unwrap();
-    for name in ["mlp", "dt20", "steady"] {
+    for name in ["patterns", "mlp", "dt20", "steady"] {
         for lookahead in [Lookahead::GREEDY, Lookahead::EXPECTIMAX, exact, deep] {
             let (mut bot, mut game) = (bot(name, lookahead), Game::new(Rules::default(), Seed(3)));
             game.play(&mut bot, Limit::pieces(50));

@@ -1,5 +1,5 @@
 //! Boards, features, environments and networks as flat arrays, for machine-learning frameworks and other languages.
-//! The Python package gives them their shapes, and docs/python.md and docs/environments.md describe them.
+//! The Python package gives them their shapes, and docs/python.md and docs/python.md describe them.
 //!
 //! A board is a byte a cell, from its top row down. An action is a hard drop, numbered by [`action_of`], or under
 //! guideline rules a number in the list of legal placements.

@@ -6,8 +6,7 @@ use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use quadrop_base::error::Result;
-use quadrop_base::text::printable;
-use quadrop_run::plot::{Area, Drawn, FONT, INK, frame, label, svg};
+use quadrop_run::plot::{Area, Drawn, FONT, INK, decades, frame, label, shortened, svg};
 
 const ALARM: RGBColor = RGBColor(214, 39, 40);
 const FAINT: RGBColor = RGBColor(120, 120, 120);
@@ -28,13 +27,6 @@ pub struct Curve {
     pub points: Vec<(usize, [f64; 3])>,
 }
 
-/// A user's text, less what XML cannot hold, and cut to the end that fits.
-fn shown(text: &str) -> String {
-    let text: Vec<_> = printable(text).chars().filter(|c| !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
-    let cut = text.len().saturating_sub(45);
-    (if cut > 0 { "…" } else { "" }).chars().chain(text[cut..].iter().copied()).collect()
-}
-
 fn extent(figures: impl Iterator<Item = f64>) -> Range<f64> {
     figures
         .map(|figure| figure..figure)
@@ -42,18 +34,12 @@ fn extent(figures: impl Iterator<Item = f64>) -> Range<f64> {
         .unwrap_or(1.0..1.0)
 }
 
-/// Whole powers of ten, since a logarithmic axis labels nothing else.
-fn decades(figures: impl Iterator<Item = f64>) -> Range<f64> {
-    let Range { start, end } = extent(figures.map(f64::log10));
-    10_f64.powf(start.floor())..10_f64.powf(end.floor() + 1.0)
-}
-
 /// Our speed over another side's, with a line at 1 and another at the gate.
 pub fn ratios(against: &str, rows: &[Row], gate: Option<f64>) -> Result<String> {
     let Range { start, end } = extent(rows.iter().flat_map(|row| row.figures).chain(gate).chain([1.0]));
     let margin = (0.08 * (end - start)).max(0.02);
     let note = gate.map_or(String::new(), |gate| format!("; the gate is {gate}"));
-    let title = format!("speed over {}, with 95% intervals{note}", shown(against));
+    let title = format!("speed over {}, with 95% intervals{note}", shortened(against, 45));
     let lines: Vec<_> = [(1.0, FAINT)].into_iter().chain(gate.map(|gate| (gate, ALARM))).collect();
     whiskers(&title, (start - margin).max(0.0)..end + margin, &|ratio| format!("{ratio:.2}"), rows, &lines)
 }
@@ -144,7 +130,7 @@ fn steps<Y: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
             points.iter().map(|point| (point.0, point.1[1])),
             colour.filled().stroke_width(2),
         );
-        chart.draw_series(line.point_size(4))?.label(shown(name)).legend(key(colour));
+        chart.draw_series(line.point_size(4))?.label(shortened(name, 45)).legend(key(colour));
     }
     let corner = if is_threads { SeriesLabelPosition::UpperLeft } else { SeriesLabelPosition::UpperRight };
     Ok(chart.configure_series_labels().position(corner).label_font(FONT).background_style(WHITE).draw()?)

@@ -128,7 +128,7 @@ impl Batch {
             ..Plan::new(conditions, first_game, games, limit)
         };
 
-        let _lock = files::claim(&plot)?;
+        let _lock = quadrop_run::plot::claim(&plot, control)?;
         let Attempt { done, error } = match control.cluster {
             Some(cluster) => {
                 let done = plan.play_on(cluster)?;
@@ -151,14 +151,6 @@ impl Batch {
         let outputs = [&self.record, &self.checkpoint, &self.plot];
         self.settings.refuse_to_overwrite_inputs(outputs)?;
         files::check_distinct(&outputs.into_iter().flatten().collect::<Vec<_>>())?;
-        let ending = self.plot.as_ref().and_then(|path| path.extension());
-        if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
-            control.warn(format_args!(
-                "{} writes SVG, not {}",
-                Setting("plot"),
-                quote(&ending.to_string_lossy())
-            ));
-        }
         Ok(())
     }
 }

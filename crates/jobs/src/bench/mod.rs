@@ -89,7 +89,7 @@ impl Bench {
         control: &Control,
     ) -> Result<Attempt<BenchReport>> {
         self.check(control)?;
-        let _lock = files::claim(&self.plot)?;
+        let _lock = quadrop_run::plot::claim(&self.plot, control)?;
         let (machine, cores) =
             (&self.settings.machine, std::thread::available_parallelism().map_or(1, usize::from));
         let threads = machine.threads.unwrap_or(if self.sweep == Some(Axis::Threads) { cores } else { 1 });
@@ -137,14 +137,6 @@ impl Bench {
         }
         self.settings.refuse_to_overwrite_inputs([&self.plot])?;
         files::check_not_inputs(&self.plot, self.against.clone())?;
-        let ending = self.plot.as_ref().and_then(|path| path.extension());
-        if let Some(ending) = ending.filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
-            control.warn(format_args!(
-                "{} writes SVG, not {}",
-                Setting("plot"),
-                quote(&ending.to_string_lossy())
-            ));
-        }
         Ok(())
     }
 

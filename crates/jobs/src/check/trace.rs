@@ -78,11 +78,6 @@ impl TraceCheck {
         self.check(Items::of(trace.as_ref()), control)
     }
 
-    /// Like [`Self::run_with`], for a file or a pipe of any length, in constant memory.
-    pub fn run_reader(&self, trace: impl Read + Send, control: &Control) -> Result<CheckReport> {
-        self.check(Items::new(trace), control)
-    }
-
     pub(super) fn check(&self, items: Items, control: &Control) -> Result<CheckReport> {
         self.options.validate(control)?;
         let backend = self.options.settings.machine.backend.unwrap_or_default();

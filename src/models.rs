@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 /// The JSON of `quadrop models`: the built-in models of both games, and where each came from.
 ///
 /// ```
-/// assert_eq!(quadrop::settings::list_models()["default"], "patterns");
+/// assert_eq!(quadrop::model::list_models()["default"], "patterns");
 /// ```
 pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
@@ -22,7 +22,7 @@ pub fn list_models() -> Value {
 /// The JSON of `quadrop models NAME`, for a model of either game. If it is neither's, the error is Tetris's.
 ///
 /// ```
-/// assert_eq!(quadrop::settings::describe_model("dellacherie")?["weights"]["holes"], -4.0);
+/// assert_eq!(quadrop::model::describe_model("dellacherie")?["weights"]["holes"], -4.0);
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub fn describe_model(name: &str) -> Result<Value> {

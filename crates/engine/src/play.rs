@@ -96,7 +96,12 @@ impl Game {
         on_move: &mut dyn FnMut(&Self, Placement) -> bool,
     ) {
         let habits = (player.preview(), player.is_trusted(Sealed));
-        while self.ask(player, habits, limit).is_some_and(|placement| on_move(self, placement)) {}
+        match player.as_bot(Sealed) {
+            Some(bot) => {
+                while self.ask(bot, (habits.0, true), limit).is_some_and(|made| on_move(self, made)) {}
+            }
+            None => while self.ask(player, habits, limit).is_some_and(|made| on_move(self, made)) {},
+        }
     }
 
     #[inline(always)]

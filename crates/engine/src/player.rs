@@ -4,6 +4,7 @@ use dyn_clone::DynClone;
 use quadrop_base::{Error, Result};
 use quadrop_game::{Columns, Placement, Rules, State, Streak, Supply, Turn};
 
+use crate::search::Bot;
 use crate::{Description, RankedMove};
 /// Anything that chooses moves. Only [`Self::choose`] must be written, and every job then takes the player.
 ///
@@ -95,6 +96,12 @@ pub trait Player {
     #[inline(always)]
     fn is_trusted(&self, _: Sealed) -> bool {
         false
+    }
+
+    /// The player as a bot, whose moves can be so quick that a game must not call through a pointer for each.
+    #[doc(hidden)]
+    fn as_bot(&mut self, _: Sealed) -> Option<&mut Bot> {
+        None
     }
 
     /// A legal move and its score, which is 0 from any player but a bot.
@@ -203,6 +210,7 @@ forward! {
     fn describe(&self) -> Description;
     fn effort(&self) -> Effort;
     fn is_trusted(&self, sealed: Sealed) -> bool;
+    fn as_bot([self], sealed: Sealed) -> Option<&mut Bot>;
     fn choose_scored([self], turn: BareTurn) -> Option<(Placement, f64)>;
 }
 

@@ -11,7 +11,7 @@ options! {
     pub struct MachineSettings {
         /// Threads to use. They never change a move [default: all cores]
         threads: Option<usize>,
-        /// auto, scalar, sse4.2, avx2, avx512 or neon. It never changes a move [default: auto]
+        /// auto, scalar, avx2, avx512 or neon. It never changes a move [default: auto]
         backend: Option<Backend>,
     }
 }

@@ -13,8 +13,6 @@ use crate::Simd;
 pub enum Token {
     Scalar(fearless_simd::Fallback),
     #[cfg(target_arch = "x86_64")]
-    Sse42(fearless_simd::Sse4_2),
-    #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(fearless_simd::Avx512),
@@ -44,7 +42,6 @@ impl Backend {
         #[cfg(target_arch = "x86_64")]
         {
             let level = Level::new();
-            tokens.extend(level.as_sse4_2().map(Token::Sse42));
             tokens.extend(level.as_avx2().map(Token::Avx2));
             tokens.extend(level.as_avx512().map(Token::Avx512));
         }
@@ -53,12 +50,10 @@ impl Backend {
         tokens.into_iter().map(Self).collect()
     }
 
-    /// `scalar`, `sse4.2`, `avx2`, `avx512` or `neon`.
+    /// `scalar`, `avx2`, `avx512` or `neon`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Token::Scalar(_) => "scalar",
-            #[cfg(target_arch = "x86_64")]
-            Token::Sse42(_) => "sse4.2",
             #[cfg(target_arch = "x86_64")]
             Token::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]

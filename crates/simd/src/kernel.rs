@@ -7,13 +7,11 @@ use fearless_simd::Fallback;
 #[cfg(target_arch = "aarch64")]
 use fearless_simd::Neon;
 #[cfg(target_arch = "x86_64")]
-use fearless_simd::{Avx2, Avx512, Sse4_2};
+use fearless_simd::{Avx2, Avx512};
 
 /// The functions that one kernel is inlined into.
 pub trait Compiled {
     fn scalar(work: impl FnOnce());
-    #[cfg(target_arch = "x86_64")]
-    fn sse42(proof: Sse4_2, work: impl FnOnce());
     #[cfg(target_arch = "x86_64")]
     fn avx2(proof: Avx2, work: impl FnOnce());
     #[cfg(target_arch = "x86_64")]
@@ -59,7 +57,6 @@ macro_rules! back_ends {
 }
 
 back_ends! {
-    "x86_64" Sse4_2 sse42,
     "x86_64" Avx2 avx2,
     "x86_64" Avx512 avx512,
     "aarch64" Neon neon,
@@ -78,7 +75,6 @@ macro_rules! declare_kernel {
                 work();
             }
 
-            $crate::declare_kernel! { $inline "x86_64" Sse4_2 sse42 }
             $crate::declare_kernel! { $inline "x86_64" Avx2 avx2 }
             $crate::declare_kernel! { $inline "x86_64" Avx512 avx512 }
             $crate::declare_kernel! { $inline "aarch64" Neon neon }
@@ -115,46 +111,27 @@ pub fn run_if_split<S: Simd, R>(simd: S, kernel: impl Compiled, work: impl FnOnc
 /// Every function that it calls with `$simd` must be `#[inline(always)]`.
 #[macro_export]
 macro_rules! with_simd {
+    (@run $simd:ident, $kernel:ident, $body:expr) => {
+        $crate::run_kernel(
+            $simd,
+            $kernel,
+            #[inline(always)]
+            || $body,
+        )
+    };
     ($backend:expr, $simd:ident => $body:expr) => {{
         let kernel = {
             $crate::declare_kernel!(always);
             Kernel
         };
         match $backend.token() {
-            $crate::Token::Scalar($simd) => $crate::run_kernel(
-                $simd,
-                kernel,
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::Token::Scalar($simd) => $crate::with_simd!(@run $simd, kernel, $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::Token::Sse42($simd) => $crate::run_kernel(
-                $simd,
-                kernel,
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::Token::Avx2($simd) => $crate::with_simd!(@run $simd, kernel, $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::Token::Avx2($simd) => $crate::run_kernel(
-                $simd,
-                kernel,
-                #[inline(always)]
-                || $body,
-            ),
-            #[cfg(target_arch = "x86_64")]
-            $crate::Token::Avx512($simd) => $crate::run_kernel(
-                $simd,
-                kernel,
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::Token::Avx512($simd) => $crate::with_simd!(@run $simd, kernel, $body),
             #[cfg(target_arch = "aarch64")]
-            $crate::Token::Neon($simd) => $crate::run_kernel(
-                $simd,
-                kernel,
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::Token::Neon($simd) => $crate::with_simd!(@run $simd, kernel, $body),
         }
     }};
 }

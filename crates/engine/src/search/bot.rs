@@ -248,6 +248,11 @@ impl Bot {
         if self.lookahead.is_greedy() {
             return self.search.scorer.best(columns, supply.hand(), aim != Aim::Move);
         }
+        self.seek_ahead(rules, columns, supply, aim)
+    }
+
+    #[inline(never)]
+    fn seek_ahead(&mut self, rules: Rules, columns: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
         if let Some(narrowed) = self.narrowed.filter(|_| rules.has_hold()) {
             return self.with_lookahead(narrowed, |other| other.seek(rules, columns, supply, aim));
         }
@@ -275,6 +280,7 @@ impl Player for Bot {
         self.lookahead.preview()
     }
 
+    #[inline(always)]
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
         self.seek(turn.rules, turn.columns, turn.supply, Aim::Move).map(|best| best.placement)
     }
@@ -333,6 +339,10 @@ impl Player for Bot {
     #[inline]
     fn is_trusted(&self, _: Sealed) -> bool {
         true
+    }
+
+    fn as_bot(&mut self, _: Sealed) -> Option<&mut Self> {
+        Some(self)
     }
 
     fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {

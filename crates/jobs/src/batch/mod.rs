@@ -9,7 +9,7 @@ mod summary;
 
 use std::path::PathBuf;
 
-use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure, quote};
+use quadrop_base::error::{Result, Setting, check_positive, check_range, ensure};
 use quadrop_base::{files, options};
 use quadrop_engine::AnyPlayer;
 use quadrop_game::{Limit, Rules};
@@ -106,7 +106,7 @@ impl Batch {
     ) -> Result<Attempt<BatchReport>> {
         let (batch, control) =
             (self.resumed(own.is_some(), control)?, &self.settings.machine.control(control));
-        batch.check(control)?;
+        batch.check()?;
         let (conditions, player) = batch.settings.resolve(own, control)?;
         let (first_game, games) = (batch.game.unwrap_or(0), batch.games.unwrap_or(1));
         let sequence = "a given sequence of pieces makes one game";
@@ -144,7 +144,7 @@ impl Batch {
         Ok(Attempt { error: error.or_else(|| done.save_plot(plot.as_ref()?).err()), done })
     }
 
-    fn check(&self, control: &Control) -> Result<()> {
+    fn check(&self) -> Result<()> {
         exclusive(("game", self.game.is_some()), ("games", self.games.is_some()))?;
         check_range("games", self.games.unwrap_or(1), 1..=MAX_GAMES)?;
         self.seconds.map_or(Ok(()), |seconds| check_positive("seconds", seconds))?;

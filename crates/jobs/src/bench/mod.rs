@@ -13,7 +13,7 @@ mod workload;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use quadrop_base::error::{Result, Setting, ensure, quote};
+use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::keywords::Options;
 use quadrop_base::{files, options};
 use quadrop_engine::AnyPlayer;
@@ -88,7 +88,7 @@ impl Bench {
         own: Option<&(dyn AnyPlayer + 'static)>,
         control: &Control,
     ) -> Result<Attempt<BenchReport>> {
-        self.check(control)?;
+        self.check()?;
         let _lock = quadrop_run::plot::claim(&self.plot, control)?;
         let (machine, cores) =
             (&self.settings.machine, std::thread::available_parallelism().map_or(1, usize::from));
@@ -123,7 +123,7 @@ impl Bench {
         Ok(Attempt { done, error })
     }
 
-    fn check(&self, control: &Control) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let (build, backend) =
             (("against", self.against.is_some()), ("against_backend", self.against_backend.is_some()));
         let kinds = [build, backend, ("sweep", self.sweep.is_some()), ("profile", self.profile)];

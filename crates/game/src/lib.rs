@@ -22,6 +22,7 @@ mod spin;
 mod state;
 mod supply;
 pub mod table;
+pub mod tree;
 mod turn;
 pub mod versus;
 

@@ -12,8 +12,7 @@ use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_game::notation::positions::{Position, Positions};
 use quadrop_game::notation::queue;
 use quadrop_game::{Piece, Randomizer, Rules, Streak};
-use quadrop_run::Control;
-use rayon::prelude::*;
+use quadrop_run::{Control, parallel};
 
 use crate::settings::Settings;
 use crate::{Analysis, Conditions, Question};
@@ -130,8 +129,7 @@ impl Analyzer {
                 for questions in
                     batch.chunks(8 * rayon::current_num_threads()).take_while(|_| !control.is_stopped())
                 {
-                    let answers = questions.par_iter().map(answer);
-                    answers.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut each)?;
+                    parallel::try_map(questions, answer)?.into_iter().try_for_each(&mut each)?;
                 }
             }
             Ok(())

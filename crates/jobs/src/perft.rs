@@ -1,7 +1,7 @@
 //! Counts the leaves of the move tree, to check and time the guideline move generator.
 //!
 //! Pieces spawn in row 19 only, nothing locks out, and there is no hold. Every board is generated, with no
-//! table of repeats. The last ply's boards go through the generator sixteen at a time.
+//! table of repeats.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -11,12 +11,11 @@ use quadrop_base::options;
 use quadrop_base::text::{Notes, joined};
 use quadrop_game::notation::positions::Positions;
 use quadrop_game::notation::queue;
-use quadrop_game::table::Guideline;
-use quadrop_game::{Board, Columns, Piece, Placement, Pose, Reachable, Rules, Start, WIDTH, resting_places};
-use quadrop_run::Control;
+use quadrop_game::tree::{children, leaves, moves};
+use quadrop_game::{Board, Columns, Piece, Placement, Rules};
 use quadrop_run::settings::MachineSettings;
-use quadrop_simd::*;
-use rayon::prelude::*;
+use quadrop_run::{Control, parallel};
+use quadrop_simd::Backend;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -132,8 +131,7 @@ impl Perft {
             board.place(placement);
             (placement, count(board, &queue[1..], backend, control))
         };
-        let divide =
-            || -> Vec<_> { Vec::from_iter(moves(&start, queue[0])).into_par_iter().map(branch).collect() };
+        let divide = || parallel::map(moves(&start, queue[0]), branch);
         // The clock includes the start of the threads, as it does in the builds that `bench` compares this with.
         let clock = Instant::now();
         let (branches, cost) = self.machine.control(control).install(|| Ok(Cost::of(divide)))?;
@@ -165,86 +163,14 @@ fn checked(board: Board) -> Result<Columns> {
     Ok(Columns::of(&board))
 }
 
-#[inline(always)]
-fn moves(board: &Columns, piece: Piece) -> Reachable {
-    Reachable::new(Rules::GUIDELINE, board, Pose::spawn(Rules::GUIDELINE, piece, 19), 29)
-}
-
-fn children(board: Columns, piece: Piece) -> impl Iterator<Item = Columns> {
-    moves(&board, piece).map(move |placement| {
-        let mut child = board;
-        child.place(placement);
-        child
-    })
-}
-
 /// The leaves under a board. The first two pieces share the work among the threads.
 fn count(board: Columns, queue: &[Piece], backend: Backend, control: &Control) -> u64 {
     let Some((&last, inner)) = queue.split_last() else { return 1 };
     let (first, middle) = inner.split_at(inner.len().min(2));
     let expand =
         |boards: Vec<Columns>, &piece| boards.into_iter().flat_map(|board| children(board, piece)).collect();
-    let count = |board| {
-        let mut counter =
-            Counter { backend, last, columns: Aligned([[0; LANES]; WIDTH]), filled: 0, leaves: 0 };
-        if !control.is_stopped() {
-            counter.descend(board, middle);
-            counter.flush();
-        }
-        counter.leaves
-    };
-    first.iter().fold(vec![board], expand).into_par_iter().map(count).sum()
-}
-
-struct Counter {
-    backend: Backend,
-    last: Piece,
-    /// Boards that wait for the last piece, one in each lane.
-    columns: Aligned<[[u16; LANES]; WIDTH]>,
-    filled: usize,
-    leaves: u64,
-}
-
-impl Counter {
-    fn descend(&mut self, board: Columns, queue: &[Piece]) {
-        match queue {
-            [] => self.add(board),
-            &[piece] => children(board, piece).for_each(|child| self.add(child)),
-            [piece, rest @ ..] => children(board, *piece).for_each(|child| self.descend(child, rest)),
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, board: Columns) {
-        if board.top() > 12 {
-            self.leaves += moves(&board, self.last).count() as u64;
-            return;
-        }
-        for x in 0..WIDTH {
-            self.columns.0[x][self.filled % LANES] = (board.0[x] >> 16) as u16;
-        }
-        self.filled += 1;
-        if self.filled == LANES {
-            self.flush();
-        }
-    }
-
-    #[inline(never)]
-    fn flush(&mut self) {
-        let counts = with_simd!(self.backend, simd => {
-            let mut columns = [Narrow::zero(simd); WIDTH];
-            for x in 0..WIDTH {
-                columns[x] = Narrow::load_array_ref(simd, &self.columns.0[x]);
-            }
-            let mut counts = Words::splat(simd, 0);
-            for places in resting_places::<Guideline, _>(&columns, self.last, Start::Sky) {
-                counts += Narrow::count_all(places);
-            }
-            counts.to_array()
-        });
-        self.leaves +=
-            counts[..std::mem::take(&mut self.filled)].iter().map(|&count| count as u64).sum::<u64>();
-    }
+    let count = |board| if control.is_stopped() { 0 } else { leaves(board, middle, last, backend) };
+    parallel::map(first.iter().fold(vec![board], expand), count).iter().sum()
 }
 
 #[cfg(test)]

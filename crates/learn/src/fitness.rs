@@ -4,9 +4,8 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, check_range};
 use quadrop_game::Rules;
 use quadrop_jobs::{Conditions, Deal, Task, game_length, spread};
-use quadrop_run::{Cluster, Stop};
+use quadrop_run::{Cluster, Stop, parallel};
 use quadrop_training::{DIVERGED, Measures, StepResult, check_stop};
-use rayon::prelude::*;
 
 use super::Trainable;
 
@@ -46,7 +45,7 @@ pub(crate) fn rank(
         let (backend, randomizer) = (trainable.backend, trainable.mix.randomizer());
         Ok(Conditions::greedy(&model, Deal { rules, randomizer, seed }, backend))
     };
-    let setups: Vec<_> = candidates.par_iter().map(setup).collect::<Result<_>>()?;
+    let setups = parallel::try_map(candidates.iter(), setup)?;
     let lengths: Vec<(f64, u64)> = match cluster {
         Some(cluster) => spread(cluster, setups.iter().map(|setup| (setup, Task::GameLength { is_long })))?,
         None => {
@@ -54,7 +53,7 @@ pub(crate) fn rank(
                 let length = game_length(setup, is_long, stop)?;
                 check_stop(stop).map(|()| length)
             };
-            setups.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?
+            parallel::try_map(&setups, judge)?
         }
     };
     let mut judged: Vec<_> = lengths

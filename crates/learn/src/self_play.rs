@@ -7,10 +7,9 @@ use quadrop_base::{Random, Seed};
 use quadrop_engine::eval::{ModelEvaluator, Scored};
 use quadrop_game::{Columns, Mix, Piece, Placement, Rules};
 use quadrop_model::{Model, Output};
-use quadrop_run::Stop;
+use quadrop_run::{Stop, parallel};
 use quadrop_simd::Backend;
 use quadrop_training::check_stop;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -81,8 +80,7 @@ impl SelfPlay {
             }
             samples
         };
-        let samples =
-            later.par_chunks_mut(GAMES_IN_TEAM).enumerate().map(play_team).collect::<Vec<_>>().concat();
+        let samples = parallel::map(later.chunks_mut(GAMES_IN_TEAM).enumerate(), play_team).concat();
         check_stop(stop)?;
         boards.copy_from_slice(&later);
         Ok(samples)

@@ -14,11 +14,10 @@ use quadrop_game::versus::Stream;
 use quadrop_game::{Limit, Randomizer, Rules};
 use quadrop_jobs::settings::GameSettings;
 use quadrop_model::{Model, Objective, Terms};
-use quadrop_run::{Budget, Stop, student_975};
+use quadrop_run::{Budget, Stop, parallel, student_975};
 use quadrop_simd::Backend;
 use quadrop_training::checkpoint::Format;
 use quadrop_training::{Grade, Learner, Measures, Recipe, StepResult, Trained, check_stop, positive_or};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::trainer::Job;
@@ -143,7 +142,7 @@ impl Learner for Tuner {
             let weights: Vec<_> = search.mean.iter().zip(&self.sizes).map(moved).collect();
             Ok((self.fitness(&weights, seed, stop)?, weights))
         };
-        let mut judged: Vec<_> = (0..self.population).into_par_iter().map(judge).collect::<Result<_>>()?;
+        let mut judged = parallel::try_map(0..self.population, judge)?;
         judged.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         // As in CMA-ES, the better half makes the new mean, and a share falls with the logarithm of the rank.
@@ -165,7 +164,7 @@ impl Learner for Tuner {
         // Grading has its own pieces, which training never sees.
         let (seed, count) = (self.seed.branch(u64::MAX), (samples / self.pieces / 15).clamp(4, 200));
         let judge = |trial| self.fitness(weights, seed.branch(trial), stop).ok();
-        let scores: Vec<f64> = (0..count).into_par_iter().filter_map(judge).collect();
+        let scores: Vec<f64> = parallel::map(0..count, judge).into_iter().flatten().collect();
         let (count, total) = (scores.len(), scores.iter().sum::<f64>());
         let score = total / count.max(1) as f64;
         let squares: f64 = scores.iter().map(|own| (own - score).powi(2)).sum();

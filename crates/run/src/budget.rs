@@ -103,9 +103,15 @@ impl Halt {
         report: impl Fn() + Sync,
         work: impl FnOnce(&Self) -> T,
     ) -> T {
+        let (mut work, mut result) = (Some(work), None);
+        Self::watch(seconds, control, &report, &mut |halt| result = work.take().map(|work| work(halt)));
+        result.expect("the work has run")
+    }
+
+    /// It is not generic, so that the thread's code is compiled once.
+    fn watch(seconds: f64, control: &Control, report: &(dyn Fn() + Sync), work: &mut dyn FnMut(&Self)) {
         let (halt, start) = (&Self::at(&control.stop), Instant::now());
-        let report = &report;
-        let result = thread::scope(|scope| {
+        thread::scope(|scope| {
             let (_working, has_ended) = mpsc::channel::<()>();
             scope.spawn(move || {
                 loop {
@@ -121,10 +127,9 @@ impl Halt {
                     report();
                 }
             });
-            work(halt)
+            work(halt);
         });
         report();
-        result
     }
 
     /// A halt that is due at a stop alone.

@@ -180,15 +180,24 @@ impl<'a> Control<'a> {
     /// Runs `work` with the job's threads at its disposal.
     #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let (mut work, mut result) = (Some(work), None);
+        self.enter_pool(&mut || result = work.take().map(|work| work()))?;
+        result.expect("the work has run")
+    }
+
+    /// It is not generic, so that rayon's code is compiled once.
+    fn enter_pool(&self, work: &mut (dyn FnMut() + Send)) -> Result<()> {
         if self.threads.is_none() && rayon::current_thread_index().is_some() {
-            return work();
+            work();
+            return Ok(());
         }
         // The global pool would not survive a fork, as Python's multiprocessing makes.
         let threads =
             self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         check_range("threads", threads, 1..=MAX_THREADS)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work)
+        pool.map_err(|error| invalid!("could not start {threads} threads: {error}"))?.install(work);
+        Ok(())
     }
 }
 

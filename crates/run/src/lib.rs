@@ -3,6 +3,7 @@
 pub mod budget;
 mod cluster;
 mod control;
+pub mod parallel;
 pub mod plot;
 mod program;
 pub mod settings;

@@ -10,6 +10,7 @@ mod recipe;
 mod report;
 mod session;
 mod stages;
+mod trainee;
 
 pub use adam::Adam;
 pub use curve::Measures;

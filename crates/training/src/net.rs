@@ -7,7 +7,7 @@ use std::slice::Chunks;
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 use quadrop_base::{Layer, Random};
-use rayon::prelude::*;
+use quadrop_run::parallel;
 
 /// The shape of a stack of layers, with ReLU after all but the last.
 #[derive(Clone, Debug)]
@@ -234,7 +234,7 @@ impl Net {
             let mut gradient = vec![0.0; self.parameter_count()];
             (TAPE.with_borrow_mut(|tape| work(shard, tape, &mut gradient)), gradient)
         };
-        let (results, mut gradients): (Vec<_>, Vec<_>) = (0..shards).into_par_iter().map(run).unzip();
+        let (results, mut gradients): (Vec<_>, Vec<_>) = parallel::map(0..shards, run).into_iter().unzip();
         let mut sum = gradients.remove(0);
         gradients.iter().for_each(|gradient| add(&mut sum, gradient));
         (results, sum)

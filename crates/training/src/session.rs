@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::checkpoint::Format;
 use super::options::{Plan, even_stages};
 use super::stages::{Ending, Run};
+use super::trainee::{self, Open};
 use super::{Grade, Measures, Recipe, Report, RunOptions, Stage, Trained, comma_separated};
 
 /// Put in front of the cause, with `Place::at`, when a step has blown the weights up.
@@ -77,15 +78,16 @@ pub struct Session<'a, M> {
 impl<M> Session<'_, M> {
     /// Trains. The `recipe` lacks the budget and the files.
     pub fn run(self, learner: &(impl Learner + Sync), recipe: Recipe, usual: Budget) -> Result<Trained<M>> {
-        self.options.machine.control(self.control).install(move || self.run_here(learner, recipe, usual))
+        let open: Open = &|checkpoint, identity| trainee::open(learner, checkpoint, identity);
+        self.options.machine.control(self.control).install(move || self.run_here(open, recipe, usual))
     }
 
-    fn run_here<L: Learner>(self, learner: &L, recipe: Recipe, usual: Budget) -> Result<Trained<M>> {
+    fn run_here(self, open: Open, recipe: Recipe, usual: Budget) -> Result<Trained<M>> {
         let Self { options, control, on_stage, read } = self;
         let plan = options.plan(usual, control)?;
         let _locks = files::claim(options.outputs())?;
         let planned = with_budget(recipe.clone(), &plan);
-        let mut run = Run::open(options, control, learner, plan, &planned.identity)?;
+        let mut run = Run::open(options, control, open, plan, &planned.identity)?;
         let ending = run.train_on_time(on_stage, &format!("{} (unfinished)", recipe.command))?;
 
         let finished = matches!(ending, Ending::Finished);
@@ -93,7 +95,7 @@ impl<M> Session<'_, M> {
             true => with_budget(recipe, &Plan::Stages(run.history.stages.clone())),
             false => planned.clone(),
         };
-        let file = run.model_file(&spent.command)?;
+        let file = run.trainee.model_file(&spent.command)?;
         let (model, curve) = (run.write_model(file.as_deref()), run.write_curve());
         let out = options.out.clone().filter(|_| file.is_some() && model.is_ok());
         if let Ending::Diverged(message) = ending {
@@ -103,17 +105,17 @@ impl<M> Session<'_, M> {
             } else {
                 "no model was written"
             };
-            return Err(invalid!("{message}; {kept}. Try a lower {}", Setting(L::STEP_SETTING)));
+            return Err(invalid!("{message}; {kept}. Try a lower {}", Setting(run.trainee.terms().1)));
         }
         let error = model.and(curve).and(run.save()).err();
-        let stage = |point| Stage::new(point, L::MEASURES);
+        let stage = |point| Stage::new(point, run.measures);
         let report = Report {
             finished,
-            curve: run.history.curve.into_iter().map(stage).collect(),
-            best: run.best.map(|best| stage(best.point)),
+            curve: run.history.curve.iter().copied().map(stage).collect(),
+            best: run.trainee.best().map(stage),
             out,
             command: spent.typed(&options.keywords().keeping(|name| name == "out")).command,
-            measures: L::MEASURES,
+            measures: run.measures,
             file,
             read,
         };

@@ -7,10 +7,11 @@ use quadrop_base::files;
 use quadrop_run::{Control, Halt, Stop};
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{self, Identity};
+use super::checkpoint::Identity;
 use super::curve::{self, Point};
 use super::options::{Plan, STAGES};
-use super::{DIVERGED, Learner, OnStage, RunOptions, Stage, check_stop};
+use super::trainee::{Open, Trainee};
+use super::{DIVERGED, Measures, OnStage, RunOptions, Stage, check_stop};
 
 /// Seconds between checkpoints, unless saving takes more than a fiftieth of that.
 const SAVE_EVERY: f64 = 5.0;
@@ -41,22 +42,14 @@ pub(crate) struct History {
     pub curve: Vec<Point>,
 }
 
-/// The model that is kept, and where it comes from.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Best<Weights> {
-    pub point: Point,
-    weights: Weights,
-}
-
-/// All that a checkpoint holds of a run.
-#[derive(Serialize, Deserialize)]
-struct Saved<History, Best, State> {
-    history: History,
-    best: Option<Best>,
-    state: State,
-}
-
 impl History {
+    /// Adds the time since the `last` tick to the run's, and returns it.
+    fn tick(&mut self, last: &mut Instant) -> f64 {
+        let seconds = std::mem::replace(last, Instant::now()).elapsed().as_secs_f64();
+        self.seconds += seconds;
+        seconds
+    }
+
     /// The steps and the samples of the stage under way.
     fn this_stage(&self) -> (u64, u64) {
         let (steps, samples) = self.curve.last().map_or((0, 0), |point| (point.steps, point.samples));
@@ -64,15 +57,14 @@ impl History {
     }
 }
 
-pub(crate) struct Run<'a, L: Learner> {
+pub(crate) struct Run<'a> {
     options: &'a RunOptions,
     control: &'a Control<'a>,
-    learner: &'a L,
+    pub trainee: Box<dyn Trainee + 'a>,
+    pub measures: Measures,
     plan: Plan,
     identity: &'a Identity,
     pub history: History,
-    pub best: Option<Best<L::Weights>>,
-    state: L::State,
     last_tick: Instant,
     /// The steps and the gradings that the checkpoint holds.
     saved: Option<(u64, usize)>,
@@ -82,20 +74,17 @@ pub(crate) struct Run<'a, L: Learner> {
     stop_grading: Stop,
 }
 
-impl<'a, L: Learner> Run<'a, L> {
+impl<'a> Run<'a> {
     /// Resumes from the checkpoint if there is one, or else starts.
-    pub(crate) fn open(
+    pub(crate) fn open<'learner: 'a>(
         options: &'a RunOptions,
         control: &'a Control<'a>,
-        learner: &'a L,
+        open: Open<'learner>,
         plan: Plan,
         identity: &'a Identity,
     ) -> Result<Self> {
         let found = options.checkpoint.as_ref().filter(|path| path.exists());
-        let Saved { history, best, state } = match found {
-            Some(path) => checkpoint::load(path, L::FORMAT, identity)?,
-            None => Saved { history: History::default(), best: None, state: learner.start() },
-        };
+        let (trainee, history) = open(found.map(|path| path.as_path()), identity)?;
         if let (Some(path), None) = (&options.checkpoint, found) {
             control.warn(format_args!("{} does not exist, so this starts a new run", path.display()));
         }
@@ -104,12 +93,11 @@ impl<'a, L: Learner> Run<'a, L> {
         Ok(Self {
             options,
             control,
-            learner,
+            measures: trainee.terms().0,
+            trainee,
             plan,
             identity,
             history,
-            best,
-            state,
             last_tick,
             saved,
             has_failed_to_write,
@@ -163,15 +151,16 @@ impl<'a, L: Learner> Run<'a, L> {
                 Err(Error::Invalid(message)) if message.starts_with(DIVERGED) => {
                     return Ok(Ending::Diverged(message));
                 }
-                Err(Error::Invalid(cause)) if self.history.steps > 0 && !self.makes_a_model() => {
+                Err(Error::Invalid(cause)) if self.history.steps > 0 && !self.trainee.makes_a_model() => {
                     return Ok(Ending::Diverged(format!("{DIVERGED}: {cause}")));
                 }
                 Err(error) => return Err(error),
             }
-            self.tick();
+            self.history.tick(&mut self.last_tick);
             if let Some(&point) = self.history.curve.last().filter(|_| share >= 1.0) {
-                on_stage(&Stage::new(point, L::MEASURES));
-                let written = self.write_model(self.model_file(command)?.as_deref()).and(self.write_curve());
+                on_stage(&Stage::new(point, self.measures));
+                let written =
+                    self.write_model(self.trainee.model_file(command)?.as_deref()).and(self.write_curve());
                 self.go_on_after(written);
             }
             if share >= 1.0 || self.last_tick >= next_report {
@@ -181,7 +170,8 @@ impl<'a, L: Learner> Run<'a, L> {
             if self.history.seconds >= next_save {
                 let saved = self.save();
                 self.go_on_after(saved);
-                next_save = self.history.seconds + SAVE_EVERY.max(50.0 * self.tick());
+                next_save =
+                    self.history.seconds + SAVE_EVERY.max(50.0 * self.history.tick(&mut self.last_tick));
             }
         }
         Ok(Ending::Finished)
@@ -198,16 +188,9 @@ impl<'a, L: Learner> Run<'a, L> {
 
     fn report_progress(&self, share: f64) {
         match self.history.curve.last() {
-            Some(&point) => self.control.progress(share, Stage::new(point, L::MEASURES)),
+            Some(&point) => self.control.progress(share, Stage::new(point, self.measures)),
             None => self.control.progress(share, ""),
         }
-    }
-
-    /// Adds the time since the last tick to the run's, and returns it.
-    fn tick(&mut self) -> f64 {
-        let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
-        self.history.seconds += seconds;
-        seconds
     }
 
     fn share_of_stage(&self) -> f64 {
@@ -223,8 +206,8 @@ impl<'a, L: Learner> Run<'a, L> {
     }
 
     fn step(&mut self, progress: f64) -> Result<()> {
-        let work = self.learner.step(&mut self.state, self.history.steps, progress, &self.stop_step)?;
-        ensure!(work.training.is_finite(), "{DIVERGED}: the {} is {}", L::MEASURES.training, work.training);
+        let work = self.trainee.step(self.history.steps, progress, &self.stop_step)?;
+        ensure!(work.training.is_finite(), "{DIVERGED}: the {} is {}", self.measures.training, work.training);
         self.history.steps += 1;
         self.history.samples += work.samples;
         self.history.training += work.training;
@@ -232,37 +215,31 @@ impl<'a, L: Learner> Run<'a, L> {
     }
 
     fn grade(&mut self) -> Result<()> {
-        self.tick();
-        let (weights, (stage_steps, stage_samples)) =
-            (self.learner.weights(&self.state), self.history.this_stage());
-        let grade = self.learner.grade(&weights, stage_samples, &self.stop_grading)?;
-        // A grade that a stop has cut short is taken again on resuming, so that the run ends as an unbroken one does.
-        check_stop(&self.control.stop)?;
-        let is_rough = self.stop_grading.is_requested() && !grade.covers;
-        match (self.history.steps, is_rough) {
-            (0, _) => self.control.warn(format_args!(
-                "the time ran out in the first step, so this model is untrained; give more {}",
-                Setting("seconds")
-            )),
-            (_, true) => self.control.warn("the time ran out during the last grading, so its grade is rough"),
-            _ => {}
-        }
-        self.history.grading_seconds = self.tick();
-        let History { steps, samples, seconds, .. } = self.history;
-        let training = std::mem::take(&mut self.history.training) / stage_steps.max(1) as f64;
-        let point = Point { steps, samples, seconds, training, grade };
-        // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
-        let is_worse = self.history.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade));
-        if is_rough || !(is_worse && self.learner.aims_at_its_grade()) {
-            self.best = Some(Best { point, weights });
-        }
-        self.history.curve.push(point);
-        self.history.stages.push(stage_steps);
-        Ok(())
-    }
-
-    fn makes_a_model(&self) -> bool {
-        self.learner.file(&self.learner.weights(&self.state), "").is_ok()
+        self.history.tick(&mut self.last_tick);
+        let Self { control, history, stop_grading, last_tick, .. } = self;
+        let (stage_steps, stage_samples) = history.this_stage();
+        self.trainee.grade(stage_samples, stop_grading, &mut |grade, is_its_aim| {
+            // A grade that a stop has cut short is taken again on resuming, so that the run ends as an unbroken one does.
+            check_stop(&control.stop)?;
+            let is_rough = stop_grading.is_requested() && !grade.covers;
+            match (history.steps, is_rough) {
+                (0, _) => control.warn(format_args!(
+                    "the time ran out in the first step, so this model is untrained; give more {}",
+                    Setting("seconds")
+                )),
+                (_, true) => control.warn("the time ran out during the last grading, so its grade is rough"),
+                _ => {}
+            }
+            history.grading_seconds = history.tick(last_tick);
+            let History { steps, samples, seconds, .. } = *history;
+            let training = std::mem::take(&mut history.training) / stage_steps.max(1) as f64;
+            let point = Point { steps, samples, seconds, training, grade };
+            // Grades are noisy and training mostly helps, so the latest model wins unless it is clearly worse.
+            let is_worse = history.curve.iter().any(|earlier| grade.is_clearly_below(earlier.grade));
+            history.curve.push(point);
+            history.stages.push(stage_steps);
+            Ok((is_rough || !(is_worse && is_its_aim)).then_some(point))
+        })
     }
 
     pub(crate) fn save(&mut self) -> Result<()> {
@@ -271,9 +248,8 @@ impl<'a, L: Learner> Run<'a, L> {
             return Ok(());
         };
         // A state whose weights make no model must not replace a good one.
-        if self.makes_a_model() {
-            let run = Saved { history: &self.history, best: self.best.as_ref(), state: &self.state };
-            checkpoint::save(path, L::FORMAT, self.identity, &run)?;
+        if self.trainee.makes_a_model() {
+            self.trainee.save(path, self.identity, &self.history)?;
             self.saved = now;
         }
         Ok(())
@@ -286,17 +262,12 @@ impl<'a, L: Learner> Run<'a, L> {
         }
     }
 
-    /// The file of the model that is kept.
-    pub(crate) fn model_file(&self, command: &str) -> Result<Option<Vec<u8>>> {
-        self.best.as_ref().map(|best| self.learner.file(&best.weights, command)).transpose()
-    }
-
     pub(crate) fn write_model(&self, file: Option<&[u8]>) -> Result<()> {
         self.options.out.as_ref().zip(file).map_or(Ok(()), |(path, file)| files::write(path, file))
     }
 
     pub(crate) fn write_curve(&self) -> Result<()> {
-        let path = self.options.curve.as_ref().filter(|_| self.best.is_some());
-        path.map_or(Ok(()), |path| curve::write(path, L::MEASURES, &self.history.curve))
+        let path = self.options.curve.as_ref().filter(|_| self.trainee.best().is_some());
+        path.map_or(Ok(()), |path| curve::write(path, self.measures, &self.history.curve))
     }
 }

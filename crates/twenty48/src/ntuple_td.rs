@@ -8,13 +8,12 @@ use std::collections::VecDeque;
 use quadrop_base::error::{Place, Result, Setting, check_range, ensure};
 use quadrop_base::keywords::{Options, choices};
 use quadrop_base::{Random, options};
-use quadrop_run::Stop;
+use quadrop_run::{Stop, parallel};
 use quadrop_simd::{prefetch, with_simd};
 use quadrop_training::checkpoint::Format;
 use quadrop_training::{
     Grade, Learner, Measures, Recipe, Session, StepResult, Trained, comma_separated, positive_or,
 };
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::memory::Need;
@@ -307,9 +306,10 @@ impl NTupleLearner {
         state.rounds += 1;
         with_simd!(self.conditions.backend, simd => state.scratch.fill(&state.games));
         let rate = self.rate as f32 / (8 * self.tuples.len()) as f32;
-        state.parts.par_iter_mut().zip(&self.tuples).for_each(|(part, &tuple)| {
-            with_simd!(self.conditions.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch))
-        });
+        parallel::map(
+            state.parts.iter_mut().zip(&self.tuples),
+            |(part, &tuple)| with_simd!(self.conditions.backend, simd => part.work(tuple, rate, &state.feedback, &state.scratch)),
+        );
         with_simd!(self.conditions.backend, simd => state.advance(self.restarts, self.conditions.four_chance, random))
     }
 }
@@ -349,7 +349,7 @@ impl Learner for NTupleLearner {
     }
 
     fn weights(&self, state: &State) -> Vec<Sparse> {
-        state.parts.par_iter().map(|part| part.weights.to_sparse()).collect()
+        parallel::map(&state.parts, |part| part.weights.to_sparse())
     }
 
     fn grade(&self, weights: &Self::Weights, samples: u64, _: &Stop) -> Result<Grade> {

@@ -61,8 +61,18 @@ struct Terminal {
 impl Terminal {
     fn open() -> io::Result<Self> {
         let terminal = Self { shown: Default::default() };
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            Self::restore();
+            report(panic);
+        }));
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide).map(|()| terminal)
+    }
+
+    fn restore() {
+        _ = execute!(io::stdout(), cursor::Show, terminal::LeaveAlternateScreen);
+        _ = terminal::disable_raw_mode();
     }
 
     /// Returns whether the window is large enough.
@@ -92,8 +102,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        _ = execute!(io::stdout(), cursor::Show, terminal::LeaveAlternateScreen);
-        _ = terminal::disable_raw_mode();
+        Self::restore();
     }
 }
 

@@ -40,15 +40,18 @@ impl Leaves {
     ) -> &[f64] {
         let depth = self.lookahead.chance();
         let work = |scorer: &mut Scorer, chance: &mut Chance, node: &Node, bar: Option<f64>| {
-            let (Node { state, gain, .. }, mut leaf) = (node, Leaf { scorer, shortlist });
-            if let Some(piece) = last {
-                return leaf.best_score(&state.board, state.hand(piece));
-            }
             chance.forget();
-            chance.score(&mut leaf, state, bag, depth, bar.map(|bar| bar - gain))
+            chance.score(
+                &mut Leaf { scorer, shortlist },
+                &node.state,
+                bag,
+                depth,
+                bar.map(|bar| bar - node.gain),
+            )
         };
         self.scores.resize(nodes.len(), 0.0);
-        let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });
+        let (bar_setters, nodes) =
+            nodes.split_at(if cuts && last.is_none() { nodes.len().min(BAR_SETTERS) } else { 0 });
         let ((first_scores, scores), mut bar) = (self.scores.split_at_mut(bar_setters.len()), None);
         for (node, score) in bar_setters.iter().zip(first_scores) {
             *score = work(scorer, &mut self.chance, node, bar);
@@ -56,7 +59,12 @@ impl Leaves {
         }
 
         let work_on = |scorer: &mut Scorer, chance: &mut Chance, nodes: &[Node], scores: &mut [f64]| {
-            nodes.iter().zip(scores).for_each(|(node, score)| *score = work(scorer, chance, node, bar));
+            for (node, score) in nodes.iter().zip(scores) {
+                *score = match last {
+                    Some(piece) => scorer.best_score(&node.state.board, node.state.hand(piece), shortlist),
+                    None => work(scorer, chance, node, bar),
+                };
+            }
         };
         let threads = if nodes.len() as f64 * self.cost < WIDE { 1 } else { rayon::current_num_threads() };
         if threads == 1 {

@@ -8,9 +8,8 @@ use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_engine::{AnyPlayer, Description, Player};
 use quadrop_game::{Limit, Piece, Randomizer, Rules};
 use quadrop_model::{DEFAULT_MODEL, Model, Objective};
-use quadrop_run::Control;
+use quadrop_run::{Control, parallel};
 use quadrop_simd::Backend;
-use rayon::prelude::*;
 
 use super::timing::{Run, signature};
 use super::{Cost, MAX_REPEAT, Profile, Timing};
@@ -243,9 +242,7 @@ impl Workload {
             idle().extend(is_program.then_some(player));
             done
         };
-        let (shares, cost) = Cost::of(|| {
-            (0..SHARES as usize).into_par_iter().with_max_len(1).map(share).collect::<Result<Vec<_>>>()
-        });
+        let (shares, cost) = Cost::of(|| parallel::try_map(0..SHARES as usize, share));
         let (evaluations, checksums): (Vec<_>, Vec<_>) = shares?.into_iter().unzip();
         // The processor's work for another program is not counted here.
         let cost = if is_program { Cost { seconds: cost.seconds, ..Cost::default() } } else { cost };

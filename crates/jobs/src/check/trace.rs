@@ -1,7 +1,5 @@
 //! Another engine's trace against this engine.
 
-use std::io::Read;
-
 use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, Setting, ensure, invalid, quote};
 use quadrop_base::text::{Items, Notes};

@@ -6,7 +6,7 @@ use std::time::Instant;
 use quadrop_base::error::Result;
 use quadrop_engine::AnyPlayer;
 use quadrop_run::budget::Halt;
-use rayon::prelude::*;
+use quadrop_run::parallel;
 
 use super::result::conclude;
 use super::schedule::Meter;
@@ -43,10 +43,9 @@ impl Meter for Ensemble<'_> {
             players().1.push(player);
             Ok(is_finished)
         };
-        let is_finished =
-            self.replicas.par_iter_mut().with_max_len(1).map(advance).try_reduce(|| true, |a, b| Ok(a && b));
+        let is_finished = parallel::try_map(&mut self.replicas, advance);
         self.seconds += start.elapsed().as_secs_f64();
-        is_finished
+        Ok(!is_finished?.contains(&false))
     }
 
     fn conclude(&self, steps: u64) -> Estimate {

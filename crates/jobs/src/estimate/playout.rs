@@ -6,8 +6,7 @@ use std::time::Instant;
 use quadrop_base::error::Result;
 use quadrop_engine::{AnyPlayer, Game, Player};
 use quadrop_game::{End, Limit, Outcome};
-use quadrop_run::{Control, Halt};
-use rayon::prelude::*;
+use quadrop_run::{Control, Halt, parallel};
 
 use super::schedule::Meter;
 use super::{Estimate, Plan};
@@ -48,14 +47,13 @@ impl<'a> Playout<'a> {
                 started.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| (n < games).then_some(n + 1));
             number.ok().map(|number| (number, plan.conditions.deal.game(number)))
         };
-        let workers = workers.par_iter_mut().with_max_len(1);
         let play = |worker: &mut Worker| {
             let start = Instant::now();
             let is_finished = worker.play(next_game, limit, halt);
             worker.seconds += start.elapsed().as_secs_f64();
             is_finished
         };
-        workers.map(play).try_reduce(|| true, |a, b| Ok(a && b))
+        Ok(!parallel::try_map(workers, play)?.contains(&false))
     }
 
     /// The same, for `seconds` at most.

@@ -4,8 +4,7 @@ use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_formats::recording::{Chunk, Recording};
 use quadrop_game::{End, Outcome, Rules};
 use quadrop_reference::{self as reference, Grid};
-use quadrop_run::Control;
-use rayon::prelude::*;
+use quadrop_run::{Control, parallel};
 
 use crate::check::Plain;
 
@@ -17,7 +16,7 @@ pub(super) fn verify(recording: &mut Recording, control: &Control) -> Result<Opt
     for (number, entries) in index.chunks(round).enumerate().take_while(|_| !control.is_stopped()) {
         let chunks: Vec<Chunk> =
             entries.iter().map(|&entry| recording.chunk(entry)).collect::<Result<_>>()?;
-        let outcomes: Vec<_> = chunks.par_iter().map(|chunk| play(rules, chunk)).collect();
+        let outcomes = parallel::map(&chunks, |chunk| play(rules, chunk));
         for (chunk, outcome) in chunks.iter().zip(outcomes) {
             let before = last
                 .filter(|&(game, _)| game == chunk.game)

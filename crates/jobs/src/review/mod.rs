@@ -19,8 +19,7 @@ use quadrop_base::error::{Place, Result, check_range};
 use quadrop_base::text::grouped;
 use quadrop_base::{files, options};
 use quadrop_model::Objective;
-use quadrop_run::Control;
-use rayon::prelude::*;
+use quadrop_run::{Control, parallel};
 
 use self::judge::Judge;
 pub use self::report::{CloseCall, Ending, Mistake, ReviewReport, Scale};
@@ -157,8 +156,7 @@ impl Review {
             if blocks[0].is_empty() {
                 break;
             }
-            let screened: Vec<_> =
-                blocks.par_iter().map(|block| screen::screen(block, share, judge.clone())).collect();
+            let screened = parallel::map(&blocks, |block| screen::screen(block, share, judge.clone()));
             for (block, screened) in blocks.iter().zip(screened) {
                 let screened = screened.in_file(&self.recording)?;
                 tally.add(block, &screened).in_file(&self.recording)?;
@@ -176,8 +174,7 @@ impl Review {
 fn search(suspects: &[Suspect], judge: &Judge, control: &Control) -> Result<Vec<Mistake>> {
     let mut verdicts = Vec::new();
     for round in suspects.chunks(2 * ROUND).take_while(|_| !control.is_stopped()) {
-        let judged = round.par_iter().map(|suspect| judge.verdict(&suspect.spot));
-        verdicts.extend(judged.collect::<Result<Vec<_>>>()?);
+        verdicts.extend(parallel::try_map(round, |suspect| judge.verdict(&suspect.spot))?);
         let share = verdicts.len() as f64 / suspects.len() as f64;
         control.progress(SCREENING + (1.0 - SCREENING) * share, "searching the moves");
     }

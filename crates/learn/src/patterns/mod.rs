@@ -8,11 +8,10 @@ use quadrop_base::{Random, Seed};
 use quadrop_engine::eval::{ModelEvaluator, patterns_of};
 use quadrop_game::{Columns, Rules};
 use quadrop_model::{Model, PatternNet, View, Weights};
-use quadrop_run::Stop;
+use quadrop_run::{Stop, parallel};
 use quadrop_simd::LANES;
 use quadrop_training::checkpoint::Format;
 use quadrop_training::{Adam, Grade, Learner, Measures, Net, Recipe, StepResult, comma_separated, huber};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::table::{BatchPatterns, Strip, Units, ZEROS};
@@ -137,7 +136,7 @@ impl PatternLearner {
 
     /// The model that some weights make. Weights that have blown up are an error.
     fn model(&self, weights: &Floats) -> Result<Model> {
-        let strips: Vec<_> = weights.table.par_iter().map(|strip| strip.folded(self.games.backend)).collect();
+        let strips = parallel::map(&weights.table, |strip| strip.folded(self.games.backend));
         let row = |pattern: usize| {
             let mut row = [0.0; PatternNet::MAX_WIDTH];
             row.as_chunks_mut()
@@ -185,7 +184,7 @@ impl PatternLearner {
     /// Learns from one batch, and returns its mean loss.
     fn learn(&self, state: &mut State, batch: &BatchPatterns, targets: &[f32], rate: f32) -> f64 {
         let (backend, width, weight) = (self.games.backend, self.sizes[0], 1.0 / targets.len() as f32);
-        let sums: Vec<_> = state.table.par_iter().map(|[strip, _]| strip.forward(backend, batch)).collect();
+        let sums = parallel::map(&state.table, |[strip, _]| strip.forward(backend, batch));
         let parameters = &state.head.parameters;
         let (shards, gradient) = self.head.sum_shards(SHARDS, |shard, tape, gradient| {
             tape.inputs.clear();
@@ -209,7 +208,7 @@ impl PatternLearner {
             (total, slopes)
         });
         state.head.descend(&gradient, rate);
-        state.table.par_iter_mut().enumerate().for_each(|(number, [strip, squares])| {
+        parallel::map(state.table.iter_mut().enumerate(), |(number, [strip, squares])| {
             let units = |row: &[f32]| {
                 let mut units = ZEROS;
                 units.0.iter_mut().zip(&row[number * LANES..]).for_each(|(unit, &slope)| *unit = slope);
@@ -244,14 +243,13 @@ impl Learner for PatternLearner {
         let samples = self.gather(state, seed, progress, stop)?;
         Sample::remember(&samples, step % REPLAY_STEPS, &mut state.replay);
         let batch = |update: usize| self.batch(&state.replay, Random::new(seed.branch(update as u64), 0));
-        let batches: Vec<_> = (0..UPDATES).into_par_iter().map(batch).collect();
+        let batches = parallel::map(0..UPDATES, batch);
         let loss: f64 = batches.iter().map(|(batch, targets)| self.learn(state, batch, targets, rate)).sum();
 
         let Floats { table, head } = &mut state.average;
-        table
-            .par_iter_mut()
-            .zip(&state.table)
-            .for_each(|(average, [strip, _])| average.approach(strip, AVERAGING));
+        parallel::map(table.iter_mut().zip(&state.table), |(average, [strip, _])| {
+            average.approach(strip, AVERAGING)
+        });
         head.iter_mut()
             .zip(&state.head.parameters)
             .for_each(|(average, weight)| *average += AVERAGING * (weight - *average));

@@ -176,7 +176,7 @@ impl Sieve {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) -> Option<Choice> {
         with_simd!(self.backend, simd => {
             let piece = if let Task::One(piece) | Task::Best { piece, .. } = task { Some(piece) } else { None };

@@ -87,15 +87,22 @@ fn a_version_1_checkpoint_of_a_built_in_model_resumes_alone() {
     desk.copy_in("tests/release");
     let notes = desk.notes("play --checkpoint checkpoint-v1.json");
     assert!(["--games", "--max-pieces", "--record"].iter().all(|flag| notes.contains(flag)), "{notes}");
-    for (name, flags, cap) in [
-        ("checkpoint-v1", "--model dellacherie --preset greedy --height 7 --games 3", 150),
-        ("play-guideline", "--model mlp --rules guideline", 520),
-    ] {
-        let resumed = desk.json(&format!("play --checkpoint {name}.json --max-pieces {cap}"));
-        let whole = desk.json(&format!("play {flags} --max-pieces {cap}"));
-        assert_eq!([&resumed["games"], &resumed["model"]], [&whole["games"], &whole["model"]]);
-        assert!(resumed["clears"].is_null());
-    }
+    let resumed = desk.json("play --checkpoint checkpoint-v1.json --max-pieces 150");
+    let whole = desk.json("play --model dellacherie --preset greedy --height 7 --games 3 --max-pieces 150");
+    assert_eq!([&resumed["games"], &resumed["model"]], [&whole["games"], &whole["model"]]);
+    assert!(resumed["clears"].is_null());
+}
+
+#[test]
+fn a_checkpoint_whose_player_has_changed_keeps_its_game_and_says_so() {
+    let desk = Desk::new();
+    desk.copy_in("tests/release");
+    let stored: Value = serde_json::from_slice(&desk.read("play-guideline.json")).unwrap();
+    let stored = &stored["standing"]["games"][0];
+    let resume = |cap: &Value| format!("play --checkpoint play-guideline.json --max-pieces {cap}");
+    assert!(desk.notes(&resume(&stored["pieces"])).contains("go on with today's player"));
+    assert_eq!(desk.json(&resume(&stored["pieces"]))["games"][0]["board"], stored["board"]);
+    assert_eq!(desk.json(&resume(&520.into()))["games"][0]["pieces"], 520);
 }
 
 #[test]

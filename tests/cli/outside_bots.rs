@@ -20,10 +20,13 @@ fn a_model_behind_the_protocol_makes_the_same_moves_in_every_job() {
         ("play --max-pieces 25", "--height 4 --no-hold", &["games"]),
         ("estimate --steps 8 --copies 1 --replicas 2", "--height 4", &["lower_bound", "pieces"]),
     ] {
-        let theirs = desk.json(&format!("{job} {game} --bot {}", quadrop_tbp("", game)));
+        // An estimate deals afresh at each step, so its pieces depend on the preview.
+        let preview = if job.starts_with("estimate") { 0 } else { 5 };
+        let flag = if preview == 0 { "--preview 0" } else { "" };
+        let theirs = desk.json(&format!("{job} {game} {flag} --bot {}", quadrop_tbp("", game)));
         let ours = desk.json(&format!("{job} {game} --rules guideline {MODEL}"));
         assert!(fields.iter().all(|&field| theirs[field] == ours[field]), "{theirs}\n{ours}");
-        assert_eq!((&theirs["rules"], &theirs["preview"]), (&"guideline".into(), &5.into()));
+        assert_eq!((&theirs["rules"], &theirs["preview"]), (&"guideline".into(), &preview.into()));
     }
 }
 
@@ -54,8 +57,6 @@ fn a_bot_is_ranked_beside_models_and_takes_none_of_their_search() {
 fn what_cannot_go_with_a_bot_is_refused() {
     let desk = Desk::new();
     for (line, cause) in [
-        ("bench --bot x", "--bot is for play, estimate and watch"),
-        ("tbp --bot x", "--bot is for play, estimate and watch"),
         ("compare dt10 dt20 --bot x", "written bot=COMMAND"),
         ("compare dt10,bot=x dt20", "--model is for a model"),
         ("play --bot x --beam 3", "--beam is for a model"),

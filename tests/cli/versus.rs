@@ -127,11 +127,12 @@ fn a_bot_that_breaks_the_protocol_or_the_rules_forfeits_and_the_match_goes_on() 
 #[test]
 fn a_match_that_cannot_be_played_is_refused() {
     let desk = Desk::new();
+    desk.write("queue.txt", "TSZ");
     for (line, cause) in [
         ("versus lee dt20 --rules classic", "guideline rules"),
         ("versus lee,height=8 dt20", "both sides play one game"),
         ("versus lee,pieces=queue.txt dt20", "both sides play one game"),
-        ("versus attack attack --beam 4", "--beam is for a side that survives or scores"),
+        ("versus attack attack --beam 4", "--beam is for a model that survives or scores"),
         ("versus attack attack --nodes 9 --think 1", "cannot be used with"),
         ("versus lee dt20 --games 0", "--games must be from 1"),
         ("versus lee dt20 --sprt 50,0", "a lower Elo and then a higher"),

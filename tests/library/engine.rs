@@ -96,23 +96,18 @@ fn every_backend_picks_the_same_moves() {
 
 #[test]
 fn the_auto_beam_is_narrow_when_safe_and_wide_in_danger() {
-    let with = |widths: [usize; 2]| bot("mlp", Lookahead::new(1, 1, Beam::new(&widths).unwrap()).unwrap());
-    let (rules, mut tuned, mut seen) =
-        (Rules::classic(10).unwrap(), bot("mlp", Lookahead::EXPECTIMAX), [0; 2]);
-    let (mut game, mut greedy) = (Game::new(rules, Seed(1)), bot("mlp", Lookahead::GREEDY));
-    for (&a, &b) in Piece::ALL.iter().cycle().zip(Piece::ALL[1..].iter().cycle()).take(60) {
-        let board = game.outcome().board;
-        let is_safe = greedy.rank(rules, &board, &[a]).unwrap()[0].value >= 9.5;
-        let mut fixed = with(if is_safe { [3, 1] } else { [8, 4] });
-        assert_eq!(tuned.rank(rules, &board, &[a, b]).unwrap(), fixed.rank(rules, &board, &[a, b]).unwrap());
-        seen[usize::from(is_safe)] += 1;
-        // A poor move now and then leads into danger.
-        game.step(
-            &mut bot(if seen[1] % 12 == 11 && is_safe { "demo" } else { "lee" }, Lookahead::GREEDY),
-            Limit::NONE,
-        );
+    let (rules, queue) = (Rules::classic(10).unwrap(), [Piece::T, Piece::L]);
+    let tower = Board::from_rows(&[0b11_0111_1011, 0b10_1111_1110, 0b11_1101_1101].repeat(2)).unwrap();
+    let work = |name, beam, board: &Board| {
+        let mut bot = bot(name, Lookahead::new(1, 1, beam).unwrap());
+        bot.rank(rules, board, &queue).unwrap();
+        bot.evaluations()
+    };
+    for name in ["mlp", "patterns"] {
+        assert!(work(name, Beam::AUTO, &tower) > 2 * work(name, Beam::AUTO, &Board::default()), "{name}");
     }
-    assert!(seen.iter().all(|&count| count > 3), "{seen:?}");
+    // With no first pass it goes no wider than 8,4, where the widest rung would cost twenty times that.
+    assert!(work("mlp", Beam::AUTO, &tower) < 2 * work("mlp", Beam::new(&[8, 4]).unwrap(), &tower));
 }
 
 #[test]
@@ -121,8 +116,9 @@ fn a_warm_bot_allocates_nothing() {
     let deep = Lookahead::new(0, 2, Beam::new(&[2]).unwrap()).unwrap();
     for name in ["patterns", "mlp", "dt20", "steady"] {
         for lookahead in [Lookahead::GREEDY, Lookahead::EXPECTIMAX, exact, deep] {
+            // Its buffers grow to fit the widest search of the first game.
             let (mut bot, mut game) = (bot(name, lookahead), Game::new(Rules::default(), Seed(3)));
-            game.play(&mut bot, Limit::pieces(50));
+            game.clone().play(&mut bot, Limit::pieces(120));
             let allocations = allocation_counter::measure(|| _ = game.play(&mut bot, Limit::pieces(120)));
             assert_eq!((allocations.count_total, game.outcome().pieces), (0, 120), "{name} {lookahead}");
         }

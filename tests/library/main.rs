@@ -9,3 +9,4 @@ mod own_players;
 mod search;
 mod stopping;
 mod training;
+mod values;

@@ -83,7 +83,11 @@ impl Width {
         let Some(rung) = self.rung else {
             return (self.known.is_some() && danger >= SAFE_TO_SHORTLIST).then(|| Self::careful(self.beam));
         };
-        let needed = RUNGS.iter().position(|rung| danger < rung.0).unwrap_or(RUNGS.len() - 1);
+        // A search with no first pass has had no rival to check its calm moves, so it climbs sooner. It stops at 8,4,
+        // as the rungs above are affordable only with shortlists.
+        let (danger, top) =
+            if scorer.has_first_pass() { (danger, RUNGS.len() - 1) } else { (2.0 * danger, 2) };
+        let needed = RUNGS[..top].iter().position(|rung| danger < rung.0).unwrap_or(top);
         (needed > rung).then(|| RUNGS[needed].1)
     }
 }

@@ -109,9 +109,9 @@ const OWNERS: [(&[&str], &[Kind], &str); 7] = [
         &[SURVIVOR, SCORER],
         "a model that survives or scores",
     ),
-    (&["safety"], &[SCORER], "a model that plays for score"),
-    (&["nodes"], &[ATTACKER], "a model that attacks"),
-    (&["think"], &[ATTACKER, Kind::Program], "an outside bot or a model that attacks"),
+    (&["safety"], &[SCORER], "{objective} score"),
+    (&["nodes"], &[ATTACKER], "{objective} attack"),
+    (&["think"], &[ATTACKER, Kind::Program], "an outside bot or {objective} attack"),
     (&["patience"], &[Kind::Program], "an outside bot"),
 ];
 
@@ -134,7 +134,10 @@ impl Kind {
     pub(super) fn refuse_unused(kinds: &[Self], given: &Keywords) -> Result<()> {
         let unused = given.names().find(|name| !kinds.iter().any(|kind| kind.takes(name)));
         match OWNERS.iter().find_map(|owner| Some((unused.filter(|name| owner.0.contains(name))?, owner.2))) {
-            Some((name, owner)) => Err(invalid!("{} is for {owner}, and there is none", Setting(name))),
+            Some((name, owner)) => {
+                let owner = owner.replace("{objective}", &Setting("objective").to_string());
+                Err(invalid!("{} is for {owner}, and no such player is given", Setting(name)))
+            }
             None => Ok(()),
         }
     }

@@ -23,7 +23,7 @@ use crate::text::shell_word;
 /// use quadrop::settings::{Keywords, Options};
 ///
 /// let keywords = Keywords::default().with("max_pieces", "1M").with("preset", "Greedy");
-/// assert_eq!(quadrop::Batch::from_keywords(keywords)?.max_pieces, Some(1_000_000));
+/// assert_eq!(quadrop::Batch::from_keywords(keywords)?.max_pieces, Some(quadrop::Limit::pieces(1_000_000)));
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -58,6 +58,7 @@ pub struct Recording {
 /// A game of a [`Recording`].
 ///
 /// ```
+/// # std::env::set_current_dir("../..").unwrap();
 /// let recording = quadrop::Recording::open("tests/release/play-default.rec")?;
 /// assert!(recording.games().iter().all(|game| game.pieces > 0));
 /// # Ok::<(), quadrop::Error>(())

@@ -31,6 +31,7 @@ const SURPLUS: Duration = Duration::from_millis(150);
 /// ```
 /// use quadrop::EngineCheck;
 ///
+/// # std::env::set_current_dir("../..").unwrap();
 /// # if cfg!(unix) {
 /// let report = EngineCheck::new("python3 examples/engine.py").positions(5).run()?;
 /// assert!(report.first.is_none() && report.compared.contains("holes"));

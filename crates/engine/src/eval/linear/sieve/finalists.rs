@@ -90,10 +90,16 @@ impl Sieve {
     /// The first of the best drops of `piece`. Unless `needs_score`, it may have no score.
     #[inline(always)]
     pub(crate) fn best(&mut self, board: &mut LowBoard, piece: Piece, needs_score: bool) -> Option<Choice> {
-        self.sift(board, Task::Best { piece, needs_score })
+        self.sift(board, Task::Best { piece, needs_score });
+        let (lane, score) = board.best;
+        let drop = drops::list(piece).get(lane)?;
+        Some(Choice {
+            placement: Placement { y: self.rows.0[lane], ..*drop },
+            score: score.map(|score| score as f64),
+        })
     }
 
-    /// The same, once its drops have been weighed.
+    /// Its lane and its score, once the drops have been weighed.
     #[inline(always)]
     pub(super) fn best_sifted<S: Simd, const SET: u16>(
         &self,
@@ -101,12 +107,12 @@ impl Sieve {
         board: &LowBoard,
         piece: Piece,
         needs_score: bool,
-    ) -> Option<Choice> {
+    ) -> (usize, Option<i64>) {
         let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
         let mut finalists = self.within(simd, lanes, self.leader(simd, lanes, None), self.margin);
         let placement = |lane: usize| Placement { y: self.rows.0[lane], ..drops[lane] };
         if !needs_score && finalists.is_power_of_two() {
-            return Some(Choice { placement: placement(finalists.trailing_zeros() as usize), score: None });
+            return (finalists.trailing_zeros() as usize, None);
         }
         let (base, mut best) = (self.score_set::<SET>(board, None), (usize::MAX, i64::MIN));
         while finalists != 0 {
@@ -119,7 +125,7 @@ impl Sieve {
             best = select_unpredictable(score > best.1, (lane, score), best);
             finalists &= finalists - 1;
         }
-        (best.0 < drops.len()).then(|| Choice { placement: placement(best.0), score: Some(best.1 as f64) })
+        (best.0, Some(best.1))
     }
 
     /// Whether no weight was rounded, so that a rough score is the exact change.

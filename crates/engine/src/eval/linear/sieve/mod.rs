@@ -59,7 +59,7 @@ use self::changes::{BCTS, DELLACHERIE, DT, TRACKED, changes, tallest_stack};
 use self::layout::DropBytes;
 use self::tables::Tables;
 use super::LinearKernel;
-use crate::eval::{ALL_DROPS, Choice};
+use crate::eval::ALL_DROPS;
 
 /// Room for every drop, and for the vectors that read past the last piece's.
 const SLOTS: usize = ALL_DROPS.next_multiple_of(64);
@@ -116,6 +116,9 @@ pub struct LowBoard<'a> {
     height: u32,
     /// Legal drops weighed.
     pub evaluations: u64,
+    /// The lane and the score that [`Task::Best`] found. A returned value would be copied in one load, which must
+    /// wait for the kernel's narrower stores.
+    best: (usize, Option<i64>),
 }
 
 impl Sieve {
@@ -163,12 +166,12 @@ impl Sieve {
         let top = columns.top();
         let suits =
             top <= tallest_stack(self.set) && rules.lands_on_column_tops(top) && !rules.can_top_out(top);
-        suits.then_some(LowBoard { columns, height: rules.height() as u32, evaluations: 0 })
+        suits.then_some(LowBoard { columns, height: rules.height() as u32, evaluations: 0, best: (0, None) })
     }
 
-    /// Weighs drops roughly, and counts the legal ones. Only [`Task::Best`] returns a drop.
+    /// Weighs drops roughly, and counts the legal ones.
     #[inline(always)]
-    fn sift(&mut self, board: &mut LowBoard, task: Task) -> Option<Choice> {
+    fn sift(&mut self, board: &mut LowBoard, task: Task) {
         match self.set {
             DELLACHERIE => self.sift_set::<DELLACHERIE>(board, task),
             BCTS => self.sift_set::<BCTS>(board, task),
@@ -177,12 +180,13 @@ impl Sieve {
     }
 
     #[inline(always)]
-    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) -> Option<Choice> {
+    fn sift_set<const SET: u16>(&mut self, board: &mut LowBoard, task: Task) {
         with_simd!(self.backend, simd => {
             let piece = if let Task::One(piece) | Task::Best { piece, .. } = task { Some(piece) } else { None };
             self.sift_natively::<_, SET>(simd, board, piece);
-            let Task::Best { piece, needs_score } = task else { return None };
-            self.best_sifted::<_, SET>(simd, board, piece, needs_score)
+            if let Task::Best { piece, needs_score } = task {
+                board.best = self.best_sifted::<_, SET>(simd, board, piece, needs_score);
+            }
         })
     }
 

@@ -61,7 +61,7 @@ class PatternNetwork(nn.Module):
         super().__init__()
         self.inputs: list[str] = []
         self.output, self.view = "log-risk", view
-        self.table = nn.EmbeddingBag(_native.pattern_count(), hidden[0], mode="sum")
+        self.table = nn.EmbeddingBag(_native.PATTERNS, hidden[0], mode="sum")
         self.layers = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise([*hidden, 1]))
         nn.init.normal_(self.table.weight, std=0.05)
 

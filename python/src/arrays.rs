@@ -30,16 +30,8 @@ pub(crate) fn afterstates<'py>(
     piece: &str,
     features: &str,
 ) -> PyResult<(Array<'py, i64>, Array<'py, u8>, Array<'py, f32>)> {
-    let (rules, board) =
-        (arrays::dropping_rules(rules, cells.len() / 10).or_raise()?, arrays::board_of(cells).or_raise()?);
-    let all = arrays::drops(rules, &board, piece, &Feature::parse_list(features).or_raise()?).or_raise()?;
-    let numbers = all.placements.iter().flat_map(|&(placement, lines)| {
-        [arrays::action_of(placement), lines as usize]
-            .into_iter()
-            .chain(placement.cells().into_iter().flatten())
-    });
-    let numbers = PyArray1::from_iter(py, numbers.map(|number| number as i64));
-    Ok((numbers, all.boards.into_pyarray(py), all.features.into_pyarray(py)))
+    let (numbers, boards, rows) = arrays::drops(rules, cells, piece, features).or_raise()?;
+    Ok((numbers.into_pyarray(py), boards.into_pyarray(py), rows.into_pyarray(py)))
 }
 
 #[pyfunction]

@@ -40,7 +40,7 @@ mod _native {
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]
-    use super::networks::{gradient, pattern_count, patterns, read_network, write_network, write_patterns};
+    use super::networks::{gradient, patterns, read_network, write_network, write_patterns};
     #[pymodule_export]
     use super::players::Bot;
     #[pymodule_export]
@@ -49,9 +49,11 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const COLOURS: [[u8; 3]; 7] = quadrop::arrays::TetrisEnvironment::COLOURS;
+    const COLOURS: [[u8; 3]; 7] = quadrop::arrays::PIECE_COLOURS;
     #[pymodule_export]
-    const BACKGROUND: [[u8; 3]; 2] = quadrop::arrays::TetrisEnvironment::BACKGROUND;
+    const BACKGROUND: [[u8; 3]; 2] = [quadrop::arrays::FRAME, quadrop::arrays::EMPTY];
+    #[pymodule_export]
+    const PATTERNS: usize = quadrop::arrays::networks::PATTERNS;
     #[pymodule_export]
     const SKY: usize = quadrop::arrays::TetrisEnvironment::SKY;
 }

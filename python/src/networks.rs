@@ -32,11 +32,6 @@ pub(crate) fn write_patterns(
 }
 
 #[pyfunction]
-pub(crate) fn pattern_count() -> usize {
-    networks::PATTERNS
-}
-
-#[pyfunction]
 pub(crate) fn patterns<'py>(py: Python<'py>, cells: &[u8], height: usize) -> PyResult<Array<'py, i64>> {
     Ok(networks::patterns(cells, height).or_raise()?.into_pyarray(py))
 }

@@ -22,14 +22,14 @@ impl Evaluator {
     fn ready(self, caller: &Caller) -> BoardEvaluator {
         let Self(name, function, is_risk, rewards) = self;
         let (function, caller) = (Arc::new(function), caller.clone());
-        let evaluator = BoardEvaluator::new(&name, move |cells, height| {
+        let output = if is_risk { Output::LogRisk } else { Output::Value };
+        BoardEvaluator::new(&name, output, rewards, move |cells, height| {
             let function = function.clone();
             caller.ask(move |py| {
                 let scores = function.bind(py).call1((cells.into_pyarray(py), height))?;
                 Ok(scores.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec())
             })
-        });
-        evaluator.output(if is_risk { Output::LogRisk } else { Output::Value }).rewards(rewards)
+        })
     }
 }
 
@@ -41,15 +41,13 @@ impl Function {
     fn ready(self, preview: usize, caller: &Caller) -> Result<ActionPlayer> {
         let Self(name, function, only_drops) = self;
         let (function, caller) = (Arc::new(function), caller.clone());
-        let player = ActionPlayer::new(&name, preview, move |seen| {
-            let (function, Observation { cells, queue, hold, versus, placements, .. }) =
-                (function.clone(), seen);
+        ActionPlayer::new(&name, preview, only_drops, move |seen| {
+            let (function, Observation { cells, queue, hold, versus, placements }) = (function.clone(), seen);
             caller.ask(move |py| {
                 let [cells, placements] = [cells, placements].map(|bytes| bytes.into_pyarray(py));
                 function.bind(py).call1((cells, queue.into_pyarray(py), hold, versus, placements))?.extract()
             })
-        });
-        Ok(player?.only_drops(only_drops))
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 use quadrop::arrays::{self, Environment, Observations, TetrisEnvironment, TetrisStart, Twenty48Environment};
+use quadrop::model::Feature;
 use quadrop::settings::GameSettings;
 use quadrop::{Piece, twenty48};
 
@@ -42,8 +43,9 @@ struct PoolSettings {
 
 impl PoolSettings {
     fn pool<E: Environment>(&self, environment: E) -> quadrop::Result<arrays::Pool<E>> {
-        let pool = arrays::Pool::new(environment, self.count, &self.illegal)?.threads(self.threads)?;
-        Ok(pool.max_steps(self.max_steps.unwrap_or(u64::MAX)).autoreset(self.autoreset))
+        let mut pool = arrays::Pool::new(environment, self.count, &self.illegal)?.threads(self.threads)?;
+        (pool.max_steps, pool.autoreset) = (self.max_steps.unwrap_or(u64::MAX), self.autoreset);
+        Ok(pool)
     }
 }
 
@@ -71,15 +73,11 @@ impl TetrisSettings {
         let randomizer = self.randomizer.map_or(Ok(rules.usual_randomizer()), |name| name.parse());
         let randomizer =
             randomizer.map_err(|error| quadrop::Error::Invalid(format!("randomizer: {error}")))?;
-        let features = self
-            .features
-            .as_deref()
-            .map(quadrop::model::Feature::parse_list)
-            .transpose()?
-            .unwrap_or_default();
+        let features = self.features.as_deref().map_or(Ok(Vec::new()), Feature::parse_list)?;
         let tetris = TetrisEnvironment::new(rules).randomizer(randomizer)?.reward(self.reward.parse()?)?;
         let tetris = self.garbage.into_iter().try_fold(tetris, TetrisEnvironment::garbage)?;
-        let tetris = tetris.preview(self.preview)?.features(&features).drawn(self.is_drawn);
+        let mut tetris = tetris.preview(self.preview)?.features(&features);
+        tetris.is_drawn = self.is_drawn;
         self.actions.into_iter().try_fold(tetris, TetrisEnvironment::actions)
     }
 }
@@ -88,11 +86,11 @@ impl TetrisSettings {
 fn tetris_start(
     (cells, queue, hold): (Vec<u8>, Option<String>, Option<char>),
 ) -> quadrop::Result<TetrisStart> {
-    let mut start = TetrisStart::default();
-    start.board = arrays::board_of(&cells)?;
-    start.queue = queue.map_or(Ok(Vec::new()), |letters| Piece::parse_queue(&letters))?;
-    start.hold = hold.map(Piece::try_from).transpose()?;
-    Ok(start)
+    Ok(TetrisStart {
+        board: arrays::board_of(&cells)?,
+        queue: queue.map_or(Ok(Vec::new()), |letters| Piece::parse_queue(&letters))?,
+        hold: hold.map(Piece::try_from).transpose()?,
+    })
 }
 
 /// The arrays that a call fills: the cells or the features, the masks, and the counts.
@@ -109,7 +107,7 @@ impl Arrays<'_> {
         let cells = self.0.as_mut().map(|cells| cells.as_slice_mut()).transpose()?.unwrap_or_default();
         let features =
             self.1.as_mut().map(|features| features.as_slice_mut()).transpose()?.unwrap_or_default();
-        Ok(Observations::new(cells, features, self.2.as_slice_mut()?, self.3.as_slice_mut()?))
+        Ok(Observations { cells, features, masks: self.2.as_slice_mut()?, counts: self.3.as_slice_mut()? })
     }
 }
 
@@ -123,15 +121,15 @@ pub(crate) struct Pool {
 #[pymethods]
 impl Pool {
     #[classattr]
-    const GREY: [u8; 3] = TetrisEnvironment::GREY;
+    const GREY: [u8; 3] = arrays::GREY;
 
     #[new]
     fn new(settings: Bound<'_, PyDict>) -> PyResult<Self> {
         let shared: PoolSettings = settings.extract()?;
         let games = match settings.get_item("four_chance")? {
             Some(chance) => {
-                let chance = chance.str()?.to_string().parse().or_raise()?;
-                shared.pool(Twenty48Environment::new(chance)).map(Games::Twenty48)
+                let four_chance = chance.str()?.to_string().parse().or_raise()?;
+                shared.pool(Twenty48Environment { four_chance }).map(Games::Twenty48)
             }
             None => {
                 let tetris = settings.extract::<TetrisSettings>()?.environment().or_raise()?;
@@ -218,20 +216,8 @@ impl Pool {
         on_pool!(&self.games, pool => PyArray1::from_iter(py, pool.transitions().map(|step| step.ended())))
     }
 
-    /// Returns each legal move's game, action, piece, hold, spin, lines and cells; and the row masks of the board
-    /// that it leaves, from the top of `rows` down.
     fn legal_moves<'py>(&self, py: Python<'py>, rows: usize) -> PyResult<(Array<'py, i64>, Array<'py, u16>)> {
-        let (pool, mut numbers, mut boards) = (self.tetris()?, Vec::new(), Vec::new());
-        for (i, (game, _)) in pool.games().enumerate().filter(|(_, (_, is_over))| !is_over) {
-            for legal in pool.environment().legal_moves(game) {
-                let (piece, cells) = (legal.placement.piece() as usize, legal.placement.cells());
-                let own =
-                    [i, legal.action, piece, legal.holds.into(), legal.spin.into(), legal.cleared as usize];
-                numbers.extend(own.iter().chain(cells.as_flattened()).map(|&number| number as i64));
-                let stack = legal.after.rows();
-                boards.extend((0..rows).rev().map(|y| stack.get(y).copied().unwrap_or(0)));
-            }
-        }
+        let (numbers, boards) = self.tetris()?.legal_moves(rows);
         Ok((numbers.into_pyarray(py), boards.into_pyarray(py)))
     }
 

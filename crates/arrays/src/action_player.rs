@@ -1,6 +1,5 @@
 //! A function that picks an environment's actions, as a player.
 
-use std::fmt;
 use std::sync::Arc;
 
 use quadrop_base::error::{Error, Result, check_range, ensure, invalid, quote};
@@ -13,7 +12,6 @@ type Function = dyn Fn(Observation) -> Result<i64> + Send + Sync;
 
 /// A turn as a [`TetrisEnvironment`](super::TetrisEnvironment) would show it to an [`ActionPlayer`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Observation {
     /// The board.
     pub cells: Vec<u8>,
@@ -36,7 +34,7 @@ pub struct Observation {
 /// use quadrop::arrays::ActionPlayer;
 /// use quadrop::{Batch, Rules};
 ///
-/// let stubborn = ActionPlayer::new("stubborn", 0, |_| Ok(0))?;
+/// let stubborn = ActionPlayer::new("stubborn", 0, false, |_| Ok(0))?;
 /// let error = Batch::new(Rules::classic(10)?).run(&stubborn).unwrap_err();
 /// assert!(error.to_string().contains("`stubborn` chose action 0"));
 /// # Ok::<(), quadrop::Error>(())
@@ -51,26 +49,17 @@ pub struct ActionPlayer {
 
 impl ActionPlayer {
     /// The queue holds the current piece, and then `preview` more.
+    ///
+    /// With `only_drops`, its actions are hard drops under guideline rules too. It then never holds, and a drop that
+    /// the piece cannot be steered to forfeits the game, since the function knows nothing of that.
     pub fn new(
         name: &str,
         preview: usize,
+        only_drops: bool,
         function: impl Fn(Observation) -> Result<i64> + Send + Sync + 'static,
     ) -> Result<Self> {
         check_range("preview", preview, 0..=MAX_PREVIEW)?;
-        Ok(Self {
-            name: name.to_owned(),
-            preview,
-            only_drops: false,
-            function: Arc::new(function),
-            failure: None,
-        })
-    }
-
-    /// Whether its actions are hard drops under guideline rules too. It then never holds, and a drop that the piece
-    /// cannot be steered to forfeits the game, since the function knows nothing of that.
-    #[must_use]
-    pub fn only_drops(self, only_drops: bool) -> Self {
-        Self { only_drops, ..self }
+        Ok(Self { name: name.to_owned(), preview, only_drops, function: Arc::new(function), failure: None })
     }
 
     fn ask(&self, turn: &Turn) -> Result<Option<Placement>> {
@@ -134,11 +123,5 @@ impl Player for ActionPlayer {
 impl Clone for ActionPlayer {
     fn clone(&self) -> Self {
         Self { name: self.name.clone(), function: self.function.clone(), failure: None, ..*self }
-    }
-}
-
-impl fmt::Debug for ActionPlayer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ActionPlayer").field(&self.name).finish()
     }
 }

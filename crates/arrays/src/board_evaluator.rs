@@ -6,7 +6,6 @@
 //! searches that are rehearsed together. The real search finds its scores waiting, and asks for any that are not.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use quadrop_base::error::{Error, Result, ensure, invalid, quote};
@@ -32,10 +31,11 @@ type Function = dyn Fn(Vec<u8>, usize) -> Result<Vec<f64>> + Send + Sync;
 ///
 /// ```
 /// use quadrop::arrays::{BoardEvaluator, Labeller, Positions};
-/// use quadrop::{Control, Lookahead, Piece, Rules};
+/// use quadrop::{Control, Lookahead, Piece, Rules, model::Output};
 ///
 /// let empty_rows = |board: &[u8]| board.chunks(10).filter(|row| !row.contains(&1)).count() as f64;
-/// let low = BoardEvaluator::new("low", move |cells, height| Ok(cells.chunks(10 * height).map(empty_rows).collect()));
+/// let score = move |cells: Vec<u8>, height: usize| Ok(cells.chunks(10 * height).map(empty_rows).collect());
+/// let low = BoardEvaluator::new("low", Output::Value, [0.0; 4], score);
 /// let labeller = Labeller::of_evaluator(low, Lookahead::GREEDY);
 /// let values = labeller.values(&Positions::new(Rules::classic(6)?, &[0; 60], &[Piece::I as i64])?, &Control::new())?;
 /// assert_eq!(values[..2], [5.0, 2.0]);
@@ -50,26 +50,15 @@ pub struct BoardEvaluator {
 }
 
 impl BoardEvaluator {
-    /// Its scores are values, and a clear earns nothing of itself.
+    /// The rewards are what a move adds to its path for a single, a double, a triple and a tetris.
     pub fn new(
         name: &str,
+        output: Output,
+        [single, double, triple, tetris]: [f64; 4],
         function: impl Fn(Vec<u8>, usize) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
         let (name, function) = (name.to_owned(), Arc::new(function));
-        Self { name, function, output: Output::Value, rewards: [0.0; 5] }
-    }
-
-    /// What the scores mean.
-    #[must_use]
-    pub fn output(self, output: Output) -> Self {
-        Self { output, ..self }
-    }
-
-    /// What a move adds to its path for a single, a double, a triple and a tetris.
-    #[must_use]
-    pub fn rewards(mut self, rewards: [f64; 4]) -> Self {
-        self.rewards[1..].copy_from_slice(&rewards);
-        self
+        Self { name, function, output, rewards: [0.0, single, double, triple, tetris] }
     }
 
     /// A player that searches with it.
@@ -95,12 +84,6 @@ impl BoardEvaluator {
             scores.extend(more);
         }
         Ok(scores.iter().zip(&asked.rewards).map(|(score, reward)| score + reward).collect())
-    }
-}
-
-impl fmt::Debug for BoardEvaluator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("BoardEvaluator").field(&self.name).finish()
     }
 }
 

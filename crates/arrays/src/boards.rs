@@ -34,16 +34,6 @@ pub(crate) fn listing(rules: Rules, columns: &Columns, placement: Placement) -> 
     [piece as u8, rotation, x, y, spin as u8, after.place(placement).lines as u8]
 }
 
-/// Classic or reference rules, under which a column and a rotation name a move.
-pub fn dropping_rules(name: &str, height: usize) -> Result<Rules> {
-    Rules::named(name, Some(height)).and_then(check_drops)
-}
-
-fn check_drops(rules: Rules) -> Result<Rules> {
-    ensure!(!rules.steers(), "actions are hard drops, so the rules must be classic or reference");
-    Ok(rules)
-}
-
 /// Four times the leftmost column, plus the rotation.
 #[inline(always)]
 pub fn action_of(placement: Placement) -> usize {
@@ -77,19 +67,18 @@ pub(crate) fn rows_of(board: &Board, height: usize) -> impl Iterator<Item = [u8;
 }
 
 /// Turns counts into features.
-#[derive(Clone, Debug)]
-pub(crate) struct Reader {
-    pub features: Vec<Feature>,
-    pub factors: Vec<f32>,
+struct Reader {
+    features: Vec<Feature>,
+    factors: Vec<f32>,
 }
 
 impl Reader {
-    pub(crate) fn new(features: &[Feature]) -> Self {
+    fn new(features: &[Feature]) -> Self {
         let factors = features.iter().map(|feature| feature.denominator().recip() as f32).collect();
         Self { features: features.to_vec(), factors }
     }
 
-    pub(crate) fn counter(&self) -> FeatureCounter {
+    fn counter(&self) -> FeatureCounter {
         FeatureCounter::new(Backend::default(), self.features.iter().copied().collect())
     }
 
@@ -97,49 +86,31 @@ impl Reader {
         let own = self.features.iter().map(move |&feature| f32::from(counts.count(feature, lane)));
         own.zip(&self.factors).map(|(count, factor)| count * factor)
     }
-
-    /// The least and the greatest value of each feature. Each range holds 0.
-    pub(crate) fn bounds(&self) -> Vec<[f32; 2]> {
-        let ends = self.features.iter().map(|feature| [*feature.counts().start(), *feature.counts().end()]);
-        ends.zip(&self.factors).map(|(ends, factor)| ends.map(|count| f32::from(count) * factor)).collect()
-    }
 }
 
-/// The legal placements of a piece, and for each in turn the board that it leaves and its features.
-///
-/// ```
-/// use quadrop::model::Feature;
-/// use quadrop::{Board, Rules, arrays};
-///
-/// let drops = arrays::drops(Rules::classic(8)?, &Board::default(), "O", &[Feature::HOLES])?;
-/// assert_eq!((drops.placements.len(), drops.boards.len(), drops.features.len()), (9, 9 * 80, 9));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Drops {
-    /// Each with the lines that it clears.
-    pub placements: Vec<(Placement, u32)>,
-    /// The boards.
-    pub boards: Vec<u8>,
-    /// The features.
-    pub features: Vec<f32>,
-}
-
-/// Lists the [`Drops`] of the piece that `letter` names.
-pub fn drops(rules: Rules, board: &Board, letter: &str, features: &[Feature]) -> Result<Drops> {
-    let (pieces, reader) = (queue::parse(letter)?, Reader::new(features));
+/// The hard drops of the piece that `letter` names, under the classic or reference `rules`. Returns each one's action,
+/// lines and cells; the boards that they leave; and their features.
+pub fn drops(
+    rules: &str,
+    cells: &[u8],
+    letter: &str,
+    features: &str,
+) -> Result<(Vec<i64>, Vec<u8>, Vec<f32>)> {
+    let rules = Rules::named(rules, Some(cells.len() / WIDTH))?;
+    ensure!(!rules.steers(), "actions are hard drops, so the rules must be classic or reference");
+    let (board, reader) = (board_of(cells)?, Reader::new(&Feature::parse_list(features)?));
+    let pieces = queue::parse(letter)?;
     ensure!(pieces.len() == 1, "one piece is needed, and {} are given", pieces.len());
-    check_drops(rules)?;
-    rules.check_board(board)?;
-    let mut all = Drops { placements: Vec::new(), boards: Vec::new(), features: Vec::new() };
-    reader.counter().placements(rules, &Columns::of(board), pieces[0], &mut |placement, counts, lane| {
-        let mut after = *board;
-        all.placements.push((placement, after.place(placement)));
-        all.boards.extend(rows_of(&after, rules.height()).flatten());
-        all.features.extend(reader.row(counts, lane));
+    rules.check_board(&board)?;
+    let (mut numbers, mut boards, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+    reader.counter().placements(rules, &Columns::of(&board), pieces[0], &mut |placement, counts, lane| {
+        let mut after = board;
+        numbers.extend([action_of(placement) as i64, i64::from(after.place(placement))]);
+        numbers.extend(placement.cells().as_flattened().iter().map(|&number| number as i64));
+        boards.extend(rows_of(&after, rules.height()).flatten());
+        rows.extend(reader.row(counts, lane));
     });
-    Ok(all)
+    Ok((numbers, boards, rows))
 }
 
 /// The features of boards that are `height` rows each.
@@ -148,8 +119,7 @@ pub fn board_features(cells: &[u8], height: usize, features: &[Feature]) -> Resu
     for feature in features {
         ensure!(!feature.is_about_the_move(), "{feature} describes a move, so a board alone has none");
     }
-    let whole = cells.len().is_multiple_of(WIDTH);
-    ensure!(whole, "{} cells do not make rows of {WIDTH}", cells.len());
+    ensure!(cells.len().is_multiple_of(WIDTH), "{} cells do not make rows of {WIDTH}", cells.len());
     let board = |(number, cells)| columns_of(cells).at(format_args!("board {number}"));
     let boards: Vec<_> = cells.chunks(height * WIDTH).enumerate().map(board).collect::<Result<_>>()?;
     let (reader, mut rows) = (Reader::new(features), Vec::new());

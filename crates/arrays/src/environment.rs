@@ -47,15 +47,7 @@ pub trait Environment: Clone + Send {
 }
 
 /// How many numbers one game has in each array of the [`Observations`].
-///
-/// ```
-/// use quadrop::arrays::{Environment, Twenty48Environment};
-///
-/// let layout = Twenty48Environment::default().layout();
-/// assert_eq!((layout.cells, layout.features, layout.actions), (16, 0, 4));
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Layout {
     /// Bytes of its board, and of any list of its placements.
     pub cells: usize,
@@ -68,18 +60,8 @@ pub struct Layout {
 }
 
 /// The caller's arrays, for what is seen of some games, one after another. They need not be cleared first.
-///
-/// ```
-/// use quadrop::arrays::{Observations, Pool, Twenty48Environment};
-///
-/// let (mut cells, mut masks, mut counts) = ([0; 2 * 16], [0; 2 * 4], [0; 2 * 3]);
-/// let mut pool = Pool::new(Twenty48Environment::default(), 2, "ignore")?;
-/// pool.observe(Observations::new(&mut cells, &mut [], &mut masks, &mut counts))?;
-/// assert_eq!(cells.iter().filter(|&&cell| cell > 0).count(), 4);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
+/// Each array's length is the number of games times its number in the [`Layout`].
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Observations<'a> {
     /// Boards, each followed by any list of its placements.
     pub cells: &'a mut [u8],
@@ -91,17 +73,7 @@ pub struct Observations<'a> {
     pub counts: &'a mut [i64],
 }
 
-impl<'a> Observations<'a> {
-    /// Each array's length is the number of games times its number in the [`Layout`].
-    pub fn new(
-        cells: &'a mut [u8],
-        features: &'a mut [f32],
-        masks: &'a mut [i8],
-        counts: &'a mut [i64],
-    ) -> Self {
-        Self { cells, features, masks, counts }
-    }
-
+impl Observations<'_> {
     pub(crate) fn fits(&self, layout: Layout, games: usize) -> bool {
         let Layout { cells, features, actions, counts } = layout;
         let lengths = [self.cells.len(), self.features.len(), self.masks.len(), self.counts.len()];

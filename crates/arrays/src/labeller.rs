@@ -226,12 +226,6 @@ impl Labeller {
     }
 }
 
-impl std::fmt::Debug for Labeller {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Labeller").field(&self.description.name).finish()
-    }
-}
-
 /// The positions in a thread's share.
 fn share(cost: f64, searches: f64) -> usize {
     (SHARE / (searches * cost)).ceil() as usize

@@ -1,10 +1,4 @@
 //! Networks as plain numbers, on their way to and from other frameworks.
-//!
-//! ```
-//! let (inputs, output, _, layers) = quadrop::arrays::networks::read(&quadrop::Model::builtin("mlp")?)?;
-//! assert_eq!((inputs.len(), &*output, layers.len()), (51, "log-risk", 3));
-//! # Ok::<(), quadrop::Error>(())
-//! ```
 
 use std::path::Path;
 

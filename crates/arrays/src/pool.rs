@@ -67,7 +67,7 @@ impl<G> Slot<G> {
 /// let mut pool = Pool::new(tetris, 2, "end")?;
 /// pool.reset(&[true, true], &[Some(1), Some(2)], &[])?;
 /// let (mut cells, mut masks, mut counts) = ([0; 2 * 100], [0; 2 * 40], [0; 2 * 4]);
-/// pool.step(&[0, 39], Observations::new(&mut cells, &mut [], &mut masks, &mut counts))?;
+/// pool.step(&[0, 39], Observations { cells: &mut cells, features: &mut [], masks: &mut masks, counts: &mut counts })?;
 /// let first = pool.transitions().next().unwrap();
 /// assert_eq!((first.reward, first.terminated), (1.0, false));
 /// # Ok::<(), quadrop::Error>(())
@@ -78,8 +78,10 @@ pub struct Pool<E: Environment> {
     environments: Vec<E>,
     slots: Vec<Slot<E::Game>>,
     illegal: Illegal,
-    max_steps: u64,
-    autoreset: bool,
+    /// Each episode is truncated after this many steps.
+    pub max_steps: u64,
+    /// Whether the step after an episode's last starts the next game, and ignores its action.
+    pub autoreset: bool,
     crew: Crew,
 }
 
@@ -109,18 +111,6 @@ impl<E: Environment> Pool<E> {
         };
         (self.environments, self.crew) = (vec![self.environment().clone(); threads], Crew::default());
         Ok(self)
-    }
-
-    /// Truncates each episode after this many steps.
-    #[must_use]
-    pub fn max_steps(self, max_steps: u64) -> Self {
-        Self { max_steps, ..self }
-    }
-
-    /// Whether the step after an episode's last starts the next game, and ignores its action.
-    #[must_use]
-    pub fn autoreset(self, autoreset: bool) -> Self {
-        Self { autoreset, ..self }
     }
 
     /// The kind of game.
@@ -242,23 +232,19 @@ impl<E: Environment> Pool<E> {
             (self.environment().layout(), self.slots.len(), self.environments.len());
         ensure!(seen.fits(layout, games), "the arrays must hold {games} games of {layout:?}");
         let work =
-            |environment: &mut E, (first, slots, mut seen): (usize, &mut [Slot<E::Game>], Observations)| {
+            |environment: &mut E, (first, mut seen, slots): (usize, Observations, &mut [Slot<E::Game>])| {
                 for (i, slot) in (first..).zip(slots) {
                     change(environment, i, slot);
                     environment.observe(&slot.game, slot.is_over, seen.take(layout, 1));
                 }
             };
         if threads == 1 {
-            work(&mut self.environments[0], (0, &mut self.slots, seen));
+            work(&mut self.environments[0], (0, seen, &mut self.slots));
         } else {
             let size = games.div_ceil(threads * JOBS_A_THREAD);
             let parts = (0..).step_by(size).zip(self.slots.chunks_mut(size));
             let jobs = parts.map(|(first, slots)| (first, seen.take(layout, slots.len()), slots));
-            self.crew.share(
-                &mut self.environments,
-                jobs.map(|(first, seen, slots)| (first, slots, seen)).collect(),
-                work,
-            );
+            self.crew.share(&mut self.environments, jobs.collect(), work);
         }
         Ok(())
     }

@@ -6,21 +6,17 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Error, Result, Setting, check_range, ensure, invalid, quote};
 use quadrop_engine::eval::FeatureTable;
 use quadrop_game::versus::Stream;
-use quadrop_game::{Board, Columns, Dealer, MAX_PREVIEW, Piece, Placement, Randomizer, Rules, WIDTH, scene};
+use quadrop_game::{Board, Columns, Dealer, MAX_PREVIEW, Piece, Placement, Randomizer, Rules, WIDTH};
 use quadrop_model::Feature;
 use quadrop_simd::Backend;
 
-use super::boards::{DROPS, LISTED, Listing, NO_PIECE, Reader, action_of, listing, rows_of};
-use super::{Environment, Layout, LegalMove, Observations, TetrisGame};
+use super::boards::{DROPS, LISTED, Listing, NO_PIECE, action_of, listing, rows_of};
+use super::{Environment, Layout, Observations, Pool, TetrisGame};
 
 /// More than any board has: two pieces, each with 34 columns and rotations, resting on every other of 20 rows.
 const MOST_MOVES: usize = 2 * 34 * 10;
 
 /// What a [`TetrisEnvironment`] pays for.
-///
-/// ```
-/// assert_eq!("lines".parse().ok(), Some(quadrop::arrays::Reward::Lines));
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reward {
@@ -49,21 +45,7 @@ impl FromStr for Reward {
 }
 
 /// A position for a game of a [`TetrisEnvironment`] to start from.
-///
-/// ```
-/// use quadrop::arrays::{Pool, TetrisEnvironment, TetrisStart};
-/// use quadrop::{Piece, Rules};
-///
-/// let mut start = TetrisStart::default();
-/// (start.board, start.queue) = ("###....###".parse()?, vec![Piece::I]);
-/// let mut pool = Pool::new(TetrisEnvironment::new(Rules::default()), 1, "end")?;
-/// pool.reset(&[true], &[Some(0)], &[start])?;
-/// let (game, _) = pool.games().next().unwrap();
-/// assert!(pool.environment().legal_moves(game).iter().any(|legal| legal.cleared == 1));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TetrisStart {
     /// The stack.
     pub board: Board,
@@ -79,16 +61,6 @@ pub struct TetrisStart {
 /// attack, the combo, 1 for back to back, the rows of garbage that wait, and the held piece, which is 7 for none; and then the
 /// queue. A guideline board has four rows above the visible ones. Six
 /// bytes for each action follow it: the piece, its rotation, x and y, the spin and the lines cleared.
-///
-/// ```
-/// use quadrop::arrays::TetrisEnvironment;
-/// use quadrop::model::Feature;
-/// use quadrop::Rules;
-///
-/// let tetris = TetrisEnvironment::new(Rules::classic(10)?).features(&[Feature::LINES_CLEARED]);
-/// assert_eq!(tetris.bounds(), [[0.0, 4.0]]);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct TetrisEnvironment {
     rules: Rules,
@@ -101,16 +73,11 @@ pub struct TetrisEnvironment {
     /// With none, the board is observed.
     features: Vec<Feature>,
     table: FeatureTable,
-    is_drawn: bool,
+    /// Whether games keep their cells' colours, for pictures.
+    pub is_drawn: bool,
 }
 
 impl TetrisEnvironment {
-    /// The colour of each piece, as red, green and blue.
-    pub const COLOURS: [[u8; 3]; 7] = scene::PIECE_COLOURS;
-    /// The colour of a cell that a game started with.
-    pub const GREY: [u8; 3] = scene::GREY;
-    /// The colours between cells, and of an empty one.
-    pub const BACKGROUND: [[u8; 3]; 2] = [scene::FRAME, scene::EMPTY];
     /// Rows of a picture above the board, which show the current piece.
     pub const SKY: usize = 3;
 
@@ -169,21 +136,13 @@ impl TetrisEnvironment {
         Self { features: features.to_vec(), table: FeatureTable::new(Backend::default(), features), ..self }
     }
 
-    /// Whether games keep their cells' colours, for pictures.
-    #[must_use]
-    pub fn drawn(self, is_drawn: bool) -> Self {
-        Self { is_drawn, ..self }
-    }
-
-    /// The least and the greatest value of each feature.
+    /// The least and the greatest value of each feature. Each range holds 0.
     pub fn bounds(&self) -> Vec<[f32; 2]> {
-        Reader::new(&self.features).bounds()
-    }
-
-    /// The legal actions of a game that is not over, in order.
-    pub fn legal_moves(&self, game: &TetrisGame) -> Vec<LegalMove> {
-        let legal = |action| Some(game.legal_move(self.rules, action, self.placement(game, action)?));
-        (0..self.actions).filter_map(legal).collect()
+        let bounds = |feature: &Feature| {
+            let (counts, factor) = (feature.counts(), feature.denominator().recip() as f32);
+            [*counts.start(), *counts.end()].map(|count| f32::from(count) * factor)
+        };
+        self.features.iter().map(bounds).collect()
     }
 
     #[inline(always)]
@@ -222,6 +181,28 @@ impl TetrisEnvironment {
         for (row, &placement) in seen.cells.as_chunks_mut().0.iter_mut().zip(moves) {
             *row = listing(self.rules, &game.state.board, placement);
         }
+    }
+}
+
+impl Pool<TetrisEnvironment> {
+    /// Returns each legal move's game, action, piece, hold, spin, lines and cells; and the row masks of the board
+    /// that it leaves, from the top of `rows` down.
+    pub fn legal_moves(&self, rows: usize) -> (Vec<i64>, Vec<u16>) {
+        let (tetris, mut numbers, mut boards) = (self.environment(), Vec::new(), Vec::new());
+        for (i, (game, _)) in self.games().enumerate().filter(|(_, (_, is_over))| !is_over) {
+            for action in 0..tetris.actions {
+                let Some(placement) = tetris.placement(game, action) else { continue };
+                let [piece, .., spin, _] = listing(tetris.rules, &game.state.board, placement);
+                let (mut after, holds) = (game.outcome.board, placement.piece != game.queue[0]);
+                let own =
+                    [i, action, piece.into(), holds.into(), spin.into(), after.place(placement) as usize];
+                numbers
+                    .extend(own.iter().chain(placement.cells().as_flattened()).map(|&number| number as i64));
+                let stack = after.rows();
+                boards.extend((0..rows).rev().map(|y| stack.get(y).copied().unwrap_or(0)));
+            }
+        }
+        (numbers, boards)
     }
 }
 

@@ -5,12 +5,10 @@ use std::collections::VecDeque;
 use quadrop_base::{JavaRandom, Random, Seed};
 use quadrop_game::scene::{Scene, Tile};
 use quadrop_game::versus::Stream;
-use quadrop_game::{Board, Columns, Dealer, Hand, Outcome, Piece, Placement, Pose, Rules, State, WIDTH};
+use quadrop_game::{Columns, Dealer, Hand, Outcome, Piece, Placement, Pose, Rules, State, WIDTH};
 use serde::{Deserialize, Serialize};
 
-use super::boards::listing;
-
-/// One game of a [`TetrisEnvironment`](super::TetrisEnvironment), which has an example.
+/// One game of a [`TetrisEnvironment`](super::TetrisEnvironment).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TetrisGame {
     pub(crate) outcome: Outcome,
@@ -27,34 +25,6 @@ pub struct TetrisGame {
     /// Under guideline rules, every legal placement.
     #[serde(skip)]
     pub(crate) moves: Vec<Placement>,
-}
-
-/// A legal action of a [`TetrisGame`], and what it does.
-///
-/// ```
-/// use quadrop::arrays::{Environment, TetrisEnvironment};
-/// use quadrop::{Rules, Seed};
-///
-/// let tetris = TetrisEnvironment::new(Rules::GUIDELINE);
-/// let mut game = tetris.start(Seed(1), 0);
-/// tetris.prepare(&mut game);
-/// assert!(tetris.legal_moves(&game).iter().any(|legal| legal.holds && legal.after.cell_count() == 4));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LegalMove {
-    /// The action that makes it.
-    pub action: usize,
-    /// Where the piece comes to rest.
-    pub placement: Placement,
-    /// Whether the current piece goes into the hold.
-    pub holds: bool,
-    /// 0 for no spin, 1 for a mini T-spin and 2 for a full one.
-    pub spin: u8,
-    /// The lines that it clears.
-    pub cleared: u32,
-    /// The board that it leaves.
-    pub after: Board,
 }
 
 impl TetrisGame {
@@ -84,12 +54,6 @@ impl TetrisGame {
     pub(crate) fn hand(&self, rules: Rules) -> Hand {
         let next = || rules.has_hold().then(|| self.queue[1]);
         Hand { piece: self.queue[0], held: self.state.held.or_else(next) }
-    }
-
-    pub(crate) fn legal_move(&self, rules: Rules, action: usize, placement: Placement) -> LegalMove {
-        let (mut after, holds) = (self.outcome.board, placement.piece != self.queue[0]);
-        let (cleared, [.., spin, _]) = (after.place(placement), listing(rules, &self.state.board, placement));
-        LegalMove { action, placement, holds, spin, cleared, after }
     }
 
     /// Makes a legal move, and returns the lines that it clears.

@@ -9,24 +9,10 @@ use super::{Environment, Layout, Observations};
 /// 2048. The actions are up, right, down and left, and the reward is the score of the merges.
 ///
 /// A cell is its tile's exponent, and the counts are the moves, the score and the largest tile.
-///
-/// ```
-/// use quadrop::arrays::{Environment, Twenty48Environment};
-///
-/// let only_fours = Twenty48Environment::new("100%".parse()?);
-/// assert_eq!(only_fours.start(quadrop::Seed(1), 0).board().max_tile(), 4);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Twenty48Environment {
-    four_chance: FourChance,
-}
-
-impl Twenty48Environment {
-    /// With these odds for a new tile.
-    pub fn new(four_chance: FourChance) -> Self {
-        Self { four_chance }
-    }
+    /// The odds for a new tile.
+    pub four_chance: FourChance,
 }
 
 impl Environment for Twenty48Environment {

@@ -198,16 +198,11 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
 /// A tensor's name, type, shape and numbers.
 type Tensor = (String, Dtype, Vec<usize>, Vec<u8>);
 
+#[derive(Default)]
 pub struct Writer {
     tensors: Vec<Tensor>,
-    /// The oldest version that can hold the model.
-    pub version: u32,
-}
-
-impl Default for Writer {
-    fn default() -> Self {
-        Self { tensors: Vec::new(), version: 1 }
-    }
+    /// Whether version 1 cannot hold the model.
+    pub needs_newest: bool,
 }
 
 impl Writer {
@@ -232,7 +227,8 @@ impl Writer {
 
     pub fn finish(self, title: Title, own: impl Serialize, command: &str, seed: u64) -> Vec<u8> {
         let (game, command) = (title.name().to_owned(), command.to_owned());
-        let metadata = Metadata { version: self.version, game, own, command, seed: Some(seed) };
+        let version = if self.needs_newest { VERSION } else { 1 };
+        let metadata = Metadata { version, game, own, command, seed: Some(seed) };
         let metadata = serde_json::to_string(&metadata).expect("a description is an object");
         let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
             let view = TensorView::new(*dtype, shape.clone(), bytes);

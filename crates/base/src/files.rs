@@ -71,16 +71,15 @@ pub fn replace_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
     Ok(result)
 }
 
-/// Fails now if any of `paths` could not be written later, so that no work is lost to a typo.
-pub fn check_outputs(paths: &[impl AsRef<Path>]) -> Result<()> {
-    check_distinct(paths)?;
-    paths.iter().map(AsRef::as_ref).try_for_each(|path| check_writable(path).and(check_not_recording(path)))
-}
-
-/// Checks a job's outputs, and keeps other jobs off them for as long as the result lives.
+/// Fails now if any of a job's outputs could not be written later, so that no work is lost to a typo. Keeps other jobs
+/// off them for as long as the result lives.
 pub fn claim(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Lock>> {
     let paths: Vec<_> = paths.into_iter().collect();
-    check_outputs(&paths)?;
+    check_distinct(&paths)?;
+    paths
+        .iter()
+        .map(AsRef::as_ref)
+        .try_for_each(|path| check_writable(path).and(check_not_recording(path)))?;
     paths.iter().map(|path| Lock::on(path.as_ref())).collect()
 }
 

@@ -27,6 +27,10 @@ const fn shipped(name: &'static str, file: &'static [u8], source: &'static str) 
     Builtin { name, source, weights: Origin::File(file), loaded: OnceLock::new() }
 }
 
+const fn drawn(name: &'static str, draw: fn() -> Network, source: &'static str) -> Builtin {
+    Builtin { name, source, weights: Origin::Drawn(draw), loaded: OnceLock::new() }
+}
+
 pub static BUILTINS: [Builtin; 14] = [
     shipped(
         "patterns",
@@ -58,18 +62,12 @@ pub static BUILTINS: [Builtin; 14] = [
         quadrop_models::LEE.as_bytes(),
         "Yiyuan Lee's weights, from LeeYiyuan/tetrisai. He scores before rows clear, and we after",
     ),
-    Builtin {
-        name: "demo",
-        source: "The Java program's untrained network, drawn from Random(42)",
-        weights: Origin::Drawn(java::demo),
-        loaded: OnceLock::new(),
-    },
-    Builtin {
-        name: "steady",
-        source: "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
-        weights: Origin::Drawn(java::steady),
-        loaded: OnceLock::new(),
-    },
+    drawn("demo", java::demo, "The Java program's untrained network, drawn from Random(42)"),
+    drawn(
+        "steady",
+        java::steady,
+        "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
+    ),
     shipped("attack", quadrop_models::ATTACK.as_bytes(), ""),
     shipped("score", quadrop_models::SCORE.as_bytes(), ""),
 ];

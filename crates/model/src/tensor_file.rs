@@ -1,6 +1,6 @@
 //! What a Tetris network's file says about it.
 
-use quadrop_base::container::{Reader, Title, VERSION, Writer};
+use quadrop_base::container::{Reader, Title, Writer};
 use quadrop_base::error::{Result, ensure, invalid};
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
@@ -93,10 +93,9 @@ fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
 }
 
 pub(crate) fn write_patterns(net: &PatternNet, command: &str, seed: u64) -> Vec<u8> {
-    let bytes =
-        |numbers: Vec<i16>| numbers.into_iter().map(i16::to_le_bytes).collect::<Vec<_>>().into_flattened();
+    let bytes = |numbers: Vec<i16>| numbers.into_iter().flat_map(i16::to_le_bytes).collect::<Vec<_>>();
     let mut file = Writer::default();
-    file.version = VERSION;
+    file.needs_newest = true;
     let table = net.rows().collect::<Vec<_>>().concat();
     file.add("table".to_owned(), Dtype::I16, vec![Family::PATTERNS, net.width], bytes(table));
     for (name, FixedLayer { weights, biases }) in HEAD.into_iter().zip([&net.hidden, &net.output]) {

@@ -74,14 +74,6 @@ impl Position {
 
     /// Reads what [`Position::parse`] does from a file or a pipe of any length, in constant memory. `on_skip` hears of
     /// whatever is skipped, such as a title. The first error is the last item.
-    ///
-    /// ```
-    /// let book = "First\nv115@RhB8HeD8PeAgH\nSecond\nv115@bhC8QeAgH";
-    /// for position in quadrop::Position::read(book.as_bytes(), |note| eprintln!("{note}")) {
-    ///     println!("{}", position?.board);
-    /// }
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub fn read<'a>(
         text: impl std::io::Read + Send + 'a,
         on_skip: impl FnMut(String) + Send + 'a,

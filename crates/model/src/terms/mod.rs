@@ -17,10 +17,6 @@ const MAX_WEIGHT: f64 = 100.0;
 
 choices! {
     /// What a player plays for.
-    ///
-    /// ```
-    /// assert_eq!("Attack".parse().ok(), Some(quadrop::model::Objective::Attack));
-    /// ```
     pub enum Objective {
         /// As many lines as it can before a loss.
         Survive = "survive",

@@ -1,4 +1,4 @@
-//! What the attacking and the scoring evaluators count. docs/versus.md and docs/versus.md define each term.
+//! What the attacking and the scoring evaluators count. docs/versus.md defines each term.
 
 macro_rules! terms {
     ($set:ident: $($term:ident $name:literal,)*) => {

@@ -12,8 +12,9 @@ use quadrop_training::checkpoint::Format;
 use quadrop_training::{Grade, Learner, Measures, StepResult, Trained, check_stop, positive_or};
 use serde::{Deserialize, Serialize};
 
-use super::fitness::{self, Ranking, centroid, rescale};
+use super::fitness::{self, centroid, rescale};
 use super::shape::EVOLVED;
+use super::trainable::approach;
 use super::trainer::Job;
 use super::{Trainable, checkpoint_v1};
 
@@ -118,18 +119,20 @@ impl Learner for CrossEntropyLearner<'_> {
             Ok(weights)
         };
         let candidates = (0..self.population).map(draw).collect::<Result<_>>()?;
-        let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.trainable, self.cluster, candidates, seed, state.is_long, progress, stop)?;
+        let (candidates, work) = fitness::rank(
+            &self.trainable,
+            self.cluster,
+            candidates,
+            seed,
+            &mut state.is_long,
+            progress,
+            stop,
+        )?;
         let elite = &candidates[..self.population.div_ceil(5)];
         state.steps.extend(steps_from(&state.mean, elite));
         state.steps.drain(..state.steps.len().saturating_sub(MEMORY * elite.len()));
-        (state.mean, state.is_long) = (centroid(elite), is_long);
-        let pull = (1.0 - 0.85 * progress) as f32;
-        state
-            .average
-            .iter_mut()
-            .zip(&state.mean)
-            .for_each(|(average, mean)| *average += pull * (mean - *average));
+        state.mean = centroid(elite);
+        approach(&mut state.average, &state.mean, (1.0 - 0.85 * progress) as f32);
         Ok(work)
     }
 

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const TD: Layout = Layout::of::<Vec<f32>, TdState>(prose);
 pub(crate) const GA: Layout = Layout::of::<Vec<f32>, GaState>(prose);
 pub(crate) const CE: Layout = Layout::of::<Vec<f32>, CeState>(prose);
-pub(crate) const REINFORCE: Layout = Layout::of::<Vec<f32>, PolicyState>(prose);
-pub(crate) const IMITATE: Layout = REINFORCE;
+pub(crate) const POLICY: Layout = Layout::of::<Vec<f32>, PolicyState>(prose);
 
 fn prose(settings: &Identity) -> Vec<String> {
     let value = |name| value(settings, name);

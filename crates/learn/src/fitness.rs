@@ -20,25 +20,18 @@ pub(crate) fn population(option: &mut Option<usize>, trainable: &Trainable) -> R
     check_range("population", population, 4..=2000).map(|()| population)
 }
 
-pub(crate) struct Ranking {
-    /// Best first.
-    pub candidates: Vec<Vec<f32>>,
-    /// Whether the next generation's games will be long.
-    pub is_long: bool,
-    pub work: StepResult,
-}
-
-/// Every candidate draws its pieces from `seed`. No candidate can take more than a fixed amount of work.
+/// Returns the candidates, best first, and updates whether the games are long. Every candidate draws its pieces from
+/// `seed`, and none can take more than a fixed amount of work.
 pub(crate) fn rank(
     trainable: &Trainable,
     cluster: Option<&dyn Cluster>,
     candidates: Vec<Vec<f32>>,
     seed: Seed,
-    is_long: bool,
+    are_long: &mut bool,
     progress: f64,
     stop: &Stop,
-) -> Result<Ranking> {
-    let rules = trial_rules(trainable, progress);
+) -> Result<(Vec<Vec<f32>>, StepResult)> {
+    let (rules, is_long) = (trial_rules(trainable, progress), *are_long);
     let setup = |weights: &Vec<f32>| {
         check_stop(stop)?;
         let model = trainable.model(weights).at(DIVERGED)?;
@@ -56,16 +49,12 @@ pub(crate) fn rank(
             parallel::try_map(&setups, judge)?
         }
     };
-    let mut judged: Vec<_> = lengths
-        .into_iter()
-        .zip(candidates)
-        .map(|((length, pieces), weights)| (length, pieces, weights))
-        .collect();
+    let samples = lengths.iter().map(|game| game.1).sum();
+    let mut judged: Vec<_> = lengths.iter().map(|game| game.0).zip(candidates).collect();
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let work =
-        StepResult { samples: judged.iter().map(|one| one.1).sum(), training: judged[judged.len() / 2].0 };
-    let is_long = judged[judged.len() / 4].0 >= LONG;
-    Ok(Ranking { candidates: judged.into_iter().map(|one| one.2).collect(), is_long, work })
+    let work = StepResult { samples, training: judged[judged.len() / 2].0 };
+    *are_long = judged[judged.len() / 4].0 >= LONG;
+    Ok((judged.into_iter().map(|one| one.1).collect(), work))
 }
 
 /// A generation on 10 rows takes a seventh of the time of one on 20, and weights that are good there are

@@ -9,7 +9,7 @@ use quadrop_training::checkpoint::Format;
 use quadrop_training::{Grade, Learner, Measures, StepResult, Trained, check_stop, positive_or};
 use serde::{Deserialize, Serialize};
 
-use super::fitness::{self, Ranking, centroid, rescale};
+use super::fitness::{self, centroid, rescale};
 use super::shape::EVOLVED;
 use super::trainer::Job;
 use super::{Trainable, checkpoint_v1};
@@ -101,9 +101,16 @@ impl Learner for GeneticLearner<'_> {
         let members = state.population.iter().enumerate().map(member);
         let generation = members.map(|member| check_stop(stop).map(|()| member));
         let generation = generation.collect::<Result<_>>()?;
-        let Ranking { candidates, is_long, work } =
-            fitness::rank(&self.trainable, self.cluster, generation, seed, state.is_long, progress, stop)?;
-        *state = State { population: candidates, is_long };
+        let (ranked, work) = fitness::rank(
+            &self.trainable,
+            self.cluster,
+            generation,
+            seed,
+            &mut state.is_long,
+            progress,
+            stop,
+        )?;
+        state.population = ranked;
         Ok(work)
     }
 

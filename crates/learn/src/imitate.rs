@@ -16,15 +16,13 @@ use quadrop_run::stats::wilson_ci95;
 use quadrop_run::{Budget, Stop};
 use quadrop_training::checkpoint::Format;
 use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Tape, Trained, positive_or};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::dataset::{Dataset, Example, Source, teach};
-use super::recorded::Recorded;
 use super::shape::POLICY;
-use super::trainable::softmax;
+use super::trainable::{PolicyState as State, softmax};
 use super::trainer::Job;
-use super::{Trainable, checkpoint_v1};
+use super::{Trainable, checkpoint_v1, recorded};
 
 /// Shards in a batch, and moves in each. With a teacher, each move comes from a game of its own.
 const SHARDS: usize = 8;
@@ -80,7 +78,7 @@ impl Imitation {
                 Setting("randomizer")
             );
             let rules_or = |name: &str| trainer.rules.map_or_else(|| trainer.game.rules_or(name, None), Ok);
-            let Recorded { dataset, rules } = Recorded::load(&self.data, rules_or, control)?;
+            let (dataset, rules) = recorded::load(&self.data, rules_or, control)?;
             (dataset, job.rules(Some(rules))?)
         };
         let (trainable, recipe) = job.trainable(rules, POLICY)?;
@@ -94,13 +92,6 @@ struct ImitationLearner {
     trainable: Trainable,
     dataset: Dataset,
     rate: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct State {
-    adam: Adam,
-    /// The teacher's games.
-    boards: Vec<Columns>,
 }
 
 impl ImitationLearner {
@@ -161,7 +152,7 @@ impl ImitationLearner {
 impl Learner for ImitationLearner {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(checkpoint_v1::IMITATE));
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::POLICY));
     const MEASURES: Measures = Measures { training: "loss", score: "agreement_percent" };
 
     fn start(&self) -> State {

@@ -20,49 +20,40 @@ use super::dataset::{Dataset, Example, Source, TEST_MOVES};
 const MAX_MOVES: u64 = 50_000_000;
 const UNKNOWN_FILE: &str = "this is not a recording, a trace or a file of fumens";
 
-/// Recorded moves, and the rules that they were played under.
-pub struct Recorded {
-    pub(crate) dataset: Dataset,
-    pub rules: Rules,
-}
-
-impl Recorded {
-    /// Reads files that must share their rules. For one that names none, `rules_or` is given the name of the usual
-    /// ones: guideline for a fumen, and classic for a trace.
-    pub(crate) fn load(
-        paths: &[PathBuf],
-        rules_or: impl Fn(&str) -> Result<Rules>,
-        control: &Control,
-    ) -> Result<Self> {
-        let mut moves =
-            Moves { examples: Vec::new(), game_ends: Vec::new(), rules: None, rules_or: &rules_or };
-        for path in paths {
-            if files::start(path).starts_with(b"quadrop recording\n") {
-                moves.recording(path, control)?;
-                continue;
-            }
-            let code = path.to_str().filter(|code| !path.exists() && fumen::recognises(code));
-            let items = code.map_or_else(|| Items::open(path), |code| Ok(Items::of(code.as_bytes())))?;
-            moves
-                .text(Records::new(items, Notes::about(path, |note| control.warn(note))), control)
-                .in_file(path)?;
+/// Reads files that must share their rules. For one that names none, `rules_or` is given the name of the usual
+/// ones: guideline for a fumen, and classic for a trace.
+/// Returns the moves, and those rules.
+pub(crate) fn load(
+    paths: &[PathBuf],
+    rules_or: impl Fn(&str) -> Result<Rules>,
+    control: &Control,
+) -> Result<(Dataset, Rules)> {
+    let mut moves = Moves { examples: Vec::new(), game_ends: Vec::new(), rules: None, rules_or: &rules_or };
+    for path in paths {
+        if files::start(path).starts_with(b"quadrop recording\n") {
+            moves.recording(path, control)?;
+            continue;
         }
-        let Moves { mut examples, game_ends, rules, .. } = moves;
-        let count = examples.len();
-        let rules = rules
-            .filter(|_| count >= 2)
-            .ok_or_else(|| invalid!("the recordings hold fewer than two moves"))?;
-        // The last tenth of the games, unless they hold most of the moves.
-        let mut tail = count - game_ends.iter().nth_back(game_ends.len().div_ceil(10)).unwrap_or(&0);
-        if 2 * tail > count {
-            control.warn(
-                "there are too few games to hold whole ones out, so the last tenth of the moves is held out",
-            );
-            tail = count.div_ceil(10);
-        }
-        let held_out = examples.drain(count - tail..).step_by(tail.div_ceil(TEST_MOVES)).collect();
-        Ok(Self { dataset: Dataset { source: Source::Recorded(examples), held_out }, rules })
+        let code = path.to_str().filter(|code| !path.exists() && fumen::recognises(code));
+        let items = code.map_or_else(|| Items::open(path), |code| Ok(Items::of(code.as_bytes())))?;
+        moves
+            .text(Records::new(items, Notes::about(path, |note| control.warn(note))), control)
+            .in_file(path)?;
     }
+    let Moves { mut examples, game_ends, rules, .. } = moves;
+    let count = examples.len();
+    let rules =
+        rules.filter(|_| count >= 2).ok_or_else(|| invalid!("the recordings hold fewer than two moves"))?;
+    // The last tenth of the games, unless they hold most of the moves.
+    let mut tail = count - game_ends.iter().nth_back(game_ends.len().div_ceil(10)).unwrap_or(&0);
+    if 2 * tail > count {
+        control.warn(
+            "there are too few games to hold whole ones out, so the last tenth of the moves is held out",
+        );
+        tail = count.div_ceil(10);
+    }
+    let held_out = examples.drain(count - tail..).step_by(tail.div_ceil(TEST_MOVES)).collect();
+    Ok((Dataset { source: Source::Recorded(examples), held_out }, rules))
 }
 
 struct Moves<'a> {

@@ -12,10 +12,9 @@ use quadrop_model::Model;
 use quadrop_run::{Budget, Stop};
 use quadrop_training::checkpoint::Format;
 use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Tape, Trained, check_stop, positive_or};
-use serde::{Deserialize, Serialize};
 
 use super::shape::POLICY;
-use super::trainable::softmax;
+use super::trainable::{PolicyState as State, softmax};
 use super::trainer::Job;
 use super::{Trainable, checkpoint_v1};
 
@@ -58,12 +57,6 @@ impl Reinforce {
 struct ReinforceLearner {
     trainable: Trainable,
     rate: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct State {
-    adam: Adam,
-    boards: Vec<Columns>,
 }
 
 struct Rollout {
@@ -166,7 +159,7 @@ impl ReinforceLearner {
 impl Learner for ReinforceLearner {
     type State = State;
     type Weights = Vec<f32>;
-    const FORMAT: Format = Format::first(Some(checkpoint_v1::REINFORCE));
+    const FORMAT: Format = Format::first(Some(checkpoint_v1::POLICY));
     const MEASURES: Measures = Measures { training: "return", score: "estimated_lines" };
 
     fn start(&self) -> State {

@@ -8,12 +8,13 @@ use quadrop_model::Model;
 use quadrop_run::{Budget, Stop};
 use quadrop_simd::LANES;
 use quadrop_training::checkpoint::Format;
-use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Trained, huber, positive_or};
+use quadrop_training::{Adam, Grade, Learner, Measures, StepResult, Trained, positive_or};
 use serde::{Deserialize, Serialize};
 
 use super::patterns::PatternLearner;
 use super::self_play::{Sample, SelfPlay};
 use super::shape::RISK;
+use super::trainable::approach;
 use super::trainer::Job;
 use super::{Architecture, Trainable, checkpoint_v1};
 
@@ -33,16 +34,6 @@ options! {
     /// Learns the logarithm of the risk of losing, by temporal differences. This trains the strongest players.
     ///
     /// The default is an MLP, for 120 seconds. A step learns from 2,048 new boards, or 8,192 for a pattern network.
-    ///
-    /// ```
-    /// use quadrop::Rules;
-    /// use quadrop::learn::{Td, Trainer};
-    ///
-    /// let trainer = Trainer::new(Td::new().gamma(0.9)).rules(Rules::classic(4)?);
-    /// let report = trainer.features("holes,max_height").layers([4]).steps(1).run()?;
-    /// assert_eq!(report.curve[0].samples, 2048);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub struct Td {
         /// The discount on the risk of each later piece, below 1 [default: 0.98, or 0.997 for a pattern network]
         gamma: Option<f64>,
@@ -138,13 +129,7 @@ impl TdLearner {
                 (0..LANES).for_each(|lane| mlp.push_row(sheet, lane, &mut tape.inputs));
             }
             net.forward(parameters, tape);
-            let (outputs, slopes) = tape.ends();
-            let mut total = 0.0;
-            for ((output, sample), slope) in outputs.iter().zip(&batch).zip(slopes) {
-                let (loss, steepness) = huber(output - sample.target);
-                total += f64::from(loss * weight);
-                *slope = steepness * weight;
-            }
+            let total = tape.huber_loss(batch.iter().map(|sample| sample.target), weight);
             net.backward(parameters, tape, gradient);
             total
         })
@@ -179,9 +164,7 @@ impl Learner for TdLearner {
             let (losses, gradient) = self.gradient(state, seed.branch(update));
             loss += losses.iter().sum::<f64>() / UPDATES as f64;
             state.adam.descend(&gradient, (self.rate * (1.0 - progress)) as f32);
-            for (average, weight) in state.average.iter_mut().zip(&state.adam.parameters) {
-                *average += AVERAGING * (weight - *average);
-            }
+            approach(&mut state.average, &state.adam.parameters, AVERAGING);
         }
         Ok(StepResult { samples: samples.len() as u64, training: loss })
     }

@@ -7,7 +7,8 @@ use quadrop_game::{Columns, Mix, Piece, Placement, Rules};
 use quadrop_model::{Cnn, Model, Network, PATCH, Weights};
 use quadrop_run::Stop;
 use quadrop_simd::Backend;
-use quadrop_training::{Grade, Net, Recipe, comma_separated};
+use quadrop_training::{Adam, Grade, Net, Recipe, comma_separated};
+use serde::{Deserialize, Serialize};
 
 use super::Mlp;
 
@@ -28,6 +29,14 @@ pub struct Trainable {
     /// The weights to start from, unless they are to be random.
     pub init: Option<Vec<f32>>,
     pub backend: Backend,
+}
+
+/// All that changes while a policy learns, by imitation or by REINFORCE.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PolicyState {
+    pub adam: Adam,
+    /// The games under way.
+    pub boards: Vec<Columns>,
 }
 
 impl Architecture {
@@ -135,6 +144,11 @@ impl Trainable {
             }
         }
     }
+}
+
+/// Moves a running average this `share` of the way to some weights.
+pub(crate) fn approach(average: &mut [f32], weights: &[f32], share: f32) {
+    average.iter_mut().zip(weights).for_each(|(average, weight)| *average += share * (weight - *average));
 }
 
 /// Turns scores into probabilities.

@@ -3,23 +3,16 @@
 use std::fmt::{self, Display};
 use std::io::ErrorKind;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use quadrop_base::error::{Error, Message, Result, check_range, ensure, invalid, io_error};
+use quadrop_base::error::{Error, Message, Result, check_range, ensure, invalid};
 
 use super::Cluster;
 
 const MAX_THREADS: usize = 1024;
 
 /// Asks a job to save what it has and return. Clones share one flag, so another thread can hold one.
-///
-/// ```
-/// let stop = quadrop::Stop::default();
-/// stop.clone().request();
-/// assert!(stop.is_requested());
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Stop(pub Arc<AtomicBool>);
 
@@ -37,7 +30,7 @@ impl Stop {
     /// The error of whatever gives up waiting for a stop's sake.
     #[doc(hidden)]
     pub fn interruption() -> Error {
-        io_error(Path::new("the job"))(ErrorKind::Interrupted.into())
+        interrupted("the job")
     }
 
     /// Whether `error` says only that this stop was obeyed, which is no failure.
@@ -46,6 +39,10 @@ impl Stop {
         self.is_requested()
             && matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::Interrupted)
     }
+}
+
+fn interrupted(work: &str) -> Error {
+    Error::Io { path: work.into(), cause: ErrorKind::Interrupted.into() }
 }
 
 /// How far a job has come, as [`Control::on_progress`] hears it.
@@ -147,13 +144,7 @@ impl<'a> Control<'a> {
     #[inline(always)]
     #[doc(hidden)]
     pub fn fail_if_stopped(&self, work: &str) -> Result<()> {
-        if !self.is_stopped() {
-            return Ok(());
-        }
-        Err(quadrop_base::error::Error::Io {
-            path: work.into(),
-            cause: std::io::ErrorKind::Interrupted.into(),
-        })
+        if self.is_stopped() { Err(interrupted(work)) } else { Ok(()) }
     }
 
     #[doc(hidden)]

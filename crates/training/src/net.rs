@@ -43,6 +43,17 @@ impl Tape {
     pub fn ends(&mut self) -> (&[f32], &mut [f32]) {
         (self.outputs.last().map_or(&[], Vec::as_slice), &mut self.slopes)
     }
+
+    /// Returns the outputs' Huber losses, each times `weight`, summed. It fills in their slopes.
+    pub fn huber_loss(&mut self, targets: impl Iterator<Item = f32>, weight: f32) -> f64 {
+        let ((outputs, slopes), mut total) = (self.ends(), 0.0);
+        for ((output, target), slope) in outputs.iter().zip(targets).zip(slopes) {
+            let (loss, steepness) = huber(output - target);
+            total += f64::from(loss * weight);
+            *slope = steepness * weight;
+        }
+        total
+    }
 }
 
 fn matrix(numbers: &[f32], columns: usize) -> ArrayView2<'_, f32> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use quadrop_base::error::{Result, Setting, check_positive, ensure};
 use quadrop_base::keywords::Counts;
 use quadrop_base::options;
-use quadrop_run::settings::{MachineSettings, exclusive};
+use quadrop_run::settings::MachineSettings;
 use quadrop_run::{Budget, Control};
 
 use super::curve;
@@ -56,9 +56,8 @@ impl RunOptions {
     }
 
     pub(crate) fn plan(&self, usual: Budget, control: &Control) -> Result<Plan> {
-        exclusive(("seconds", self.seconds.is_some()), ("steps", self.steps.is_some()))?;
         let [stages, steps] = ["stages", "steps"].map(Setting);
-        let given = self.seconds.map(Budget::Seconds).or(self.steps.map(Budget::Steps));
+        let given = Budget::of(self.seconds, self.steps)?;
         let plan = match (given.unwrap_or(usual), &self.stages) {
             (Budget::Seconds(seconds), each) if given.is_some() || each.is_none() => {
                 if each.is_some() {

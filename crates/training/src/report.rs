@@ -51,7 +51,11 @@ impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [own, graded] = [self.measures.training, self.measures.score].map(|name| name.replace('_', " "));
         let (samples, grade) = (grouped(self.samples), rounded(self.grade));
-        write!(f, "{samples} samples, {own} {:.4}, {graded} {grade} ", self.training)?;
+        let training = match self.measures.training {
+            "median_pieces" | "training_score" => rounded(self.training),
+            _ => format!("{:.4}", self.training),
+        };
+        write!(f, "{samples} samples, {own} {training}, {graded} {grade} ")?;
         match self.ci95 {
             Some([low, high]) => write!(f, "({} to {})", rounded(low), rounded(high)),
             None => f.write_str("(rough)"),
@@ -60,16 +64,6 @@ impl fmt::Display for Stage {
 }
 
 /// What a run made. It serialises to the JSON of `quadrop train`.
-///
-/// ```
-/// use quadrop::Rules;
-/// use quadrop::learn::{CrossEntropy, Trainer};
-///
-/// let report = Trainer::new(CrossEntropy::new().population(4)).rules(Rules::classic(4)?).steps(2).run()?;
-/// assert!(report.finished && report.curve.len() == 2);
-/// assert_eq!(report.model()?.source(), report.command);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Report<M> {

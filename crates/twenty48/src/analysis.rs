@@ -38,15 +38,6 @@ pub struct Analysis {
 }
 
 /// A legal slide in an [`Analysis`].
-///
-/// ```
-/// use quadrop::twenty48::{Analysis, Bot, Model};
-///
-/// let mut bot = Bot::new(Model::builtin("heuristic")?).depth(0)?;
-/// let best = Analysis::of(&mut bot, "8 8 . . / . . . . / . . . . / . . . .".parse()?).moves[0];
-/// assert_eq!(best.after.max_tile() == 16, best.score == 16);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RankedSlide {

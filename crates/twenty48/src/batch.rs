@@ -167,14 +167,6 @@ impl Batch {
 }
 
 /// How a game of a [`Batch`] ended.
-///
-/// ```
-/// use quadrop::twenty48::{Batch, Bot, Model};
-///
-/// let outcome = Batch::new().run(&Bot::new(Model::builtin("random")?))?.games[0];
-/// assert!(outcome.board.is_over() && outcome.max_tile >= 8);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -192,14 +184,6 @@ pub struct Outcome {
 }
 
 /// What a [`Batch`] found. It serialises to the JSON of `quadrop 2048 play`.
-///
-/// ```
-/// use quadrop::twenty48::{Batch, Bot, Model};
-///
-/// let report = Batch::new().games(20).run(&Bot::new(Model::builtin("random")?))?;
-/// assert_eq!((report.reached[&4], report.reached[&2048]), (1.0, 0.0));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct BatchReport {

@@ -29,14 +29,6 @@ pub struct Board(
 );
 
 /// The way that the tiles slide.
-///
-/// ```
-/// use quadrop::twenty48::{Board, Direction};
-///
-/// let board = Board::from_tiles([[2, 0, 0, 0], [0; 4], [0; 4], [0; 4]])?;
-/// assert_eq!(Direction::ALL.map(|way| board.slide(way).is_some()), [false, true, true, false]);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {

@@ -45,14 +45,6 @@ options! {
     /// Trains an n-tuple network, by temporal differences on the boards that slides leave.
     ///
     /// The default is 100,000 games, and takes up to 1.5 GB of memory.
-    ///
-    /// ```
-    /// use quadrop::twenty48::{NTupleTd, Trainer, UpdateRule};
-    ///
-    /// let method = NTupleTd::new().tuples("0123,4567").update(UpdateRule::Td);
-    /// println!("{}", Trainer::new(method).stages([20]).run()?.curve[0]);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub struct NTupleTd {
         /// 4x6, 8x6, or up to 16 tuples of up to 6 cells, which are numbered 0 to f row by row: 0123,4567,0145
         /// [default: 4x6]

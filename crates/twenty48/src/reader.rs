@@ -70,13 +70,7 @@ fn without_json_object(text: &str) -> Result<String> {
         return Ok(text.to_owned());
     };
     let (before, object) = text.split_at(text.split_inclusive('\n').take(first).map(str::len).sum());
-    let board = board_in(text::json(
-        &("
-"
-        .repeat(first)
-            + object),
-    )?)
-    .on_line(first + 1)?;
+    let board = board_in(text::json(&("\n".repeat(first) + object))?).on_line(first + 1)?;
     Ok(format!("{before}{board}"))
 }
 

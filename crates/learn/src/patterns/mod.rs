@@ -11,11 +11,12 @@ use quadrop_model::{Model, PatternNet, View, Weights};
 use quadrop_run::{Stop, parallel};
 use quadrop_simd::LANES;
 use quadrop_training::checkpoint::Format;
-use quadrop_training::{Adam, Grade, Learner, Measures, Net, Recipe, StepResult, comma_separated, huber};
+use quadrop_training::{Adam, Grade, Learner, Measures, Net, Recipe, StepResult, comma_separated};
 use serde::{Deserialize, Serialize};
 
 use self::table::{BatchPatterns, Strip, Units, ZEROS};
 use super::self_play::{Sample, SelfPlay};
+use super::trainable::approach;
 use super::trainer::Job;
 
 /// Pieces that each game plays in a step.
@@ -193,12 +194,7 @@ impl PatternLearner {
                 tape.inputs.truncate((board % SHARD + 1) * width);
             }
             self.head.forward(parameters, tape);
-            let ((outputs, slopes), mut total) = (tape.ends(), 0.0);
-            for ((output, target), slope) in outputs.iter().zip(&targets[shard * SHARD..]).zip(slopes) {
-                let (loss, steepness) = huber(output - target);
-                total += f64::from(loss * weight);
-                *slope = steepness * weight;
-            }
+            let total = tape.huber_loss(targets[shard * SHARD..].iter().copied(), weight);
             self.head.backward(parameters, tape, gradient);
             let mut slopes = self.head.input_slopes(parameters, tape);
             slopes
@@ -250,9 +246,7 @@ impl Learner for PatternLearner {
         parallel::map(table.iter_mut().zip(&state.table), |(average, [strip, _])| {
             average.approach(strip, AVERAGING)
         });
-        head.iter_mut()
-            .zip(&state.head.parameters)
-            .for_each(|(average, weight)| *average += AVERAGING * (weight - *average));
+        approach(head, &state.head.parameters, AVERAGING);
         Ok(StepResult { samples: samples.len() as u64, training: loss / UPDATES as f64 })
     }
 

@@ -21,7 +21,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    #[doc(hidden)]
     pub const fn of<Weights, State>(prose: fn(&Identity) -> Vec<String>) -> Self
     where
         Weights: Serialize + DeserializeOwned,

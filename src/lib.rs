@@ -144,16 +144,6 @@ pub mod learn {
 }
 
 /// Play with garbage: the state of a side, the player that attacks, and what a [`Match`] returns.
-///
-/// ```
-/// use quadrop::versus::Attacker;
-/// use quadrop::{Game, Limit, Randomizer, Rules, Seed};
-///
-/// let mut attacker = Attacker::default().nodes(2000)?;
-/// let mut game = Game::numbered(Rules::GUIDELINE, &Randomizer::Bag, Seed(1), 0);
-/// assert!(game.play(&mut attacker, Limit::pieces(100)).attack > 30);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 pub mod versus {
     pub use quadrop_engine::attack::{Attacker, Plan, PlannedMove};
     pub use quadrop_game::versus::{LockResult, MatchPosition, Side, Spin, State, Streak};

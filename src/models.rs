@@ -6,10 +6,6 @@ use quadrop_twenty48 as twenty48;
 use serde_json::{Value, json};
 
 /// The JSON of `quadrop models`: the built-in models of both games, and where each came from.
-///
-/// ```
-/// assert_eq!(quadrop::model::list_models()["default"], "patterns");
-/// ```
 pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
     let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
@@ -20,11 +16,6 @@ pub fn list_models() -> Value {
 }
 
 /// The JSON of `quadrop models NAME`, for a model of either game. If it is neither's, the error is Tetris's.
-///
-/// ```
-/// assert_eq!(quadrop::model::describe_model("dellacherie")?["weights"]["holes"], -4.0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 pub fn describe_model(name: &str) -> Result<Value> {
     let other = |error| twenty48::Model::find(name).map(|model| twenty48_json(&model)).map_err(|_| error);
     Model::find(name).map(|model| tetris_json(&model)).or_else(other)

@@ -134,16 +134,9 @@ fn planned(Analysis { position, line, locks, .. }: &Analysis) -> String {
         let mut picture = Picture::of_move(format!("Move {}", i + 1), &boards[i], line[i]);
         let spin = ["", "mini ", "T-spin "][lock.spin as usize];
         let clear = ["", "single", "double", "triple", "tetris"][lock.lines as usize];
-        picture.captions.push(if lock.is_perfect_clear {
-            "perfect clear".to_owned()
-        } else {
-            format!("{spin}{clear}")
-        });
-        picture.captions.push(if lock.attack > 0 {
-            format!("attack {}", lock.attack)
-        } else {
-            String::new()
-        });
+        let name = if lock.is_perfect_clear { "perfect clear".to_owned() } else { format!("{spin}{clear}") };
+        let attack = if lock.attack > 0 { format!("attack {}", lock.attack) } else { String::new() };
+        picture.captions.extend([name, attack]);
         picture
     };
     let pictures: Vec<_> = locks.iter().enumerate().map(picture).collect();

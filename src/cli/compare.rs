@@ -43,10 +43,7 @@ impl Args {
         let printed = match (self.json, self.csv) {
             (true, _) => console.print_serialized(&report),
             (_, true) => console.print(csv(&report).trim_end()),
-            _ => console.print(describe(&report).join(
-                "
-",
-            )),
+            _ => console.print(describe(&report).join("\n")),
         };
         error.map_or(printed, Err).map(|()| console.status())
     }
@@ -56,12 +53,7 @@ fn describe(report: &ComparisonReport) -> Vec<String> {
     let mut lines = Vec::new();
     if let [a, b] = &report.sides[..] {
         for (letter, side) in [("A", a), ("B", b)] {
-            lines.push(format!(
-                "{letter}: {}
-   {}",
-                side.plan.conditions,
-                estimate::describe(side)
-            ));
+            lines.push(format!("{letter}: {}\n   {}", side.plan.conditions, estimate::describe(side)));
         }
         lines.extend([ranking(report), conclusion(report, a, b)]);
     } else {

@@ -13,7 +13,6 @@ use quadrop_base::files;
 use quadrop_base::keywords::Keywords;
 use quadrop_base::text::printable;
 use quadrop_run::{Control, Progress, Stop};
-use serde_json::Value;
 use signal_hook::consts::SIGINT;
 
 use super::Status;
@@ -138,11 +137,6 @@ impl Console {
             serde_json::to_writer(&mut *out, value).map_err(Into::into).and_then(|()| writeln!(out))
         };
         self.aside(|| self.write(fill))
-    }
-
-    /// Prints one JSON object with the fields of all `parts`.
-    pub(super) fn print_json(&self, parts: impl IntoIterator<Item = Value>) -> Result<()> {
-        self.print(quadrop_base::text::joined(parts))
     }
 }
 

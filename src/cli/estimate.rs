@@ -35,10 +35,9 @@ impl Args {
         } else {
             console.print(&estimate.plan.conditions)?;
             console.print(describe(&estimate))?;
-            estimate
-                .command()
-                .iter()
-                .try_for_each(|line| console.print(format_args!("Repeat with: {line}")))?;
+            if let Some(command) = estimate.command() {
+                console.print(format_args!("Repeat with: {command}"))?;
+            }
         }
         Ok(console.status())
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use quadrop_base::error::Result;
 use quadrop_base::text::{grouped, printable, shell_word};
+use quadrop_game::notation::queue::letters;
 use quadrop_jobs::{Attempt, CloseCall, Mistake, Review, ReviewReport, Scale};
 
 use super::Status;
@@ -92,7 +93,7 @@ impl Text<'_> {
             |Mistake { game, at, board, played, best, queue, held, .. }| {
                 let pictures = [("played", played), ("best", best)]
                     .map(|(name, &m)| Picture::of_move(name.to_owned(), board, m));
-                let queue = String::from_iter(queue.iter().map(|piece| piece.letter()));
+                let queue = letters(queue);
                 let held = held.map_or(String::new(), |held| format!(", holding {held}"));
                 writeln!(
                     f,
@@ -111,16 +112,12 @@ impl Text<'_> {
             f,
             "\nEndings: {losses} lost, {capped} at their limit, {unfinished} unfinished\n    game        pieces"
         )?;
-        let shown = self.report.endings_losses_first().take(self.args.review.0.listed());
-        for ending in shown {
+        let listed = self.args.review.0.listed();
+        for ending in self.report.endings_losses_first().take(listed) {
             writeln!(f, "{}  {ending}", place(ending.game, ending.pieces))?;
         }
-        if endings.len() > self.args.review.0.listed() {
-            writeln!(
-                f,
-                "  and {} more, which --json lists",
-                grouped(game_count - self.args.review.0.listed() as u64)
-            )?;
+        if endings.len() > listed {
+            writeln!(f, "  and {} more, which --json lists", grouped(game_count - listed as u64))?;
         }
         Ok(())
     }

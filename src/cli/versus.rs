@@ -36,7 +36,6 @@ impl Args {
         let sides = [a, b];
         let Attempt { done: report, error } =
             games.attempt(&sides.clone().map(Side::Text), &console.control())?;
-        console.end_progress();
         if json { console.print_serialized(&report) } else { console.print(describe(&report, &sides)) }?;
         error.map_or(Ok(console.status()), Err)
     }

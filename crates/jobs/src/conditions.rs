@@ -49,20 +49,21 @@ impl Deal {
     }
 }
 
-/// Gives a job's builder the methods that set its `deal`.
+/// Gives a job's builder the methods that fix its pieces: in its `deal`, or in the field that is named.
 macro_rules! deal_setters {
-    () => {
+    () => { deal_setters!(deal); };
+    ($($field:ident).+) => {
         /// Fixes the pieces. The default is 0.
         #[must_use]
         pub fn seed(mut self, seed: ::quadrop_base::Seed) -> Self {
-            self.deal.seed = seed;
+            self.$($field).+.seed = seed.into();
             self
         }
 
         /// How pieces are drawn. The default is [the usual way](quadrop_game::Rules::usual_randomizer) for the rules.
         #[must_use]
         pub fn randomizer(mut self, randomizer: ::quadrop_game::Randomizer) -> Self {
-            self.deal.randomizer = randomizer;
+            self.$($field).+.randomizer = randomizer.into();
             self
         }
     };
@@ -138,6 +139,12 @@ impl Conditions {
             settings.insert("pieces_checksum".to_owned(), format!("{checksum:08x}").into());
         }
         settings
+    }
+
+    /// The part of that which says nothing of the player.
+    pub fn game_identity(&self) -> Map<String, Value> {
+        const GAME: [&str; 6] = ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"];
+        self.identity().into_iter().filter(|(name, _)| GAME.contains(&name.as_str())).collect()
     }
 
     /// The settings that give these conditions, less the back end and any given sequence of pieces. A player of the

@@ -11,7 +11,7 @@ use quadrop_game::scene::{Scene, Tile};
 use quadrop_game::{Board, Columns, End, Key, Limit, Piece, Placement, Pose, Rules, Turn};
 use quadrop_jobs::{Deal, Journal};
 
-use crate::cli::tui::{self, App, Screen};
+use crate::cli::tui::{self, App, Draw, Screen};
 
 /// How many of the next pieces are shown.
 const PREVIEW: usize = 3;
@@ -166,9 +166,7 @@ impl LiveGame {
 }
 
 impl App for LiveGame {
-    type Screen = Screen;
-
-    fn screen(&mut self) -> Result<Screen> {
+    fn screen(&mut self) -> Result<impl Draw> {
         let mut scene = self.scene.clone();
         if let Some(pose) = self.pose {
             let hint = self.ranked.first().filter(|_| self.shows_hint).map(|best| best.placement);
@@ -177,10 +175,10 @@ impl App for LiveGame {
                 (hint, Tile::Hint),
                 (pose.placement(), Tile::Of(pose.piece)),
             ];
-            for (placement, tile) in
-                layers.into_iter().filter_map(|(placement, tile)| Some((placement?, tile)))
-            {
-                scene = scene.with(placement, tile);
+            for (placement, tile) in layers {
+                if let Some(placement) = placement {
+                    scene = scene.with(placement, tile);
+                }
             }
         }
         let mut panel =

@@ -65,15 +65,8 @@ impl Args {
             || (1_u32..).map(|n| format!("human-{n}.rec").into()).find(is_free).unwrap_or_default();
         let path = self.record.clone().unwrap_or_else(free_name);
         player.refuse_to_overwrite_inputs([&self.record])?;
-        let mut settings = conditions.identity();
-        settings.retain(|name, _| {
-            ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
-        });
-        let journal = Journal::start(
-            &path,
-            Header::new(settings, "human", &conditions.deal.randomizer),
-            &console.warnings(),
-        )?;
+        let header = Header::new(conditions.game_identity(), "human", &conditions.deal.randomizer);
+        let journal = Journal::start(&path, header, &console.warnings())?;
 
         let mut live = LiveGame::new(&conditions.deal, advisor, journal, self.gravity, self.hint)?;
         let status = tui::run(&mut live, console);

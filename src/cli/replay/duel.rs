@@ -10,11 +10,9 @@ use serde_json::{Value, json};
 
 use super::{Replayed, rules_json};
 use crate::cli::picture::{Picture, side_by_side};
-use crate::cli::tui::Duel;
+use crate::cli::tui::{Draw, Duel};
 
 impl Replayed for MatchRecording {
-    type Screen = Duel;
-
     fn is_cut(&self) -> bool {
         self.is_cut()
     }
@@ -54,7 +52,7 @@ impl Replayed for MatchRecording {
         Ok((format!("\n{}", picture(&position)), fields))
     }
 
-    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<Duel> {
+    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<impl Draw> {
         let (position, whole) = (self.position(game, at)?, &self.games()[game as usize]);
         let end = whole.winner.map_or("drawn".to_owned(), |side| format!("won by {}", ["A", "B"][side]));
         let status =

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_base::keywords::numbers::count;
-use quadrop_base::text::{grouped, printable};
+use quadrop_base::text::{grouped, joined, printable};
 use quadrop_formats::recording::Header;
 use quadrop_game::Rules;
 use quadrop_jobs::{MatchRecording, Recording, open_recording};
@@ -69,8 +69,6 @@ pub(super) struct Args {
 
 /// What differs between one player's games and a match. A pair is the text and the JSON for one thing.
 trait Replayed {
-    type Screen: tui::Draw;
-
     fn is_cut(&self) -> bool;
 
     /// The number and the pieces of each game, in order.
@@ -84,7 +82,7 @@ trait Replayed {
     /// A position. Its text follows the words that say which it is.
     fn describe(&mut self, game: u64, at: u64) -> Result<(String, Value)>;
 
-    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<Self::Screen>;
+    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<impl tui::Draw>;
 }
 
 fn rules_json(rules: Rules) -> Value {
@@ -138,7 +136,7 @@ impl Args {
         text: &str,
         fields: impl IntoIterator<Item = Value>,
     ) -> Result<Status> {
-        if self.json { console.print_json(fields) } else { console.print(text.trim_end()) }?;
+        if self.json { console.print(joined(fields)) } else { console.print(text.trim_end()) }?;
         Ok(console.status())
     }
 

@@ -11,11 +11,9 @@ use quadrop_run::Control;
 use serde_json::{Value, json};
 
 use super::{Replayed, rules_json};
-use crate::cli::tui::{self, Screen};
+use crate::cli::tui::{self, Draw, Screen};
 
 impl Replayed for Recording {
-    type Screen = Screen;
-
     fn is_cut(&self) -> bool {
         self.is_cut()
     }
@@ -56,9 +54,9 @@ impl Replayed for Recording {
         Ok((format!(": {} lines, score {}\n{board}", grouped(lines), grouped(score)), joined(fields)))
     }
 
-    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<Screen> {
+    fn screen(&mut self, game: u64, at: u64, prompt: String) -> Result<impl Draw> {
         let ((outcome, mut scene), coming) = (self.scene(game, at)?, self.moves(game, at..at + 2)?);
-        let (rules, whole) = (self.rules(), self.game(Some(game))?);
+        let (rules, whole) = (self.rules(), self.game(game)?);
         let mut panel = vec![
             format!("Game {game}, by {}", printable(self.player())).bold().to_string(),
             format!("{} pieces in all, end: {}", grouped(whole.pieces), whole.end),

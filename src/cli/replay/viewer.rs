@@ -6,7 +6,7 @@ use crossterm::event::KeyCode;
 use quadrop_base::error::Result;
 
 use super::Replayed;
-use crate::cli::tui::App;
+use crate::cli::tui::{App, Draw};
 
 /// How far before the end of a game `e` jumps.
 const LAST_MOVES: u64 = 20;
@@ -34,9 +34,7 @@ impl<R: Replayed> Viewer<R> {
 }
 
 impl<R: Replayed> App for Viewer<R> {
-    type Screen = R::Screen;
-
-    fn screen(&mut self) -> Result<R::Screen> {
+    fn screen(&mut self) -> Result<impl Draw> {
         let prompt = self
             .typed
             .map_or("Type a piece's number, then Enter".to_owned(), |typed| format!("Jump to {typed}"));

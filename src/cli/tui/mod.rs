@@ -32,9 +32,7 @@ pub(super) trait Draw {
 
 /// Something that is shown until it is over.
 pub(super) trait App {
-    type Screen: Draw;
-
-    fn screen(&mut self) -> Result<Self::Screen>;
+    fn screen(&mut self) -> Result<impl Draw>;
 
     /// Letters come in lower case.
     fn press(&mut self, key: KeyCode) -> Result<()>;

@@ -48,9 +48,7 @@ fn step(bot: &mut Bot, game: &mut Game) -> bool {
 }
 
 impl App for Watch {
-    type Screen = Screen;
-
-    fn screen(&mut self) -> Result<Screen> {
+    fn screen(&mut self) -> Result<impl Draw> {
         let (board, score, moves) = (self.game.board(), self.game.score(), self.game.moves());
         let known = self.values.filter(|known| known.0 == board);
         let (_, values) = *self.values.insert(known.unwrap_or_else(|| (board, self.bot.values(board))));

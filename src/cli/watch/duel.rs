@@ -14,7 +14,7 @@ use quadrop_run::Stop;
 
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::tui::{self, App, Duel, Pace};
+use crate::cli::tui::{self, App, Draw, Duel, Pace};
 
 /// How long the screen waits for a move that is due.
 const WAIT: Duration = Duration::from_millis(30);
@@ -85,9 +85,7 @@ impl Watch {
 }
 
 impl App for Watch {
-    type Screen = Duel;
-
-    fn screen(&mut self) -> Result<Duel> {
+    fn screen(&mut self) -> Result<impl Draw> {
         let status = self.ruling().unwrap_or_else(|| self.pace.describe(false, "pieces"));
         Ok(Duel {
             position: self.now.0.clone(),

@@ -19,7 +19,7 @@ use quadrop_run::Stop;
 
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::tui::{self, App, Pace, Screen};
+use crate::cli::tui::{self, App, Draw, Pace, Screen};
 
 /// How long the screen waits for a move that is due.
 const WAIT: Duration = Duration::from_millis(30);
@@ -157,9 +157,7 @@ impl Danger {
 }
 
 impl App for Watch {
-    type Screen = Screen;
-
-    fn screen(&mut self) -> Result<Screen> {
+    fn screen(&mut self) -> Result<impl Draw> {
         let Self { conditions: Conditions { deal, player }, pace, danger, table } = self;
         if pace.is_leisurely() && table.next.take_if(|answer| answer.ranked.is_none()).is_some() {
             _ = table.questions.send((table.game.clone(), true));

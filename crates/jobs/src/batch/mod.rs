@@ -20,7 +20,8 @@ use quadrop_run::settings::exclusive;
 pub(crate) use self::plan::Plan;
 pub use self::report::{BatchReport, FinishedGame};
 pub use self::summary::Summary;
-use crate::settings::{Settings, piece_builders};
+use crate::conditions::deal_setters;
+use crate::settings::Settings;
 
 /// The most games in a batch. Each holds about 130 bytes.
 const MAX_GAMES: u64 = 10_000_000;
@@ -67,7 +68,7 @@ impl Batch {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    piece_builders!();
+    deal_setters!(settings.game);
 
     /// When to stop each game that has not been lost.
     #[must_use]
@@ -150,7 +151,6 @@ impl Batch {
         self.seconds.map_or(Ok(()), |seconds| check_positive("seconds", seconds))?;
         let outputs = [&self.record, &self.checkpoint, &self.plot];
         self.settings.refuse_to_overwrite_inputs(outputs)?;
-        files::check_distinct(&outputs.into_iter().flatten().collect::<Vec<_>>())?;
-        Ok(())
+        files::check_distinct(&outputs.into_iter().flatten().collect::<Vec<_>>())
     }
 }

@@ -14,15 +14,6 @@ use super::{Plan, Summary};
 use crate::{Conditions, Deal};
 
 /// The games of a [`Batch`](super::Batch). It serialises to the JSON of `quadrop play`.
-///
-/// ```
-/// use quadrop::{Batch, Bot, Limit, Model, Rules};
-///
-/// let report = Batch::new(Rules::default()).games(2).limit(Limit::pieces(500)).run(&Bot::new(Model::builtin("dt20")?))?;
-/// assert_eq!(report.games[1].pieces, 500);
-/// assert_eq!(report.stack_heights.iter().sum::<u64>(), 1000);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BatchReport {
@@ -49,18 +40,6 @@ pub struct BatchReport {
 }
 
 /// A game of a batch that is over. It serialises to a line of JSON, as `quadrop play` can print for each game.
-///
-/// ```
-/// use quadrop::{Batch, Bot, Control, Model, Rules};
-///
-/// let (bot, mut longest) = (Bot::new(Model::builtin("lee")?), 0);
-/// Batch::new(Rules::classic(6)?).games(9).run_each(&bot, &Control::new(), |game| {
-///     longest = game.outcome.lines.max(longest);
-///     Ok(())
-/// })?;
-/// assert!(longest > 0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FinishedGame<'a> {

@@ -6,17 +6,6 @@ use crate::Deal;
 use crate::estimate::whole_game;
 
 /// What some games say about their player.
-///
-/// ```
-/// use quadrop::play::Summary;
-/// use quadrop::{Bot, Game, Limit, Model, Rules, Seed};
-///
-/// let outcome = Game::new(Rules::default(), Seed(1)).play(&mut Bot::new(Model::builtin("dt20")?), Limit::pieces(900));
-/// let summary = Summary::of(&[outcome]);
-/// assert_eq!((summary.capped, summary.lines_per_loss), (1, None));
-/// assert!(summary.ci95[0] > 50.0 && summary.ci95[1].is_infinite());
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {

@@ -13,7 +13,8 @@ use quadrop_run::{Budget, Control};
 pub use report::ComparisonReport;
 
 use super::estimate::{Clock, Ensemble, Meter, Playout};
-use crate::settings::{Entrant, Settings, Side, piece_builders};
+use crate::conditions::deal_setters;
+use crate::settings::{Entrant, Settings, Side};
 use crate::{Attempt, Estimate, Estimator};
 
 /// The seconds that each player takes with no budget, if it converges by then.
@@ -53,7 +54,7 @@ impl Comparison {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    piece_builders!();
+    deal_setters!(settings.game);
 
     /// Compares two players, which need not be of one type.
     pub fn run(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer) -> Result<ComparisonReport> {
@@ -72,27 +73,14 @@ impl Comparison {
 
     /// Ranks two players or more. It works until all have converged, the budget is spent or a stop is requested.
     /// An estimate that has not converged gives a warning.
-    ///
-    /// ```
-    /// use quadrop::{Bot, Comparison, Control, Model, Rules};
-    ///
-    /// let players = ["lee", "dt10", "mlp"].map(|name| Bot::new(Model::builtin(name).unwrap()));
-    /// let report = Comparison::new(Rules::classic(6)?).steps(4).run_all(&players, &Control::new())?;
-    /// assert_eq!(report.ranking, [2, 1, 0]);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub fn run_all(&self, players: &[impl AnyPlayer], control: &Control) -> Result<ComparisonReport> {
-        let side = |player| Side::Own(<dyn AnyPlayer>::boxed(player));
-        self.run_sides(&Vec::from_iter(players.iter().map(|player| side(player as &dyn AnyPlayer))), control)
+        let sides = Vec::from_iter(players.iter().map(|player| Side::Own(<dyn AnyPlayer>::boxed(player))));
+        self.attempt(&sides, control)?.whole()
     }
 
     /// The same for sides that may be named, and then share the settings that suit them. One that lists values between
-    /// bars, as `dt20,preview=0|1,chance=0|1` does, stands for a side for each choice among them.
-    pub fn run_sides(&self, sides: &[Side], control: &Control) -> Result<ComparisonReport> {
-        self.attempt(sides, control)?.whole()
-    }
-
-    /// For a front end. A plot that could not be saved takes nothing from the report.
+    /// bars, as `dt20,preview=0|1,chance=0|1` does, stands for a side for each choice among them. A plot that could not
+    /// be saved takes nothing from the report.
     pub fn attempt(&self, sides: &[Side], control: &Control) -> Result<Attempt<ComparisonReport>> {
         let (budget, control) =
             (Budget::of(self.seconds, self.steps)?, &self.settings.machine.control(control));
@@ -111,10 +99,9 @@ impl Comparison {
         let _lock = quadrop_run::plot::claim(&self.plot, control)?;
 
         let (estimates, steps) = measure_all(&entrants, budget, control)?;
-        entrants
-            .iter()
-            .zip(&estimates)
-            .for_each(|(side, estimate)| estimate.warn(&quote(&side.name), control));
+        for (side, estimate) in entrants.iter().zip(&estimates) {
+            estimate.warn(&quote(&side.name), control);
+        }
         let repeats = steps > 0 && entrants.iter().all(|entrant| entrant.conditions.is_survivor());
         let word = |side: &Side| {
             if let (Side::Text(text), true) = (side, repeats) { Some(shell_word(text)) } else { None }

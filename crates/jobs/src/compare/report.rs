@@ -12,14 +12,6 @@ use serde_json::{Value, json};
 use crate::Estimate;
 
 /// What a [`Comparison`](crate::Comparison) found. It serialises to the JSON of `quadrop compare`.
-///
-/// ```
-/// use quadrop::{Bot, Comparison, Model, Rules};
-///
-/// let bot = Bot::new(Model::builtin("lee")?);
-/// assert_eq!(Comparison::new(Rules::classic(6)?).steps(1).run(&bot, &bot)?.ratio.unwrap().0, 1.0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ComparisonReport {

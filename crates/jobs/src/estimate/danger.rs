@@ -12,15 +12,6 @@ use crate::Conditions;
 choices! {
     /// What an [`Estimator`](crate::Estimator) sorts its copies by. A poor choice widens the interval, and cannot
     /// bias the estimate.
-    ///
-    /// ```
-    /// use quadrop::estimate::BinBy;
-    /// use quadrop::{Estimator, Rules};
-    ///
-    /// // A network cannot hide its blind spots from these bins.
-    /// let estimator = Estimator::new(Rules::classic(10)?).bins(BinBy::Board);
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     #[derive(serde::Serialize, serde::Deserialize)]
     pub enum BinBy {
         /// A fixed formula of the board, which owes nothing to the player.

@@ -26,7 +26,8 @@ pub(crate) use schedule::{Clock, Meter};
 use self::replica::History;
 use self::result::conclude;
 use super::{Conditions, Task, spread};
-use crate::settings::{Settings, piece_builders};
+use crate::conditions::deal_setters;
+use crate::settings::Settings;
 
 /// The seconds that a run with no budget takes, if it converges by then.
 const USUAL_SECONDS: f64 = 10.0;
@@ -89,7 +90,7 @@ impl Estimator {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    piece_builders!();
+    deal_setters!(settings.game);
 
     /// Works until it has converged, or until the budget is spent. Then [`Estimate::doubt`] says why it has not.
     pub fn run(&self, player: &dyn AnyPlayer) -> Result<Estimate> {
@@ -121,11 +122,8 @@ impl Estimator {
         ensure!(conditions.deal.is_random(), "an estimate needs random pieces, not a given sequence");
         let Description { model, lookahead, .. } = &conditions.player;
         let is_linear = model.as_ref().is_some_and(|model| model.linear_weights().is_some());
-        let copies = self.copies.unwrap_or(if is_linear && lookahead.is_some_and(Lookahead::is_greedy) {
-            28
-        } else {
-            14
-        });
+        let is_cheap = is_linear && lookahead.is_some_and(Lookahead::is_greedy);
+        let copies = self.copies.unwrap_or(if is_cheap { 28 } else { 14 });
         let (bins, replicas) =
             (self.bins.unwrap_or(BinBy::best_for(&conditions)), self.replicas.unwrap_or(16));
         check_range("replicas", replicas, 2..=256)?;

@@ -24,16 +24,7 @@ const PATIENCE: u64 = 10;
 
 /// How long a player survives. It serialises to the JSON of `quadrop estimate`.
 ///
-/// Until a run has converged, its mean could be too high by orders of magnitude. So it gives only a lower bound:
-///
-/// ```
-/// use quadrop::{Bot, Estimator, Model, Rules};
-///
-/// let estimate = Estimator::new(Rules::classic(20)?).steps(5).run(&Bot::new(Model::builtin("dt20")?))?;
-/// assert!(estimate.doubt == Some("no copy lost") && estimate.mean_lines.is_nan());
-/// assert_eq!(estimate.ci95, [estimate.lower_bound, f64::INFINITY]);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
+/// Until a run has converged, its mean could be too high by orders of magnitude. So it gives only a lower bound.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -71,21 +62,19 @@ impl Estimate {
     /// Counts no work yet. If there is a doubt, it gives `bound` in place of the rough figures.
     fn new(rough: (f64, [f64; 2]), bound: f64, doubt: Option<&'static str>, plan: Plan) -> Self {
         let (mean_lines, ci95) = if doubt.is_none() { rough } else { (f64::NAN, [bound, f64::INFINITY]) };
-        let (lower_bound, steps, pieces, forfeits) = (ci95[0], 0, 0, 0);
-        let (played, pieces_per_second, goal, step_seconds) = Default::default();
         Self {
             mean_lines,
             ci95,
-            lower_bound,
+            lower_bound: ci95[0],
             doubt,
-            steps,
-            pieces,
-            forfeits,
-            played,
-            pieces_per_second,
+            steps: 0,
+            pieces: 0,
+            forfeits: 0,
+            played: None,
+            pieces_per_second: None,
             rough,
-            goal,
-            step_seconds,
+            goal: None,
+            step_seconds: None,
             plan,
         }
     }

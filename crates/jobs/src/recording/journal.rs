@@ -68,25 +68,22 @@ impl Journal {
         let partial = Self::partial_path(path);
         let _locks = [Lock::on(path)?, Lock::on(&partial)?];
         let source = find_source(path, &header, first_game, played)?;
+        header.player = source.as_ref().map_or(&header, |(_, recording)| &recording.header).player.clone();
         let owner = checkpoint.and_then(Path::file_name).map(|name| Value::from(name.to_string_lossy()));
         header.settings.extend(owner.clone().map(|owner| (OWNER.to_owned(), owner)));
 
         let (mut clears, mut displaced, mut superseded) = ([0; 4], None, None);
         files::replace_with(&partial, |out| {
+            out.write_all(&header.to_bytes()).map_err(io_error(&partial))?;
             let mut is_own = false;
-            // The source is closed at the end of its arm, since Windows renames no file that is open.
-            match source {
-                Some((name, mut recording)) => {
-                    header.player = recording.header.player.clone();
-                    out.write_all(&header.to_bytes()).map_err(io_error(&partial))?;
-                    clears = copy_moves(&mut recording, first_game, played, out, &name)?;
-                    let moves: u64 = recording.index.iter().map(|entry| u64::from(entry.moves)).sum();
-                    let is_all = moves == played.iter().map(|game| game.pieces).sum::<u64>();
-                    is_own =
-                        name == partial && (is_all || recording.header.settings.get(OWNER) == owner.as_ref());
-                    superseded = is_all.then_some(name);
-                }
-                None => out.write_all(&header.to_bytes()).map_err(io_error(&partial))?,
+            // The source is closed at the end of its block, since Windows renames no file that is open.
+            if let Some((name, mut recording)) = source {
+                clears = copy_moves(&mut recording, first_game, played, out, &name)?;
+                let moves: u64 = recording.index.iter().map(|entry| u64::from(entry.moves)).sum();
+                let is_all = moves == played.iter().map(|game| game.pieces).sum::<u64>();
+                is_own =
+                    name == partial && (is_all || recording.header.settings.get(OWNER) == owner.as_ref());
+                superseded = is_all.then_some(name);
             }
             out.flush().map_err(io_error(&partial))?;
             if !is_own && !keep::is_blank(&partial) {

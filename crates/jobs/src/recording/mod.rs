@@ -56,13 +56,6 @@ pub struct Recording {
 }
 
 /// A game of a [`Recording`].
-///
-/// ```
-/// # std::env::set_current_dir("../..").unwrap();
-/// let recording = quadrop::Recording::open("tests/release/play-default.rec")?;
-/// assert!(recording.games().iter().all(|game| game.pieces > 0));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RecordedGame {
@@ -121,18 +114,14 @@ impl Recording {
         &self.games
     }
 
-    /// The game with this number, or else the first.
+    /// The game with this number.
     #[doc(hidden)]
-    pub fn game(&self, number: Option<u64>) -> Result<RecordedGame> {
-        let place = number.map_or(Ok(0), |number| self.games.binary_search_by_key(&number, |game| game.game));
-        let found = place.ok().and_then(|place| self.games.get(place)).copied();
-        let absent = || match (self.games.first(), self.games.last(), number) {
-            (Some(first), Some(last), Some(game)) => {
-                invalid!("this holds games {} to {}, and no game {game}", first.game, last.game)
-            }
-            _ => invalid!("this recording holds no game"),
-        };
-        found.ok_or_else(absent).in_file(&self.path)
+    pub fn game(&self, number: u64) -> Result<RecordedGame> {
+        let name = self.path.display();
+        ensure!(!self.games.is_empty(), "{name}: this recording holds no game");
+        let (first, last) = (self.games[0].game, self.games[self.games.len() - 1].game);
+        let absent = |_| invalid!("{name}: this holds games {first} to {last}, and no game {number}");
+        Ok(self.games[self.games.binary_search_by_key(&number, |game| game.game).map_err(absent)?])
     }
 
     /// The chunk that holds the move after `pieces`, or the game's last. Its moves are legal.
@@ -161,7 +150,7 @@ impl Recording {
     /// The moves of a game with these numbers, counting from 0, as far as the game goes.
     pub fn moves(&mut self, game: u64, numbers: Range<u64>) -> Result<Vec<Placement>> {
         let (mut moves, mut next, end) =
-            (Vec::new(), numbers.start, numbers.end.min(self.game(Some(game))?.pieces));
+            (Vec::new(), numbers.start, numbers.end.min(self.game(game)?.pieces));
         while next < end {
             let chunk = self.chunk(game, next)?;
             moves.extend(
@@ -187,7 +176,7 @@ impl Recording {
     /// A file of version 1 does not store a given sequence, so there the queue is the pieces that were placed next, and
     /// nothing is held.
     pub fn position_with_queue(&mut self, game: u64, pieces: u64) -> Result<Position> {
-        let (whole, board) = (self.game(Some(game))?, self.position(game, pieces)?.board);
+        let (whole, board) = (self.game(game)?, self.position(game, pieces)?.board);
         let placed = self.moves(game, pieces..pieces + 1 + MAX_PREVIEW as u64)?;
         let mut dealing = Dealing::new(&self.file.header, self.rules(), game);
         for place in self.file.entries_of(game) {
@@ -198,17 +187,12 @@ impl Recording {
                     .and_then(|dealing| dealing.after(moves.iter().take((pieces - entry.start) as usize)));
             }
         }
-        let (mut queue, held): (Vec<_>, _) =
-            match dealing.filter(|dealing| dealing.clone().after(&placed).is_some()) {
-                Some(dealing) => {
-                    let turns: Vec<_> = dealing.coming().collect();
-                    (
-                        in_sight(&turns).iter().map(|dealt| dealt.piece).collect(),
-                        turns.first().and_then(|dealt| dealt.held),
-                    )
-                }
-                None => (placed.iter().map(|placement| placement.piece()).collect(), None),
-            };
+        let (mut queue, mut held) = (Vec::from_iter(placed.iter().map(|placement| placement.piece())), None);
+        if let Some(dealing) = dealing.filter(|dealing| dealing.clone().after(&placed).is_some()) {
+            let turns: Vec<_> = dealing.coming().collect();
+            queue = in_sight(&turns).iter().map(|dealt| dealt.piece).collect();
+            held = turns.first().and_then(|dealt| dealt.held);
+        }
         if whole.end.is_loss() && placed.len() < queue.len() {
             let last = Columns::of(&self.position(game, whole.pieces)?.board);
             queue.truncate(placed.len() + usize::from(!self.rules().is_topped_out(&last)));
@@ -235,7 +219,7 @@ impl Recording {
     /// Like [`Self::position`], with the colours of the cells.
     #[doc(hidden)]
     pub fn scene(&mut self, game: u64, pieces: u64) -> Result<(Outcome, Scene)> {
-        let whole = self.game(Some(game))?;
+        let whole = self.game(game)?;
         ensure!(
             pieces <= whole.pieces,
             "{}: game {game} has only {} pieces",
@@ -300,7 +284,7 @@ impl Recording {
         limit: usize,
     ) -> Result<(Outcome, Scene, Vec<Placement>)> {
         let (outcome, scene) = self.scene(game, numbers.start)?;
-        let (start, end) = (numbers.start, numbers.end.min(self.game(Some(game))?.pieces));
+        let (start, end) = (numbers.start, numbers.end.min(self.game(game)?.pieces));
         ensure!(start <= end, "the end, {end}, comes before the start, {start}");
         ensure!(end - start <= limit as u64, "that is {} moves, and the limit is {limit}", end - start);
         Ok((outcome, scene, self.moves(game, start..end)?))

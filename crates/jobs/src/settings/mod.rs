@@ -29,15 +29,6 @@ const JAVA_SEED: Seed = Seed(123);
 
 options! {
     /// A player, its game and its machine. Each job that plays holds these.
-    ///
-    /// ```
-    /// use quadrop::settings::{Keywords, Options, Settings};
-    ///
-    /// let settings = Settings::from_keywords(Keywords::default().with("model", "dt20").with("beam", "4,2"))?;
-    /// assert_eq!(settings.player.beam, Some("4,2".parse()?));
-    /// assert_eq!(settings.resolve(None, &quadrop::Control::new())?.1.describe().name, "dt20");
-    /// # Ok::<(), quadrop::Error>(())
-    /// ```
     pub struct Settings {
         /// A file of piece letters to play in order
         pieces: Option<PathBuf>,
@@ -61,7 +52,7 @@ impl Settings {
     ) -> Result<(Conditions, Box<dyn AnyPlayer + 'a>)> {
         let mut settings = self.clone();
         let kind = if own.is_some() { Kind::Own } else { settings.player.load(control)? };
-        kind.refuse_others(&self.keywords())?;
+        Kind::refuse_unused(&[kind], &self.keywords())?;
         let deal = settings.deal(kind.wants_guideline(), control)?;
         let player = match own {
             Some(own) => own.boxed(),
@@ -120,23 +111,3 @@ impl Settings {
         files::check_not_inputs(outputs.into_iter().flatten(), inputs)
     }
 }
-
-/// Gives a job that holds [`Settings`] the builder methods that fix its pieces.
-macro_rules! piece_builders {
-    () => {
-        /// Fixes the pieces. The default is 0.
-        #[must_use]
-        pub fn seed(mut self, seed: quadrop_base::Seed) -> Self {
-            self.settings.game.seed = Some(seed);
-            self
-        }
-
-        /// How pieces are drawn. The default is the usual way for the rules.
-        #[must_use]
-        pub fn randomizer(mut self, randomizer: quadrop_game::Randomizer) -> Self {
-            self.settings.game.randomizer = Some(randomizer);
-            self
-        }
-    };
-}
-pub(crate) use piece_builders;

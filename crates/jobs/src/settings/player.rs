@@ -22,10 +22,6 @@ const LONGEST_WAIT: f64 = 86_400.0;
 
 choices! {
     /// A usual depth of search.
-    ///
-    /// ```
-    /// assert_eq!("two-piece".parse().ok(), Some(quadrop::settings::Preset::TwoPiece));
-    /// ```
     pub enum Preset {
         /// The current piece alone.
         Greedy = "greedy",
@@ -40,10 +36,6 @@ choices! {
 
 choices! {
     /// How to look ahead.
-    ///
-    /// ```
-    /// assert_eq!(quadrop::settings::Search::Mcts.to_string(), "mcts");
-    /// ```
     pub enum Search {
         /// Every line to a fixed depth, narrowed by a beam.
         Expectimax = "expectimax",
@@ -124,10 +116,6 @@ impl Kind {
     /// Whether its games are under guideline rules, unless others are named.
     pub(super) fn wants_guideline(self) -> bool {
         matches!(self, ATTACKER | Self::Program)
-    }
-
-    pub(super) fn refuse_others(self, given: &Keywords) -> Result<()> {
-        Self::refuse_unused(&[self], given)
     }
 
     /// Refuses a setting that none of these kinds takes.

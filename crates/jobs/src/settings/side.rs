@@ -21,7 +21,7 @@ const MAX_GRID: usize = 256;
 /// use quadrop::{Bot, Comparison, Control, Model, Rules};
 ///
 /// let sides = [Side::Own(Box::new(Bot::new(Model::builtin("lee")?))), Side::Text("dt10,preset=greedy".into())];
-/// let report = Comparison::new(Rules::classic(6)?).steps(2).run_sides(&sides, &Control::new())?;
+/// let report = Comparison::new(Rules::classic(6)?).steps(2).attempt(&sides, &Control::new())?.done;
 /// assert_eq!(report.sides.len(), 2);
 /// # Ok::<(), quadrop::Error>(())
 /// ```

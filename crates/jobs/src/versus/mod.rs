@@ -22,7 +22,8 @@ pub use self::recording::MatchRecording;
 pub use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
 use super::{Attempt, Conditions, Deal, Journal};
-use crate::settings::{Settings, Side, piece_builders};
+use crate::conditions::deal_setters;
+use crate::settings::{Settings, Side};
 
 /// The pieces that an attacker or an outside bot that is named is shown after the current one.
 const PREVIEW: usize = 4;
@@ -61,7 +62,7 @@ impl Match {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
 
-    piece_builders!();
+    deal_setters!(settings.game);
 
     /// Plays on every core.
     pub fn run(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer) -> Result<MatchReport> {
@@ -71,16 +72,11 @@ impl Match {
     /// A player that fails or gives no legal move forfeits that game, with a warning. After a stop, the report has the
     /// games before the first that was not over.
     pub fn run_with(&self, a: &dyn AnyPlayer, b: &dyn AnyPlayer, control: &Control) -> Result<MatchReport> {
-        self.run_sides(&[Side::Own(a.boxed()), Side::Own(b.boxed())], control)
+        self.attempt(&[Side::Own(a.boxed()), Side::Own(b.boxed())], control)?.whole()
     }
 
-    /// The same for sides that may be named, and then share the settings that suit them.
-    pub fn run_sides(&self, sides: &[Side; 2], control: &Control) -> Result<MatchReport> {
-        self.attempt(sides, control)?.whole()
-    }
-
-    /// Like [`Self::run_sides`], and an error in the middle of the match comes with the games so far.
-    #[doc(hidden)]
+    /// The same for sides that may be named, and then share the settings that suit them. An error in the middle of the
+    /// match comes with the games so far.
     pub fn attempt(&self, sides: &[Side; 2], control: &Control) -> Result<Attempt<MatchReport>> {
         let control = &self.settings.machine.control(control);
         control.refuse_cluster()?;

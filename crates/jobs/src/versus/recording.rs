@@ -29,10 +29,7 @@ enum Part {
 }
 
 pub(super) fn header(report: &MatchReport) -> Header {
-    let mut settings = report.conditions[0].identity();
-    settings.retain(|name, _| {
-        ["rules", "height", "has_hold", "has_tucks", "randomizer", "seed"].contains(&&**name)
-    });
+    let mut settings = report.conditions[0].game_identity();
     settings.insert("sides".to_owned(), report.conditions.iter().map(|side| side.to_json()).collect());
     Header { settings, player: report.names().join(" against "), contents: Contents::Match }
 }
@@ -123,16 +120,9 @@ impl MatchRecording {
         &self.games
     }
 
-    fn game(&self, game: u64) -> Result<&MatchGame> {
-        let (found, count) =
-            (usize::try_from(game).ok().and_then(|game| self.games.get(game)), self.games.len());
-        found
-            .ok_or_else(|| invalid!("this holds {count} games, counted from 0, and no game {game}"))
-            .in_file(&self.reader.name)
-    }
-
     fn events(&mut self, game: u64) -> Result<&[Event]> {
-        self.game(game)?;
+        let (name, count) = (self.reader.name.display(), self.games.len() as u64);
+        ensure!(game < count, "{name}: this holds {count} games, counted from 0, and no game {game}");
         if self.loaded.as_ref().is_none_or(|loaded| loaded.0 != game) {
             let (mut events, was_cut) = (Vec::new(), self.reader.is_cut);
             self.reader.seek(self.offsets[game as usize])?;

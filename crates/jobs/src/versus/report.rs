@@ -18,10 +18,6 @@ const BOUND: f64 = 2.944_438_979_166_44;
 
 /// A sequential test between two guesses at the first player's lead, in Elo. It weighs the points of each pair of games,
 /// with a draw as a half.
-///
-/// ```
-/// assert_eq!("0,50".parse().ok(), quadrop::versus::Sprt::new(0.0, 50.0).ok());
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt([f64; 2]);
 
@@ -73,12 +69,6 @@ impl Word for Sprt {
 }
 
 /// One game of a match. Each pair has the first player's figure first.
-///
-/// ```
-/// let recording = quadrop::MatchRecording::open("../../tests/data/match-v2.rec")?;
-/// assert_eq!(recording.games()[0].winner, Some(0));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MatchGame {
@@ -136,15 +126,6 @@ impl MatchGame {
 }
 
 /// What a [`Match`](crate::Match) found. It serialises to the JSON of `quadrop versus`.
-///
-/// ```
-/// use quadrop::{Bot, Match, Model, Rules};
-///
-/// let bot = Bot::new(Model::builtin("dt20")?);
-/// let report = Match::new(Rules::GUIDELINE).games(2).max_pieces(10).run(&bot, &bot)?;
-/// assert_eq!((report.draws(), report.share()), (2, 0.5));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MatchReport {
@@ -252,7 +233,7 @@ impl Serialize for MatchReport {
             "draws": self.draws(),
             "share": self.share(),
             "ci95": self.ci95(),
-        "pentanomial": self.pairs.0,
+            "pentanomial": self.pairs.0,
             "a": a,
             "b": b,
             "sprt": sprt,

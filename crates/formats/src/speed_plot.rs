@@ -1,7 +1,5 @@
 //! The benchmark's SVG charts.
 
-use std::ops::Range;
-
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -27,16 +25,10 @@ pub struct Curve {
     pub points: Vec<(usize, [f64; 3])>,
 }
 
-fn extent(figures: impl Iterator<Item = f64>) -> Range<f64> {
-    figures
-        .map(|figure| figure..figure)
-        .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-        .unwrap_or(1.0..1.0)
-}
-
 /// Our speed over another side's, with a line at 1 and another at the gate.
 pub fn ratios(against: &str, rows: &[Row], gate: Option<f64>) -> Result<String> {
-    let Range { start, end } = extent(rows.iter().flat_map(|row| row.figures).chain(gate).chain([1.0]));
+    let figures = rows.iter().flat_map(|row| row.figures).chain(gate);
+    let (start, end) = (figures.clone().fold(1.0, f64::min), figures.fold(1.0, f64::max));
     let margin = (0.08 * (end - start)).max(0.02);
     let note = gate.map_or(String::new(), |gate| format!("; the gate is {gate}"));
     let title = format!("speed over {}, with 95% intervals{note}", shortened(against, 45));

@@ -141,7 +141,7 @@ impl Start {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Played {
     pub location: Location,
     #[serde(default, deserialize_with = "spin_or_none")]
@@ -151,12 +151,6 @@ pub struct Played {
 /// A spin that other rules have, and ours lack, is no reason to lose track of a game.
 fn spin_or_none<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Spin, D::Error> {
     Ok(Spin::deserialize(Value::deserialize(from)?).unwrap_or_default())
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Suggested {
-    pub location: Location,
-    pub spin: Spin,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

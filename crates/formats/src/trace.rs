@@ -70,6 +70,23 @@ impl Logged {
     pub fn is_move(&self) -> bool {
         self.cells.is_some() || self.rot.is_some()
     }
+
+    pub fn names(&self, placement: Placement) -> bool {
+        match self.cells {
+            Some(cells) => {
+                placement.cells().map(|cell| cell.map(|n| n as i32)).iter().all(|cell| cells.contains(cell))
+            }
+            None => [self.rot, self.col] == [placement.rotation() as i32, placement.box_column()].map(Some),
+        }
+    }
+
+    pub fn name(&self, piece: Piece) -> Result<String> {
+        match (self.cells, self.rot.zip(self.col)) {
+            (Some(cells), _) => Ok(format!("{piece} on {cells:?}")),
+            (_, Some((rot, col))) => Ok(format!("{piece} at rot {rot}, col {col}")),
+            _ => Err(invalid!("a move needs `cells`, or `rot` and `col`")),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -165,23 +182,4 @@ pub fn entry(value: Value) -> Result<Entry> {
         );
     }
     Ok(entry)
-}
-
-impl Logged {
-    pub fn names(&self, placement: Placement) -> bool {
-        match self.cells {
-            Some(cells) => {
-                placement.cells().map(|cell| cell.map(|n| n as i32)).iter().all(|cell| cells.contains(cell))
-            }
-            None => [self.rot, self.col] == [placement.rotation() as i32, placement.box_column()].map(Some),
-        }
-    }
-
-    pub fn name(&self, piece: Piece) -> Result<String> {
-        match (self.cells, self.rot.zip(self.col)) {
-            (Some(cells), _) => Ok(format!("{piece} on {cells:?}")),
-            (_, Some((rot, col))) => Ok(format!("{piece} at rot {rot}, col {col}")),
-            _ => Err(invalid!("a move needs `cells`, or `rot` and `col`")),
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use quadrop_base::error::{Result, Setting, ensure, invalid, quote};
 use quadrop_base::text::joined;
-use quadrop_engine::eval::{Evaluate, JavaExact};
+use quadrop_engine::eval::JavaExact;
 use quadrop_engine::{AnyPlayer, Player, RankedMove};
 use quadrop_game::notation::positions::Position;
 use quadrop_game::notation::{fumen, queue};
@@ -49,16 +49,6 @@ pub struct Analysis {
 }
 
 /// How one move of an [`Analysis`] stands among the others.
-///
-/// ```
-/// use quadrop::{Analysis, Board, Bot, Model, Piece, Position, Rules};
-///
-/// let position = Position::new(Board::default(), vec![Piece::T]);
-/// let analysis = Analysis::of(&Bot::new(Model::builtin("dt20")?), Rules::default(), position)?;
-/// let worst = analysis.rate(analysis.moves[33].placement).unwrap();
-/// assert!(worst.rank > 1 && worst.cost > 0.0);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Rating {

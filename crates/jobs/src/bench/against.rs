@@ -116,10 +116,8 @@ impl SpeedComparison {
         theirs: impl IntoIterator<Item = S>,
     ) -> Self {
         let ours = Binary(ours.into_iter().map(Into::into).collect());
-        Self {
-            sides: Sides::Builds([ours, Binary(theirs.into_iter().map(Into::into).collect())]),
-            ..Self::default()
-        }
+        let theirs = Binary(theirs.into_iter().map(Into::into).collect());
+        Self { sides: Sides::Builds([ours, theirs]), ..Self::default() }
     }
 
     /// Two back ends, in this process.

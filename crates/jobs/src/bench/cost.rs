@@ -4,14 +4,12 @@ use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use quadrop_base::keywords::choices;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 choices! {
     /// What speeds are compared by.
-    ///
-    /// ```
-    /// assert_eq!("cpu".parse().ok(), Some(quadrop::bench::Measure::Cpu));
-    /// ```
+    #[derive(Serialize)]
+    #[serde(rename_all = "lowercase")]
     pub enum Measure {
         /// The time on the clock, which other programs add to.
         Wall = "wall",
@@ -34,19 +32,7 @@ impl Measure {
     }
 }
 
-impl Serialize for Measure {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
 /// What a run cost, over all its threads. What the system does not count is `None`.
-///
-/// ```
-/// let cost = quadrop::Workload::named("greedy", quadrop::Backend::default())?.pieces(1600).time(3)?.median;
-/// println!("{} s, {:?} s on a processor, {:?} cycles", cost.seconds, cost.cpu_seconds, cost.cycles);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Cost {

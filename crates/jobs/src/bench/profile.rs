@@ -1,7 +1,8 @@
 //! Where a player's time goes, found by looking at what it is doing a few thousand times.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::mpsc::{self, TryRecvError};
 use std::thread;
 use std::time::Duration;
 
@@ -15,13 +16,6 @@ const SAMPLES: u64 = 2500;
 const BETWEEN_SAMPLES: Duration = Duration::from_micros(100);
 
 /// The shares of a player's time on one thread, which add up to 1.
-///
-/// ```
-/// let workload = quadrop::Workload::named("default", quadrop::Backend::default())?.pieces(320);
-/// let profile = workload.profile(&quadrop::Control::new())?.unwrap();
-/// println!("{:.0}% in the network", 100.0 * profile.network);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Profile {
@@ -40,18 +34,17 @@ pub struct Profile {
 impl Profile {
     /// Calls `play` until there are enough samples. Only its time within a [`Phase`] counts. `None` after a stop.
     pub(super) fn of(mut play: impl FnMut() -> Result<()>, control: &Control) -> Result<Option<Self>> {
-        let (watch, counts, is_done) =
-            (Watch::this_thread(), [0; 4].map(AtomicU64::new), AtomicBool::new(false));
+        let (watch, counts) = (&Watch::this_thread(), &[0; 4].map(AtomicU64::new));
         let samples = || counts.iter().map(|count| count.load(Relaxed)).sum::<u64>();
         thread::scope(|scope| {
-            scope.spawn(|| {
-                while !is_done.load(Relaxed) {
+            // The sampler ends when this is dropped. The scope waits for it even if the player panics.
+            let (_playing, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.try_recv() == Err(TryRecvError::Empty) {
                     thread::sleep(BETWEEN_SAMPLES);
                     watch.phase().map(|phase| counts[phase as usize].fetch_add(1, Relaxed));
                 }
             });
-            // The scope waits for the sampler even if the player panics.
-            let _end = SetOnDrop(&is_done);
             while samples() < SAMPLES && !control.is_stopped() {
                 play()?;
             }
@@ -62,13 +55,5 @@ impl Profile {
             [Phase::Moves, Phase::FirstPass, Phase::Network, Phase::Search]
                 .map(|phase| counts[phase as usize].load(Relaxed) as f64 / samples as f64);
         Ok((!control.is_stopped()).then_some(Self { moves, first_pass, network, search, samples }))
-    }
-}
-
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
     }
 }

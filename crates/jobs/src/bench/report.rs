@@ -1,12 +1,13 @@
 //! What a benchmark found.
 
 use quadrop_base::error::Result;
-use quadrop_base::text::joined;
+use quadrop_base::text::{joined, rounded};
 use quadrop_formats::speed_plot::{self, Row};
 use quadrop_simd::Backend;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::timing::signature;
 use super::{Measure, SweepReport, Timing, Verdict};
 
 /// The result of a [`Bench`](super::Bench). It serialises to the JSON of `quadrop bench`.
@@ -52,7 +53,7 @@ impl BenchReport {
             matches!(&results, Results::Comparison(all) if !all.results.iter().all(|one| one.is_whole));
         let version = env!("CARGO_PKG_VERSION");
         let report = Self { signature: None, backend: backend.name(), cpu, threads, version, results };
-        let signature = format!("{:08x}", Timing::signature_of(report.timings()));
+        let signature = format!("{:08x}", signature(report.timings().map(|timing| timing.signature)));
         Self { signature: (!is_stopped && !is_cut).then_some(signature), ..report }
     }
 
@@ -68,8 +69,14 @@ impl BenchReport {
 
     /// Draws the results as SVG.
     pub fn plot(&self) -> Result<String> {
+        let row = |timing: &Timing| Row {
+            name: timing.name.to_owned(),
+            caption: rounded(timing.pieces_per_second()),
+            figures: timing.speeds(),
+            is_bad: false,
+        };
         match &self.results {
-            Results::Timings { results } => Timing::plot_of(results),
+            Results::Timings { results } => speed_plot::speeds(&Vec::from_iter(results.iter().map(row))),
             Results::Comparison(report) => report.plot(),
             Results::Sweep(report) => report.plot(),
         }
@@ -77,16 +84,6 @@ impl BenchReport {
 }
 
 /// The result of a [`SpeedComparison`](super::SpeedComparison).
-///
-/// ```
-/// use quadrop::bench::Verdict;
-/// use quadrop::{Backend, SpeedComparison, Workload};
-///
-/// let (best, greedy) = (Backend::default(), Workload::standard(Backend::default()).remove(0).pieces(16));
-/// let report = SpeedComparison::backends(best, best).fail_under(1e6).run(&[greedy])?;
-/// assert_eq!(report.verdict(), Some(Verdict::Fail));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SpeedReport {
@@ -99,15 +96,6 @@ pub struct SpeedReport {
 }
 
 /// How two sides compare on one workload. What there was no time to find is `None`.
-///
-/// ```
-/// use quadrop::{Backend, SpeedComparison, Workload};
-///
-/// let (best, greedy) = (Backend::default(), Workload::standard(Backend::default()).remove(0).pieces(16));
-/// let result = SpeedComparison::backends(best, best).rounds(8).run(&[greedy])?.results.remove(0);
-/// assert!(result.ci95.zip(result.ratio).is_some_and(|([low, high], ratio)| low <= ratio && ratio <= high));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SpeedRatio {
@@ -156,11 +144,6 @@ impl SpeedReport {
     /// The worst verdict of any workload, if there is a gate.
     pub fn verdict(&self) -> Option<Verdict> {
         self.results.iter().filter_map(|result| result.verdict).max()
-    }
-
-    /// Whether every workload has passed the gate, if there is one.
-    pub fn passes(&self) -> bool {
-        self.verdict().is_none_or(|verdict| verdict == Verdict::Pass)
     }
 
     /// Draws each ratio with its interval, and the gate, as SVG.

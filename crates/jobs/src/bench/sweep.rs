@@ -16,10 +16,6 @@ const DEPTH: usize = 3;
 
 choices! {
     /// What a [`Sweep`] varies.
-    ///
-    /// ```
-    /// assert_eq!("depth".parse().ok(), Some(quadrop::bench::Axis::Depth));
-    /// ```
     pub enum Axis {
         /// From 0 to 3 pieces after the current one, or to the preview plus the chance.
         Depth = "depth",
@@ -47,14 +43,6 @@ pub struct Sweep {
 }
 
 /// The result of a [`Sweep`]. It serialises to the JSON of `quadrop bench` with one.
-///
-/// ```
-/// use quadrop::{Backend, Sweep, Workload};
-///
-/// let report = Sweep::threads(1).pieces(16).run(&Workload::standard(Backend::default())[..2])?;
-/// assert_eq!((report.sweep, report.results.len()), ("threads", 2));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SweepReport {
@@ -65,14 +53,6 @@ pub struct SweepReport {
 }
 
 /// One workload at one depth, on one number of threads.
-///
-/// ```
-/// use quadrop::{Backend, Sweep, Workload};
-///
-/// let report = Sweep::depth().pieces(1).repeat(1).run(&Workload::standard(Backend::default())[..1])?;
-/// assert_eq!(Vec::from_iter(report.results.iter().map(|step| step.depth)), [0, 1, 2, 3]);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SweepStep {

@@ -1,8 +1,6 @@
 //! The speed of one workload.
 
-use quadrop_base::error::Result;
-use quadrop_base::text::{joined, rounded};
-use quadrop_formats::speed_plot::{self, Row};
+use quadrop_base::text::joined;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -10,15 +8,6 @@ use super::{Cost, Profile};
 use crate::Conditions;
 
 /// The speed of a [`Workload`](super::Workload). It serialises to one of the `results` of `quadrop bench`.
-///
-/// ```
-/// use quadrop::{Bot, Model, Rules, Workload};
-///
-/// let timing = Workload::new(Rules::default(), Bot::new(Model::builtin("dt20")?)).pieces(1000).time(5)?;
-/// println!("{:.0} pieces/s, spread {:?}", timing.pieces_per_second(), timing.spread());
-/// assert_eq!(timing.seconds.len(), 5);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Timing {
@@ -79,22 +68,6 @@ impl Timing {
             profile: None,
             conditions,
         }
-    }
-
-    /// The signature of several workloads together, as `quadrop bench` prints it.
-    pub fn signature_of<'a>(timings: impl IntoIterator<Item = &'a Self>) -> u32 {
-        signature(timings.into_iter().map(|timing| timing.signature))
-    }
-
-    /// Draws the speeds of several workloads as SVG.
-    pub fn plot_of(timings: &[Self]) -> Result<String> {
-        let row = |timing: &Self| Row {
-            name: timing.name.to_owned(),
-            caption: rounded(timing.pieces_per_second()),
-            figures: timing.speeds(),
-            is_bad: false,
-        };
-        speed_plot::speeds(&Vec::from_iter(timings.iter().map(row)))
     }
 
     /// The pieces a second of the slowest repeat, the median and the fastest.

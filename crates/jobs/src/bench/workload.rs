@@ -64,7 +64,11 @@ impl Workload {
 
     pub(super) fn custom(deal: Deal, player: Box<dyn AnyPlayer>) -> Self {
         let pieces = usual_pieces(&player.describe());
-        Self { name: "custom", deal, work: Work::of(player), pieces, has_default_model: false }
+        Self::of("custom", deal, Work::of(player), pieces)
+    }
+
+    fn of(name: &'static str, deal: Deal, work: Work, pieces: u64) -> Self {
+        Self { name, deal, work, pieces, has_default_model: name == "default" }
     }
 
     /// The workloads of a plain `quadrop bench`.
@@ -99,23 +103,9 @@ impl Workload {
                 (attacker.preview, attacker.nodes) = (5, Some(2_000));
                 (guideline, attacker, 1_600)
             }
-            _ => {
-                let work = Work::Perft(backend);
-                return Ok(Self {
-                    name,
-                    deal: guideline,
-                    work,
-                    pieces: 64_000_000,
-                    has_default_model: false,
-                });
-            }
+            _ => return Ok(Self::of(name, guideline, Work::Perft(backend), 64_000_000)),
         };
-        Ok(Self {
-            name,
-            pieces,
-            has_default_model: name == "default",
-            ..Self::custom(deal, player.player()?)
-        })
+        Ok(Self::of(name, deal, Work::of(player.player()?), pieces))
     }
 
     deal_setters!();

@@ -20,10 +20,13 @@ pub fn board(random: &mut Random, height: usize) -> Board {
         _ => rows
             .fill_with(|| (random.bits() & random.bits() | random.bits() & random.bits()) as u16 & FULL_ROW),
     }
-    for row in rows.iter_mut().filter(|row| **row == FULL_ROW) {
-        *row ^= 1 << random.below(WIDTH);
-    }
+    unclear(random, &mut rows);
     Board::from_rows(&rows).expect("no row is full, and there are few enough")
+}
+
+/// Opens a cell of each row that is full.
+pub(super) fn unclear(random: &mut Random, rows: &mut [u16]) {
+    rows.iter_mut().filter(|row| **row == FULL_ROW).for_each(|row| *row ^= 1 << random.below(WIDTH));
 }
 
 /// Columns that fall up to `spread` short of the top, with one cell in `solidity` left empty.

@@ -19,6 +19,7 @@ mod reference;
 mod report;
 mod trace;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -45,6 +46,8 @@ use crate::settings::Settings;
 
 /// How far two numbers may differ, unless that is given.
 const TOLERANCE: f64 = 1e-4;
+/// The most unknown names that are kept of one answer, and of a whole check.
+const NAMED_KEYS: usize = 20;
 
 options! {
     /// All that `quadrop check` does: a [`CrossCheck`], unless the options ask for an [`EngineCheck`], a [`TraceCheck`]
@@ -195,6 +198,12 @@ impl Check {
         };
         again.keywords().keeping(|name| name != "threads").command("quadrop check")
     }
+}
+
+/// Notes names that mean nothing here, while there is room.
+fn ignore<'a>(ignored: &mut BTreeSet<String>, names: impl IntoIterator<Item = &'a String>) {
+    let room = NAMED_KEYS.saturating_sub(ignored.len());
+    ignored.extend(names.into_iter().take(room).cloned());
 }
 
 /// A placement's cells in the form that the reference simulator and traces use.

@@ -295,25 +295,21 @@ impl Case {
         moves: &[Move],
         features: &[Vec<f64>],
     ) -> Verdict {
-        let (mut placements, mut verdict) = (Vec::new(), Ok(()));
+        let (mut placements, mut verdict) = (Vec::new(), Verdict::Ok(()));
         let mut visit = |placement, counts: &FeatureCounts, lane| {
-            let known = features
+            let mut known = features
                 .get(placements.len())
                 .into_iter()
                 .flat_map(|features| Feature::all().zip(features).take(count));
-            for (feature, &theirs) in
-                known.filter(|&(feature, theirs)| (counts.value(feature, lane) - theirs).abs() > 1e-9)
-            {
+            let differs =
+                |&(feature, theirs): &(_, &f64)| (counts.value(feature, lane) - theirs).abs() > 1e-9;
+            if let Some((feature, &theirs)) = known.find(differs).filter(|_| verdict.is_ok()) {
                 let (step, mut after) = (&moves[placements.len()], self.board);
                 after.place(placement);
                 let masks = step.after.masks();
                 let scene = Scene { ours: Some(after.rows()), theirs: Some(&masks), ..self.scene() };
                 let what = format_args!("{feature} after {} on {backend}", self.name(step.cells));
-                verdict = std::mem::replace(&mut verdict, Ok(())).and(scene.same(
-                    what,
-                    counts.value(feature, lane),
-                    theirs,
-                ));
+                verdict = scene.same(what, counts.value(feature, lane), theirs);
             }
             placements.push(placement);
         };

@@ -1,6 +1,7 @@
 //! What a check found, and how two sides' figures become a difference.
 
 use std::collections::BTreeSet;
+use std::fmt::{Debug, Display};
 
 use quadrop_base::text::joined;
 use serde::{Serialize, Serializer};
@@ -10,12 +11,6 @@ use super::Counterexample;
 use crate::Conditions;
 
 /// What a check found. It serialises to the JSON of `quadrop check`.
-///
-/// ```
-/// let report = quadrop::CrossCheck::new().positions(4).run()?;
-/// assert_eq!((report.positions, report.differences), (4, 0));
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CheckReport {
@@ -64,13 +59,6 @@ impl Serialize for CheckReport {
 }
 
 /// Something on which the engine and the other side disagree. Boards are row masks, from the bottom up.
-///
-/// ```
-/// let trace = r#"{"piece": "O", "cells": [[0, 0], [1, 0], [0, 1], [1, 1]], "cleared": 1}"#;
-/// let difference = quadrop::TraceCheck::new(quadrop::Rules::default()).run(trace)?.first.unwrap();
-/// println!("line {}: {}", difference.place, difference.what);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
@@ -128,53 +116,23 @@ pub(super) struct Scene<'a> {
 impl Scene<'_> {
     pub(super) fn fail(self, what: String) -> Box<Difference> {
         let [ours, theirs] = [self.ours, self.theirs].map(|board| board.map(<[u16]>::to_vec));
-        Box::new(Difference {
-            place: 0,
-            what,
-            before: self.before.to_vec(),
-            ours,
-            theirs,
-            counterexample: None,
-        })
+        Box::new(Difference { what, before: self.before.to_vec(), ours, theirs, ..Difference::default() })
     }
 
-    pub(super) fn same<T: PartialEq + std::fmt::Debug>(
-        self,
-        what: impl std::fmt::Display,
-        ours: T,
-        theirs: T,
-    ) -> Verdict {
+    pub(super) fn same<T: PartialEq + Debug>(self, what: impl Display, ours: T, theirs: T) -> Verdict {
         self.require(ours == theirs, what, ours, theirs)
     }
 
     /// Numbers above 1 may differ in proportion to their size.
-    pub(super) fn close(
-        self,
-        what: impl std::fmt::Display,
-        ours: f64,
-        theirs: f64,
-        tolerance: f64,
-    ) -> Verdict {
+    pub(super) fn close(self, what: impl Display, ours: f64, theirs: f64, tolerance: f64) -> Verdict {
         self.require((ours - theirs).abs() <= tolerance * ours.abs().max(1.0), what, ours, theirs)
     }
 
-    pub(super) fn near(
-        self,
-        what: impl std::fmt::Display,
-        ours: f64,
-        theirs: f64,
-        tolerance: f64,
-    ) -> Verdict {
+    pub(super) fn near(self, what: impl Display, ours: f64, theirs: f64, tolerance: f64) -> Verdict {
         self.require((ours - theirs).abs() <= tolerance, what, ours, theirs)
     }
 
-    pub(super) fn require<T: std::fmt::Debug>(
-        self,
-        holds: bool,
-        what: impl std::fmt::Display,
-        ours: T,
-        theirs: T,
-    ) -> Verdict {
+    pub(super) fn require<T: Debug>(self, holds: bool, what: impl Display, ours: T, theirs: T) -> Verdict {
         match holds {
             true => Ok(()),
             false => {

@@ -15,10 +15,7 @@ use quadrop_model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
 use quadrop_run::Control;
 use quadrop_simd::Backend;
 
-use super::{Check, CheckReport, Scene, TOLERANCE, Verdict};
-
-/// The most unknown keys that are reported.
-const NAMED_KEYS: usize = 20;
+use super::{Check, CheckReport, Scene, TOLERANCE, Verdict, ignore};
 
 /// Checks another engine's log of its moves against this engine. docs/checking.md gives the layouts of such a trace.
 ///
@@ -157,8 +154,7 @@ impl Checker<'_> {
         logged: &Logged,
     ) -> Result<Verdict> {
         let name = logged.name(piece)?;
-        let room = NAMED_KEYS.saturating_sub(self.report.ignored.len());
-        self.report.ignored.extend(logged.unknown.keys().take(room).cloned());
+        ignore(&mut self.report.ignored, logged.unknown.keys());
         let scene = Scene { theirs: logged.after.as_deref().map(trimmed), ..scene(board) };
         self.report.placements += 1;
         let Some(ours) = ranked.iter().find(|ranked| logged.names(ranked.placement)) else {

@@ -131,8 +131,7 @@ impl Review {
         report.finished = !control.is_stopped();
         let mut error = None;
         if let Some(path) = &self.html {
-            let page = page::Page { report: &report, chart: &chart, verdicts: &verdicts };
-            match page.render(&mut segments, &mut judge, control)? {
+            match page::render(&report, &chart, &verdicts, &mut segments, &mut judge, control)? {
                 Some(html) => error = files::write(path, html.as_bytes()).err(),
                 None => control.warn(format_args!("stopped before {} was written", path.display())),
             }

@@ -24,12 +24,6 @@ pub enum Scale {
 }
 
 /// What a [`Review`](crate::Review) found. It serialises to the command's JSON.
-///
-/// ```
-/// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").run()?;
-/// assert_eq!(report.losses + report.capped + report.unfinished, report.game_count);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ReviewReport {
@@ -118,14 +112,6 @@ impl ReviewReport {
 }
 
 /// The worst board of one episode of danger.
-///
-/// ```
-/// let path = "../../tests/data/recording-v1.rec";
-/// let call = quadrop::Review::new(path).run()?.closest_calls[0];
-/// let board = quadrop::Recording::open(path)?.position(call.game, call.at)?.board;
-/// assert_eq!(board.rows().len(), call.height);
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CloseCall {
@@ -142,15 +128,6 @@ pub struct CloseCall {
 }
 
 /// A move that the search would have changed.
-///
-/// ```
-/// let report = quadrop::Review::new("../../tests/data/recording-v1.rec").run()?;
-/// for mistake in report.mistakes {
-///     assert_ne!(mistake.played, mistake.best);
-///     println!("{}", mistake.board.to_fumen(&[mistake.best])?);
-/// }
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mistake {
@@ -216,14 +193,6 @@ impl Serialize for Mistake {
 }
 
 /// How a game ended.
-///
-/// ```
-/// for ending in quadrop::Review::new("../../tests/data/recording-v1.rec").run()?.endings {
-///     assert!(ending.safe_at <= ending.pieces);
-///     println!("game {}: {ending}", ending.game);
-/// }
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Ending {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_engine::{AnyPlayer, Player, Suggestion};
-use quadrop_formats::tbp::{Request, Suggested};
+use quadrop_formats::tbp::{Played, Request};
 use quadrop_game::{
     Bag, Board, Columns, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, fill_hold,
 };
@@ -96,19 +96,19 @@ impl<'a> TbpBot<'a> {
 }
 
 /// A referee wants a spin that some way of making the move has. One that clears nothing is not worth its keys.
-fn suggested(turn: &Turn, placement: Placement) -> Suggested {
+fn suggested(turn: &Turn, placement: Placement) -> Played {
     let is_drop = turn.columns.landing(placement.shape(), placement.x()) == placement.y() as u32;
     let is_plain = is_drop && { *turn.columns }.place(placement).lines == 0 && turn.columns.top() < 17;
     let spin = if is_plain { Spin::None } else { Spin::best(turn.rules, turn.columns, placement) };
-    Suggested { location: Pose::from(placement).into(), spin }
+    Played { location: Pose::from(placement).into(), spin }
 }
 
 /// The moves that lose under our rules, and that a referee may allow.
-fn last_resorts(turn: &Turn) -> Vec<Suggested> {
+fn last_resorts(turn: &Turn) -> Vec<Played> {
     turn.rules
         .last_resorts(turn.board, turn.supply.hand())
         .take(SUGGESTED)
-        .map(|route| Suggested { location: route.pose.into(), spin: route.spin })
+        .map(|route| Played { location: route.pose.into(), spin: route.spin })
         .collect()
 }
 

@@ -27,10 +27,6 @@ pub struct TbpOptions {
 }
 
 impl TbpOptions {
-    pub(crate) fn new(command: String) -> Self {
-        Self { command, think: Duration::ZERO, patience: Duration::from_secs(10), stop: Stop::default() }
-    }
-
     fn place(&self) -> String {
         format!("the bot {}", quote(&self.command))
     }

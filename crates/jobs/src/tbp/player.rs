@@ -40,7 +40,8 @@ pub struct TbpPlayer {
 impl TbpPlayer {
     /// The command is split into words as a shell would split it, and is never given to one.
     pub fn new(command: impl Into<String>) -> Self {
-        let options = TbpOptions::new(command.into());
+        let (command, patience) = (command.into(), Duration::from_secs(10));
+        let options = TbpOptions { command, think: Duration::ZERO, patience, stop: Stop::default() };
         Self { options, preview: 5, client: None, spare: Arc::default(), failure: None }
     }
 

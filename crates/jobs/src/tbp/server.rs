@@ -48,16 +48,14 @@ pub fn serve_tbp(
     std::thread::scope(|scope| {
         let thinking =
             scope.spawn(move || control.install(|| answer(bot, receiver, unread, &mut output, control)));
-        let (mut requests, sender) = (Requests { input, lines: 0 }, sender);
-        let read = loop {
-            let request = requests.next(control);
-            // The end of the input interrupts too.
+        // Owned here, so that a panic ends the other thread too.
+        let sender = sender;
+        let read = read_requests(input, control, |request| {
             unread.fetch_add(1, Ordering::Relaxed);
-            match request.map(|request| request.map(|request| sender.send(request).map_err(drop))) {
-                Ok(Some(Ok(()))) => {}
-                other => break other.map(drop),
-            }
-        };
+            sender.send(request).is_ok()
+        });
+        // The end of the input interrupts too.
+        unread.fetch_add(1, Ordering::Relaxed);
         drop(sender);
         thinking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
     })
@@ -92,32 +90,30 @@ fn ignore(control: &Control, line: u64, error: Error) {
     control.warn(format_args!("line {line} is ignored: {error}"));
 }
 
-/// A front end's messages.
-struct Requests<R> {
-    input: R,
-    lines: u64,
-}
-
-impl<R: BufRead> Requests<R> {
-    /// The next request and its line number, until the front end quits or its input ends.
-    fn next(&mut self, control: &Control) -> Result<Option<(u64, Request)>> {
-        while !control.is_stopped() {
-            self.lines += 1;
-            let line = read_line(&mut self.input).map_err(io_error(Path::new("the protocol's input")))?;
-            let request = match line {
-                Some(line) if line.is_empty() => break,
-                Some(line) if line.trim_ascii().is_empty() => continue,
-                Some(line) => Request::parse(&line),
-                None => Err(invalid!("this line is longer than the limit of 1 MB")),
-            };
-            match request {
-                Ok(Request::Quit) => break,
-                Ok(request) => return Ok(Some((self.lines, request))),
-                Err(error) => ignore(control, self.lines, error),
+/// Hands over each request with its line number, until the front end quits, its input ends, or `send` fails.
+fn read_requests(
+    mut input: impl BufRead,
+    control: &Control,
+    send: impl Fn((u64, Request)) -> bool,
+) -> Result<()> {
+    for number in (1..).take_while(|_| !control.is_stopped()) {
+        let request = match read_line(&mut input).map_err(io_error(Path::new("the protocol's input")))? {
+            Some(line) if line.is_empty() => break,
+            Some(line) if line.trim_ascii().is_empty() => continue,
+            Some(line) => Request::parse(&line),
+            None => Err(invalid!("this line is longer than the limit of 1 MB")),
+        };
+        match request {
+            Ok(Request::Quit) => break,
+            Ok(request) => {
+                if !send((number, request)) {
+                    break;
+                }
             }
+            Err(error) => ignore(control, number, error),
         }
-        Ok(None)
     }
+    Ok(())
 }
 
 /// The next line with its ending, which is empty at the end of the input. One that is too long is skipped.

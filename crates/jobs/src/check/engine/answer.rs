@@ -13,9 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::question::{Question, trimmed};
+use crate::check::ignore;
 
-/// The most unknown names that are kept of one answer, and of all.
-pub(super) const NAMED_KEYS: usize = 20;
 const SENT_KEYS: [&str; 7] = ["rules", "height", "board", "piece", "tucks", "combo", "back_to_back"];
 
 /// A move and its results, from either side.
@@ -92,14 +91,14 @@ impl Answer {
             serde_json::from_value(value).map_err(|error| text::json_cause(&error))?;
         let mut answer = Self::default();
         // An engine may answer by adding to the line that it was sent.
-        answer.ignore(unknown.keys().filter(|key| !SENT_KEYS.contains(&key.as_str())));
+        ignore(&mut answer.ignored, unknown.keys().filter(|key| !SENT_KEYS.contains(&key.as_str())));
         for WrittenMove { mut cells, cleared, after, over, features, mut unknown } in moves {
             cells.sort_unstable();
             let (spin, attack) = match rules.steers() {
                 true => (take(&mut unknown, "spin"), take(&mut unknown, "attack")),
                 false => (None, None),
             };
-            answer.ignore(unknown.keys());
+            ignore(&mut answer.ignored, unknown.keys());
             let features = features.map_or(Ok(Vec::new()), |features| answer.known(features))?;
             answer.moves.push(Claim {
                 cells,
@@ -121,16 +120,11 @@ impl Answer {
         Ok(answer)
     }
 
-    fn ignore<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
-        let room = NAMED_KEYS.saturating_sub(self.ignored.len());
-        self.ignored.extend(names.into_iter().take(room).cloned());
-    }
-
     fn known(&mut self, features: Features) -> Result<Vec<(Feature, f64)>> {
         match features {
             Features::Named(named) => {
                 let known = |(name, value): (&String, &f64)| {
-                    Some((name.parse().map_err(|_| self.ignore([name])).ok()?, *value))
+                    Some((name.parse().map_err(|_| ignore(&mut self.ignored, [name])).ok()?, *value))
                 };
                 Ok(named.iter().filter_map(known).collect())
             }

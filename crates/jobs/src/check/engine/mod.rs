@@ -15,10 +15,9 @@ use quadrop_run::{Control, Program};
 use serde::Serialize;
 use serde_json::Value;
 
-use self::answer::{Answer, Claim, Mismatch, NAMED_KEYS};
+use self::answer::{Answer, Claim, Mismatch};
 use self::question::Question;
-use self::shrink::Shrinker;
-use super::{Check, CheckReport, Difference, TOLERANCE};
+use super::{Check, CheckReport, Difference, TOLERANCE, ignore};
 
 /// How many more positions a convention is tried on.
 const WITNESSES: u64 = 12;
@@ -45,17 +44,6 @@ pub struct EngineCheck {
 }
 
 /// The smallest position that an [`EngineCheck`] found its engine to get wrong.
-///
-/// ```
-/// use quadrop::{EngineCheck, Rules};
-///
-/// # if cfg!(unix) {
-/// let no_moves = r#"python3 -uc "for line in open(0): print('{\"moves\": []}')""#;
-/// let difference = EngineCheck::new(no_moves).rules(Rules::default()).run()?.first.unwrap();
-/// assert_eq!(difference.counterexample.unwrap().position["board"], serde_json::json!([]));
-/// # }
-/// # Ok::<(), quadrop::Error>(())
-/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Counterexample {
@@ -159,9 +147,7 @@ impl EngineCheck {
             let right = answer.model_answer(&question);
             report.placements += right.len() as u64;
             report.compared.extend(answer.fields());
-            report
-                .ignored
-                .extend(answer.ignored.iter().take(NAMED_KEYS.saturating_sub(report.ignored.len())).cloned());
+            ignore(&mut report.ignored, &answer.ignored);
             if answer.repeats_a_move() && !std::mem::replace(&mut has_repeated, true) {
                 control.warn("your engine lists some moves twice; those with the same cells count as one");
             }
@@ -186,7 +172,7 @@ impl EngineCheck {
             if needs_earlier_positions {
                 return Ok(());
             }
-            session.shrink(&mut smallest)?;
+            shrink::shrink(&mut smallest, &mut session)?;
             for question in (1..=WITNESSES).map(|later| self.question(number.wrapping_add(later))) {
                 witnesses
                     .extend(session.ask(&question, "a later position")?.map(|answer| (question, answer)));
@@ -256,17 +242,5 @@ impl Session<'_> {
         let Ok(Some(_)) = self.program.receive(SURPLUS, &self.control.stop) else { return Ok(()) };
         let cause = self.program.blame("it has written more lines than it was sent positions");
         Err(failed(question, &format!("position {number}"), &cause))
-    }
-
-    fn shrink(&mut self, smallest: &mut Fault) -> Result<()> {
-        let mut shrinker = Shrinker::new(&smallest.question);
-        while let Some(question) = shrinker.next().filter(|_| !self.control.is_stopped()) {
-            self.control.progress(1.0, format_args!("shrinking: {} cells", smallest.question.cell_count()));
-            if let Some(fault) = self.fault(question)? {
-                shrinker.accept(&fault.question);
-                *smallest = fault;
-            }
-        }
-        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use quadrop_game::{Board, FULL_ROW, Key, MAX_HEIGHT, Piece, Placement, Rules, Sh
 use quadrop_reference::{self as reference, Fighter, Grid, Move};
 use serde_json::{Value, json};
 
-use super::super::generate;
+use crate::check::generate::{self, unclear};
 use crate::check::{Plain, signed_cells};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -99,11 +99,6 @@ pub(super) fn trimmed(mut rows: Vec<u16>) -> Vec<u16> {
 
 fn any_shape(random: &mut Random, piece: Piece) -> &'static Shape {
     &piece.shapes()[random.below(piece.shapes().len())]
-}
-
-/// Opens a cell of each row that is full.
-fn unclear(random: &mut Random, rows: &mut [u16]) {
-    rows.iter_mut().filter(|row| **row == FULL_ROW).for_each(|row| *row ^= 1 << random.below(WIDTH));
 }
 
 /// A solid stack with a socket for the piece, so that any of its rows may clear: split ones, and the top one.

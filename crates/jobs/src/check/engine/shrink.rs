@@ -2,40 +2,32 @@
 
 use std::collections::HashSet;
 
+use quadrop_base::error::Result;
 use quadrop_game::{FULL_ROW, Piece, WIDTH};
 
 use super::question::{Question, trimmed};
+use super::{Fault, Session};
 
 /// The most positions that are tried.
 const MOST_TRIES: usize = 10_000;
 /// On a board with no more cells than this, the many small steps are tried too.
 const FEW_CELLS: usize = 30;
 
-/// Proposes smaller positions, boldest first, and starts again from each one that is accepted. When it runs out, no row,
-/// column, cell or pair of cells can go, even with another piece to place.
-pub(super) struct Shrinker {
-    waiting: std::vec::IntoIter<Question>,
-    tried: HashSet<Question>,
-}
-
-impl Shrinker {
-    pub(super) fn new(start: &Question) -> Self {
-        Self { waiting: smaller(start).into_iter(), tried: HashSet::new() }
+/// Tries smaller positions, boldest first, and starts again from each one that the engine gets wrong. When they run out,
+/// no row, column, cell or pair of cells can go, even with another piece to place.
+pub(super) fn shrink(smallest: &mut Fault, session: &mut Session) -> Result<()> {
+    let (mut waiting, mut tried) = (smaller(&smallest.question).into_iter(), HashSet::new());
+    while let Some(question) = waiting.find(|question| tried.insert(question.clone()))
+        && tried.len() <= MOST_TRIES
+        && !session.control.is_stopped()
+    {
+        session.control.progress(1.0, format_args!("shrinking: {} cells", smallest.question.cell_count()));
+        if let Some(fault) = session.fault(question)? {
+            waiting = smaller(&fault.question).into_iter();
+            *smallest = fault;
+        }
     }
-
-    pub(super) fn accept(&mut self, question: &Question) {
-        self.waiting = smaller(question).into_iter();
-    }
-}
-
-impl Iterator for Shrinker {
-    type Item = Question;
-
-    fn next(&mut self) -> Option<Question> {
-        self.waiting
-            .find(|question| self.tried.insert(question.clone()))
-            .filter(|_| self.tried.len() <= MOST_TRIES)
-    }
+    Ok(())
 }
 
 fn cells(board: &[u16]) -> Vec<(usize, usize)> {

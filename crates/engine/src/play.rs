@@ -6,7 +6,6 @@ use quadrop_game::{
     Board, Columns, Dealer, End, Limit, MAX_PREVIEW, Outcome, Piece, Placement, Randomizer, Rules, State,
     Supply, Turn,
 };
-use serde::ser::SerializeStruct;
 
 use super::{Player, Sealed};
 use crate::phase::Phase;

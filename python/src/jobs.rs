@@ -16,10 +16,12 @@ use crate::players::Player;
 /// A flag's name, its help, what stands for its value, how many values it takes, and its choices.
 type Described = (&'static str, &'static str, &'static str, &'static str, Vec<&'static str>);
 
+type FlagsOf = fn(&str) -> quadrop::Result<Vec<Flag>>;
+
 /// The flags of the function of this name, for each of its methods. With no methods, there is one with no name.
 #[pyfunction]
 pub(crate) fn flags(function: &str) -> PyResult<Vec<(&'static str, Vec<Described>)>> {
-    let (methods, flags_of): (&[&str], fn(&str) -> quadrop::Result<Vec<Flag>>) = match function {
+    let (methods, flags_of): (&[&str], FlagsOf) = match function {
         "Bot" => (&[""], |_| Ok(Settings::flags())),
         "play" => (&[""], |_| Ok(Batch::flags())),
         "estimate" => (&[""], |_| Ok(Estimator::flags())),

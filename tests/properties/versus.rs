@@ -49,7 +49,7 @@ fn side_slot(random: &mut Random) -> Board {
 /// The same position for the engine and for the reference, and a queue.
 fn position(number: u64) -> (State, Fighter, [Piece; 3]) {
     let random = &mut Random::new(Seed::for_tests(), number);
-    let full = if number % 3 == 0 { ODD } else { Rules::GUIDELINE };
+    let full = if number.is_multiple_of(3) { ODD } else { Rules::GUIDELINE };
     let short = full.lowered(random.below(17) as u8);
     let rules = [full, full, full, short, short.without_hold(), full.without_tucks()][random.below(6)];
     let board = match number % 8 {

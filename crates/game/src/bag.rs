@@ -171,6 +171,7 @@ impl Bag {
 
     /// How many pieces it holds, with repeats.
     #[inline(always)]
+    #[allow(clippy::len_without_is_empty, reason = "an empty bag refills at once")]
     pub fn len(self) -> usize {
         usize::from(self.0.wrapping_mul(ONE_OF_EACH).to_le_bytes()[6])
     }

@@ -81,7 +81,7 @@ fn weights_of(text: &str) -> Result<String> {
         + rest.split_inclusive('}').next().unwrap_or_default())
 }
 
-/// Writes the text that [`Linear::parse`] reads.
+/// Writes the text that `Linear::parse` reads.
 impl fmt::Display for Linear {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "version {VERSION}")?;

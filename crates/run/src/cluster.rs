@@ -2,7 +2,7 @@
 
 use quadrop_base::Result;
 
-/// Other processes that do jobs for a [`Control`]. Both ends must be the same release of quadrop.
+/// Other processes that do jobs for a `Control`. Both ends must be the same release of quadrop.
 ///
 /// ```
 /// use quadrop::control::{Cluster, run_job};
@@ -25,7 +25,7 @@ use quadrop_base::Result;
 /// # Ok::<(), quadrop::Error>(())
 /// ```
 pub trait Cluster: Send + Sync {
-    /// The result of [`run_job`] for each job, in order. Work that is stopped gives an I/O error.
+    /// The result of `run_job` for each job, in order. Work that is stopped gives an I/O error.
     fn map(&self, jobs: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>>;
 
     /// How many jobs it can run at once.

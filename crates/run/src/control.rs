@@ -114,7 +114,7 @@ impl<'a> Control<'a> {
     }
 
     /// Sends the work to other processes. Batches, estimates and the evolutionary methods can, with a
-    /// [`Model`](quadrop_model::Model) for their player.
+    /// `Model` for their player.
     #[must_use]
     pub fn cluster(self, cluster: &'a dyn Cluster) -> Self {
         Self { cluster: Some(cluster), ..self }

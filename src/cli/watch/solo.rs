@@ -64,7 +64,12 @@ pub(super) fn watch(settings: &Settings, game: u64, pace: Pace, console: &Consol
     let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
     _ = questions.send((game.clone(), pace.is_leisurely()));
     thread::scope(|scope| {
-        scope.spawn(|| control.install(move || Ok(serve(&mut *player, &asked, &answered))));
+        scope.spawn(|| {
+            control.install(move || {
+                serve(&mut *player, &asked, &answered);
+                Ok(())
+            })
+        });
         let table = Table { game, scene: Scene::default(), next: None, failure: None, questions, answers };
         let mut watch = Watch { conditions, pace, danger, table };
         let status = tui::run(&mut watch, console);

@@ -45,7 +45,7 @@ impl State {
         Self { game: crate::State { board, ..self.game }, columns: Columns::of(&board), ..self }
     }
 
-    /// The same state with this piece held, if the rules have hold. As in a [`Game`](quadrop_engine::Game), only a piece that
+    /// The same state with this piece held, if the rules have hold. As in a `Game`, only a piece that
     /// is held can be swapped in, so start with the first piece here.
     #[must_use]
     pub fn with_held(self, held: Option<Piece>) -> Self {

@@ -12,11 +12,13 @@ use super::result::conclude;
 use super::schedule::Meter;
 use super::{Estimate, Estimator, Plan, Replica};
 
+type Owned<'a> = Box<dyn AnyPlayer + 'a>;
+
 pub(crate) struct Ensemble<'a> {
     plan: Plan,
     replicas: Vec<Replica>,
     /// The player, and its clones that are free. A clone may be a whole process, so there is one a thread.
-    players: Mutex<(Box<dyn AnyPlayer + 'a>, Vec<Box<dyn AnyPlayer + 'a>>)>,
+    players: Mutex<(Owned<'a>, Vec<Owned<'a>>)>,
     seconds: f64,
 }
 

@@ -135,10 +135,8 @@ impl Settings {
                 // A side's own budget outranks a shared one of the other kind, and its own preset a shared depth.
                 "nodes" => !own.has("think"),
                 "think" => {
-                    !own.has("nodes")
-                        && !(kind.takes("nodes")
-                            && kinds.contains(&Kind::Program)
-                            && self.player.nodes.is_some())
+                    let is_for_a_bot = kinds.contains(&Kind::Program) && self.player.nodes.is_some();
+                    !(own.has("nodes") || kind.takes("nodes") && is_for_a_bot)
                 }
                 "preview" | "chance" => !own.has("preset"),
                 // This may be a sequence, which is no word.

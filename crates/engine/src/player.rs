@@ -29,7 +29,7 @@ pub trait Player {
         0
     }
 
-    /// One of [`Turn::placements`]. `None`, or any other placement, loses the game [by forfeit](super::End::Forfeit).
+    /// One of [`Turn::placements`]. `None`, or any other placement, loses the game by forfeit.
     fn choose(&mut self, turn: &Turn) -> Option<Placement>;
 
     /// What results and files call the player, if not by the name of its type.

@@ -30,8 +30,8 @@ fn the_chance_share_counts_only_the_moves_that_averaged() {
         [1.0; 3]
     );
     // An MLP has no first pass, so on a calm board it weighs one move and has nothing to average.
-    let mlp = number(&share("--model mlp --height 8"));
-    assert!(0.0 < mlp && mlp < 1.0, "{mlp}");
+    let mlp = number(&Desk::new().json("play --max-pieces 3000 --model mlp --height 10")["chance_share"]);
+    assert!(0.0 < mlp && mlp < 0.2, "{mlp}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use fearless_simd::Level;
 use quadrop_base::error::{Error, invalid, quote};
 
 use crate::Simd;
@@ -38,16 +37,16 @@ pub struct Backend(Token);
 impl Backend {
     /// Every back end that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
-        let mut tokens = vec![Token::Scalar(fearless_simd::Fallback::new())];
-        #[cfg(target_arch = "x86_64")]
-        {
-            let level = Level::new();
-            tokens.extend(level.as_avx2().map(Token::Avx2));
-            tokens.extend(level.as_avx512().map(Token::Avx512));
-        }
-        #[cfg(target_arch = "aarch64")]
-        tokens.extend(Level::new().as_neon().map(Token::Neon));
-        tokens.into_iter().map(Self).collect()
+        let tokens = [
+            Some(Token::Scalar(fearless_simd::Fallback::new())),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(Token::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx512().map(Token::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::new().as_neon().map(Token::Neon),
+        ];
+        tokens.into_iter().flatten().map(Self).collect()
     }
 
     /// `scalar`, `avx2`, `avx512` or `neon`.

@@ -106,6 +106,7 @@ impl Word for Seed {
 #[serde(untagged)]
 pub enum Text {
     Unicode(String),
+    #[cfg_attr(not(any(unix, windows)), serde(skip))]
     Raw(OsString),
 }
 

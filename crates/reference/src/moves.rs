@@ -81,6 +81,12 @@ fn drop_box(rules: Rules, grid: &Grid, piece: Piece, turns: usize, column: i32) 
     grid.has_room_for(start).then(|| fall(grid, start)).filter(|cells| cells.iter().all(|&[_, y]| y < height))
 }
 
+/// Whether a piece that has been steered onto some cells may lock there.
+fn may_lock(rules: Rules, grid: &Grid, cells: [Cell; 4]) -> bool {
+    let is_visible = cells.iter().any(|&[_, y]| y < rules.height as i32);
+    (rules.kind == Kind::Match || is_visible) && (rules.has_tucks || !grid.covers(cells))
+}
+
 /// The rotation and the cells of every legal move, by rotation and then from left to right.
 fn places(rules: Rules, grid: &Grid, piece: Piece) -> Vec<(usize, [Cell; 4])> {
     let rotations = rotations(piece);
@@ -93,10 +99,7 @@ fn places(rules: Rules, grid: &Grid, piece: Piece) -> Vec<(usize, [Cell; 4])> {
                 .flat_map(|flying| flying.resting_places(grid))
                 .map(|(turns, cells)| (turns % rotations, cells)),
         );
-        let can_lock = |cells: &[Cell; 4]| {
-            rules.kind == Kind::Match || cells.iter().any(|&[_, y]| y < rules.height as i32)
-        };
-        places.retain(|(_, cells)| can_lock(cells) && (rules.has_tucks || !grid.covers(*cells)));
+        places.retain(|&(_, cells)| may_lock(rules, grid, cells));
         places.sort_unstable();
         places.dedup();
     } else {
@@ -118,10 +121,17 @@ fn lock(rules: Rules, grid: &Grid, piece: Piece, (rotation, cells): (usize, [Cel
 
 /// The move onto some sorted cells, if it is legal.
 pub fn make_move(rules: Rules, grid: &Grid, piece: Piece, cells: [Cell; 4]) -> Option<Move> {
-    places(rules, grid, piece)
-        .into_iter()
-        .find(|place| place.1 == cells)
-        .map(|place| lock(rules, grid, piece, place))
+    let rotation = if rules.steers() {
+        let flying = Flying::spawn(rules, grid, piece).filter(|_| may_lock(rules, grid, cells))?;
+        [false, true]
+            .into_iter()
+            .find_map(|drops_softly| flying.ways_onto(grid, cells, drops_softly).pop())?
+            .turns
+            % rotations(piece)
+    } else {
+        places(rules, grid, piece).into_iter().find(|place| place.1 == cells)?.0
+    };
+    Some(lock(rules, grid, piece, (rotation, cells)))
 }
 
 /// The moves of the current piece and then of the held one, unless the current one cannot appear outside a match.

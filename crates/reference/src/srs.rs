@@ -10,6 +10,15 @@ use super::{Figures, Grid, Key, Piece, Rules, Spin};
 
 const KEYS: [Key; 5] = [Key::Left, Key::Right, Key::Cw, Key::Ccw, Key::Down];
 
+const CORNERS: [Cell; 4] = [[-1, -1], [-1, 1], [1, -1], [1, 1]];
+
+/// A way to make a move.
+pub(crate) struct Way {
+    pub turns: usize,
+    pub spin: Spin,
+    pub presses: u64,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Flying {
     figures: &'static Figures,
@@ -66,7 +75,8 @@ impl Flying {
         let moved = |turns, [x, y]: Cell| {
             Some(Self { turns, centre: [self.centre[0] + x, self.centre[1] + y], spin: Spin::None, ..self })
                 .filter(|flying| {
-                    grid.has_room_for(flying.cells()) && flying.cells().iter().any(|&[_, y]| y < 32)
+                    let cells = flying.cells();
+                    grid.has_room_for(cells) && cells.iter().any(|&[_, y]| y < 32)
                 })
         };
         let turned = |turns| {
@@ -86,8 +96,7 @@ impl Flying {
     /// Grades the turn that brought it here.
     fn spun(self, grid: &Grid, kick_is_full: bool) -> Self {
         let ([x, y], nose) = (self.centre, [[0, 1], [1, 0], [0, -1], [-1, 0]][self.turns]);
-        let filled =
-            [[-1, -1], [-1, 1], [1, -1], [1, 1]].into_iter().filter(|c| grid.is_filled([x + c[0], y + c[1]]));
+        let filled = CORNERS.into_iter().filter(|c| grid.is_filled([x + c[0], y + c[1]]));
         let in_front = filled.clone().filter(|c| c[0] * nose[0] + c[1] * nose[1] > 0);
         let [corners, front_corners] = self.figures.spin_corners;
         if self.piece != Piece::T || filled.count() < corners {
@@ -106,14 +115,28 @@ impl Flying {
         resting.map(|(flying, _)| (flying.turns, fall(grid, flying.cells()))).collect()
     }
 
-    /// The spin and the number of keys of each way to drop the piece onto some sorted cells, with or without soft drops.
-    pub(crate) fn ways_onto(self, grid: &Grid, cells: [Cell; 4], drops_softly: bool) -> Vec<(Spin, u64)> {
+    /// Each way to drop the piece onto some sorted cells, with or without soft drops.
+    pub(crate) fn ways_onto(self, grid: &Grid, cells: [Cell; 4], drops_softly: bool) -> Vec<Way> {
         let reached = self.reach(grid, if drops_softly { &KEYS } else { &KEYS[..4] }).into_iter();
-        let is_over = |flying: Self| flying.cells().iter().all(|a| cells.iter().any(|b| a[0] == b[0]));
-        let ways = reached.filter(|&(flying, _)| is_over(flying) && fall(grid, flying.cells()) == cells);
+        let outline = |mut cells: [Cell; 4]| {
+            cells.sort_unstable();
+            cells.map(|[x, y]| [x, y - cells[0][1]])
+        };
+        let ways = reached.filter(|&(flying, _)| {
+            outline(flying.cells()) == outline(cells) && fall(grid, flying.cells()) == cells
+        });
         // A piece that falls after its last turn has not spun.
-        ways.map(|(flying, keys)| (flying.press(grid, Key::Down).map_or(flying.spin, |_| Spin::None), keys))
-            .collect()
+        let spin = |flying: Self| flying.press(grid, Key::Down).map_or(flying.spin, |_| Spin::None);
+        ways.map(|(flying, presses)| Way { turns: flying.turns, spin: spin(flying), presses }).collect()
+    }
+
+    /// Whether a T on these cells has enough filled corners to have spun.
+    pub(crate) fn has_corners(rules: Rules, grid: &Grid, cells: [Cell; 4]) -> bool {
+        let touches_all = |a: &&Cell| cells.iter().all(|b| (a[0] - b[0]).abs() + (a[1] - b[1]).abs() <= 1);
+        let corners = |centre: &Cell| {
+            CORNERS.iter().filter(|c| grid.is_filled([centre[0] + c[0], centre[1] + c[1]])).count()
+        };
+        cells.iter().find(touches_all).is_some_and(|centre| corners(centre) >= rules.figures.spin_corners[0])
     }
 
     /// Every position that these keys can bring the piece to, and the fewest presses that do.

@@ -1,7 +1,7 @@
 //! One side of a match, to be read against docs/versus.md.
 
 use super::grid::{COLUMNS, Cell};
-use super::srs::Flying;
+use super::srs::{Flying, Way};
 use super::{Grid, Piece, Rules, Spin, make_move};
 
 #[derive(Clone, Debug)]
@@ -35,15 +35,16 @@ impl Fighter {
         Self { rules, grid, held: None, combo: 0, back_to_back: false, waiting: Vec::new() }
     }
 
-    fn ways(&self, piece: Piece, cells: [Cell; 4], drops_softly: bool) -> Vec<(Spin, u64)> {
+    fn ways(&self, piece: Piece, cells: [Cell; 4], drops_softly: bool) -> Vec<Way> {
         let start = Flying::spawn(self.rules, &self.grid, piece);
         start.map_or(Vec::new(), |start| start.ways_onto(&self.grid, cells, drops_softly))
     }
 
     /// The best spin of any way to make a move onto some sorted cells, whether or not it clears a line.
     pub fn spin(&self, piece: Piece, cells: [Cell; 4]) -> Spin {
-        let ways = if piece == Piece::T { self.ways(piece, cells, true) } else { Vec::new() };
-        ways.into_iter().map(|(spin, _)| spin).max().unwrap_or(Spin::None)
+        let can_spin = piece == Piece::T && Flying::has_corners(self.rules, &self.grid, cells);
+        let ways = if can_spin { self.ways(piece, cells, true) } else { Vec::new() };
+        ways.into_iter().map(|way| way.spin).max().unwrap_or(Spin::None)
     }
 
     /// The fewest shifts, turns and soft drops that make a move with at least this spin. Soft drops are a last resort.
@@ -51,8 +52,8 @@ impl Fighter {
         [false, true].into_iter().find_map(|drops_softly| {
             self.ways(piece, cells, drops_softly)
                 .into_iter()
-                .filter(|way| way.0 >= spin)
-                .map(|way| way.1)
+                .filter(|way| way.spin >= spin)
+                .map(|way| way.presses)
                 .min()
         })
     }

@@ -76,13 +76,7 @@ fn a_write_that_runs_out_of_room_is_an_error_and_keeps_the_last_good_file() {
         let desk = Desk::new();
         desk.text(&line);
         for blocks in [0, 1] {
-            let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
-            let mut shell = std::process::Command::new("sh");
-            let output = shell
-                .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
-                .current_dir(desk.path(""))
-                .output()
-                .unwrap();
+            let output = desk.run_limited(&format!("-f {blocks}"), &line);
             assert!(
                 output.status.code() == Some(2)
                     && String::from_utf8_lossy(&output.stderr).contains("too large"),

@@ -51,6 +51,18 @@ impl Desk {
         self.spawn(line).wait_with_output().unwrap()
     }
 
+    /// Runs a command under a limit, as the shell's `ulimit` takes it.
+    #[cfg(unix)]
+    pub fn run_limited(&self, limit: &str, line: &str) -> Output {
+        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
+            .current_dir(self.0.path())
+            .output()
+            .unwrap()
+    }
+
     /// The standard error of a command that must succeed.
     pub fn notes(&self, line: &str) -> String {
         let output = self.run(line);

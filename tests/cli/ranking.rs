@@ -73,10 +73,7 @@ fn a_plot_is_refused_while_another_job_has_its_file() {
 #[test]
 fn the_ranking_is_printed_even_if_its_plot_cannot_be_saved() {
     let desk = Desk::new();
-    let line = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" compare lee dt20 {GAME} --plot life.svg");
-    let mut shell = std::process::Command::new("sh");
-    let output =
-        shell.args(["-c", &line, env!("CARGO_BIN_EXE_quadrop")]).current_dir(desk.path("")).output().unwrap();
+    let output = desk.run_limited("-f 0", &format!("compare lee dt20 {GAME} --plot life.svg"));
     assert!(
         output.status.code() == Some(2) && String::from_utf8_lossy(&output.stdout).contains("A / B"),
         "{output:?}"

@@ -110,13 +110,7 @@ fn a_result_is_printed_although_it_cannot_be_saved() {
         ("versus lee dt20 --preset greedy --max-pieces 30 --games 50 --record m.rec", "games"),
         ("review recording-v1.rec --html page.html", "closest_calls"),
     ] {
-        let script = format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" {line} --json");
-        let mut shell = std::process::Command::new("sh");
-        let output = shell
-            .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
-            .current_dir(desk.path(""))
-            .output()
-            .unwrap();
+        let output = desk.run_limited("-f 16", &format!("{line} --json"));
         assert_eq!(output.status.code(), Some(2), "{output:?}");
         assert!(json_lines(&String::from_utf8_lossy(&output.stdout))[0][key][0].is_object(), "{output:?}");
     }

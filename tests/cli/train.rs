@@ -254,15 +254,8 @@ fn a_checkpoint_that_does_not_exist_starts_a_new_run_and_is_saved_at_once() {
 fn a_run_that_cannot_save_prints_its_result_and_then_fails() {
     let desk = Desk::new();
     for method in ["train ce --height 4 --population 4", "2048 train ntuple --tuples 01"] {
-        let script = format!(
-            "trap '' XFSZ; ulimit -f 0; exec \"$0\" {method} --steps 3 --out model --checkpoint run --json"
-        );
-        let mut shell = std::process::Command::new("sh");
-        let output = shell
-            .args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")])
-            .current_dir(desk.path(""))
-            .output()
-            .unwrap();
+        let output =
+            desk.run_limited("-f 0", &format!("{method} --steps 3 --out model --checkpoint run --json"));
         let result: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert!(result["finished"] == true && result["steps"] == 3 && result["out"].is_null(), "{result}");
         assert!(

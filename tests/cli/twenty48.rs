@@ -200,15 +200,10 @@ fn work_that_memory_cannot_hold_says_how_much_it_needs() {
         (1000, "train dqn --replay 10M --out x", "give a smaller --replay"),
         (250, "play --model model", "this model needs 288 MB"),
     ] {
-        let script = format!("ulimit -v {}; exec \"$0\" 2048 {line}", megabytes << 10);
-        let mut shell = std::process::Command::new("sh");
-        let output =
-            shell.args(["-c", &script, env!("CARGO_BIN_EXE_quadrop")]).current_dir(desk.path("")).output();
-        let (status, message) =
-            output.map(|output| (output.status, String::from_utf8(output.stderr))).unwrap();
+        let output = desk.run_limited(&format!("-v {}", megabytes << 10), &format!("2048 {line}"));
         assert!(
-            status.code() == Some(2) && message.as_ref().unwrap().contains(cause),
-            "{status} {message:?}"
+            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
         );
     }
 }

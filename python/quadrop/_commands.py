@@ -78,7 +78,7 @@ def versus(
 
 @job()
 def train(
-    method: Literal["td", "ga", "ce", "reinforce", "imitate"] | str,
+    method: Literal["td", "ga", "ce", "reinforce", "imitate", "distil"] | str,
     out: Path,
     *,
     progress: Progress | bool | None = None,

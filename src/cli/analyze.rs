@@ -23,7 +23,7 @@ const DRAWN: usize = 5;
 /// Rank every legal placement on a board
 ///
 /// Under classic and reference rules the search is exact, unless --beam is given or it would be too
-/// large. A preview that the queue lacks is treated as unknown.
+/// large. --beam auto shows what `play` sees and chooses. A preview that the queue lacks is treated as unknown.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  printf '##....####\\n###..#####\\n' | quadrop analyze --queue OI\n  \
     quadrop analyze 'v115@RhB8DeG8BeE8JeAgH' --rules guideline --queue TI --rate '2,1 3,1 4,1 3,0'")]
@@ -49,7 +49,7 @@ impl Args {
         let control =
             if analyzer.settings.player.bot.is_some() { console.control() } else { console.warnings() };
         analyzer.run_each(name, text, &control, |analysis| {
-            if json { console.print_serialized(&analysis) } else { console.print(Report(&analysis)) }
+            if json { console.print(analysis.to_json()) } else { console.print(Report(&analysis)) }
         })?;
         Ok(console.status())
     }
@@ -105,6 +105,14 @@ impl fmt::Display for Report<'_> {
                 if conditions.player.output.is_some() { figure(*value) } else { "-".to_owned() },
                 placement.piece()
             )?;
+        }
+        if let Some(count) = self.0.compared {
+            let rivals = if count > 1 {
+                format!("among the first {count} moves, by these values")
+            } else {
+                "the first move".to_owned()
+            };
+            writeln!(f, "\nPlay chooses {rivals}. Each of the others was searched alone")?;
         }
         if let Some(Rating { rank, cost, .. }) = rated.and_then(|placement| self.0.rate(placement)) {
             writeln!(

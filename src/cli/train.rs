@@ -4,7 +4,7 @@ use clap::Subcommand;
 use quadrop_base::error::Result;
 use quadrop_base::keywords::Options;
 use quadrop_base::text::printable;
-use quadrop_learn::{CrossEntropy, Genetic, Imitation, Reinforce, Td, Trainer};
+use quadrop_learn::{CrossEntropy, Distil, Genetic, Imitation, Reinforce, Td, Trainer};
 use quadrop_run::Control;
 use quadrop_training::{OnStage, Report, RunOptions, Trained};
 use quadrop_twenty48::{self as twenty48, Dqn, NTupleTd};
@@ -70,6 +70,12 @@ pub(super) enum Method {
         quadrop train imitate --data monday.rec tuesday.rec --out me.safetensors"
     )]
     Imitate(Args<Trainer, Imitation>),
+    /// Give a pattern network the small tables with which it searches calm boards, several times as fast
+    ///
+    /// The network is --init, or else `patterns`, and it is not changed. The default budget is 120 seconds. A step learns
+    /// from every drop on 4,096 boards.
+    #[command(after_help = "Example:\n  quadrop train distil --init mine.safetensors --out fast.safetensors")]
+    Distil(Args<Trainer, Distil>),
 }
 
 impl Method {
@@ -80,6 +86,7 @@ impl Method {
             Self::Ce(args) => (args.trainer.0.method(args.method.0), args.json),
             Self::Reinforce(args) => (args.trainer.0.method(args.method.0), args.json),
             Self::Imitate(args) => (args.trainer.0.method(args.method.0), args.json),
+            Self::Distil(args) => (args.trainer.0.method(args.method.0), args.json),
         };
         run(console, &trainer.training, json, |control, on_stage| trainer.train(control, on_stage))
     }

@@ -3,6 +3,7 @@
 mod analyze;
 mod bench;
 mod browser;
+mod calm;
 mod check;
 mod check_engine;
 mod endurance;

@@ -6,9 +6,13 @@ use crate::harness::Desk;
 
 const SAMPLE: &str = "patterns-v2.safetensors";
 
-/// Writes the sample as `edited`, with another header and other data.
 fn edit(desk: &Desk, change: impl FnOnce(&mut Value, &mut Vec<u8>)) {
-    let bytes = desk.read(SAMPLE);
+    edit_file(desk, SAMPLE, change);
+}
+
+/// Writes a model as `edited`, with another header and other data.
+pub fn edit_file(desk: &Desk, name: &str, change: impl FnOnce(&mut Value, &mut Vec<u8>)) {
+    let bytes = desk.read(name);
     let (length, rest) = bytes.split_first_chunk().unwrap();
     let (header, data) = rest.split_at(u64::from_le_bytes(*length) as usize);
     let (mut header, mut data) = (serde_json::from_slice(header).unwrap(), data.to_vec());
@@ -18,7 +22,7 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Value, &mut Vec<u8>)) {
 }
 
 /// Sets every 16 bits of a tensor.
-fn fill(header: &Value, data: &mut [u8], name: &str, number: i16) {
+pub fn fill(header: &Value, data: &mut [u8], name: &str, number: i16) {
     let [start, end] = [0, 1].map(|i| header[name]["data_offsets"][i].as_u64().unwrap() as usize);
     data[start..end].as_chunks_mut().0.fill(number.to_le_bytes());
 }
@@ -27,13 +31,13 @@ fn fill(header: &Value, data: &mut [u8], name: &str, number: i16) {
 #[test]
 fn the_shipped_network_makes_the_moves_that_it_was_measured_with() {
     for (flags, signature) in [
-        ("--only default", "49032c5d"),
+        ("--only default", "02f1078e"),
         ("--model patterns --max-pieces 320 --preset greedy --height 10", "4ab57aee"),
-        ("--model patterns --max-pieces 320 --height 6", "5ebb1a03"),
-        ("--model patterns --max-pieces 320 --beam 6,3", "7111a881"),
-        ("--model patterns --max-pieces 320 --preset two-piece", "d11834d5"),
-        ("--model patterns --max-pieces 320 --rules guideline", "89819031"),
-        ("--model patterns --max-pieces 320 --rules reference", "fa23fee6"),
+        ("--model patterns --max-pieces 320 --height 6", "6f5acb8e"),
+        ("--model patterns --max-pieces 320 --beam 6,3", "9626e3de"),
+        ("--model patterns --max-pieces 320 --preset two-piece", "d29dac83"),
+        ("--model patterns --max-pieces 320 --rules guideline", "5c1f15b9"),
+        ("--model patterns --max-pieces 320 --rules reference", "8255ab36"),
         ("--model patterns --max-pieces 16 --beam full", "8527428e"),
     ] {
         assert_eq!(Desk::new().json(&format!("bench --repeat 1 {flags}"))["signature"], signature, "{flags}");
@@ -75,7 +79,7 @@ fn a_damaged_network_is_refused_with_the_cause() {
         desk.refuses("play --model edited", cause);
     }
     for (old, new, cause) in [
-        ("\"version\":2", "\"version\":3", "format version 3"),
+        ("\"version\":2", "\"version\":4", "format version 4"),
         ("\"height\":4", "\"height\":11", "sees at most 10 rows"),
         ("\"depth\":2", "\"depth\":0", "a view needs"),
         ("\"view\"", "\"vista\"", "needs a `view`"),

@@ -133,7 +133,7 @@ fn a_printed_model_plays_like_the_built_in_one() {
 fn every_model_names_its_source_and_trained_ones_their_command() {
     for model in Desk::new().json("models")["models"].as_array().unwrap() {
         let (name, source) = (model["name"].as_str().unwrap(), model["source"].as_str().unwrap());
-        let is_repeatable = source.contains("quadrop train td") && source.contains("--steps");
+        let is_repeatable = source.contains("quadrop train ") && source.contains("--steps");
         assert!(
             source.len() > 20 && ["patterns", "mlp", "mlp8", "sz"].contains(&name) == is_repeatable,
             "{name}: {source}"

@@ -1,5 +1,6 @@
 //! Every fast path against the reference simulator, on every back end, with cases that shrink.
 
+mod auto;
 mod evaluators;
 mod matches;
 mod mcts;

@@ -12,8 +12,8 @@ use super::Layer;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::text;
 
-/// The newest version. It adds the pattern network, and every other model is still written as version 1.
-pub const VERSION: u32 = 2;
+/// The newest version. 2 adds the pattern network, and 3 its calm tables. A model is written in the first that holds it.
+pub const VERSION: u32 = 3;
 /// The one metadata entry. Several would be written in an order that varies from run to run.
 const KEY: &str = "quadrop";
 
@@ -118,6 +118,10 @@ impl<'a, T: DeserializeOwned> Reader<'a, T> {
         Ok(Self { description: own, command, tensors: SafeTensors::deserialize(bytes).map_err(damaged)? })
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.tensors.tensor(name).is_ok()
+    }
+
     /// A tensor's numbers, of `N` bytes each, and the size of its last dimension.
     pub fn words<const N: usize>(
         &self,
@@ -201,8 +205,7 @@ type Tensor = (String, Dtype, Vec<usize>, Vec<u8>);
 #[derive(Default)]
 pub struct Writer {
     tensors: Vec<Tensor>,
-    /// Whether version 1 cannot hold the model.
-    pub needs_newest: bool,
+    version: Option<u32>,
 }
 
 impl Writer {
@@ -217,6 +220,11 @@ impl Writer {
         Self { tensors, ..Self::default() }
     }
 
+    /// Says that no earlier version holds the model.
+    pub fn needs_version(&mut self, version: u32) {
+        self.version = self.version.max(Some(version));
+    }
+
     pub fn add_list(&mut self, name: String, dtype: Dtype, words: Vec<[u8; 4]>) {
         self.add(name, dtype, vec![words.len()], words.into_flattened());
     }
@@ -227,7 +235,7 @@ impl Writer {
 
     pub fn finish(self, title: Title, own: impl Serialize, command: &str, seed: u64) -> Vec<u8> {
         let (game, command) = (title.name().to_owned(), command.to_owned());
-        let version = if self.needs_newest { VERSION } else { 1 };
+        let version = self.version.unwrap_or(1);
         let metadata = Metadata { version, game, own, command, seed: Some(seed) };
         let metadata = serde_json::to_string(&metadata).expect("a description is an object");
         let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {

@@ -7,7 +7,7 @@ use quadrop_simd::Backend;
 
 use crate::AnyPlayer;
 use crate::attack::Attacker;
-use crate::search::{Beam, Bot, Lookahead};
+use crate::search::{Bot, Lookahead};
 
 /// A player's name, and whatever it knows to decide its moves.
 ///
@@ -100,11 +100,11 @@ impl Description {
         )
     }
 
-    /// Counts the changes to this player's moves since its settings were first stored. A checkpoint keeps it, so that a
+    /// Changes whenever the moves do of a player whose settings and weights are the same. A checkpoint keeps it, so that a
     /// run can say when it goes on with a player that has changed.
     pub fn revision(&self) -> u32 {
-        let is_mlp = self.model.as_ref().is_some_and(|model| model.network().is_some());
-        let is_auto = self.lookahead.is_some_and(|lookahead| lookahead.beam() == Beam::AUTO);
-        u32::from(is_mlp && is_auto && self.output == Some(Output::LogRisk))
+        let (Some(model), Some(Output::LogRisk)) = (&self.model, self.output) else { return 0 };
+        let is_auto = self.lookahead.is_some_and(|lookahead| lookahead.beam().caution().is_some());
+        1 + model.calm().filter(|_| is_auto).map_or(0, |calm| calm.checksum() >> 1)
     }
 }

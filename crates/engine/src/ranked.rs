@@ -1,5 +1,7 @@
 //! The legal moves of a turn, in the order that a player puts them.
 
+use std::sync::LazyLock;
+
 use quadrop_game::{Board, Placement, Turn};
 use quadrop_model::Feature;
 use quadrop_simd::Backend;
@@ -58,6 +60,26 @@ impl RankedMove {
     pub fn in_order(turn: &Turn, order: &[Placement]) -> Vec<Self> {
         let place = |placement| order.iter().position(|&named| named == placement).unwrap_or(order.len());
         Self::all(turn, |placement| 0.0 - place(placement) as f64)
+    }
+
+    /// Appends `"name":value,` for every feature. That is most of an analysis's JSON, so it is copied where it can be.
+    #[doc(hidden)]
+    pub fn write_features(&self, text: &mut Vec<u8>) {
+        /// For each feature, its text for each small whole value.
+        static READY: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
+            Feature::all()
+                .map(|feature| (0..100).map(|value| field(feature, value.into())).collect())
+                .collect()
+        });
+        fn field(feature: Feature, value: f64) -> String {
+            format!("\"{}\":{value:?},", feature.name())
+        }
+        for ((feature, ready), &value) in Feature::all().zip(&*READY).zip(&self.features) {
+            match ready.get(usize::from(value as u8)).filter(|_| f64::from(value as u8) == value) {
+                Some(ready) => text.extend_from_slice(ready.as_bytes()),
+                None => text.extend_from_slice(field(feature, value).as_bytes()),
+            }
+        }
     }
 
     /// A feature of the move, or of the whole board that it leaves.

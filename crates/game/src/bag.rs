@@ -120,8 +120,9 @@ impl Bag {
         }
     }
 
+    /// Whether a piece that is drawn is gone until the bag refills.
     #[inline(always)]
-    fn depletes(self) -> bool {
+    pub fn depletes(self) -> bool {
         self.0 >= DEPLETES
     }
 
@@ -157,6 +158,12 @@ impl Bag {
     #[inline(always)]
     pub fn count(self, piece: Piece) -> usize {
         usize::from(self.0.to_le_bytes()[piece as usize])
+    }
+
+    /// How many it holds of each piece, and then a zero.
+    #[inline(always)]
+    pub fn counts(self) -> [u8; 8] {
+        (self.0 & !DEPLETES).to_le_bytes()
     }
 
     #[inline(always)]

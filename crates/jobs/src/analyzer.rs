@@ -235,6 +235,9 @@ impl Analyzer {
             // The beam is dropped, unless the search would then be too large.
             *lookahead = Lookahead::with_beam(*lookahead, Beam::FULL).unwrap_or(*lookahead);
         }
+        question.is_as_played =
+            question.conditions.player.lookahead.and_then(|own| own.beam().caution()).is_some()
+                && self.settings.player.beam.is_some();
         self.rate.iter().try_for_each(|cells| question.rate(&cells.0)).at(Setting("rate"))?;
         Ok(question)
     }

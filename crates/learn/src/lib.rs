@@ -17,6 +17,7 @@ mod attack;
 mod ce;
 mod checkpoint_v1;
 mod dataset;
+mod distil;
 mod fitness;
 mod foresight;
 mod ga;
@@ -34,6 +35,7 @@ mod trainer;
 mod tuner;
 
 pub use ce::CrossEntropy;
+pub use distil::Distil;
 pub use ga::Genetic;
 pub use imitate::Imitation;
 use mlp::Mlp;

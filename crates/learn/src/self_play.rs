@@ -107,10 +107,10 @@ impl SelfPlay {
         let mut scores = self.best_of_each(evaluator, board);
         let mut piece = self.deal(scores, random);
         let mut choice = if self.mix == Mix::EVEN {
-            pick(evaluator.last_scored_of_each(piece), scores[piece as usize], random)
+            pick(evaluator.last_scored_of_each(piece), scores[piece as usize], TEMPERATURE, random)
         } else {
             evaluator.score_all(board, piece);
-            pick(evaluator.last_scored(piece), scores[piece as usize], random)
+            pick(evaluator.last_scored(piece), scores[piece as usize], TEMPERATURE, random)
         };
         let before = *board;
         if self.foresight > 0.0 {
@@ -162,11 +162,16 @@ impl SelfPlay {
     }
 }
 
-/// One of the moves that score about as well as the `best`.
-fn pick(moves: impl Iterator<Item = Scored>, best: f64, random: &mut Random) -> Option<Placement> {
+/// The best move, once each score has Gumbel noise on the scale of `temperature`.
+pub(crate) fn pick(
+    moves: impl Iterator<Item = Scored>,
+    best: f64,
+    temperature: f64,
+    random: &mut Random,
+) -> Option<Placement> {
     let with_noise = |scored: Scored| {
-        (scored.score - TEMPERATURE * libm::log(-libm::log(random.unit())), scored.placement)
+        (scored.score - temperature * libm::log(-libm::log(random.unit())), scored.placement)
     };
-    let close = moves.filter(|scored| scored.score > best - 8.0 * TEMPERATURE);
+    let close = moves.filter(|scored| scored.score > best - 8.0 * temperature);
     close.map(with_noise).max_by(|a, b| a.0.total_cmp(&b.0)).map(|choice| choice.1)
 }

@@ -13,7 +13,7 @@ use quadrop_simd::Backend;
 use quadrop_training::{OnStage, Recipe, RunOptions, Session, Trained, comma_separated, trainer};
 
 use super::shape::Defaults;
-use super::{CrossEntropy, Genetic, Imitation, NetKind, Reinforce, Td, Trainable, tuner};
+use super::{CrossEntropy, Distil, Genetic, Imitation, NetKind, Reinforce, Td, Trainable, tuner};
 
 /// Games of this height end soon enough to learn from.
 const DEFAULT_HEIGHT: usize = 10;
@@ -56,7 +56,8 @@ trainer!(
     Genetic = "ga",
     CrossEntropy = "ce",
     Reinforce = "reinforce",
-    Imitation = "imitate"
+    Imitation = "imitate",
+    Distil = "distil"
 );
 
 impl Trainer {
@@ -128,6 +129,7 @@ impl Trainer {
             Method::CrossEntropy(method) => tuner::train(method, objective, job),
             Method::Reinforce(method) => method.train(job),
             Method::Imitation(method) => method.train(job),
+            Method::Distil(method) => method.train(job),
         }
     }
 

@@ -35,7 +35,7 @@ pub static BUILTINS: [Builtin; 14] = [
     shipped(
         "patterns",
         quadrop_models::PATTERNS,
-        "The default. Trained in two runs, of which the second is: ",
+        "The default. Trained in three runs, of which the last is: ",
     ),
     shipped("mlp", quadrop_models::MLP, "The strongest over features. Trained by: "),
     shipped("mlp8", quadrop_models::MLP8, "The 8 reference features alone. Trained by: "),

@@ -1,6 +1,7 @@
 //! What a player values: feature names, weights, and the files that hold them.
 
 mod builtin;
+mod calm;
 mod cnn;
 mod feature;
 mod feature_names;
@@ -18,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use builtin::{DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
+pub use calm::{CalmNet, CalmSteps, NarrowRow, SurfaceRow};
 pub use cnn::{Cnn, PATCH};
 pub use feature::{Feature, FeatureSet, Set};
 pub use java::{JAVA_DIVISORS, JAVA_INPUTS, java_bonus};
@@ -264,6 +266,12 @@ impl Model {
         }
     }
 
+    /// The tables for calm boards, if it is a pattern network that has them.
+    #[doc(hidden)]
+    pub fn calm(&self) -> Option<&CalmNet> {
+        if let Weights::Patterns(net) = self.weights() { net.calm.as_ref() } else { None }
+    }
+
     /// The network, if it has the original Java program's layout.
     #[doc(hidden)]
     pub fn java_network(&self) -> Option<&Network> {
@@ -329,7 +337,8 @@ impl Model {
         }
     }
 
-    /// A checksum of everything that decides a move. The name and the source are left out.
+    /// A checksum of the weights. The name and the source are left out, and so are a pattern network's calm tables,
+    /// which are made from its weights and belong to its search.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> String {
         let mut crc = crc32fast::Hasher::new();

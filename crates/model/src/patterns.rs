@@ -10,7 +10,7 @@ use std::sync::Arc;
 use quadrop_base::error::{Result, ensure};
 use quadrop_simd::{Pages, zeroed_pages};
 
-use super::View;
+use super::{CalmNet, View};
 use crate::WIDTH;
 
 /// One row of the table. Units past a network's width are zero.
@@ -93,6 +93,7 @@ pub struct PatternNet {
     pub hidden: FixedLayer,
     pub output: FixedLayer,
     pub view: View,
+    pub calm: Option<CalmNet>,
 }
 
 impl PatternNet {
@@ -142,7 +143,23 @@ impl PatternNet {
             "the output layer has {} units, and it must have 1",
             output.biases.len()
         );
-        Ok(Self { table: Arc::new(table), width, hidden, output, view })
+        Ok(Self { table: Arc::new(table), width, hidden, output, view, calm: None })
+    }
+
+    /// The same network with these tables for calm boards.
+    pub fn with_calm(self, calm: CalmNet) -> Result<Self> {
+        self.check_calm()?;
+        Ok(Self { calm: Some(calm), ..self })
+    }
+
+    /// Refuses a network whose view is not that of the calm search.
+    pub fn check_calm(&self) -> Result<()> {
+        let View { height, depth } = self.view;
+        ensure!(
+            (height, depth) == (10, 8),
+            "calm tables need a view of 10 rows and a depth of 8, and this network has {height} and {depth}"
+        );
+        Ok(())
     }
 
     pub fn check_sizes(sizes: &[usize]) -> Result<()> {
@@ -169,7 +186,7 @@ impl PatternNet {
         self.table()[..Family::PATTERNS].iter().map(|row| &row[..self.width])
     }
 
-    /// Hands `sink` everything that decides a move.
+    /// Hands `sink` everything that decides a score.
     pub(crate) fn feed(&self, sink: &mut dyn FnMut(&[u8])) {
         sink(&[self.view.height as u8, self.view.depth as u8]);
         self.rows().for_each(|row| sink(bytemuck::cast_slice(row)));
@@ -228,6 +245,7 @@ impl FixedLayer {
 impl PartialEq for PatternNet {
     fn eq(&self, other: &Self) -> bool {
         (&self.hidden, &self.output, self.view) == (&other.hidden, &other.output, other.view)
+            && self.calm == other.calm
             && self.rows().eq(other.rows())
     }
 }

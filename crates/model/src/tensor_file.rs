@@ -5,7 +5,7 @@ use quadrop_base::error::{Result, ensure, invalid};
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
-use super::{Cnn, Family, FixedLayer, Network, Output, PatternNet, View, Weights};
+use super::{CalmNet, Cnn, Family, FixedLayer, Network, Output, PatternNet, View, Weights};
 
 #[derive(Serialize, Deserialize)]
 struct Description {
@@ -68,7 +68,8 @@ fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
         "a pattern network has no named inputs and no `cnn_height`, and its output is a log risk"
     );
     let view = view.ok_or_else(|| invalid!("a pattern network needs a `view`"))?;
-    let tensors = ["table", "hidden.weight", "hidden.bias", "output.weight", "output.bias"];
+    let tensors =
+        ["table", "hidden.weight", "hidden.bias", "output.weight", "output.bias", "surface", "narrow"];
     file.refuse_extras(
         |name| tensors.contains(&name),
         &format!("a pattern network has {}", tensors.join(", ")),
@@ -89,13 +90,28 @@ fn read_patterns(file: &Reader<Description>) -> Result<PatternNet> {
             .zip(&table[pattern * width..])
             .for_each(|(unit, &bytes)| *unit = i16::from_le_bytes(bytes));
     };
-    PatternNet::new(width, fill, head, view)
+    let net = PatternNet::new(width, fill, head, view)?;
+    if file.has("surface") || file.has("narrow") { net.with_calm(read_calm(file)?) } else { Ok(net) }
+}
+
+fn read_calm(file: &Reader<Description>) -> Result<CalmNet> {
+    let ((costs, slots), (entries, units)) =
+        (file.words::<1>("surface", Dtype::U8, 2)?, file.words("narrow", Dtype::I16, 2)?);
+    ensure!((slots, units) == (32, 16), "surface and narrow need 32 and 16 columns, not {slots} and {units}");
+    let entries: Vec<_> = entries.iter().copied().map(i16::from_le_bytes).collect();
+    CalmNet::new(costs.as_flattened().as_chunks().0, entries.as_chunks().0)
 }
 
 pub(crate) fn write_patterns(net: &PatternNet, command: &str, seed: u64) -> Vec<u8> {
     let bytes = |numbers: Vec<i16>| numbers.into_iter().flat_map(i16::to_le_bytes).collect::<Vec<_>>();
     let mut file = Writer::default();
-    file.needs_newest = true;
+    file.needs_version(2);
+    if let Some(calm) = &net.calm {
+        file.needs_version(3);
+        let (surface, narrow) = (calm.surface().concat(), bytes(calm.narrow().concat()));
+        file.add("surface".to_owned(), Dtype::U8, vec![CalmNet::SURFACE_ROWS, 32], surface);
+        file.add("narrow".to_owned(), Dtype::I16, vec![CalmNet::NARROW_ROWS, 16], narrow);
+    }
     let table = net.rows().collect::<Vec<_>>().concat();
     file.add("table".to_owned(), Dtype::I16, vec![Family::PATTERNS, net.width], bytes(table));
     for (name, FixedLayer { weights, biases }) in HEAD.into_iter().zip([&net.hidden, &net.output]) {

@@ -4,6 +4,8 @@
 //! It is meant to be read against docs/rules.md.
 
 mod attack;
+mod auto;
+mod calm;
 mod duel;
 mod features;
 mod grid;
@@ -16,6 +18,7 @@ mod value;
 mod versus;
 
 pub use attack::{Terms, appraise};
+pub use auto::{AutoSearch, Coming, Comparison};
 pub use duel::Duel;
 pub use features::Measured;
 pub use grid::Grid;

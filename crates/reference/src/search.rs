@@ -120,7 +120,7 @@ impl Search<'_> {
 }
 
 /// The order that breaks ties: by rotation, leftmost column, lowest row and piece.
-fn in_order(mut moves: Vec<Move>) -> Vec<Move> {
+pub(crate) fn in_order(mut moves: Vec<Move>) -> Vec<Move> {
     moves.sort_by_key(|step| {
         (step.rotation, step.cells[0][0], step.cells.map(|[_, y]| y).into_iter().min(), step.piece)
     });
@@ -128,7 +128,7 @@ fn in_order(mut moves: Vec<Move>) -> Vec<Move> {
 }
 
 /// Equal items keep their order.
-fn best_first<T>(items: Vec<T>, value: impl Fn(&T) -> f64) -> Vec<T> {
+pub(crate) fn best_first<T>(items: Vec<T>, value: impl Fn(&T) -> f64) -> Vec<T> {
     let mut valued: Vec<_> = items.into_iter().map(|item| (value(&item) + 0.0, item)).collect();
     valued.sort_by(|a, b| b.0.total_cmp(&a.0));
     valued.into_iter().map(|(_, item)| item).collect()

@@ -10,13 +10,20 @@ pub struct Judge<'a> {
     weights: &'a Weights,
     hidden_rows: usize,
     ceiling: usize,
+    /// The risk of what the hidden rows held at first, if a model of risk cannot see the whole surface.
+    beneath: Option<f64>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(model: &'a Model, rules: Rules, root: &Grid) -> Self {
+        Self::with_ceiling(model, rules, root, rules.height)
+    }
+
+    /// The same for a network that takes the board to have this many rows.
+    pub(crate) fn with_ceiling(model: &'a Model, rules: Rules, root: &Grid, rows: usize) -> Self {
         let (mut hidden_rows, mut ceiling) = (0, rules.field());
         let top = root.stack_height().min(rules.field());
-        let height = rules.height.max(top);
+        let height = rows.max(top);
         let view = match model.weights() {
             Weights::Linear(_) | Weights::Terms(_) => None,
             Weights::Network(network) => network.view,
@@ -29,7 +36,24 @@ impl<'a> Judge<'a> {
                 hidden_rows += 1;
             }
         }
-        Self { weights: model.weights(), hidden_rows, ceiling }
+        let floor = hidden_rows.min(root.stack_height().min(32).saturating_sub(8)) as i32;
+        let is_below = |x: i32| (floor - 1..32).all(|y| !root.is_filled([x, y]));
+        let beneath = (model.weights().predicts_risk() && (0..10).filter(|&x| is_below(x)).count() > 2)
+            .then(|| risk_beneath(root, hidden_rows));
+        Self { weights: model.weights(), hidden_rows, ceiling, beneath }
+    }
+
+    pub(crate) fn top_of_view(&self) -> usize {
+        self.hidden_rows + self.ceiling
+    }
+
+    /// To a pattern network: on the height that it was trained on, and on that of its view now.
+    pub(crate) fn values_of_empty_board(&self) -> [f64; 2] {
+        let Weights::Patterns(net) = self.weights else {
+            unreachable!("only a pattern network's widths have a twin")
+        };
+        [net.view.height as usize, self.ceiling]
+            .map(|rows| -patterns::log_risk(net, &Grid::from_masks(&[], 10), 0, rows))
     }
 
     /// The value of the last move of a path. Higher is better.
@@ -37,16 +61,25 @@ impl<'a> Judge<'a> {
         if step.seen().stack_height() > self.hidden_rows + self.ceiling {
             return Network::OUT_OF_VIEW;
         }
-        let measured = Measured::through_view(step, self.hidden_rows, self.ceiling);
+        let beneath =
+            self.beneath.map_or(0.0, |before| before - risk_beneath(&step.seen(), self.hidden_rows));
+        self.value_in_view(step) + beneath
+    }
+
+    fn value_in_view(&self, step: &Move) -> f64 {
+        let measured = || Measured::through_view(step, self.hidden_rows, self.ceiling);
         match self.weights {
-            Weights::Linear(linear) => linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum(),
+            Weights::Linear(linear) => {
+                let measured = measured();
+                linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum()
+            }
             Weights::Terms(_) => unreachable!("only a model that plays to survive is checked"),
             Weights::Cnn(cnn) => convolve(cnn, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Patterns(net) => -patterns::log_risk(net, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {
-                Output::Value => forward(network, &measured),
-                Output::LogRisk => -forward(network, &measured),
-                Output::Java => forward(network, &measured) + self.gain(step),
+                Output::Value => forward(network, &measured()),
+                Output::LogRisk => -forward(network, &measured()),
+                Output::Java => forward(network, &measured()) + self.gain(step),
             },
         }
     }
@@ -95,6 +128,15 @@ impl<'a> Judge<'a> {
         }
         values.iter().sum::<f64>() / count
     }
+}
+
+/// A sixteenth for each cell in the lowest rows, and 1 for each hole beneath such a cell.
+fn risk_beneath(grid: &Grid, rows: usize) -> f64 {
+    let cost = |x: usize, y: usize| match grid.rows[y][x] {
+        true => 0.0625,
+        false => f64::from((y..rows).any(|above| grid.rows[above][x])),
+    };
+    (0..10).flat_map(|x| (0..rows).map(move |y| cost(x, y))).sum()
 }
 
 fn forward(network: &Network, measured: &Measured) -> f64 {

@@ -176,6 +176,13 @@ pub fn lookup<S: Simd>(table: [u8; 16], index: Words<S>) -> Words<S> {
     apart!(index.simd, table.swizzle_dyn_within_blocks((index | 0x0f00).to_bytes()).bitcast())
 }
 
+/// The same in one step less, where `table[0]` is 0 and fills the high bytes.
+#[inline(always)]
+pub fn small_lookup<S: Simd>(table: [u8; 16], index: Narrow<S>) -> Narrow<S> {
+    let table = u8x32::block_splat(u8x16::load_array(index.simd, table));
+    apart!(index.simd, table.swizzle_dyn_within_blocks(index.to_bytes()).bitcast())
+}
+
 /// Packs two words into each 32-bit lane, ready for [`weigh_pair`].
 #[inline(always)]
 pub fn pair<S: Simd>(a: Words<S>, b: Words<S>) -> i32x16<S> {

@@ -5,12 +5,13 @@ use quadrop_game::{Board, Clear, Columns, FULL_ROW, Hand, Piece, Placement, Rule
 use quadrop_model::{Feature, Model, Network, Objective, Output, View, java_bonus};
 use quadrop_simd::*;
 
+use super::beneath::Beneath;
 use super::features::{Frame, scalar};
 use super::kernel::Kernel;
 use super::linear::Sieve;
 use super::moves::drops::{self, ALL_VECTORS, MOST_DROPS, PIECE_VECTORS};
 use super::moves::{DropVector, Parent};
-use super::networks::PatternBatch;
+use super::networks::{PatternBatch, Upper};
 use super::{Afterstates, Evaluate, FeatureCounter, Shortlist};
 use crate::phase::Phase;
 
@@ -84,6 +85,8 @@ pub struct ModelEvaluator {
     calm: Option<f64>,
     rules: Rules,
     frame: Frame,
+    lift: u32,
+    beneath: Option<Beneath>,
     counter: FeatureCounter,
     /// A shorter way to the best drop, for the models that have one.
     sieve: Option<Box<Sieve>>,
@@ -119,6 +122,8 @@ impl ModelEvaluator {
             sees_top_outs: true,
             rules: Rules::default(),
             frame: Frame { hidden: 0, ceiling: 0 },
+            lift: 0,
+            beneath: None,
             counter: FeatureCounter::new(backend, wanted),
             scores: Aligned([[0.0; LANES]; ALL_VECTORS]),
             rows: [[0; LANES]; ALL_VECTORS],
@@ -160,12 +165,31 @@ impl ModelEvaluator {
     #[doc(hidden)]
     pub fn start(&mut self, rules: Rules, root: &Columns) {
         self.rules = rules;
-        self.frame = Frame::new(rules, self.view, root);
+        self.frame =
+            Frame::lifted(rules, self.view, root, if rules.has_hidden_rows() { self.lift } else { 0 });
+        // Only a log risk has a known scale to weigh anything against.
+        self.beneath = self.calm.and_then(|_| Beneath::new(root, self.frame.hidden));
+    }
+
+    /// Whether a pattern network counts on two of the rows that guideline rules have above the visible ones. That is safe
+    /// only in a search which tries every piece that can come next, and so notices one that cannot appear.
+    pub(crate) fn use_hidden_rows(&mut self, is_safe: bool) {
+        self.lift = if is_safe && self.has_first_pass() { 2 } else { 0 };
+    }
+
+    /// For a pattern network, the free rows above its view, and the danger that is no cause for alarm. Hold and the bag
+    /// make even a low guideline board safe, so there that is the danger of the board when it is empty.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> (u32, f64) {
+        let Some(net) = self.patterns() else { return (0, 0.0) };
+        let when_empty = if self.rules.steers() { net.empty_danger(self.frame) } else { 0.0 };
+        (self.frame.rows_above(self.rules), when_empty)
     }
 
     /// Joins the search that `leader` has started, with no evaluations counted yet.
     pub(crate) fn follow(&mut self, leader: &Self) {
-        (self.rules, self.frame, self.evaluations) = (leader.rules, leader.frame, 0);
+        (self.rules, self.frame, self.beneath, self.evaluations) =
+            (leader.rules, leader.frame, leader.beneath, 0);
     }
 
     /// The first of the best legal moves. Unless `needs_score`, it may have no score.
@@ -200,6 +224,7 @@ impl ModelEvaluator {
     ) -> Option<Scored> {
         if let Kernel::Patterns(net) = &mut self.kernel {
             self.evaluations += net.score((self.rules, self.frame), columns, Some(hand), shortlist);
+            net.add_beneath(self.beneath, self.rules, columns);
             return net.best();
         }
         if self.rules.steers() {
@@ -264,6 +289,14 @@ impl ModelEvaluator {
             .chain(self.patterns().into_iter().flat_map(PatternBatch::last_scored))
     }
 
+    /// The danger that a pattern network sees after a move, with all of the surface in its view.
+    #[inline(never)]
+    pub(crate) fn danger_after(&mut self, columns: &Columns, placement: Placement) -> f64 {
+        let (Kernel::Patterns(net), mut score) = (&mut self.kernel, [0.0]) else { return 0.0 };
+        net.kernel.score(columns, self.frame, &[placement], &mut score);
+        net.empty_score - score[0]
+    }
+
     /// Whether it has a first pass, which can shortlist the moves on some boards.
     #[inline(always)]
     pub(super) fn has_first_pass(&self) -> bool {
@@ -273,7 +306,7 @@ impl ModelEvaluator {
     /// Whether this is such a board.
     #[inline(always)]
     pub(super) fn can_shortlist(&self, columns: &Columns) -> bool {
-        self.patterns().is_some_and(|net| net.first_pass.admit(self.rules, columns).is_some())
+        self.has_first_pass() && Upper::of(self.rules, self.frame, columns).is_some()
     }
 
     #[inline(always)]
@@ -307,6 +340,7 @@ impl ModelEvaluator {
     pub fn score_shortlist_of_each(&mut self, columns: &Columns, shortlist: Option<Shortlist>) -> [f64; 7] {
         if let Kernel::Patterns(net) = &mut self.kernel {
             self.evaluations += net.score((self.rules, self.frame), columns, None, shortlist);
+            net.add_beneath(self.beneath, self.rules, columns);
             return net.best_of_each();
         }
         let mut best = [0.0; 7];
@@ -401,8 +435,20 @@ impl ModelEvaluator {
                 }
             }
         }
+        if let Some(beneath) = self.beneath {
+            self.add_beneath(beneath, columns, vectors);
+        }
         if self.sees_top_outs && self.rules.can_top_out(parent.top()) {
             self.score_top_outs(columns, vectors);
+        }
+    }
+
+    #[inline(never)]
+    fn add_beneath(&mut self, beneath: Beneath, columns: &Columns, vectors: &[DropVector]) {
+        for lane in 0..vectors.len() * LANES {
+            if let Some(scored) = self.scored(vectors, lane) {
+                self.scores.0[lane / LANES][lane % LANES] = beneath.weigh(columns, scored);
+            }
         }
     }
 
@@ -428,8 +474,10 @@ impl ModelEvaluator {
         }
     }
 
+    /// What a model of risk makes of an empty board.
     #[inline(always)]
-    pub(crate) fn calm(&self) -> Option<f64> {
+    #[doc(hidden)]
+    pub fn calm(&self) -> Option<f64> {
         self.calm
     }
 
@@ -456,7 +504,11 @@ impl Evaluate for ModelEvaluator {
         self.start(batch.rules, &Columns::of(batch.root));
         if let Kernel::Patterns(net) = &mut self.kernel {
             let seen = columns.cut(batch.rules.lock_rows() as u32);
-            return net.kernel.score(&seen, self.frame, batch.placements, scores);
+            net.kernel.score(&seen, self.frame, batch.placements, scores);
+            return self
+                .beneath
+                .into_iter()
+                .for_each(|beneath| beneath.weigh_all(&seen, batch.placements, scores));
         }
         self.score_listed(&columns, batch.placements.iter().copied());
         scores.iter_mut().zip(&self.listed).for_each(|(score, scored)| *score = self.value(scored.score));

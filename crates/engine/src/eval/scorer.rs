@@ -181,6 +181,12 @@ impl Scorer {
         Some(self.model()?.calm()? - score)
     }
 
+    /// See [`ModelEvaluator::room`].
+    #[inline(always)]
+    pub(crate) fn room(&self) -> (u32, f64) {
+        self.model().map_or((0, 0.0), ModelEvaluator::room)
+    }
+
     /// Turns a score into the evaluator's own units.
     pub(crate) fn value(&self, score: f64) -> f64 {
         self.model().map_or(score, |model| model.value(score))

@@ -162,9 +162,14 @@ impl Bot {
         self.check_fitness()?;
         let (columns, backend) = (&Columns::of(board), self.model.as_ref().map(|model| model.1));
         self.with_lookahead(lookahead, |bot| {
-            bot.search.scorer.start(rules, columns);
             let turn = Turn::alone(rules, board, columns, supply);
-            let mut value = |placement| bot.value_of(columns, supply, placement);
+            let mut values = Vec::new();
+            bot.value_each(&turn, &mut |placement, value| {
+                values.push((placement, value));
+                true
+            });
+            let mut value =
+                |placement| values.iter().find(|own| own.0 == placement).expect("every move has a value").1;
             Ok(RankedMove::counted_on(backend.unwrap_or_default(), &turn, &mut value))
         })
     }
@@ -181,6 +186,18 @@ impl Bot {
             return;
         }
         _ = turn.placements().all(|placement| visit(placement, self.value_of(columns, supply, placement)));
+    }
+
+    /// The moves among which it chooses in play, with the values that it gives them there. Its choice is first.
+    #[doc(hidden)]
+    pub fn compared(&mut self, turn: &Turn) -> Vec<Scored> {
+        let lookahead = self.lookahead.for_queue(turn.queue().len()).unwrap_or(self.lookahead);
+        let mut compared = self.with_lookahead(lookahead, |bot| {
+            bot.search.scorer.start(turn.rules, turn.columns);
+            bot.search.compare(turn.columns, turn.supply.with_preview(lookahead.preview()))
+        });
+        compared.iter_mut().for_each(|scored| scored.score = self.value(scored.score));
+        compared
     }
 
     /// The best move, with its score.

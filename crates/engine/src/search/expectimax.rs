@@ -8,12 +8,13 @@ use quadrop_model::Output;
 use rustc_hash::FxHashMap;
 
 use super::Lookahead;
+use super::calm::{Calm, Weighed};
 use super::candidate::Candidate;
 use super::chance::Leaf;
 use super::first_moves::{FirstMoves, Unknown};
 use super::leaves::Leaves;
-use super::width::Width;
-use crate::eval::{Choice, Scored, Scorer, Shortlist, preference};
+use super::width::{CALM, Width};
+use crate::eval::{Choice, ModelEvaluator, Scored, Scorer, Shortlist, preference};
 
 /// A narrow beam has so few boards that comparing them costs less than hashing one.
 const SEARCHED_IN_ORDER: usize = 3;
@@ -50,6 +51,7 @@ pub(super) struct Node {
 pub(super) struct Expectimax {
     pub scorer: Scorer,
     lookahead: Lookahead,
+    calm: Option<Box<Calm>>,
     leaves: Leaves,
     level: Vec<Node>,
     next: Vec<Node>,
@@ -63,8 +65,15 @@ pub(super) struct Expectimax {
 }
 
 impl Expectimax {
-    pub(super) fn new(scorer: Scorer, lookahead: Lookahead) -> Self {
+    pub(super) fn new(mut scorer: Scorer, lookahead: Lookahead) -> Self {
+        if let Some(model) = scorer.model_mut() {
+            model.use_hidden_rows(lookahead.chance() > 0 && lookahead.beam().caution().is_some());
+        }
+        let is_usual =
+            (lookahead.preview(), lookahead.chance()) == (1, 1) && lookahead.beam().caution().is_some();
+        let calm = |model: &ModelEvaluator| Some(Box::new(Calm::new(model.model().calm()?, model.backend())));
         Self {
+            calm: scorer.model().filter(|_| is_usual).and_then(calm),
             scorer,
             lookahead,
             leaves: Leaves::new(lookahead),
@@ -79,7 +88,54 @@ impl Expectimax {
     }
 
     /// The best first move from `root`, on which the scorer has been started.
+    #[inline(always)]
     pub(super) fn search(&mut self, root: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
+        if aim.only().is_none()
+            && let Some([best, _]) = self.search_calmly(root, supply)
+        {
+            let score = (aim == Aim::Score).then(|| self.score_of(best, supply.bag));
+            return Some(Choice { placement: best.placement(root), score });
+        }
+        self.search_in_full(root, supply, aim)
+    }
+
+    /// The first moves among which [`Self::search`] chooses in the end, with its choice first.
+    pub(super) fn compare(&mut self, root: &Columns, supply: Supply) -> Vec<Scored> {
+        if let Some(both) = self.search_calmly(root, supply) {
+            return both
+                .map(|one| Scored { placement: one.placement(root), score: self.score_of(one, supply.bag) })
+                .into();
+        }
+        self.first_moves = FirstMoves::default();
+        let best = self.search_in_full(root, supply, Aim::Score).and_then(Choice::scored);
+        let mut others: Vec<_> = self
+            .first_moves
+            .compared()
+            .filter(|other| best.is_some_and(|best| best.placement != other.placement))
+            .collect();
+        others.sort_by(|a, b| preference(b, a));
+        best.into_iter().chain(others).collect()
+    }
+
+    /// `None` unless the board is calm, and the model and the lookahead have a search for that.
+    #[inline(always)]
+    fn search_calmly(&mut self, root: &Columns, supply: Supply) -> Option<[Weighed; 2]> {
+        let (limit, rules) = (CALM.limit(self.lookahead.beam(), &self.scorer), self.scorer.rules());
+        let calm = self.calm.as_mut().filter(|_| supply.queue.len() == 2 && Calm::suits(rules, root))?;
+        self.has_averaged = true;
+        let supply = Supply { held: supply.held.filter(|_| rules.has_hold()), ..supply };
+        let wide = self.scorer.model_mut()?;
+        calm.search(root, supply, limit, &mut wide.evaluations)
+            .filter(|[best, _]| !best.is_doubted(root, limit, wide))
+    }
+
+    fn score_of(&self, first: Weighed, bag: Bag) -> f64 {
+        // A danger is an empty board's score less this one, and the other way round.
+        self.scorer.danger(first.danger(bag)).expect("a pattern network has a danger")
+    }
+
+    #[inline(never)]
+    fn search_in_full(&mut self, root: &Columns, supply: Supply, aim: Aim) -> Option<Choice> {
         let Supply { queue, held, bag } = supply;
         self.has_averaged = false;
 
@@ -104,7 +160,7 @@ impl Expectimax {
 
             // Step 4. If the best path so far is too dangerous for this width, widen.
             if last.is_none()
-                && let Some(wider) = width.wider(known_score, &self.scorer)
+                && let Some(wider) = width.wider(known_score, self.lookahead.beam(), &self.scorer)
             {
                 width = wider;
                 continue;
@@ -123,7 +179,7 @@ impl Expectimax {
 
             // Step 7. A search that ends on a known piece has learned its danger only now.
             let best = self.best?;
-            match width.wider(best.score, &self.scorer).filter(|_| last.is_some()) {
+            match width.wider(best.score, self.lookahead.beam(), &self.scorer).filter(|_| last.is_some()) {
                 Some(wider) => width = wider,
                 None => return Some(best.into()),
             }

@@ -21,7 +21,7 @@ use crate::eval::{Scored, Scorer, preference};
 
 /// A network's risk is that of a weaker player than the search. The search's is about this power of it, so the
 /// mean is taken of those powers.
-const PREVIEW_POWER: f64 = 1.6;
+pub(super) const PREVIEW_POWER: f64 = 1.6;
 /// A close call is among at most this many first moves, whose scores are this near the best.
 const MOST_RIVALS: usize = 3;
 const CLOSE: f64 = 0.7;
@@ -49,25 +49,11 @@ impl Answers {
 
     /// Minus the log of the risk over the pieces in the bag.
     fn average(&self, bag: Bag) -> f64 {
-        // No risk is more than 1, and a piece that cannot come has none.
-        let (mut lanes, mut worst) = ([f64::MAX; 8], f64::MAX);
-        for piece in Piece::ALL {
-            let score = self.scores[piece as usize];
-            let score = if !bag.holds(piece) {
-                f64::MAX
-            } else if score > 0.0 {
-                score
-            } else {
-                0.0
-            };
-            lanes[piece as usize] = score;
-            worst = if score < worst { score } else { worst };
-        }
-        let mut risks = lanes.map(|score| small_exp(((worst - score) * PREVIEW_POWER) as f32));
-        if !bag.has_one_of_each() {
-            bag.pieces().for_each(|piece| risks[piece as usize] *= bag.count(piece) as f32);
-        }
-        worst - f64::from(libm::logf(risks.iter().sum::<f32>() / bag.len() as f32)) / PREVIEW_POWER
+        // No risk is more than 1.
+        let score = |piece: Piece| self.scores[piece as usize].max(0.0);
+        let worst = bag.pieces().map(score).fold(f64::MAX, f64::min);
+        let risk = |piece| bag.count(piece) as f64 * libm::exp((worst - score(piece)) * PREVIEW_POWER);
+        worst - libm::log(bag.pieces().map(risk).sum::<f64>() / bag.len() as f64) / PREVIEW_POWER
     }
 }
 
@@ -128,6 +114,11 @@ impl FirstMoves {
         self.0.iter().map(|first| first.0).max_by(preference)
     }
 
+    /// The first moves that the last search compared in the end.
+    pub(super) fn compared(&self) -> impl Iterator<Item = Scored> {
+        self.0.iter().map(|first| first.0)
+    }
+
     /// If the leading first moves are close, decides among them a piece deeper.
     #[inline(never)]
     fn settle_close_call(&mut self, mut unknown: Unknown, nodes: &[Node]) -> Option<Scored> {
@@ -149,25 +140,9 @@ impl FirstMoves {
     }
 }
 
-/// e to a power of at most 0, within 10⁻⁴ of the true value. It vectorises, and it is the same on every CPU.
-#[inline(always)]
-fn small_exp(power: f32) -> f32 {
-    // Five terms of the series give the 32nd root, which is then squared five times.
-    let x = if power > -24.0 { power / 32.0 } else { -0.75 };
-    let root = 1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0))));
-    (0..5).fold(root, |root, _| root * root)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn small_exp_is_close_to_exp() {
-        for power in (0..5000).map(|i| i as f32 * -0.01).chain([f32::NEG_INFINITY]) {
-            assert!((small_exp(power) - power.exp()).abs() < 1e-4, "{power}");
-        }
-    }
 
     #[test]
     fn each_piece_gets_its_best_board() {

@@ -50,8 +50,7 @@ impl Leaves {
             )
         };
         self.scores.resize(nodes.len(), 0.0);
-        let (bar_setters, nodes) =
-            nodes.split_at(if cuts && last.is_none() { nodes.len().min(BAR_SETTERS) } else { 0 });
+        let (bar_setters, nodes) = nodes.split_at(if cuts { nodes.len().min(BAR_SETTERS) } else { 0 });
         let ((first_scores, scores), mut bar) = (self.scores.split_at_mut(bar_setters.len()), None);
         for (node, score) in bar_setters.iter().zip(first_scores) {
             *score = work(scorer, &mut self.chance, node, bar);

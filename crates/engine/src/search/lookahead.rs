@@ -23,7 +23,8 @@ const MAX_SIMULATIONS: u32 = 10_000;
 const MOST_DROPS: f64 = eval::MOST_DROPS as f64;
 const ALL_DROPS: f64 = eval::ALL_DROPS as f64;
 
-const NAMED: [(&str, Beam); 2] = [("auto", Beam::AUTO), ("full", Beam::FULL)];
+/// The most that `auto` can be told to add to every danger. It then searches nearly every move at its widest.
+const MAX_CAUTION: u8 = 12;
 
 /// How many boards each ply keeps for the next.
 ///
@@ -36,7 +37,8 @@ const NAMED: [(&str, Beam); 2] = [("auto", Beam::AUTO), ("full", Beam::FULL)];
 pub struct Beam {
     /// A width for every ply. Zero keeps everything.
     widths: [u16; MAX_WIDTHS],
-    follows_danger: bool,
+    /// Present if the width follows the danger, to which this is added.
+    caution: Option<u8>,
 }
 
 impl Beam {
@@ -44,12 +46,12 @@ impl Beam {
     pub const FULL: Self = Self::of(0, 0);
     /// The default, `auto`. With a model that predicts risk, it is narrow on safe boards and wide on
     /// dangerous ones. With any other model or evaluator it is 6,3.
-    pub const AUTO: Self = Self { follows_danger: true, ..Self::of(6, 3) };
+    pub const AUTO: Self = Self { caution: Some(0), ..Self::of(6, 3) };
 
     pub(super) const fn of(first: u16, later: u16) -> Self {
         let mut widths = [later; MAX_WIDTHS];
         widths[0] = first;
-        Self { widths, follows_danger: false }
+        Self { widths, caution: None }
     }
 
     /// Keeps `widths[0]` first moves, then `widths[1]` boards, and so on. The last width repeats.
@@ -60,8 +62,20 @@ impl Beam {
         }
         Ok(Self {
             widths: std::array::from_fn(|ply| widths[ply.min(widths.len() - 1)] as u16),
-            follows_danger: false,
+            caution: None,
         })
+    }
+
+    /// `auto`, widening sooner. Each step of `caution`, from 0 to 12, makes games longer and play slower.
+    pub fn auto(caution: u8) -> Result<Self> {
+        ensure!(caution <= MAX_CAUTION, "auto takes a caution from 0 to {MAX_CAUTION}, not {caution}");
+        Ok(Self { caution: Some(caution), ..Self::AUTO })
+    }
+
+    /// Its caution, if it is `auto`.
+    #[inline(always)]
+    pub fn caution(self) -> Option<u8> {
+        self.caution
     }
 
     /// How many boards `ply` keeps, counting from 0, or `None` if it keeps all.
@@ -71,25 +85,39 @@ impl Beam {
     }
 }
 
-/// Takes `auto`, `full`, or widths separated by commas.
+/// Takes `auto`, `auto+N` for a caution of N, `full`, or widths separated by commas.
 impl FromStr for Beam {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if let Some(&(_, beam)) = NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(text.trim())) {
-            return Ok(beam);
+        let refuse = |_| {
+            invalid!(
+                "{} is not a beam; give `auto`, `auto+1` to `auto+{MAX_CAUTION}`, `full`, or widths such as 6,3",
+                quote(text)
+            )
+        };
+        match &*text.trim().to_lowercase() {
+            "auto" => Ok(Self::AUTO),
+            "full" => Ok(Self::FULL),
+            word => match word.strip_prefix("auto+") {
+                Some(caution) => Self::auto(caution.parse().map_err(refuse)?),
+                None => {
+                    let widths: Result<Vec<usize>, _> =
+                        word.split(',').map(|width| width.trim().parse()).collect();
+                    Self::new(&widths.map_err(refuse)?)
+                }
+            },
         }
-        let widths: Result<Vec<usize>, _> = text.split(',').map(|width| width.trim().parse()).collect();
-        Self::new(&widths.map_err(|_| {
-            invalid!("{} is not a beam; give `auto`, `full`, or widths such as 6,3", quote(text))
-        })?)
     }
 }
 
 impl fmt::Display for Beam {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((name, _)) = NAMED.iter().find(|named| named.1 == *self) {
-            return f.write_str(name);
+        match self.caution {
+            Some(0) => return f.write_str("auto"),
+            Some(caution) => return write!(f, "auto+{caution}"),
+            None if *self == Self::FULL => return f.write_str("full"),
+            None => {}
         }
         let repeats = self.widths.windows(2).rev().take_while(|pair| pair[0] == pair[1]).count();
         let widths: Vec<_> = self.widths[..MAX_WIDTHS - repeats].iter().map(u16::to_string).collect();
@@ -146,7 +174,7 @@ impl Lookahead {
         let fits = |lookahead: &Self| lookahead.check_size(2.0 * MOST_DROPS).is_ok();
         let capped = |most: u16| {
             let widths = self.beam.widths.map(|width| if width == 0 { most } else { width.min(most) });
-            Self { beam: Beam { widths, follows_danger: false }, ..self }
+            Self { beam: Beam { widths, caution: None }, ..self }
         };
         (!fits(&self)).then(|| (0..=13).rev().map(|power| capped(1 << power)).find(fits)).flatten()
     }
@@ -203,7 +231,7 @@ impl Lookahead {
     /// The most boards held at once, and the most placements scored, for one move.
     fn worst_case(self, moves: f64) -> (f64, f64) {
         let beam =
-            |ply| if ply <= self.preview() && self.beam.follows_danger { WIDEST_AUTO } else { self.beam };
+            |ply| if ply <= self.preview() && self.beam.caution.is_some() { WIDEST_AUTO } else { self.beam };
         let kept = |ply, found: f64| beam(ply).width(ply).map_or(found, |width| found.min(width as f64));
         let (mut boards, mut most_boards, mut evaluations) = (1.0, 1.0, 0.0);
         for ply in 0..=self.preview() {

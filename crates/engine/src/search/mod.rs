@@ -1,6 +1,7 @@
 //! Looking ahead: expectimax and Monte Carlo tree search, over known and unknown pieces.
 
 mod bot;
+mod calm;
 mod candidate;
 mod chance;
 mod expectimax;

@@ -96,7 +96,7 @@ impl Workload {
             }
             "mlp-greedy" => (classic, search("mlp", Lookahead::GREEDY)?, 160_000),
             "mlp-search" => (classic, search("mlp", Lookahead::EXPECTIMAX)?, 8_000),
-            "default" => (classic, search(DEFAULT_MODEL, Lookahead::EXPECTIMAX)?, 32_000),
+            "default" => (classic, search(DEFAULT_MODEL, Lookahead::EXPECTIMAX)?, 320_000),
             "attack" => {
                 let mut attacker = search("attack", Lookahead::GREEDY)?;
                 // With few nodes, even a short run gets past the opening to spins and clears.

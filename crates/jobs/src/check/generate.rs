@@ -1,7 +1,9 @@
 //! Random boards and models that reach the corners which play seldom does.
 
-use quadrop_base::Random;
-use quadrop_game::{Board, FULL_ROW, Rules, WIDTH};
+use quadrop_base::{Random, Seed};
+use quadrop_engine::Game;
+use quadrop_engine::search::Bot;
+use quadrop_game::{Board, FULL_ROW, Limit, Rules, WIDTH};
 use quadrop_model::{Feature, Model};
 
 pub fn guideline_rules(random: &mut Random) -> Rules {
@@ -85,4 +87,10 @@ pub fn sieve_weights(random: &mut Random) -> Vec<(Feature, f64)> {
         )
     };
     features.map(weight).collect()
+}
+
+/// The board of a short game of a fair player.
+pub(super) fn played_board(random: &mut Random, rules: Rules) -> Board {
+    let mut bot = Bot::new(Model::builtin("lee").expect("it is built in"));
+    Game::new(rules, Seed(random.bits())).play(&mut bot, Limit::pieces(random.below(100) as u64)).board
 }

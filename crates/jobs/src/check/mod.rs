@@ -11,6 +11,7 @@ macro_rules! setters {
     )*};
 }
 
+mod auto;
 mod emit;
 mod engine;
 pub mod generate;
@@ -24,6 +25,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
+pub use auto::check_auto;
 pub use emit::TraceWriter;
 pub use engine::{Counterexample, EngineCheck};
 pub use plain::{Plain, follow_event};

@@ -3,8 +3,8 @@
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_engine::search::Lookahead;
 use quadrop_game::versus::Event;
-use quadrop_game::{Key, Piece, Placement, Randomizer, Rules};
-use quadrop_reference::{self as reference, Deal, Duel, Judge, Kind, Search};
+use quadrop_game::{Bag, Key, Piece, Placement, Randomizer, Rules};
+use quadrop_reference::{self as reference, Coming, Deal, Duel, Judge, Kind, Search};
 
 use super::signed_cells;
 
@@ -28,6 +28,14 @@ impl Plain for Option<Piece> {
 
     fn plain(self) -> Self::Form {
         self.map(Piece::plain)
+    }
+}
+
+impl Plain for Bag {
+    type Form = Coming;
+
+    fn plain(self) -> Self::Form {
+        Coming { pieces: self.contents().map(Piece::plain).collect(), is_bag: self.depletes() }
     }
 }
 

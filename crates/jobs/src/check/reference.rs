@@ -16,6 +16,7 @@ use quadrop_run::Control;
 use quadrop_simd::Backend;
 use rayon::prelude::*;
 
+use super::auto::{caution_of, check_auto};
 use super::{Check, CheckReport, Plain, Scene, TOLERANCE, Verdict, generate, plain, signed_cells};
 
 /// How far a value may be from the reference's, for a network that runs in integers.
@@ -150,7 +151,13 @@ impl CrossCheck {
             1 => String::from_iter(queue.map(Piece::letter)).parse().expect("these are piece letters"),
             _ => Randomizer::Uniform,
         };
-        Case { rules, board, queue, held, randomizer, player: self.player(number, rules, builtins, random) }
+        let player = self.player(number, rules, builtins, random);
+        // A random board is seldom calm, and the default search has most of its widths for those that are.
+        let is_played =
+            player.as_ref().is_some_and(|(model, lookahead)| caution_of(model, *lookahead).is_some())
+                && random.below(4) > 0;
+        let board = if is_played { generate::played_board(random, rules) } else { board };
+        Case { rules, board, queue, held, randomizer, player }
     }
 
     /// The naive search is slow, so the deeper a search is, the fewer positions get it.
@@ -165,6 +172,7 @@ impl CrossCheck {
         let (preview, chance, beam) = match number % 8192 {
             4001 if !rules.steers() => (1, 1, Beam::FULL),
             1001 if !rules.steers() => (0, 2, narrow),
+            n if n % 512 == 77 && !rules.steers() || n % 4096 == 77 => (1, 1, Beam::AUTO),
             n if n % 1024 == 201 => (0, 1, Beam::FULL),
             n if n % 1024 == 41 => (1, 1, narrow),
             n if n % 1024 == 21 => (2, 0, narrow),
@@ -175,6 +183,10 @@ impl CrossCheck {
         };
         let lookahead =
             self.lookahead.unwrap_or(Lookahead::new(preview, chance, beam).expect("these are small"));
+        let usual = self.model.as_ref().unwrap_or(&builtins[0]);
+        if caution_of(usual, lookahead).is_some() {
+            return Some((usual.clone(), lookahead));
+        }
         // Rounding can change which boards a beam keeps, so beams are checked where nothing is rounded.
         if lookahead.beam() != Beam::FULL {
             return Some(match &self.model {
@@ -220,6 +232,15 @@ impl Case {
             self.check_sieve(backends, &placements, &features)?;
         }
         let Some((model, lookahead)) = &self.player else { return Ok(()) };
+        if caution_of(model, *lookahead).is_some() {
+            let mut bots: Vec<_> =
+                backends.iter().map(|&backend| Bot::build(model, *lookahead, backend)).collect();
+            let columns = Columns::of(&self.board);
+            let (twin, verdict) =
+                check_auto(&mut bots, &Turn::alone(self.rules, &self.board, &columns, self.supply(1)));
+            report.searches += twin.moves.len() as u64;
+            return verdict;
+        }
         let (judge, queue) = (Judge::new(model, self.rules.plain(), &grid), self.queue.map(Piece::plain));
         let search = plain::search(self.rules, judge, *lookahead, &self.randomizer, self.held);
         let values: Vec<f64> = moves.iter().map(|step| search.value(step, &queue)).collect();
@@ -238,6 +259,15 @@ impl Case {
                 tolerance,
             )
         })
+    }
+
+    fn supply(&self, preview: usize) -> Supply<'_> {
+        let queue = &self.queue[..=preview];
+        Supply {
+            queue,
+            held: self.held,
+            bag: queue.iter().fold(self.randomizer.first_bag(), |bag, &piece| bag.without(piece)),
+        }
     }
 
     fn hand(&self) -> Hand {
@@ -347,11 +377,8 @@ impl Case {
         best: Option<f64>,
         tolerance: f64,
     ) -> Verdict {
-        let (scene, bag) = (self.scene(), self.randomizer.first_bag());
-        let (queue, lookahead) =
-            (&self.queue[..=bot.preview()], self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
-        let supply =
-            Supply { queue, held: self.held, bag: queue.iter().fold(bag, |bag, &piece| bag.without(piece)) };
+        let (scene, supply) = (self.scene(), self.supply(bot.preview()));
+        let (queue, lookahead) = (supply.queue, self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
         let ranked =
             bot.rank_as(lookahead, self.rules, &self.board, supply).map_err(|e| scene.fail(e.to_string()))?;
         for (&placement, &theirs) in placements.iter().zip(values) {

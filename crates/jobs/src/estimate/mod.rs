@@ -56,7 +56,8 @@ options! {
         steps: Option<u64>,
         /// What to sort the copies by [default: model where it can, or else board]
         bins: Option<BinBy>,
-        /// Copies of the game in each bin, up to 1,000 [default: 28 for greedy linear models, or else 14]
+        /// Copies of the game in each bin, up to 1,000 [default: 28 for greedy linear models, 7 for a network's
+        /// expectimax on a tall board, or else 14]
         copies: Option<usize>,
         /// Independent ensembles, whose spread gives the interval: from 2 to 256 [default: 16]
         replicas: Option<usize>,
@@ -123,7 +124,15 @@ impl Estimator {
         let Description { model, lookahead, .. } = &conditions.player;
         let is_linear = model.as_ref().is_some_and(|model| model.linear_weights().is_some());
         let is_cheap = is_linear && lookahead.is_some_and(Lookahead::is_greedy);
-        let copies = self.copies.unwrap_or(if is_cheap { 28 } else { 14 });
+        // A search on a tall board has many bins and slow moves, and a longer run serves it better than more copies.
+        let is_dear = danger::searches_a_tall_board(&conditions);
+        let copies = self.copies.unwrap_or(if is_cheap {
+            28
+        } else if is_dear {
+            7
+        } else {
+            14
+        });
         let (bins, replicas) =
             (self.bins.unwrap_or(BinBy::best_for(&conditions)), self.replicas.unwrap_or(16));
         check_range("replicas", replicas, 2..=256)?;

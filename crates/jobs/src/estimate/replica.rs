@@ -9,7 +9,7 @@ use quadrop_run::budget::Halt;
 use quadrop_simd::LANES;
 use serde::{Deserialize, Serialize};
 
-use super::danger::{BINS_PER_LOG_RISK, BinBy, BoardDanger};
+use super::danger::{BinBy, BoardDanger, ModelDanger};
 use crate::Conditions;
 
 /// Copies lighter than this are dropped, before they underflow.
@@ -45,6 +45,7 @@ pub struct Replica {
     first_bag: Bag,
     /// Absent when the player's own scores give the bins.
     danger: Option<BoardDanger>,
+    own_danger: ModelDanger,
     copies: usize,
     random: Random,
     walkers: Vec<Walker>,
@@ -61,6 +62,7 @@ impl Replica {
             preview: conditions.player.preview,
             first_bag: conditions.deal.randomizer.first_bag(),
             danger: (bins == BinBy::Board).then(|| BoardDanger::new(conditions)),
+            own_danger: ModelDanger::new(conditions),
             copies,
             random: Random::new(conditions.deal.seed, index),
             walkers: Vec::new(),
@@ -155,10 +157,10 @@ impl Replica {
         if self.rules.steers() && !player.is_trusted(Sealed) {
             walker.streak.lock(self.rules, &walker.state.board, placement);
         }
+        walker.bin = self.own_danger.of(&walker.state.board, score).floor() as i16;
         let clear = walker.state.apply(walker.queue[0], placement);
         walker.queue.copy_within(1.., 0);
         flow.lines += walker.weight * f64::from(clear.lines);
-        walker.bin = (-score * BINS_PER_LOG_RISK).clamp(-200.0, 0.0).floor() as i16;
         !self.rules.is_topped_out(&walker.state.board)
     }
 
@@ -174,7 +176,8 @@ impl Replica {
 
         self.spare.clear();
         for bin in self.walkers.chunk_by(|a, b| a.bin.max(floor) == b.bin.max(floor)) {
-            let share = bin.iter().map(|walker| walker.weight).sum::<f64>() / self.copies as f64;
+            let crowd = if self.danger.is_some() { 1 } else { self.own_danger.crowd(bin[0].bin.max(floor)) };
+            let share = bin.iter().map(|walker| walker.weight).sum::<f64>() / (crowd * self.copies) as f64;
             if share < LEAST_WEIGHT {
                 continue;
             }

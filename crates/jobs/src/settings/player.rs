@@ -62,8 +62,9 @@ options! {
         preview: Option<usize>,
         /// Unknown pieces averaged over after those [default: 1]
         chance: Option<usize>,
-        /// How many boards each ply keeps; `full` is exact, and `auto` widens with danger [default: auto]
-        beam: Option<Beam> = "N[,N...]|auto|full",
+        /// How many boards each ply keeps; `full` is exact, and `auto` widens with danger. `auto+1` to `auto+12` widen
+        /// ever sooner, for longer games at less speed [default: auto]
+        beam: Option<Beam> = "N[,N...]|auto[+N]|full",
         /// How to look ahead [default: expectimax]
         search: Option<Search>,
         /// Simulations for each move of MCTS [default: 32]

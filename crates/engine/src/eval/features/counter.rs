@@ -20,11 +20,23 @@ impl Frame {
     /// What a model is shown of the boards that follow `root`.
     #[inline(always)]
     pub(crate) fn new(rules: Rules, view: Option<View>, root: &Columns) -> Self {
+        Self::lifted(rules, view, root, 0)
+    }
+
+    /// The same, with a ceiling that is `lift` rows above the visible ones.
+    #[inline(always)]
+    pub(crate) fn lifted(rules: Rules, view: Option<View>, root: &Columns, lift: u32) -> Self {
         let Some(view) = view else { return Self { hidden: 0, ceiling: rules.lock_rows() as i16 } };
         // A guideline stack can stand above the visible rows. The ceiling then rises to its top.
         let top = root.top().min(rules.lock_rows() as u32);
-        let height = top.max(rules.height() as u32);
+        let height = top.max(rules.height() as u32 + lift);
         Self { hidden: view.hidden_rows(height, top), ceiling: view.height.min(height) as i16 }
+    }
+
+    /// The rows between its top and the ceiling.
+    #[inline(always)]
+    pub(crate) fn rows_above(self, rules: Rules) -> u32 {
+        (rules.height() as u32).saturating_sub(self.hidden + self.ceiling as u32)
     }
 }
 

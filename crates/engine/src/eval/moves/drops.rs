@@ -81,6 +81,12 @@ pub const fn list(piece: Piece) -> &'static [Placement] {
     DROPS.split_at(STARTS[piece as usize + 1]).0.split_at(STARTS[piece as usize]).1
 }
 
+/// How many those are.
+#[inline(always)]
+pub fn drops_of(piece: Piece) -> u64 {
+    lanes_in_all(piece).len() as u64
+}
+
 /// The same drops in vectors.
 #[inline(always)]
 pub fn of(piece: Piece) -> &'static [DropVector] {

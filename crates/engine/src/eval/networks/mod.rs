@@ -11,5 +11,6 @@ pub use cnn::Window;
 pub(super) use float_net::FloatNet;
 pub(super) use int_net::IntNet;
 pub(super) use patterns::PatternBatch;
+pub(super) use patterns::Upper;
 pub use patterns::{Shortlist, patterns_of};
 pub(super) use precision::in_integers;

@@ -6,7 +6,7 @@ use quadrop_game::{Piece, Placement};
 use quadrop_simd::*;
 
 use super::changes::{BCTS, DELLACHERIE, DT, TRACKED};
-use super::{LowBoard, Sieve, Task, features_of};
+use super::{LowBoard, ROUGH_RANGE, Sieve, Task, features_of};
 use crate::eval::features::scalar;
 use crate::eval::moves::drops::{self, DROPS, MOST_DROPS};
 use crate::eval::{Choice, Shortlist};
@@ -130,7 +130,7 @@ impl Sieve {
 
     /// Whether no weight was rounded, so that a rough score is the exact change.
     #[inline(always)]
-    fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.divisor == 1.0
     }
 
@@ -167,8 +167,8 @@ impl Sieve {
         })
     }
 
-    /// Appends the drops of `piece` that may come within the slack of its best, and the next best until there
-    /// are the fewest asked for.
+    /// Appends the drops of `piece` that come within the slack of its best, and the next best until there are the
+    /// fewest asked for. The sieve must be exact.
     #[inline(never)]
     pub(crate) fn shortlist(
         &mut self,
@@ -180,6 +180,9 @@ impl Sieve {
         self.sift(board, Task::One(piece));
         with_simd!(self.backend, simd => {
             let (drops, lanes) = (drops::list(piece), Lanes::alone(piece));
+            let mut doubtful = LaneSet::default();
+            doubtful.add(lanes, self.doubtful(simd, lanes, i16::MIN, 0));
+            self.recount(board, drops, doubtful);
             let mut leader = self.leader(simd, lanes, None);
             let mut close = self.within(simd, lanes, leader, self.to_rough(shortlist.slack));
             while close.count_ones() < shortlist.fewest && leader != i16::MIN {
@@ -194,12 +197,16 @@ impl Sieve {
         })
     }
 
-    /// Appends the drops of each piece that may come within `slack` of the piece's best.
+    /// Appends the drops of each piece that come within `slack` of the piece's best. The sieve must be exact.
     #[inline(never)]
     pub(crate) fn shortlist_each(&mut self, board: &mut LowBoard, slack: f64, list: &mut Vec<Placement>) {
         self.sift(board, Task::All);
         with_simd!(self.backend, simd => {
-            let (slack, mut close) = (self.to_rough(slack), LaneSet::default());
+            let (slack, mut doubtful, mut close) = (self.to_rough(slack), LaneSet::default(), LaneSet::default());
+            for_each_piece!(_piece, lanes => {
+                doubtful.add(lanes, self.doubtful(simd, lanes, self.leader(simd, lanes, None), slack));
+            });
+            self.recount(board, &DROPS, doubtful);
             for_each_piece!(_piece, lanes => {
                 close.add(lanes, self.within(simd, lanes, self.leader(simd, lanes, None), slack));
             });
@@ -207,6 +214,33 @@ impl Sieve {
                 list.push(Placement { y: self.rows.0[lane], ..DROPS[lane] });
             }
         })
+    }
+
+    /// The drops in `lanes` that may come within `margin` of `leader`, and whose deltas may be wrong.
+    #[inline(always)]
+    fn doubtful<S: Simd>(&self, simd: S, lanes: Lanes, leader: i16, margin: i16) -> u64 {
+        let mut unsure = 0;
+        for at in (0..lanes.span).step_by(LANES) {
+            unsure |= Words::from_slice(simd, &self.lower.0[lanes.start + at..][..LANES])
+                .simd_eq(i16::MIN)
+                .to_bitmask()
+                << at;
+        }
+        unsure & self.within(simd, lanes, leader, margin)
+    }
+
+    /// Gives these drops their true scores.
+    #[inline(always)]
+    fn recount(&mut self, board: &LowBoard, drops: &[Placement], mut lanes: LaneSet) {
+        let mut base = None;
+        while let Some(lane) = lanes.pop() {
+            let before =
+                if let Some(score) = base { score } else { *base.insert(self.score_whole(board, None)) };
+            let change =
+                self.score_whole(board, Some(Placement { y: self.rows.0[lane], ..drops[lane] })) - before;
+            self.lower.0[lane] = change.clamp(-ROUGH_RANGE as i64, ROUGH_RANGE as i64) as i16;
+            self.upper.0[lane] = self.lower.0[lane];
+        }
     }
 
     /// The best of the lower bounds in `lanes`, or of those that are `below` some score.

@@ -81,8 +81,6 @@ pub struct Sieve {
     linear: LinearKernel,
     /// The set of [`TRACKED`] that the weights need.
     set: u16,
-    /// For a sieve that only shortlists: the most that a drop is taken to gain from what its deltas leave out.
-    head_start: Option<i16>,
     /// The weight of each feature's delta, and the same over `divisor` and rounded, so that a sum fits 16 bits.
     weights: [i64; TRACKED.len()],
     rough_weights: [Aligned<[i16; 2 * LANES]>; TRACKED.len()],
@@ -138,7 +136,6 @@ impl Sieve {
             backend,
             linear: linear.clone(),
             set,
-            head_start: None,
             weights,
             rough_weights: scaled.map(|weight| Aligned([weight.round() as i16; _])),
             divisor,
@@ -150,14 +147,9 @@ impl Sieve {
         })
     }
 
-    /// Makes this a sieve for shortlists, which guesses where its deltas may be wrong. `head_start` is in the model's units.
-    pub(crate) fn guessing(self, head_start: f64) -> Self {
-        Self { head_start: Some(self.to_rough(head_start)), ..self }
-    }
-
     #[inline(always)]
     fn to_rough(&self, value: f64) -> i16 {
-        (value * self.linear.scale / self.divisor) as i16
+        (value * self.linear.scale / self.divisor).round() as i16
     }
 
     /// Returns `None` unless the stack is low enough, and every drop lands on its top and leaves the game going.
@@ -235,14 +227,8 @@ impl Sieve {
             for half in 0..2 {
                 // Flipping a mask's lower bits gives the least number where it holds, and the greatest elsewhere.
                 let (rough, if_legal) = (rough[half], is_illegal[half] ^ i16::MAX);
-                let (lower, upper) = match self.head_start {
-                    Some(head_start) => {
-                        (rough.min(if_legal), rough.saturating_add(is_unknown[half] & head_start))
-                    }
-                    None => {
-                        (rough.min(needs_recount[half] ^ i16::MAX), rough.max(is_unknown[half] ^ i16::MIN))
-                    }
-                };
+                let (lower, upper) =
+                    (rough.min(needs_recount[half] ^ i16::MAX), rough.max(is_unknown[half] ^ i16::MIN));
                 upper.min(if_legal).store_slice(&mut self.upper.0[start + half * N / 2..][..N / 2]);
                 lower.store_slice(&mut self.lower.0[start + half * N / 2..][..N / 2]);
             }

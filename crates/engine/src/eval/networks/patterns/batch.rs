@@ -6,13 +6,11 @@ use quadrop_simd::*;
 
 use super::PatternKernel;
 use crate::eval::Scored;
+use crate::eval::beneath::Beneath;
 use crate::eval::features::Frame;
 use crate::eval::linear::{LinearKernel, Sieve};
 use crate::eval::moves::{Parent, drops};
 use crate::phase::Phase;
-
-/// The head start of a drop that the first pass cannot weigh in full, such as one that clears two lines.
-const HEAD_START: f64 = 2.0;
 
 /// Which moves pass from the linear first pass to the network.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,9 +25,11 @@ pub struct Shortlist {
 pub struct PatternBatch {
     backend: Backend,
     pub kernel: PatternKernel,
-    pub first_pass: Sieve,
+    first_pass: Sieve,
     /// The score of an empty board of ten rows, which danger is measured from.
     pub empty_score: f64,
+    /// The same for each height.
+    empty_scores: [f64; PatternNet::ROWS + 1],
     /// The last batch.
     placements: Vec<Placement>,
     scores: Vec<f64>,
@@ -50,24 +50,58 @@ struct Recent {
     scores: Vec<f64>,
 }
 
+/// The part of a board that the first pass weighs.
+pub(crate) struct Upper {
+    rules: Rules,
+    columns: Columns,
+    /// The rows beneath it.
+    hidden: u8,
+}
+
+impl Upper {
+    /// The most rows that the sieve takes.
+    const ROWS: u32 = 12;
+
+    /// `None` unless every move is a drop onto these rows that leaves the game going. Their ceiling is the top of the
+    /// view, since a drop that stands above that would waste its place on a shortlist.
+    #[inline(always)]
+    pub(crate) fn of(rules: Rules, frame: Frame, board: &Columns) -> Option<Self> {
+        let (top, ceiling) = (board.top(), frame.hidden + frame.ceiling as u32);
+        let hidden = top.saturating_sub(Self::ROWS);
+        let is_covered = hidden == 0 || board.0.iter().all(|column| column << (hidden - 1) != 0);
+        if top > ceiling || !is_covered || !rules.lands_on_column_tops(top) || rules.can_top_out(top) {
+            return None;
+        }
+        let rules = Rules::classic((ceiling - hidden) as usize).ok()?;
+        Some(Self { rules, columns: Columns(board.0.map(|column| column << hidden)), hidden: hidden as u8 })
+    }
+}
+
 impl PatternBatch {
     pub(crate) fn new(net: &PatternNet, backend: Backend) -> Self {
         let (mut kernel, weights) = (PatternKernel::new(net, backend), first_pass());
         let wanted = weights.terms().map(|term| term.0).collect();
         let first_pass = Sieve::new(backend, &LinearKernel::new(weights), wanted)
-            .expect("the first pass suits the sieve")
-            .guessing(HEAD_START);
-        let empty_score = kernel.score_empty_board(net.view.height);
+            .filter(Sieve::is_exact)
+            .expect("the first pass suits the sieve, with no weight rounded");
+        let empty_scores = std::array::from_fn(|height| kernel.score_empty_board(height.max(4) as u32));
         Self {
             backend,
             kernel,
             first_pass,
-            empty_score,
+            empty_score: empty_scores[net.view.height as usize],
+            empty_scores,
             placements: Vec::new(),
             scores: Vec::new(),
             recent: Default::default(),
             next_recent: 0,
         }
+    }
+
+    /// The danger of an empty board as low as this frame.
+    #[inline(always)]
+    pub(crate) fn empty_danger(&self, frame: Frame) -> f64 {
+        self.empty_score - self.empty_scores[frame.ceiling as usize]
     }
 
     /// Scores the moves of a hand, or with none the drops of all seven pieces. Returns how many were legal.
@@ -96,6 +130,14 @@ impl PatternBatch {
         legal
     }
 
+    /// Finishes the scores of the last batch, if a part of the surface lies beneath the view.
+    #[inline(always)]
+    pub(crate) fn add_beneath(&mut self, beneath: Option<Beneath>, rules: Rules, columns: &Columns) {
+        if let Some(beneath) = beneath {
+            beneath.weigh_all(&columns.cut(rules.lock_rows() as u32), &self.placements, &mut self.scores);
+        }
+    }
+
     fn score_afresh(
         &mut self,
         (rules, frame): (Rules, Frame),
@@ -105,14 +147,10 @@ impl PatternBatch {
     ) -> u64 {
         self.placements.clear();
         let (piece, mut seen) = (hand.map(|hand| hand.piece), *columns);
-        let legal = if let Some((shortlist, mut board)) = shortlist.zip(self.first_pass.admit(rules, columns))
-        {
-            let _span = Phase::FirstPass.enter();
-            match piece {
-                Some(piece) => self.first_pass.shortlist(&mut board, piece, shortlist, &mut self.placements),
-                None => self.first_pass.shortlist_each(&mut board, shortlist.slack, &mut self.placements),
-            }
-            board.evaluations
+        let upper = shortlist.and_then(|_| Upper::of(rules, frame, columns));
+        let weighed = shortlist.zip(upper).map(|(shortlist, upper)| self.shortlist(&upper, piece, shortlist));
+        let legal = if let Some(count @ 1..) = weighed {
+            count
         } else {
             let _span = Phase::Moves.enter();
             match hand {
@@ -134,6 +172,20 @@ impl PatternBatch {
             }
         }
         legal
+    }
+
+    /// Lists the drops that pass, and returns how many were weighed.
+    #[inline(always)]
+    fn shortlist(&mut self, upper: &Upper, piece: Option<Piece>, shortlist: Shortlist) -> u64 {
+        let _span = Phase::FirstPass.enter();
+        let mut board =
+            self.first_pass.admit(upper.rules, &upper.columns).expect("those rows suit the sieve");
+        match piece {
+            Some(piece) => self.first_pass.shortlist(&mut board, piece, shortlist, &mut self.placements),
+            None => self.first_pass.shortlist_each(&mut board, shortlist.slack, &mut self.placements),
+        }
+        self.placements.iter_mut().for_each(|placement| placement.y += upper.hidden);
+        board.evaluations
     }
 
     #[inline(never)]

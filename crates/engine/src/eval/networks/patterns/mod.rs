@@ -14,6 +14,7 @@ use quadrop_game::{Columns, Piece, Placement};
 use quadrop_model::{Family, Network, PatternNet, Table};
 use quadrop_simd::*;
 
+pub(crate) use self::batch::Upper;
 pub use self::batch::{PatternBatch, Shortlist};
 use self::head::{Head, Inputs};
 use self::planes::{Indexes, PLACES, Planes, USED_LANES};

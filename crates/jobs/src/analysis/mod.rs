@@ -1,17 +1,15 @@
 //! Every move of one position, ranked, with its keys and the line that follows the best.
 
+mod json;
+
 use quadrop_base::error::{Result, Setting, ensure, invalid, quote};
-use quadrop_base::text::joined;
-use quadrop_engine::eval::JavaExact;
-use quadrop_engine::{AnyPlayer, Player, RankedMove};
+use quadrop_engine::{AnyPlayer, Player, RankedMove, Sealed};
+use quadrop_game::notation::fumen;
 use quadrop_game::notation::positions::Position;
-use quadrop_game::notation::{fumen, queue};
 use quadrop_game::{
     Bag, Columns, LockResult, Piece, Placement, Randomizer, Route, Rules, Streak, Supply, Turn, fill_hold,
 };
-use quadrop_model::Feature;
-use serde::{Serialize, Serializer};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::{Conditions, Deal};
 
@@ -33,6 +31,9 @@ pub struct Analysis {
     pub position: Position,
     /// Every legal move, best first.
     pub moves: Vec<RankedMove>,
+    /// If the beam `auto` was asked for, how many of the first moves are those that play compares. They have the values
+    /// and the order that play gives them. Each of the rest was searched alone, so it may have a higher value.
+    pub compared: Option<usize>,
     /// The best move, and those that the search expects after it for the rest of the known pieces.
     pub line: Vec<Placement>,
     /// Under guideline rules, what each move of the line clears and sends.
@@ -71,6 +72,8 @@ pub struct Question {
     held: Option<Piece>,
     bag: Bag,
     rated: Option<Placement>,
+    /// Whether to show what play sees and chooses.
+    pub(crate) is_as_played: bool,
 }
 
 impl Question {
@@ -88,7 +91,7 @@ impl Question {
         player.lookahead = player.lookahead.map(|lookahead| lookahead.for_queue(queue.len())).transpose()?;
         player.preview = player.sight.min(queue.len() - 1);
         player.check_for(*rules)?;
-        Ok(Self { position, conditions, queue, held, bag, rated: None })
+        Ok(Self { position, conditions, queue, held, bag, rated: None, is_as_played: false })
     }
 
     /// Asks too about the legal move onto some cells, or with no text the one that a fumen shows.
@@ -128,7 +131,16 @@ impl Question {
         let (rules, columns) = (conditions.deal.rules, Columns::of(&position.board));
         let (streak, waiting) = (position.streak(), position.waiting_garbage());
         let turn = Turn { streak, waiting, ..Turn::alone(rules, &position.board, &columns, self.supply()) };
-        let moves = player.rank_turn(&turn)?;
+        let mut moves = player.rank_turn(&turn)?;
+        let compared = player.as_bot(Sealed).filter(|_| self.is_as_played).map(|bot| bot.compared(&turn));
+        for scored in compared.iter().flatten().rev() {
+            let place = moves
+                .iter()
+                .position(|ranked| ranked.placement == scored.placement)
+                .expect("play's moves are legal");
+            moves[..=place].rotate_right(1);
+            moves[0].value = scored.score;
+        }
         let line = moves.first().map_or(Vec::new(), |best| player.line(&turn, best.placement));
         let route = |ranked: &RankedMove| {
             let route = rules.route(turn.board, ranked.placement);
@@ -148,7 +160,8 @@ impl Question {
         let locks = if rules.steers() { line.iter().map(lock).collect() } else { Vec::new() };
         let (routes, position, conditions) =
             (moves.iter().map(route).collect(), position.clone(), conditions.clone());
-        Ok(Analysis { position, moves, line, locks, attacks, routes, rated: *rated, conditions })
+        let compared = compared.as_ref().map(Vec::len);
+        Ok(Analysis { position, moves, compared, line, locks, attacks, routes, rated: *rated, conditions })
     }
 }
 
@@ -171,66 +184,4 @@ impl Analysis {
     pub fn fumen(&self) -> Option<String> {
         fumen::encode(&self.position.board, &self.line).ok()
     }
-}
-
-impl Serialize for Analysis {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { position, conditions, .. } = self;
-        let moves = self.moves.iter().zip(&self.routes);
-        let mut fields = json!({
-            "board": position.board,
-            "piece": position.queue.first(),
-            "queue": queue::letters(&position.queue),
-            "held": position.held,
-            "moves": moves.map(|(ranked, route)| move_json(conditions, ranked, route)).collect::<Vec<_>>(),
-            "fumen": self.fumen(),
-        });
-        for (number, (attack, streak)) in self.attacks.iter().enumerate() {
-            let own = &mut fields["moves"][number];
-            own["attack"] = json!(attack);
-            (own["combo"], own["back_to_back"]) = (json!(streak.combo), json!(u8::from(streak.back_to_back)));
-        }
-        if !self.locks.is_empty() {
-            let mut after = position.board;
-            let planned = |(&placement, lock): (&Placement, &LockResult)| {
-                after.place(placement);
-                let LockResult { lines, spin, attack, .. } = lock;
-                let (piece, cells) = (placement.piece(), placement.cells());
-                json!({"piece": piece, "cells": cells, "cleared": lines, "spin": spin, "attack": attack, "after": after})
-            };
-            fields["line"] = self.line.iter().zip(&self.locks).map(planned).collect();
-        }
-        if let Some(rating) = self.rated.and_then(|placement| self.rate(placement)) {
-            fields["rated"] = json!(rating);
-        }
-        joined([fields, conditions.to_json()]).serialize(serializer)
-    }
-}
-
-fn move_json(conditions: &Conditions, ranked: &RankedMove, route: &Route) -> Value {
-    let rules = conditions.deal.rules;
-    let RankedMove { placement, value, cleared, after, .. } = ranked;
-    let features: Map<_, _> =
-        Feature::all().map(|f| (f.name().to_owned(), ranked.feature(f).into())).collect();
-    let mut fields = json!({
-        "piece": placement.piece(),
-        "cells": placement.cells(),
-        "rotation": placement.rotation(),
-        "cleared": cleared,
-        "after": after,
-        "value": conditions.player.output.map(|_| value),
-        "features": features,
-        "keys": route.keys,
-    });
-    if rules.steers() {
-        fields["spin"] = json!(route.spin);
-    } else if rules == Rules::REFERENCE {
-        let columns = Columns::of(after);
-        fields["rot"] = placement.rotation().into();
-        fields["col"] = placement.box_column().into();
-        fields["row"] = placement.box_row(rules.height()).into();
-        fields["over"] = rules.is_topped_out(&columns).into();
-        fields["reference_features"] = JavaExact::inputs(&columns, rules.height() as u32).to_vec().into();
-    }
-    fields
 }

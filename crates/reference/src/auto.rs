@@ -93,7 +93,7 @@ impl<'a> AutoSearch<'a> {
         let wide = &|step: &Move| empty - self.judge.value(step);
         let calm = self.model.calm().map(|net| Calm { net, rules: self.rules, wide });
         if let Some(moves) =
-            calm.and_then(|calm| calm.compare(self.root, queue, held, &self.coming, limit([1.0, 0.7])))
+            calm.and_then(|calm| calm.compare(self.root, queue, held, &self.coming, limit([0.5, 0.75])))
         {
             return Comparison {
                 moves: moves.into_iter().map(|(step, danger)| (step, empty - danger)).collect(),

@@ -34,7 +34,8 @@ impl Calm<'_> {
         coming: &Coming,
         limit: f64,
     ) -> Option<Vec<(Move, f64)>> {
-        if grid.stack_height() > 8 || self.rules.height < if self.rules.steers() { 14 } else { 10 } {
+        let tallest = self.rules.height.saturating_sub(6).min(8);
+        if grid.stack_height() > tallest || self.rules.height < if self.rules.steers() { 14 } else { 10 } {
             return None;
         }
         let (root, mut paths) =

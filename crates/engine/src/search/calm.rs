@@ -17,8 +17,10 @@ use crate::eval::calm::{Boards, Drops, Shortlists};
 use crate::eval::{ALL_DROPS, ModelEvaluator, drops_of};
 use crate::phase::Phase;
 
-/// The tallest stack that it searches from.
-const TALLEST: u32 = 8;
+/// The tallest stack that it searches from, and the rows that must be free above one. Its tables cannot tell a tower
+/// from a step, and near the ceiling there is no room to mend one.
+const TALLEST: usize = 8;
+const FREE_ROWS: usize = 6;
 /// How near its limit a danger gets a second opinion, and how much more the wide network must see to overrule it.
 const NEAR_LIMIT: f64 = 6.0;
 const MOST_ERROR: f64 = 1.0;
@@ -107,7 +109,8 @@ impl Calm {
     /// Whether every drop that stays within ten rows is a legal move that leaves the game going, on each ply.
     #[inline(always)]
     pub(super) fn suits(rules: Rules, root: &Columns) -> bool {
-        root.top() <= TALLEST && rules.height() >= PatternNet::ROWS + if rules.steers() { 4 } else { 0 }
+        let (top, least) = (root.top() as usize, PatternNet::ROWS + if rules.steers() { 4 } else { 0 });
+        top <= TALLEST && rules.height() >= least.max(top + FREE_ROWS)
     }
 
     /// The two first moves that it compares, best first. There are none if the best path through the known pieces has

@@ -34,7 +34,7 @@ pub(super) struct Good {
 }
 
 /// [The calm search](super::calm).
-pub(super) const CALM: Good = Good { below: 1.0, per_row: 0.7 };
+pub(super) const CALM: Good = Good { below: 0.5, per_row: 0.75 };
 
 /// The rest of the `auto` beam of a model of risk. Each rung is needed far less often than the one before, so the last
 /// may cost a hundred times the first.

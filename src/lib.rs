@@ -147,7 +147,7 @@ pub mod learn {
 pub mod versus {
     pub use quadrop_engine::attack::{Attacker, Plan, PlannedMove};
     pub use quadrop_game::versus::{LockResult, MatchPosition, Side, Spin, State, Streak};
-    pub use quadrop_jobs::{MatchGame, MatchReport, Sprt};
+    pub use quadrop_jobs::{MatchGame, MatchReport, RoundRobin, Sprt, Standing};
 }
 
 /// A job's progress, and the other processes that can share its work.

@@ -56,6 +56,7 @@ __all__ = [
 for _name, _stem, _settings in [
     ("Tetris", "Tetris", {}),
     ("Guideline", "Tetris", {"rules": "guideline"}),
+    ("Tetrio", "Tetris", {"rules": "tetrio"}),
     ("2048", "Twenty48", {}),
 ]:
     gymnasium.register(

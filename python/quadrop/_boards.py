@@ -18,6 +18,11 @@ DROPS, LISTED = 4 * WIDTH, 192
 HIDDEN_ROWS = 4
 
 
+def steers(rules: object) -> bool:
+    """Whether these name rules with hold, spins and hidden rows."""
+    return str(rules).strip().lower() in ("guideline", "tetrio")
+
+
 @dataclass(frozen=True)
 class Placements:
     """The n legal placements of a piece, by rotation and then from left to right."""

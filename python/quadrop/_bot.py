@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from quadrop import _native
-from quadrop._boards import DROPS, HIDDEN_ROWS, LISTED, PIECES, cell_bytes
+from quadrop._boards import DROPS, HIDDEN_ROWS, LISTED, PIECES, cell_bytes, steers
 from quadrop._calls import saving_at_signals, settings
 from quadrop._checks import whole
 from quadrop._functions import Evaluator, Policy, native_policy, takes
@@ -51,7 +51,7 @@ class Bot:
             self.model, self._own = model, model._for_native()
         elif callable(model):
             self.model, self._own = model, native_policy(model)
-            is_guideline = str(flags.get("rules")).lower() == "guideline"
+            is_guideline = steers(flags.get("rules"))
             if takes(model, 1) and (is_guideline or not takes(model, 2)):
                 keywords.setdefault("preview", 5)
         else:
@@ -110,7 +110,7 @@ class Bot:
 
     def _needs_guideline(self) -> bool:
         """Another program only prefers those rules."""
-        return self._native.rules == "guideline" and (self.model is not None or "rules" in self._settings)
+        return steers(self._native.rules) and (self.model is not None or "rules" in self._settings)
 
     def __getstate__(self) -> tuple[Any, dict[str, Any]]:
         return self.model, self._settings

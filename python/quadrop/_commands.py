@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quadrop import _native
-from quadrop._boards import WIDTH, board_from_rows, filled, letter
+from quadrop._boards import WIDTH, board_from_rows, filled, letter, steers
 from quadrop._calls import Progress, call, word
 from quadrop._keywords import Path, job
 from quadrop._model import Model, ModelLike
@@ -69,11 +69,11 @@ def compare(
 
 @job("model", "bot", "pieces")
 def versus(
-    a: Side, b: Side, *, progress: Progress | bool | None = None, **flags: "Unpack[_flags.Versus]"
+    a: Side, b: Side, *more: Side, progress: Progress | bool | None = None, **flags: "Unpack[_flags.Versus]"
 ) -> dict[str, Any]:
-    """Plays a match with garbage. A side is whatever `compare` takes."""
-    sides, keywords = with_sides([a, b], {**flags, "rules": flags.get("rules") or "guideline"})
-    return call(_native.versus, sides, progress=progress, **keywords)
+    """Plays a match with garbage, or with more sides a round robin. A side is whatever `compare` takes."""
+    sides, keywords = with_sides([a, b, *more], {**flags, "rules": flags.get("rules") or "guideline"})
+    return call(_native.round_robin if more else _native.versus, sides, progress=progress, **keywords)
 
 
 @job()
@@ -144,11 +144,11 @@ def analyze(
         cells = filled(board)
         text = json.dumps({"board": (cells[::-1] @ (1 << np.arange(WIDTH))).tolist()})
         # A guideline board has rows above its visible ones, so its size does not give the height.
-        if str(flags.get("rules")).lower() != "guideline" and flags.get("height") is None:
+        if not steers(flags.get("rules")) and flags.get("height") is None:
             keywords["height"] = len(cells)
     keywords["queue"] = None if queue is None else "".join(letter(piece) for piece in queue)
     result = call(_native.analyze, text, **keywords)
-    moves, rows = result["moves"], 40 if result["rules"] == "guideline" else result["height"]
+    moves, rows = result["moves"], 40 if steers(result["rules"]) else result["height"]
     after = [board_from_rows(move["after"], rows) for move in moves]
     result["values"] = np.array([move["value"] for move in moves], dtype=np.float64)
     result["cells"] = np.array([move["cells"] for move in moves], dtype=np.int64).reshape(-1, 4, 2)

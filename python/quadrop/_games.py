@@ -10,7 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from quadrop import _native, _render, _starts
-from quadrop._boards import HIDDEN_ROWS, PIECES, WIDTH
+from quadrop._boards import HIDDEN_ROWS, PIECES, WIDTH, steers
 from quadrop._checks import listed, whole
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -139,13 +139,15 @@ class TetrisGames(Games):
         if observation not in ("board", "features"):
             raise ValueError(f"observation must be board or features, not {observation!r}")
         shows_board, rules = observation == "board", str(rules).strip().lower()
-        self.is_guideline = rules == "guideline"
+        self.is_guideline = steers(rules)
+        # Under tetrio rules the chain's length counts, and garbage waits for as long as a combo lasts.
+        self.most_versus = [255, 1, 10] if rules == "guideline" else [255, 2**32 - 1, 1000]
         if shows_board and features is not None:
             raise ValueError("features is for observation='features'")
         if not shows_board and preview:
             raise ValueError("preview is for observation='board'")
         if (hold or tucks) and not self.is_guideline:
-            raise ValueError("hold and tucks are for guideline rules")
+            raise ValueError("hold and tucks are for guideline or tetrio rules")
         if preview is None:
             preview = 5 if self.is_guideline and shows_board else 0
         settings = {
@@ -175,7 +177,7 @@ class TetrisGames(Games):
         if self.is_guideline:
             most = np.array([len(PIECES) - 1, 3, WIDTH - 1, self.rows - 1, 2, 4], np.uint8)
             parts["hold"] = spaces.Discrete(len(PIECES) + 1)
-            parts["versus"] = spaces.Box(0, np.array([255, 1, 10]), dtype=np.int64)
+            parts["versus"] = spaces.Box(0, np.array(self.most_versus), dtype=np.int64)
             parts["placements"] = spaces.Box(0, np.tile(most, (self.actions, 1)), dtype=np.uint8)
         return spaces.Dict(parts)
 

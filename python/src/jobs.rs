@@ -108,6 +108,15 @@ pub(crate) fn versus(py: Python<'_>, sides: [Side; 2], call: Call) -> Reply {
 }
 
 #[pyfunction]
+pub(crate) fn round_robin(py: Python<'_>, sides: Vec<Side>, call: Call) -> Reply {
+    call.run(py, |keywords, control, caller| {
+        let sides =
+            sides.into_iter().map(|side| side.ready(control, caller)).collect::<Result<Vec<_>, _>>()?;
+        Match::from_keywords(keywords)?.round_robin(&sides, control)
+    })
+}
+
+#[pyfunction]
 pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> Reply {
     call.run(py, |keywords, control, caller| {
         let mut analyzer = Analyzer::from_keywords(keywords)?;

@@ -8,7 +8,7 @@ use quadrop_base::error::{Place, Result};
 use quadrop_base::text::Items;
 use quadrop_engine::RankedMove;
 use quadrop_game::notation::{fumen, queue};
-use quadrop_game::{Key, LockResult, Spin};
+use quadrop_game::{Key, LockResult, Piece, Spin};
 use quadrop_jobs::{Analysis, Analyzer, Rating, open_or_stdin};
 use quadrop_model::Objective;
 
@@ -81,7 +81,8 @@ impl fmt::Display for Report<'_> {
             Picture::of_move(format!("#{rank}"), &position.board, ranked.placement)
         };
         writeln!(f, "{}", side_by_side(&(1..).zip(moves).take(DRAWN).map(picture).collect::<Vec<_>>()))?;
-        writeln!(f, "\nrank {:>12}  lines  {:<22} keys", "value", "piece and cells (x,y)")?;
+        let attack = if self.0.attacks.is_empty() { "" } else { "attack  " };
+        writeln!(f, "\nrank {:>12}  lines  {attack}{:<22} keys", "value", "piece and cells (x,y)")?;
         for (rank, (RankedMove { placement, value, cleared, .. }, route)) in
             (1..).zip(moves.iter().zip(routes))
         {
@@ -94,14 +95,13 @@ impl fmt::Display for Report<'_> {
                 }
             };
             let keys = route.keys.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(" ");
-            let spin = match route.spin {
-                Spin::None => "",
-                Spin::Mini => " (mini T-spin)",
-                Spin::Full => " (T-spin)",
-            };
+            let spin =
+                spin_name(placement.piece(), route.spin).map_or(String::new(), |name| format!(" ({name})"));
+            let attack =
+                self.0.attacks.get(rank - 1).map_or(String::new(), |(attack, _)| format!("{attack:>6}  "));
             writeln!(
                 f,
-                "{rank:>4} {:>12}  {cleared:>5}  {} {cells:<20} {keys}{spin}",
+                "{rank:>4} {:>12}  {cleared:>5}  {attack}{} {cells:<20} {keys}{spin}",
                 if conditions.player.output.is_some() { figure(*value) } else { "-".to_owned() },
                 placement.piece()
             )?;
@@ -151,6 +151,10 @@ fn planned(Analysis { position, line, locks, .. }: &Analysis) -> String {
     let attack: u32 = locks.iter().map(|lock| lock.attack).sum();
     let rows: Vec<_> = pictures.chunks(DRAWN).map(side_by_side).collect();
     format!("The plan has {attack} attack in {} moves:\n{}", line.len(), rows.join("\n\n"))
+}
+
+fn spin_name(piece: Piece, spin: Spin) -> Option<String> {
+    (spin != Spin::None).then(|| format!("{}{piece}-spin", if spin == Spin::Mini { "mini " } else { "" }))
 }
 
 fn figure(value: f64) -> String {

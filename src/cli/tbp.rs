@@ -18,7 +18,8 @@ use super::flags::{Flags, hide};
 /// its moves repeat exactly. A bad line is reported on standard error, and the bot carries on.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo '{\"type\": \"rules\"}' | quadrop tbp --nodes 20k")]
-#[command(mut_args(hide(&["rules", "seed", "pieces", "randomizer"])))]
+#[command(mut_arg("rules", |arg| arg.help("guideline or tetrio [default: guideline]")))]
+#[command(mut_args(hide(&["seed", "pieces", "randomizer"])))]
 pub(super) struct Args {
     #[command(flatten)]
     settings: Flags<Settings>,

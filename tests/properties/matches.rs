@@ -6,18 +6,23 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use quadrop_base::Seed;
 use quadrop_engine::attack::Attacker;
 use quadrop_engine::{AnyPlayer, Player};
-use quadrop_game::versus::{Event, State};
+use quadrop_game::versus::{Event, State, Tempo};
 use quadrop_game::{Board, Piece, Placement, Randomizer, Rules, Turn};
-use quadrop_jobs::check::follow_event;
+use quadrop_jobs::check::{Plain, follow_event};
 use quadrop_jobs::{Deal, Referee, Ruling, TbpPlayer};
 use quadrop_reference::Duel;
 use quadrop_simd::Backend;
 
 use super::rule_sets::{ODD, plain, with_deep_stack};
 
+/// Under tetrio rules the sides differ, and are slow enough to reach the margin.
+fn tempos(rules: Rules) -> [Tempo; 2] {
+    if rules.locks_out() { [Tempo::Keys; 2] } else { [0.3, 0.37].map(Tempo::Steady) }
+}
+
 fn play(rules: Rules, game: u64, player: impl Player + Clone + Send + Sync + 'static) -> (Referee, Ruling) {
     let deal = Deal { rules, randomizer: Randomizer::Bag, seed: Seed::for_tests() };
-    let mut referee = Referee::new(&deal, game, 80).unwrap();
+    let mut referee = Referee::new(&deal, tempos(rules), game, 80).unwrap();
     let mut players: [Box<dyn AnyPlayer>; 2] = [Box::new(player.clone()), Box::new(player)];
     let ruling = with_deep_stack(|| {
         std::iter::repeat_with(|| referee.advance(&mut players)).flatten().next().unwrap()
@@ -30,13 +35,13 @@ fn attacker() -> Attacker {
 }
 
 fn follow(rules: Rules, events: &[Event]) -> quadrop::Result<Duel> {
-    let mut duel = Duel::new(plain(rules));
+    let mut duel = Duel::new(plain(rules), tempos(rules).map(Tempo::plain));
     events.iter().try_for_each(|event| follow_event(&mut duel, event)).map(|()| duel)
 }
 
 #[test]
 fn every_backend_plays_the_same_match_with_the_references_frames_and_garbage() {
-    for rules in [Rules::GUIDELINE, ODD] {
+    for rules in [Rules::GUIDELINE, Rules::TETRIO, ODD] {
         let (mut risen, mut cancelled) = (0, 0);
         for game in [0, 2, 4, 6] {
             let on = |backend| play(rules, game, attacker().backend(backend)).0;
@@ -77,7 +82,7 @@ fn the_reference_notices_an_event_that_is_a_frame_late_and_garbage_that_never_ri
 
 #[test]
 fn the_hole_moves_within_an_attack_as_often_as_the_table_says() {
-    for (rules, expected) in [(Rules::GUIDELINE, 1100..=1300), (ODD, 4000..=4000)] {
+    for (rules, expected) in [(Rules::GUIDELINE, 1100..=1300), (ODD, 4000..=4000), (Rules::TETRIO, 0..=0)] {
         let moves = |seed| {
             let mut state = State::new(rules, Seed(seed)).unwrap();
             state.receive(21, 0);

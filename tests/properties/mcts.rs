@@ -53,9 +53,11 @@ fn assert_converges(exact: Lookahead, bag: Bag) -> usize {
             [first].into_iter().chain((0..exact.preview()).map(|_| Piece::ALL[random.below(7)])).collect();
         let bot = |lookahead| Bot::new(Climber { first }).lookahead(lookahead);
         let supply = Supply { bag, ..Supply::plain(&queue) };
-        let ranked = bot(exact).rank_as(exact, rules, &board, supply).unwrap();
+        let columns = Columns::of(&board);
+        let ranked =
+            bot(exact).rank_as(exact, &quadrop::Turn::alone(rules, &board, &columns, supply)).unwrap();
         let is_best = |lookahead| {
-            let choice = bot(lookahead).best(rules, &Columns::of(&board), supply);
+            let choice = bot(lookahead).best(rules, &columns, supply);
             let mut best = ranked.iter().filter(|other| other.value > ranked[0].value - POINT / 1000.0);
             choice.map_or(ranked.is_empty(), |choice| best.any(|best| best.placement == choice.placement))
         };

@@ -18,6 +18,7 @@ pub const ODD: Rules = Rules::of(&ODD_TABLE);
 const ODD_FIGURES: Figures = Figures {
     kick: |piece, from, to, number| {
         let kicks: &[_] = match (piece, to == (from + 1) % 4) {
+            _ if to == (from + 2) % 4 => &[],
             (Piece::O, _) | (Piece::I, false) => &[[0, 0]],
             (Piece::I, true) => &[[0, 0], [0, -1], [2, 0], [-2, 0], [1, 2]],
             (_, true) => &[[0, 0], [1, 0], [0, -1], [-2, 0], [-1, 2]],
@@ -45,12 +46,15 @@ const ODD_FIGURES: Figures = Figures {
     key_frames: 3,
     clear_frames: |lines, is_perfect| if is_perfect { 7 } else { 10 * lines as u64 },
     garbage_frames: 11,
+    frames_a_second: 50.0,
+    is_tetrio: false,
 };
 
 pub fn plain(rules: Rules) -> reference::Rules {
+    let plain = rules.plain();
     reference::Rules {
-        figures: if rules.name() == Odd::NAME { &ODD_FIGURES } else { &GUIDELINE },
-        ..rules.plain()
+        figures: if rules.name() == Odd::NAME { &ODD_FIGURES } else { plain.figures },
+        ..plain
     }
 }
 

@@ -1,4 +1,4 @@
-//! Moves, spins, attack and the attacker's terms against the reference simulator, under two tables of rules.
+//! Moves, spins, attack and the attacker's terms against the reference simulator, under three tables of rules.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,7 +6,7 @@ use quadrop_base::{Random, Seed};
 use quadrop_engine::attack::Attacker;
 use quadrop_game::versus::State;
 use quadrop_game::{Board, FULL_ROW, Key, Piece, Placement, Rules, Streak};
-use quadrop_jobs::check::{Plain, generate, signed_cells as cells};
+use quadrop_jobs::check::{Plain, fighter, generate, signed_cells as cells};
 use quadrop_model::AttackTerm;
 use quadrop_reference::{self as reference, Fighter, Terms};
 use quadrop_simd::Backend;
@@ -49,7 +49,7 @@ fn side_slot(random: &mut Random) -> Board {
 /// The same position for the engine and for the reference, and a queue.
 fn position(number: u64) -> (State, Fighter, [Piece; 3]) {
     let random = &mut Random::new(Seed::for_tests(), number);
-    let full = if number.is_multiple_of(3) { ODD } else { Rules::GUIDELINE };
+    let full = [ODD, Rules::GUIDELINE, Rules::TETRIO][number as usize % 3];
     let short = full.lowered(random.below(17) as u8);
     let rules = [full, full, full, short, short.without_hold(), full.without_tucks()][random.below(6)];
     let board = match number % 8 {
@@ -59,12 +59,15 @@ fn position(number: u64) -> (State, Fighter, [Piece; 3]) {
         5 => Board::from_rows(&vec![FULL_ROW - 1; 3 + random.below(3)]).unwrap(),
         _ => generate::board(random, rules.lock_rows()),
     };
-    let streak = Streak::new([0, 1, random.below(24) as u8][random.below(3)], random.below(2) == 0);
+    let streak = Streak::new(
+        [0, 1, random.below(24) as u8][random.below(3)],
+        [0, random.below(9) as u32][random.below(2)],
+    )
+    .with_garbage_rows(random.below(board.rows().len() + 1) as u8);
     let held = if number % 8 == 5 { Piece::I } else { Piece::T };
     let mut state =
         State::new(rules, Seed(1)).unwrap().with_board(board).with_held(Some(held)).with_streak(streak);
-    let (held, combo, back_to_back) = (state.held().plain(), streak.combo.into(), streak.back_to_back);
-    let mut fighter = Fighter { held, combo, back_to_back, ..Fighter::new(plain(rules), board.rows()) };
+    let mut fighter = Fighter { held: state.held().plain(), ..fighter(plain(rules), board.rows(), streak) };
     let waiting = [0, random.below(9) as u32][random.below(2)];
     state.receive(waiting, 0);
     fighter.receive(waiting, 0);
@@ -115,7 +118,8 @@ fn every_backend_finds_every_move_and_counts_every_attack_term() {
                 counted.extend(terms.iter().filter(|term| term.1 != 0).map(|term| term.0));
                 (step.cells, value)
             };
-            let moves = reference::moves_with_hold(fighter.rules, &fighter.grid, piece.plain(), fighter.held);
+            let moves =
+                reference::moves_with_hold(fighter.move_rules(), &fighter.grid, piece.plain(), fighter.held);
             let (expected, queue): (HashMap<_, _>, _) = (moves.iter().map(value).collect(), [piece]);
             for backend in Backend::available() {
                 let (mut attacker, turn) = (weights.attacker(backend), state.turn(&queue).unwrap());
@@ -177,18 +181,21 @@ fn every_clear_has_the_references_spin_and_attack_and_the_fewest_keys_that_make_
                 ({ state }.apply(current, placement).unwrap(), placement.piece().plain(), cells(placement));
             let theirs = fighter.clone().place(current.plain(), piece, cells).unwrap();
             assert_eq!(
-                (lock.spin as u8, lock.attack, lock.sent()),
+                (lock.spin as u8, lock.attack, lock.sent_attacks().collect()),
                 (theirs.spin as u8, theirs.attack, theirs.sent)
             );
             kinds.insert((turn.rules().name(), lock.spin as u8));
 
             let keys = turn.keys(placement).unwrap();
             let steering = keys.strip_prefix(&[Key::Hold]).unwrap_or(&keys).plain().unwrap();
-            assert_eq!(reference::press_keys(fighter.rules, &fighter.grid, piece, &steering), Some(cells));
+            assert_eq!(
+                reference::press_keys(fighter.move_rules(), &fighter.grid, piece, &steering),
+                Some(cells)
+            );
             assert_eq!(Some(steering.len() as u64), fighter.presses(piece, cells, theirs.spin));
         }
     }
-    assert_eq!(kinds.len(), 6, "{kinds:?}");
+    assert_eq!(kinds.len(), 9, "{kinds:?}");
 }
 
 #[test]

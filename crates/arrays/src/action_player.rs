@@ -64,10 +64,13 @@ impl ActionPlayer {
 
     fn ask(&self, turn: &Turn) -> Result<Option<Placement>> {
         let Turn { rules, columns, streak, .. } = *turn;
-        let (queue, legal) =
-            (turn.supply.with_preview(self.preview).queue, Vec::from_iter(turn.placements()));
+        let (queue, legal) = (
+            turn.supply.with_preview(self.preview).queue,
+            Vec::from_iter(turn.rules.searched().moves(*turn.columns, turn.supply.hand())),
+        );
+        // What is left is no action of an environment.
         if legal.is_empty() {
-            return Ok(None);
+            return Ok(turn.last_resorts().next().and_then(|route| route.pose.placement()));
         }
         let is_listed = rules.steers() && !self.only_drops;
         let listed = &legal[..if is_listed { legal.len().min(LISTED) } else { 0 }];
@@ -75,7 +78,11 @@ impl ActionPlayer {
             cells: rows_of(turn.board, rules.lock_rows()).flatten().collect(),
             queue: queue.iter().map(|&piece| piece as i64).collect(),
             hold: turn.held().map_or(NO_PIECE, |held| held as i64),
-            versus: [streak.combo.into(), streak.back_to_back.into(), turn.waiting.into()],
+            versus: [
+                streak.combo.into(),
+                rules.table().attack.essence(streak).back_to_back.into(),
+                turn.waiting.into(),
+            ],
             placements: listed.iter().flat_map(|&placement| listing(rules, columns, placement)).collect(),
         })?;
         let (name, piece, number) =

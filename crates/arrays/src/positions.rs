@@ -100,9 +100,9 @@ impl<'a> Positions<'a> {
         position.listed.clear();
         let [combo, back_to_back, waiting] = self.versus.get(number).copied().unwrap_or_default();
         check_range("combo", combo, 0..=u8::MAX.into())?;
-        check_range("back_to_back", back_to_back, 0..=1)?;
+        check_range("back_to_back", back_to_back, 0..=u32::MAX.into())?;
         check_range("waiting", waiting, 0..=MOST_WAITING)?;
-        (position.streak, position.waiting) = (Streak::new(combo as u8, back_to_back > 0), waiting as u32);
+        (position.streak, position.waiting) = (Streak::new(combo as u8, back_to_back as u32), waiting as u32);
         let code = self.holds.get(number).copied().unwrap_or(NO_PIECE);
         ensure!(
             (0..=NO_PIECE).contains(&code),
@@ -113,7 +113,7 @@ impl<'a> Positions<'a> {
         let whole = Rules::named(self.rules.name(), Some(self.rules.height()))?;
         let list = |(offer, has_tucks): (Option<Piece>, bool)| {
             let hand = Hand { piece: position.queue[0], held: offer };
-            let moves = whole.allowing(true, has_tucks).moves(position.columns, hand);
+            let moves = whole.searched().allowing(true, has_tucks).moves(position.columns, hand);
             (offer, has_tucks, Vec::from_iter(moves.take(self.actions)))
         };
         let (offer, has_tucks, listed) = match self.placements.chunks(self.actions).nth(number) {

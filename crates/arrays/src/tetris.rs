@@ -254,7 +254,7 @@ impl Environment for TetrisEnvironment {
         game.deal(1 + self.preview.max(offers_next.into()));
         let (rules, columns) = (self.rules, &game.state.board);
         if rules.steers() {
-            let moves = rules.moves(*columns, game.hand(rules));
+            let moves = rules.searched().moves(*columns, game.hand(rules));
             game.moves.clear();
             game.moves.extend(moves.filter(|_| game.outcome.board.rows().len() <= rules.lock_rows()));
             return !game.moves.is_empty();
@@ -296,7 +296,7 @@ impl Environment for TetrisEnvironment {
                 if is_over { 0 } else { game.moves.len() as i64 },
                 game.outcome.attack as i64,
                 game.outcome.streak.combo.into(),
-                game.outcome.streak.back_to_back.into(),
+                self.rules.table().attack.essence(game.outcome.streak).back_to_back.into(),
                 game.stream.as_ref().map_or(0, Stream::waiting).into(),
                 game.state.held.map_or(NO_PIECE, |held| held as i64),
             ]);

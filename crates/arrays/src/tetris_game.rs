@@ -73,7 +73,9 @@ impl TetrisGame {
 
     /// Lets garbage come after a move with this attack, at `rate` rows a piece.
     pub(crate) fn take_garbage(&mut self, rules: Rules, attack: u32, rate: f64) {
-        let holes = self.stream.as_mut().map_or(Vec::new(), |stream| stream.answer(rules, attack, rate));
+        let streak = &mut self.outcome.streak;
+        let holes =
+            self.stream.as_mut().map_or(Vec::new(), |stream| stream.answer(rules, attack, streak, rate));
         if !holes.is_empty() {
             self.outcome.board.raise(&holes);
             self.state.board = Columns::of(&self.outcome.board);

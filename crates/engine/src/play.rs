@@ -37,7 +37,7 @@ pub struct Game {
 
 impl Game {
     /// The first game of `seed`, with uniform pieces under any rules. For the bags that the commands deal under
-    /// guideline rules, give [`Self::numbered`] [the rules' usual pieces](Rules::usual_randomizer).
+    /// guideline and tetrio rules, give [`Self::numbered`] [the rules' usual pieces](Rules::usual_randomizer).
     pub fn new(rules: Rules, seed: Seed) -> Self {
         Self::numbered(rules, &Randomizer::Uniform, seed, 0)
     }

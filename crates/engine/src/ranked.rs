@@ -45,12 +45,17 @@ impl RankedMove {
         value: &mut dyn FnMut(Placement) -> f64,
     ) -> Vec<Self> {
         let (mut counter, mut moves) = (FeatureCounter::new(backend, Feature::all().collect()), Vec::new());
-        counter.placements(turn.rules, turn.columns, turn.supply.hand(), &mut |placement, counts, lane| {
-            let mut after = *turn.board;
-            let cleared = after.place(placement);
-            let features = Feature::all().map(|feature| counts.value(feature, lane)).collect();
-            moves.push(Self { placement, value: value(placement), cleared, after, features });
-        });
+        counter.placements(
+            turn.move_rules(),
+            turn.columns,
+            turn.supply.hand(),
+            &mut |placement, counts, lane| {
+                let mut after = *turn.board;
+                let cleared = after.place(placement);
+                let features = Feature::all().map(|feature| counts.value(feature, lane)).collect();
+                moves.push(Self { placement, value: value(placement), cleared, after, features });
+            },
+        );
         let scored = |ranked: &Self| Scored { placement: ranked.placement, score: ranked.value };
         moves.sort_by(|a, b| preference(&scored(b), &scored(a)));
         moves

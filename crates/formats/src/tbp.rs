@@ -74,9 +74,7 @@ pub struct Situation {
     pub held: Option<Piece>,
     /// What can follow the queue.
     pub bag: Bag,
-    /// Moves in a row that have cleared lines.
-    pub combo: u32,
-    pub back_to_back: bool,
+    pub streak: Streak,
 }
 
 impl Situation {
@@ -90,8 +88,10 @@ impl Situation {
             "type": "start",
             "hold": self.held,
             "queue": self.queue,
-            "combo": self.combo,
-            "back_to_back": self.back_to_back,
+            "combo": self.streak.combo,
+            "back_to_back": self.streak.back_to_back > 0,
+            "chain": self.streak.back_to_back,
+            "garbage_rows": self.streak.garbage_rows,
             "board": (0..MAX_ROWS).map(row).collect::<Vec<_>>(),
             "randomizer": self.randomizer(),
         })
@@ -115,6 +115,11 @@ pub struct Start {
     combo: Value,
     #[serde(default)]
     back_to_back: Value,
+    /// These two are not of the protocol. Tetrio rules need them.
+    #[serde(default)]
+    chain: Value,
+    #[serde(default)]
+    garbage_rows: Value,
     /// From the bottom row up.
     board: Vec<Vec<Value>>,
     #[serde(default)]
@@ -129,8 +134,16 @@ impl Start {
         Board::from_rows(&self.board.iter().map(mask).collect::<Vec<_>>())
     }
 
-    pub fn streak(&self) -> Streak {
-        Streak::new(self.combo.as_u64().unwrap_or(0).min(255) as u8, self.back_to_back == true)
+    /// A front end starts again when garbage rises. If it says only that there is a chain, that is as long as the
+    /// `last` one. Unless it counts the rows of garbage, they are the lowest ones with nine cells of `G`.
+    pub fn streak(&self, last: u32) -> Streak {
+        let counted = self.chain.as_u64().or(self.back_to_back.as_u64());
+        let chain = counted.unwrap_or(if self.back_to_back == true { last.max(1).into() } else { 0 });
+        let is_garbage = |row: &&Vec<Value>| row.iter().filter(|&cell| cell == "G").count() == WIDTH - 1;
+        let rows =
+            self.garbage_rows.as_u64().unwrap_or(self.board.iter().take_while(is_garbage).count() as u64);
+        Streak::new(self.combo.as_u64().unwrap_or(0).min(255) as u8, chain.min(u32::MAX.into()) as u32)
+            .with_garbage_rows(rows.min(MAX_ROWS as u64) as u8)
     }
 
     /// What can follow the queue. Any randomizer but the 7-bag is taken as uniform.

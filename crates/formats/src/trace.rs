@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_base::text;
-use quadrop_game::{Board, End, Piece, Placement, Rules};
+use quadrop_game::{Board, End, Piece, Placement, Rules, Spin};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -29,7 +29,20 @@ pub struct Position {
     /// The move that the original Java program chose, or null if it had none.
     #[serde(default, deserialize_with = "present")]
     pub best: Option<Option<[i32; 2]>>,
+    #[serde(default)]
+    pub combo: u8,
+    #[serde(default, deserialize_with = "chain")]
+    pub back_to_back: Option<u32>,
+    pub garbage_rows: Option<u8>,
     pub moves: Vec<Logged>,
+}
+
+/// A count, where `true` is 1.
+fn chain<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Bool(is_on) => Ok(Some(is_on.into())),
+        count => Option::deserialize(count).map_err(serde::de::Error::custom),
+    }
 }
 
 /// Tells a key whose value is null from a missing key.
@@ -62,7 +75,19 @@ pub struct Logged {
     #[serde(skip_serializing)]
     pub value: Option<f64>,
     #[serde(flatten, skip_serializing)]
+    pub sent: Sent,
+    #[serde(flatten, skip_serializing)]
     pub unknown: BTreeMap<String, IgnoredAny>,
+}
+
+/// What a move sent, and the streak after it.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Sent {
+    pub spin: Option<Spin>,
+    pub attack: Option<u32>,
+    pub combo: Option<u8>,
+    #[serde(default, deserialize_with = "chain")]
+    pub back_to_back: Option<u32>,
 }
 
 impl Logged {

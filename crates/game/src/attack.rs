@@ -1,8 +1,9 @@
 //! The garbage that a clear sends.
 
+use quadrop_base::error::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Placement, Rules, Spin};
+use super::{Board, Columns, MAX_ROWS, Placement, Rules, Spin};
 use crate::table::{figure, figures};
 
 /// The attack of a [`Table`](crate::table::Table), in rows.
@@ -12,43 +13,132 @@ pub struct AttackTable {
     back_to_back: u32,
     /// By the clears in a row before this one. The last entry goes on for ever.
     combo: [u32; 32],
-    /// What the combo adds to this many clears in a row, in all.
+    /// These two are for each of those clears.
+    combo_share: f64,
+    combo_floor: f64,
+    /// What the combo adds to this many singles in a row, in all.
     pub combo_totals: [u8; 32],
+    digging: u32,
+    /// 0 if there is no surge.
+    surge_from: u32,
     perfect_clear: u32,
+    perfect_adds: bool,
+    /// The second from which attacks grow, and by how many thousandths in each.
+    margin: [u32; 2],
 }
 
 impl AttackTable {
     pub(crate) const fn read(text: &str) -> Self {
-        let (combo, mut combo_totals, mut clears) = (figures(text, "combo"), [0_u8; 32], 1);
-        while clears < 32 {
-            combo_totals[clears] = combo_totals[clears - 1].saturating_add(combo[clears - 1] as u8);
-            clears += 1;
+        let (combo, combo_floor) = (figures(text, "combo"), figure(text, "combo_floor") as f64 / 100.0);
+        let (mut combo_totals, mut before, mut least, mut power) = ([0_u8; 32], 0, 0, std::f64::consts::E);
+        while before < 31 {
+            if before >= 2 && 1.0 + combo_floor * before as f64 >= power {
+                (least, power) = (least + 1, power * std::f64::consts::E);
+            }
+            let attack = if combo[before] > least { combo[before] } else { least };
+            combo_totals[before + 1] = combo_totals[before].saturating_add(attack as u8);
+            before += 1;
         }
         Self {
             clears: [figures(text, "clear"), figures(text, "mini_spin"), figures(text, "full_spin")],
             back_to_back: figure(text, "back_to_back"),
             combo,
+            combo_share: figure(text, "combo_percent") as f64 / 100.0,
+            combo_floor,
             combo_totals,
+            digging: figure(text, "digging"),
+            surge_from: figure(text, "surge_from"),
             perfect_clear: figure(text, "perfect_clear"),
+            perfect_adds: figure(text, "perfect_adds") == 1,
+            margin: figures(text, "margin"),
+        }
+    }
+
+    /// The rows that breaking a chain of this length would send.
+    #[inline(always)]
+    pub fn surge(&self, chain: u32) -> u32 {
+        if self.surge_from > 0 && chain >= self.surge_from { chain - 1 } else { 0 }
+    }
+
+    /// A streak less whatever cannot change an attack, so that equal prospects compare equal.
+    #[inline(always)]
+    pub fn essence(&self, streak: Streak) -> Streak {
+        Streak {
+            back_to_back: if self.surge_from > 0 { streak.back_to_back } else { streak.back_to_back.min(1) },
+            garbage_rows: if self.digging > 0 { streak.garbage_rows } else { 0 },
+            ..streak
         }
     }
 }
 
-/// What earlier clears add to the next one.
+/// What a game's past adds to its next clear.
 ///
 /// ```
 /// use quadrop::versus::Streak;
 ///
-/// let streak = Streak::new(2, true);
-/// assert!(streak.combo == 2 && streak.back_to_back);
+/// let streak = Streak::new(2, 5).with_garbage_rows(3);
+/// assert_eq!((streak.combo, streak.back_to_back, streak.garbage_rows), (2, 5, 3));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "StoredStreak", into = "StoredStreak")]
 #[non_exhaustive]
 pub struct Streak {
     /// How many of the latest moves in a row have cleared lines. It stops at 255.
     pub combo: u8,
-    /// Whether the last clear was a tetris or a T-spin.
-    pub back_to_back: bool,
+    /// The chain: how many of the latest clears in a row were hard ones, which are tetrises and spins.
+    pub back_to_back: u32,
+    /// How many of the board's bottom rows came as garbage.
+    pub garbage_rows: u8,
+}
+
+/// A file may say only whether there is a chain.
+#[derive(Serialize, Deserialize)]
+struct StoredStreak {
+    combo: u8,
+    back_to_back: bool,
+    #[serde(default)]
+    chain: u32,
+    #[serde(default)]
+    garbage_rows: u8,
+}
+
+impl From<StoredStreak> for Streak {
+    fn from(StoredStreak { combo, back_to_back, chain, garbage_rows }: StoredStreak) -> Self {
+        Self { combo, back_to_back: chain.max(back_to_back.into()), garbage_rows }
+    }
+}
+
+impl From<Streak> for StoredStreak {
+    fn from(Streak { combo, back_to_back, garbage_rows }: Streak) -> Self {
+        Self { combo, back_to_back: back_to_back > 0, chain: back_to_back, garbage_rows }
+    }
+}
+
+/// What a move does to a board, as far as that decides its attack.
+#[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
+pub struct Clearing {
+    pub lines: u32,
+    /// Those of them that came as garbage.
+    pub dug: u32,
+    pub spin: Spin,
+    pub is_perfect_clear: bool,
+}
+
+impl Clearing {
+    /// For a legal move that is about to be made on `columns`.
+    pub fn of(rules: Rules, columns: &Columns, placement: Placement, streak: Streak) -> Self {
+        let mut after = *columns;
+        match after.place(placement).lines {
+            0 => Self::default(),
+            lines => Self {
+                lines,
+                dug: columns.rows_filled(placement, streak.garbage_rows.into()),
+                spin: Spin::best(rules, columns, placement),
+                is_perfect_clear: after.top() == 0,
+            },
+        }
+    }
 }
 
 /// What a move cleared, and the attack that this makes.
@@ -76,6 +166,9 @@ pub struct LockResult {
     pub attack: u32,
     /// Those of them that cancelled waiting garbage. The rest go to the opponent.
     pub cancelled: u32,
+    /// What goes to the opponent, as the attacks that it is made of.
+    #[serde(skip)]
+    pub(crate) sends: [u32; 5],
 }
 
 impl LockResult {
@@ -83,50 +176,95 @@ impl LockResult {
     pub fn sent(&self) -> u32 {
         self.attack - self.cancelled
     }
+
+    /// The same rows, as the attacks that each get a hole. Under tetrio rules a surge is three, and a perfect clear is
+    /// one more.
+    pub fn sent_attacks(&self) -> impl Iterator<Item = u32> + use<> {
+        self.sends.into_iter().filter(|&rows| rows > 0)
+    }
 }
 
 impl Streak {
     /// As a game starts.
-    pub const NONE: Self = Self::new(0, false);
+    pub const NONE: Self = Self::new(0, 0);
 
-    /// A streak in the middle of a game.
-    pub const fn new(combo: u8, back_to_back: bool) -> Self {
-        Self { combo, back_to_back }
+    /// A streak in the middle of a game, on a board with no garbage.
+    pub const fn new(combo: u8, back_to_back: u32) -> Self {
+        Self { combo, back_to_back, garbage_rows: 0 }
+    }
+
+    /// The same, on a board whose lowest `rows` came as garbage.
+    #[must_use]
+    pub const fn with_garbage_rows(self, rows: u8) -> Self {
+        Self { garbage_rows: rows, ..self }
+    }
+
+    /// Refuses one that cannot go with this board.
+    #[doc(hidden)]
+    pub fn check(self, board: &Board) -> Result<()> {
+        let (rows, most) = (usize::from(self.garbage_rows), board.rows().len());
+        ensure!(rows <= most, "garbage_rows is {rows}, and the stack is only {most} rows high");
+        Ok(())
+    }
+
+    /// Counts rows of garbage that have risen.
+    #[doc(hidden)]
+    pub fn raise(&mut self, rows: usize) {
+        self.garbage_rows = (usize::from(self.garbage_rows) + rows).min(MAX_ROWS) as u8;
     }
 
     /// Counts a legal move that is about to be made on `columns`.
     #[doc(hidden)]
     pub fn lock(&mut self, rules: Rules, columns: &Columns, placement: Placement) -> LockResult {
-        let mut after = *columns;
-        let lines = after.place(placement).lines;
-        let spin = if lines == 0 { Spin::None } else { Spin::best(rules, columns, placement) };
-        self.count(rules, lines, spin, after.top() == 0)
-    }
-
-    /// The streak after a move that clears these lines.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn after(self, lines: u32, spin: Spin) -> Self {
-        match lines {
-            0 => Self::new(0, self.back_to_back),
-            _ => Self::new(self.combo.saturating_add(1), lines == 4 || spin != Spin::None),
-        }
+        self.count(rules, Clearing::of(rules, columns, placement, *self))
     }
 
     /// Counts a move whose result is known.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn count(&mut self, rules: Rules, lines: u32, spin: Spin, is_perfect_clear: bool) -> LockResult {
-        let (table, before) = (&rules.table().attack, std::mem::replace(self, self.after(lines, spin)));
-        let attack = match lines {
-            0 => return LockResult::default(),
-            _ if is_perfect_clear => table.perfect_clear,
-            _ => {
-                table.clears[spin as usize][lines as usize - 1]
-                    + table.back_to_back * u32::from(before.back_to_back && self.back_to_back)
-                    + table.combo[usize::from(before.combo).min(table.combo.len() - 1)]
+    pub fn count(&mut self, rules: Rules, clearing: Clearing) -> LockResult {
+        self.count_at(0.0, rules, clearing)
+    }
+
+    /// The same, this many seconds into a match.
+    #[inline]
+    pub(crate) fn count_at(&mut self, seconds: f64, rules: Rules, clearing: Clearing) -> LockResult {
+        let (table, before) = (&rules.table().attack, *self);
+        let Clearing { lines, dug, spin, is_perfect_clear } = clearing;
+        if lines == 0 {
+            self.combo = 0;
+            return LockResult::default();
+        }
+        let is_hard = lines == 4 || spin != Spin::None;
+        let keeps_chain = is_hard || is_perfect_clear && table.perfect_adds;
+        self.combo = before.combo.saturating_add(1);
+        self.back_to_back = if keeps_chain { before.back_to_back.saturating_add(1) } else { 0 };
+        self.garbage_rows -= dug as u8;
+
+        let growth =
+            1.0 + (seconds - f64::from(table.margin[0])).max(0.0) * f64::from(table.margin[1]) / 1000.0;
+        let (grown, combo) = (|rows: f64| (rows * growth) as u32, f64::from(before.combo));
+        let base = table.clears[spin as usize][lines as usize - 1]
+            + table.back_to_back * u32::from(keeps_chain && before.back_to_back > 0)
+            + table.combo[usize::from(before.combo).min(table.combo.len() - 1)];
+        // The floor is below any attack that is not 0.
+        let main = match base {
+            _ if is_perfect_clear && !table.perfect_adds => 0,
+            0 if before.combo >= 2 && table.combo_floor > 0.0 => {
+                grown(libm::log1p(table.combo_floor * combo))
             }
+            base => grown(f64::from(base) * (1.0 + table.combo_share * combo)),
         };
-        LockResult { lines, spin, is_perfect_clear, attack, cancelled: 0 }
+        let surge = if keeps_chain { 0 } else { grown(table.surge(before.back_to_back).into()) };
+        let third = surge / 3 + u32::from(surge % 3 == 2);
+        let sends = [
+            third,
+            third,
+            surge - 2 * third,
+            main + table.digging * u32::from(is_hard && dug > 0),
+            if is_perfect_clear { grown(table.perfect_clear.into()) } else { 0 },
+        ];
+        let attack = sends.into_iter().fold(0, u32::saturating_add);
+        LockResult { lines, spin, is_perfect_clear, attack, cancelled: 0, sends }
     }
 }

@@ -129,6 +129,14 @@ impl Columns {
         clear
     }
 
+    /// How many of the lowest `rows` a legal placement fills.
+    #[inline(always)]
+    pub fn rows_filled(&self, placement: Placement, rows: u32) -> u32 {
+        let cells = placement.shape().across(placement.x());
+        let full = (0..WIDTH).fold(u32::MAX, |full, x| full & (self.0[x] | cells[x] << (28 - placement.y)));
+        (full & !u32::MAX.unbounded_shr(rows)).count_ones()
+    }
+
     /// Only the lowest `rows`, which are fewer than 32.
     pub fn cut(self, rows: u32) -> Self {
         Self(self.0.map(|column| column & !(u32::MAX >> rows)))

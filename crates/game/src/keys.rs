@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::kicks::HALF;
 use super::{Board, Columns, Piece, Placement, Pose, Rules, Spin, Streak};
 
 /// A key press.
@@ -26,6 +27,9 @@ pub enum Key {
     Cw,
     /// A quarter turn counterclockwise.
     Ccw,
+    /// A half turn, under rules that have one.
+    #[serde(rename = "180")]
+    Half,
     /// One column to the left.
     Left,
     /// One column to the right.
@@ -72,10 +76,10 @@ impl Route {
     /// The fewest keys from `start` that make the move with the spin that it is credited with, and with no soft drop if
     /// there is a way without. Turns come before shifts.
     pub(crate) fn shortest(rules: Rules, board: &Board, start: Pose, placement: Placement) -> Option<Self> {
-        const STEERING: [Key; 5] = [Key::Cw, Key::Ccw, Key::Left, Key::Right, Key::Down];
+        const STEERING: [Key; 6] = [Key::Cw, Key::Ccw, Key::Half, Key::Left, Key::Right, Key::Down];
         let least = Streak::default().lock(rules, &Columns::of(board), placement).spin;
         let search = |allowed| Self::search(rules, board, start, placement, least, allowed);
-        search(&STEERING[..4]).or_else(|| search(&STEERING))
+        search(&STEERING[..5]).or_else(|| search(&STEERING))
     }
 
     fn search(
@@ -117,14 +121,15 @@ impl Route {
 impl Pose {
     /// The pose after a key, and if it was a turn, whether its kick has a star. `None` if the key does nothing.
     pub fn after(self, rules: Rules, board: &Board, key: Key) -> Option<(Self, Option<bool>)> {
+        let turned = |way| self.turned(rules, board, way).map(|(pose, kick)| (pose, Some(kick)));
         let shift = match key {
-            Key::Cw | Key::Ccw => {
-                return self.turned(rules, board, key == Key::Cw).map(|(pose, kick)| (pose, Some(kick)));
-            }
+            Key::Cw => return turned(0),
+            Key::Ccw => return turned(1),
+            Key::Half if rules.table().has_half_turns => return turned(HALF),
             Key::Left => [-1, 0],
             Key::Right => [1, 0],
             Key::Down => [0, -1],
-            Key::Hold | Key::Drop => return None,
+            Key::Half | Key::Hold | Key::Drop => return None,
         };
         Some((self.shifted(board, shift)?, None))
     }

@@ -1,39 +1,43 @@
 //! The shifts that a turn tries.
 
 use super::Piece;
-use crate::table::Line;
+use crate::table::{Line, figure};
 
 /// A shift of the lower left corner of the piece's cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kick {
-    pub(crate) right: i32,
-    pub(crate) up: i32,
+    pub right: i32,
+    pub up: i32,
     /// Whether a T-spin that takes it is never a mini.
     pub(crate) is_starred: bool,
 }
 
-/// In the order that they are tried. A shorter list repeats its last, which then never fits.
-pub(crate) type Kicks = [Kick; 5];
+/// In the order that they are tried. A shorter list repeats its last, which then never fits. Only a half turn has a sixth.
+pub(crate) type Kicks = [Kick; 6];
 
-/// By the orientation before the turn, and then clockwise and counterclockwise.
-pub(crate) type KickTable = [[Kicks; 2]; 4];
+/// By the orientation before the turn, and then by its way.
+pub(crate) type KickTable = [[Kicks; 3]; 4];
+
+/// The quarter turns clockwise of each way to turn: clockwise, counterclockwise and a half turn.
+pub(crate) const WAYS: [usize; 3] = [1, 3, 2];
+pub(crate) const HALF: usize = 2;
 
 /// Reads the lines that start with `key`, whose last two letters are filled in with each turn's orientations.
 pub(crate) const fn read<const N: usize>(text: &str, piece: Piece, mut key: [u8; N]) -> KickTable {
-    let (mut table, mut turn) = ([[[Kick { right: 0, up: 0, is_starred: false }; 5]; 2]; 4], 0);
-    while turn < 8 {
-        let (from, way) = (turn / 2, turn % 2);
-        let to = (from + 1 + 2 * way) % 4;
+    let (mut table, mut turn) = ([[[Kick { right: 0, up: 0, is_starred: false }; 6]; 3]; 4], 0);
+    while turn < if figure(text, "half_turns") == 1 { 12 } else { 8 } {
+        let (from, way) = (turn % 4, turn / 4);
+        let to = (from + WAYS[way]) % 4;
         (key[N - 2], key[N - 1]) = (b"0R2L"[from], b"0R2L"[to]);
         let (line, before, after) =
             (Line::of(text, &key), corner_in_box(piece, from), corner_in_box(piece, to));
         assert!(
-            line.len <= 10 && line.len.is_multiple_of(2),
-            "a turn has up to five kicks, each an x and a y"
+            line.len >= 2 && line.len <= if way == HALF { 12 } else { 10 } && line.len.is_multiple_of(2),
+            "a quarter turn has from one to five kicks and a half turn up to six, each an x and a y"
         );
         assert!(line.get(0) == 0 && line.get(1) == 0, "a turn's first kick is 0,0");
         let mut number = 0;
-        while number < 5 {
+        while number < 6 {
             let at = if 2 * number < line.len { 2 * number } else { line.len - 2 };
             let (right, up) = (line.get(at), line.get(at + 1));
             assert!(right.abs() <= 2 && up.abs() <= 2, "a kick is at most two cells each way");
@@ -52,8 +56,8 @@ pub(crate) const fn read<const N: usize>(text: &str, piece: Piece, mut key: [u8;
 /// The most columns that a turn moves a piece's left edge, which is at most 4.
 pub(crate) const fn widest(table: &KickTable) -> u32 {
     let (mut most, mut i) = (0, 0);
-    while i < 40 {
-        let columns = table[i / 10][i / 5 % 2][i % 5].right.unsigned_abs();
+    while i < 72 {
+        let columns = table[i / 18][i / 6 % 3][i % 6].right.unsigned_abs();
         (most, i) = (if columns > most { columns } else { most }, i + 1);
     }
     most

@@ -26,11 +26,12 @@ pub mod tree;
 mod turn;
 pub mod versus;
 
-pub use attack::{LockResult, Streak};
+pub use attack::{Clearing, LockResult, Streak};
 pub use bag::{Bag, Mix};
 pub use board::{Board, FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
 pub use columns::{Clear, Columns};
 pub use keys::{Key, Route};
+pub use kicks::Kick;
 pub use outcome::{End, Limit, Outcome};
 pub use piece::Piece;
 pub use placement::Placement;

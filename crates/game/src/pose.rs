@@ -1,6 +1,6 @@
 //! A piece in flight, in any of four orientations.
 
-use super::kicks::Kick;
+use super::kicks::{Kick, WAYS};
 use super::{Board, Piece, Placement, Rules, Shape, WIDTH};
 
 /// A piece in flight. `x` and `y` are the lower left corner of its cells.
@@ -41,7 +41,7 @@ impl Pose {
         self.orientation % self.piece.shapes().len()
     }
 
-    fn shape(self) -> &'static Shape {
+    pub(crate) fn shape(self) -> &'static Shape {
         &self.piece.shapes()[self.rotation()]
     }
 
@@ -67,14 +67,12 @@ impl Pose {
         Some(Self { x: self.x + right, y: self.y + up, ..self }).filter(|pose| pose.fits(board))
     }
 
-    /// The pose after a quarter turn, and whether its kick has a star.
-    pub(crate) fn turned(self, rules: Rules, board: &Board, clockwise: bool) -> Option<(Self, bool)> {
-        let turned = Self { orientation: (self.orientation + if clockwise { 1 } else { 3 }) % 4, ..self };
+    /// The pose after a turn of one of the [`WAYS`], and whether its kick has a star.
+    pub(crate) fn turned(self, rules: Rules, board: &Board, way: usize) -> Option<(Self, bool)> {
+        let turned = Self { orientation: (self.orientation + WAYS[way]) % 4, ..self };
         let kicks = match self.piece {
             Piece::O => Default::default(),
-            piece => {
-                rules.table().kicks[usize::from(piece == Piece::I)][self.orientation][usize::from(!clockwise)]
-            }
+            piece => rules.table().kicks[usize::from(piece == Piece::I)][self.orientation][way],
         };
         // Some kicks climb a wall for ever. The move generators know of 32 rows.
         let kicked = |kick: &Kick| Some((turned.shifted(board, [kick.right, kick.up])?, kick.is_starred));

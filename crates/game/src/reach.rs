@@ -9,7 +9,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use quadrop_simd::{Bits, Narrow, Simd, apart};
 
-use super::kicks::{Kick, KickTable, Kicks, widest};
+use super::kicks::{HALF, Kick, KickTable, Kicks, WAYS, widest};
 use super::table::TableText;
 use super::{Columns, Piece, Placement, Pose, Rules, WIDTH};
 
@@ -154,8 +154,8 @@ fn flood<T: TableText, M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start
         } else {
             to_turn ^= 1 << bit;
             match piece {
-                Piece::I => turned(const { &T::KICKS[1] }, &reached, &free, turns, x, unknown),
-                _ => turned(const { &T::KICKS[0] }, &reached, &free, turns, x, unknown),
+                Piece::I => turned::<T, M>(const { &T::KICKS[1] }, &reached, &free, turns, x, unknown),
+                _ => turned::<T, M>(const { &T::KICKS[0] }, &reached, &free, turns, x, unknown),
             }
         };
         if !found.is_empty() {
@@ -165,7 +165,8 @@ fn flood<T: TableText, M: Mask>(columns: &[M; WIDTH], piece: Piece, start: Start
                 if piece == Piece::I { const { span(&T::KICKS[1]) } } else { const { span(&T::KICKS[0]) } };
             let near = (span << x >> 4 & 0x3ff) << (16 * turns);
             to_shift = open & (to_shift | 1 << bit << 1 | 1 << bit >> 1);
-            to_turn = open & can_turn & (to_turn | near.rotate_left(16) | near.rotate_right(16));
+            let opposite = if T::HAS_HALF_TURNS { near.rotate_left(32) } else { 0 };
+            to_turn = open & can_turn & (to_turn | near.rotate_left(16) | near.rotate_right(16) | opposite);
         }
     }
     (free, reached)
@@ -187,7 +188,7 @@ pub fn resting_places<T: TableText, M: Mask>(columns: &[M; WIDTH], piece: Piece,
 
 /// Which of the `unknown` rows of an orientation and column a turn leads to.
 #[inline(always)]
-fn turned<M: Mask>(
+fn turned<T: TableText, M: Mask>(
     table: &KickTable,
     reached: &Places<M>,
     free: &Places<M>,
@@ -198,9 +199,15 @@ fn turned<M: Mask>(
     // An arm for each orientation makes every shift a constant.
     macro_rules! into {
         ($turns:literal) => {{
-            let (before, after) = (($turns + 3) % 4, ($turns + 1) % 4);
-            kicked(&table[before][0], &reached[before], &free[$turns], x, unknown)
-                | kicked(&table[after][1], &reached[after], &free[$turns], x, unknown)
+            let (before, after, opposite) = (($turns + 3) % 4, ($turns + 1) % 4, ($turns + 2) % 4);
+            let quarters = kicked::<M, false>(&table[before][0], &reached[before], &free[$turns], x, unknown)
+                | kicked::<M, false>(&table[after][1], &reached[after], &free[$turns], x, unknown);
+            if const { T::HAS_HALF_TURNS } {
+                quarters
+                    | kicked::<M, true>(&table[opposite][HALF], &reached[opposite], &free[$turns], x, unknown)
+            } else {
+                quarters
+            }
         }};
     }
     match turns {
@@ -212,12 +219,20 @@ fn turned<M: Mask>(
 }
 
 #[inline(always)]
-fn kicked<M: Mask>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M; WIDTH], x: usize, unknown: M) -> M {
+fn kicked<M: Mask, const IS_HALF: bool>(
+    kicks: &Kicks,
+    sources: &[M; WIDTH],
+    free: &[M; WIDTH],
+    x: usize,
+    unknown: M,
+) -> M {
     apart!(unknown, {
         let arrivals = kick::<M, 0>(kicks, sources, free, x)
             | kick::<M, 1>(kicks, sources, free, x)
             | kick::<M, 2>(kicks, sources, free, x);
-        unknown & (arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x))
+        let arrivals =
+            arrivals | kick::<M, 3>(kicks, sources, free, x) | kick::<M, 4>(kicks, sources, free, x);
+        unknown & if IS_HALF { arrivals | kick::<M, 5>(kicks, sources, free, x) } else { arrivals }
     })
 }
 
@@ -235,19 +250,30 @@ fn kick<M: Mask, const N: usize>(kicks: &Kicks, sources: &[M; WIDTH], free: &[M;
     arrivals
 }
 
-/// If a T can end on `placement` with a turn, whether it can with a starred kick.
+/// If a piece can end on the legal `placement` with a turn, whether it can with a starred kick.
 pub(crate) fn turns_into<T: TableText>(
     columns: &Columns,
     placement: Placement,
     start: Start,
 ) -> Option<bool> {
-    let (free, reached) = flood::<T, u32>(&columns.0, Piece::T, start);
-    let (turns, x, row) = (placement.rotation(), placement.x(), 1 << (31 - placement.y));
-    let stars = [((turns + 3) % 4, 0), ((turns + 1) % 4, 1)].into_iter().flat_map(|(from, way)| {
-        let kicks = &const { &T::KICKS[0] }[from][way];
-        let each = [kick::<u32, 0>, kick::<u32, 1>, kick::<u32, 2>, kick::<u32, 3>, kick::<u32, 4>];
-        let arrivals = each.map(|kick| kick(kicks, &reached[from], &free[turns], x));
-        kicks.iter().zip(arrivals).filter(|(_, rows)| rows & row != 0).map(|(kick, _)| kick.is_starred)
+    let (piece, x, row) = (placement.piece, placement.x(), 1 << (31 - placement.y));
+    if piece == Piece::O {
+        return Some(false);
+    }
+    let (free, reached) = flood::<T, u32>(&columns.0, piece, start);
+    let table = &const { &T::KICKS }[usize::from(piece == Piece::I)];
+    let orientations = (placement.rotation()..4).step_by(piece.shapes().len());
+    let turns = orientations.flat_map(|to| (0..2 + usize::from(T::HAS_HALF_TURNS)).map(move |way| (to, way)));
+    let stars = turns.flat_map(|(to, way)| {
+        let from = (to + 4 - WAYS[way]) % 4;
+        let each =
+            [kick::<u32, 0>, kick::<u32, 1>, kick::<u32, 2>, kick::<u32, 3>, kick::<u32, 4>, kick::<u32, 5>];
+        let arrivals = each.map(|kick| kick(&table[from][way], &reached[from], &free[to], x));
+        table[from][way]
+            .iter()
+            .zip(arrivals)
+            .filter(|(_, rows)| rows & row != 0)
+            .map(|(kick, _)| kick.is_starred)
     });
     stars.max()
 }

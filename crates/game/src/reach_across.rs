@@ -5,6 +5,7 @@
 
 use quadrop_simd::*;
 
+use super::kicks::HALF;
 use super::reach::Start;
 use super::table::TableText;
 use super::{Columns, Piece, Placement, Pose, Rules, Spin, WIDTH};
@@ -47,7 +48,8 @@ fn fall<S: Simd>(free: Wide<S>, reached: Wide<S>) -> Wide<S> {
     apart!(free.simd, free & (reached | ((free + reached) ^ free)))
 }
 
-/// Where a turn takes `sources`, and where its starred kicks do. `CLASS` is 1 for the I, and `WAY` is 0 for clockwise.
+/// Where a turn takes `sources`, and where its starred kicks do. `CLASS` is 1 for the I, and `WAY` is a
+/// place in [`WAYS`](super::kicks::WAYS).
 #[inline(always)]
 fn turn<S: Simd, T: TableText, const CLASS: usize, const FROM: usize, const WAY: usize>(
     mut sources: Wide<S>,
@@ -71,10 +73,14 @@ fn turn<S: Simd, T: TableText, const CLASS: usize, const FROM: usize, const WAY:
         };
     }
     kicks!(0 1 2 3 4);
+    if const { WAY == HALF } {
+        kicks!(5);
+    }
+    _ = sources;
     (all, starred)
 }
 
-/// Where a turn of either way arrives in each orientation, and where a starred kick does.
+/// Where a turn of any way arrives in each orientation, and where a starred kick does.
 #[inline(always)]
 fn turns<S: Simd, T: TableText, const CLASS: usize>(
     reached: &[Wide<S>; 4],
@@ -82,13 +88,18 @@ fn turns<S: Simd, T: TableText, const CLASS: usize>(
 ) -> [(Wide<S>, Wide<S>); 4] {
     let simd = free[0].simd;
     macro_rules! into {
-        ($to:literal, $before:literal, $after:literal) => {{
+        ($to:literal, $before:literal, $after:literal, $opposite:literal) => {{
             let clockwise = apart!(simd, turn::<S, T, CLASS, $before, 0>(reached[$before], free[$to]));
             let back = apart!(simd, turn::<S, T, CLASS, $after, 1>(reached[$after], free[$to]));
-            (clockwise.0 | back.0, clockwise.1 | back.1)
+            if const { T::HAS_HALF_TURNS } {
+                let half = apart!(simd, turn::<S, T, CLASS, $opposite, HALF>(reached[$opposite], free[$to]));
+                (clockwise.0 | back.0 | half.0, clockwise.1 | back.1 | half.1)
+            } else {
+                (clockwise.0 | back.0, clockwise.1 | back.1)
+            }
         }};
     }
-    [into!(0, 3, 1), into!(1, 0, 2), into!(2, 1, 3), into!(3, 2, 0)]
+    [into!(0, 3, 1, 2), into!(1, 0, 2, 3), into!(2, 1, 3, 0), into!(3, 2, 0, 1)]
 }
 
 impl ReachAcross {
@@ -184,13 +195,17 @@ impl ReachAcross {
         }
     }
 
-    /// The best spin of a placement of the latest T.
+    /// The best spin of a legal placement. If it is of a T, that must be the latest one that was found.
     #[inline(always)]
     pub fn spin(&self, rules: Rules, columns: &Columns, placement: Placement) -> Spin {
         let has = |places: &Places| places[placement.rotation()][placement.x()] << placement.y >> 31 == 1;
-        match has(&self.turned) {
-            true => Spin::after_turn(rules, columns, placement.into(), has(&self.starred)),
-            false => Spin::None,
+        match placement.piece {
+            Piece::T if has(&self.turned) => {
+                Spin::after_turn(rules, columns, placement.into(), has(&self.starred))
+            }
+            Piece::T => Spin::None,
+            _ if rules.table().has_stuck_spins => Spin::best(rules, columns, placement),
+            _ => Spin::None,
         }
     }
 }

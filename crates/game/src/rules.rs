@@ -29,8 +29,9 @@ pub struct Rules {
     height: u8,
     hold: bool,
     tucks: bool,
-    /// See [`Self::in_match`].
-    is_match: bool,
+    judge: Judge,
+    /// See [`Self::after_clear`].
+    climbs: bool,
     /// Rules that do not steer take from it only the keys of their moves.
     table: &'static Table,
 }
@@ -43,6 +44,16 @@ enum Kind {
     Steered,
 }
 
+/// Who the rules are for. Each allows at least the moves of the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Judge {
+    /// See [`Rules::searched`].
+    Search,
+    Solo,
+    /// See [`Rules::in_match`].
+    Match,
+}
+
 impl Rules {
     /// The rules of the original Java program, which quadrop replaces: 20 rows, a piece's box falls from the top
     /// row, and any cell left in the top row ends the game.
@@ -50,6 +61,9 @@ impl Rules {
 
     /// The rules of modern games: 40 rows with 20 visible, SRS kicks, soft drops and hold.
     pub const GUIDELINE: Self = Self::of(&TABLES[0]);
+
+    /// The rules of TETR.IO's league in season 2: those with half turns, spins of every piece, and attacks of their own.
+    pub const TETRIO: Self = Self::of(&TABLES[1]);
 
     /// The rules of the research literature, on 4 to 24 rows: a piece falls straight down from
     /// above the stack, and must rest wholly on the board.
@@ -69,9 +83,18 @@ impl Rules {
     /// The rules of a table, with 20 visible rows, hold and tucks.
     #[doc(hidden)]
     pub const fn of(table: &'static Table) -> Self {
-        Self { kind: Kind::Steered, height: 20, hold: true, tucks: true, is_match: false, table }
+        Self {
+            kind: Kind::Steered,
+            height: 20,
+            hold: true,
+            tucks: true,
+            judge: Judge::Solo,
+            climbs: false,
+            table,
+        }
     }
 
+    /// The same rules, which steer, with from 4 to 20 visible rows.
     fn with_visible_rows(self, height: usize) -> Result<Self> {
         let name = self.name();
         ensure!(
@@ -88,11 +111,39 @@ impl Rules {
         Self { height: self.height.saturating_sub(rows).max(4), ..self }
     }
 
-    /// The rules as a match's referee applies them: a piece may lock above the visible rows, and the held piece may be
-    /// played while the current one cannot appear. No search is given these.
+    /// The rules as a match's referee applies them: a piece may lock above the visible rows, and under some tables the
+    /// held piece may be played while the current one cannot appear. No search is given these.
     #[inline(always)]
     pub(crate) fn in_match(self) -> Self {
-        Self { is_match: true, ..self }
+        Self { judge: Judge::Match, ..self }
+    }
+
+    /// The rules as an expectimax plans with them: a piece appears where it always does, and locks in the visible rows.
+    /// So every cell lies in the [rows that features are counted on](Self::lock_rows).
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn searched(self) -> Self {
+        let judge = if self.table.locks_out { self.judge } else { Judge::Search };
+        Self { judge, climbs: false, ..self }
+    }
+
+    /// The rules of a move that does or does not follow a clear. Under some tables, a blocked piece then appears higher.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn after_clear(self, has_cleared: bool) -> Self {
+        Self { climbs: has_cleared && self.table.spawn_climbs, ..self }
+    }
+
+    /// Whether a piece may not lock wholly above the visible rows.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn locks_out(self) -> bool {
+        self.judge == Judge::Search || self.judge == Judge::Solo && self.table.locks_out
+    }
+
+    #[doc(hidden)]
+    pub fn climbs(self) -> bool {
+        self.climbs
     }
 
     #[inline(always)]
@@ -143,10 +194,10 @@ impl Rules {
         self.kind == Kind::Steered
     }
 
-    /// Refuses `what`, unless these are guideline rules.
+    /// Refuses `what`, unless these rules steer.
     #[doc(hidden)]
     pub fn require_guideline(self, what: impl fmt::Display) -> Result<()> {
-        ensure!(self.steers(), "{what} is for guideline rules, not {}", self.name());
+        ensure!(self.steers(), "{what} is for guideline or tetrio rules, not {}", self.name());
         Ok(())
     }
 
@@ -188,17 +239,14 @@ impl Rules {
             plain => {
                 let table = TABLES.iter().find(|table| table.name == plain).ok_or_else(|| {
                     let names = TABLES.each_ref().map(|table| table.name).join(" or ");
-                    invalid!(
-                        "there are no rules called {}; choose classic, reference or {names}",
-                        quote(name)
-                    )
+                    invalid!("there are no rules called {}; choose classic, reference, {names}", quote(name))
                 });
                 Self::of(table?).with_visible_rows(height)
             }
         }
     }
 
-    /// `classic`, `reference` or `guideline`.
+    /// `classic`, `reference`, `guideline` or `tetrio`.
     pub fn name(self) -> &'static str {
         match self.kind {
             Kind::Classic => "classic",
@@ -212,7 +260,7 @@ impl Rules {
         self.height.into()
     }
 
-    /// The rows that a piece can lock in, which are those that features are counted on.
+    /// The rows that a searched piece can lock in, which are those that features are counted on.
     #[inline(always)]
     #[doc(hidden)]
     pub fn lock_rows(self) -> usize {
@@ -227,15 +275,18 @@ impl Rules {
 
     /// The fewest key presses that make a move, with soft drops only if it needs them. A clear that can be a T-spin is
     /// made as one. They start from the piece as it appears, after any hold. `None` if the move is illegal.
+    ///
+    /// Under tetrio rules, a piece that cannot appear where it usually does is taken to follow a clear.
     pub fn keys(self, board: &Board, placement: Placement) -> Option<Vec<Key>> {
         self.route(board, placement).map(|route| route.keys)
     }
 
     #[doc(hidden)]
     pub fn route(self, board: &Board, placement: Placement) -> Option<Route> {
-        let columns = Some(Columns::of(board)).filter(|columns| self.allows(columns, placement))?;
+        let rules = self.after_clear(true);
+        let columns = Some(Columns::of(board)).filter(|columns| rules.allows(columns, placement))?;
         match self.kind {
-            Kind::Steered => Route::shortest(self, board, self.spawn(&columns, placement.piece)?, placement),
+            Kind::Steered => Route::shortest(self, board, rules.spawn(&columns, placement.piece)?, placement),
             _ => Some(Route::straight(self, placement)),
         }
     }
@@ -244,41 +295,44 @@ impl Rules {
     #[inline]
     #[doc(hidden)]
     pub fn spawn(self, columns: &Columns, piece: Piece) -> Option<Pose> {
-        let mut poses =
-            self.table.spawn_rows.iter().map(|row| Pose::spawn(self, piece, i32::from(self.height) + row));
-        poses.find(|pose| !columns.collides(&piece.shapes()[0], pose.x as usize, pose.y as u32))
+        let rows = self.table.spawn_rows.map(|row| i32::from(self.height) + row);
+        let is_free = |pose: &Pose| !columns.collides(&piece.shapes()[0], pose.x as usize, pose.y as u32);
+        let at = |y| Some(Pose::spawn(self, piece, y)).filter(is_free);
+        let higher = || if self.climbs { (rows[3] + 1..HIGHEST_LOCK_OUT as i32).find_map(at) } else { None };
+        rows.into_iter().find_map(at).or_else(higher)
     }
 
     /// A piece that would lock with all its cells in this row or higher ends the game, so that is no move.
     #[inline(always)]
     pub(crate) fn lock_out_row(self) -> u32 {
-        if self.is_match { HIGHEST_LOCK_OUT } else { self.height.into() }
+        if self.locks_out() { self.height.into() } else { HIGHEST_LOCK_OUT }
     }
 
     fn reachable(self, columns: &Columns, piece: Piece) -> Option<Reachable> {
         Some(Reachable::new(self, columns, self.spawn(columns, piece)?, self.lock_out_row()))
     }
 
-    /// The moves that a match allows, for a player whose search has found none. Those that clear most come first.
-    #[doc(hidden)]
-    pub fn last_resorts(self, board: &Board, hand: Hand) -> impl Iterator<Item = Route> {
-        let mut moves: Vec<_> = self.in_match().moves(Columns::of(board), hand).collect();
+    /// The legal moves, for a player whose search has found none. Those that clear most come first.
+    pub(crate) fn last_resorts(self, board: &Board, hand: Hand) -> impl Iterator<Item = Route> {
+        let mut moves: Vec<_> = self.moves(Columns::of(board), hand).collect();
         moves.sort_by_cached_key(|&placement| {
             let mut after = *board;
             (std::cmp::Reverse(after.place(placement)), placement.y, after.holes())
         });
-        moves.into_iter().filter_map(move |placement| self.in_match().route(board, placement))
+        moves.into_iter().filter_map(move |placement| self.route(board, placement))
     }
 
     fn permits_path(self, columns: &Columns, placement: Placement) -> bool {
         self.tucks || columns.landing(placement.shape(), placement.x()) == u32::from(placement.y)
     }
 
-    /// The other piece that a hand can play. Outside a match, a blocked spawn ends the game before any swap.
+    /// The other piece that a hand can play. A blocked spawn ends the game before any swap, except in some matches.
     #[inline]
     #[doc(hidden)]
     pub fn swap(self, columns: &Columns, hand: Hand) -> Option<Piece> {
-        let is_alive = || self.is_match || self.spawn(columns, hand.piece).is_some();
+        let is_alive = || {
+            self.judge == Judge::Match && self.table.late_hold || self.spawn(columns, hand.piece).is_some()
+        };
         hand.held.filter(|&held| self.hold && held != hand.piece && is_alive())
     }
 
@@ -314,11 +368,12 @@ impl Rules {
         self.placements_on(Columns::of(board), piece)
     }
 
-    /// The board after a placement, and how many lines it cleared. An illegal placement is an error.
+    /// The board after a placement, and how many lines it cleared. An illegal placement is an error. As for
+    /// [`Self::keys`], the move may follow a clear.
     pub fn apply(self, board: &Board, placement: Placement) -> Result<(Board, u32)> {
         self.check_board(board)?;
         ensure!(
-            self.allows(&Columns::of(board), placement),
+            self.after_clear(true).allows(&Columns::of(board), placement),
             "{} cannot come to rest on {:?} under {self}",
             placement.piece,
             placement.cells()

@@ -12,16 +12,17 @@ use super::reach::{self, Places};
 use super::{Columns, Piece, Placement, ReachAcross, Start, WIDTH};
 use crate::attack::AttackTable;
 use crate::kicks::{self, KickTable};
-use crate::versus::Pace;
+use crate::versus::{GarbageTable, Pace};
 
 /// The rule sets that steer their pieces, and that a user can name.
-pub(crate) static TABLES: [Table; 1] = [Table::of::<Guideline>()];
+pub(crate) static TABLES: [Table; 2] = [Table::of::<Guideline>(), Table::of::<Tetrio>()];
 
 /// The text of a table, as a type, so that kernels can be generic over it.
 pub trait TableText {
     const NAME: &str;
-    /// Laid out as `tables/kicks.txt` and `tables/guideline.txt` are.
+    /// Laid out as `tables/tetrio.txt` is.
     const TEXT: &str;
+    const HAS_HALF_TURNS: bool = figure(Self::TEXT, "half_turns") == 1;
     /// Of T, S, Z, J and L, which fill the same part of their boxes, and of the I.
     const KICKS: [KickTable; 2] =
         [kicks::read(Self::TEXT, Piece::T, *b"TSZJL .."), kicks::read(Self::TEXT, Piece::I, *b"I ..")];
@@ -34,17 +35,29 @@ impl TableText for Guideline {
     const TEXT: &str = quadrop_tables::GUIDELINE;
 }
 
-/// `tables/guideline.txt` explains each figure.
+pub struct Tetrio;
+
+impl TableText for Tetrio {
+    const NAME: &str = "tetrio";
+    const TEXT: &str = quadrop_tables::TETRIO;
+}
+
+/// `tables/guideline.txt` and `tables/tetrio.txt` explain each figure.
 pub struct Table {
     pub(crate) name: &'static str,
     pub(crate) kicks: [KickTable; 2],
+    pub previews: usize,
+    pub has_half_turns: bool,
     pub(crate) spawn_columns: [u32; 7],
     pub(crate) spawn_rows: [i32; 4],
+    pub(crate) spawn_climbs: bool,
+    pub(crate) locks_out: bool,
+    pub(crate) late_hold: bool,
     pub(crate) spin_corners: u32,
     pub(crate) front_corners: u32,
+    pub has_stuck_spins: bool,
     pub attack: AttackTable,
-    /// As a chance.
-    pub(crate) messiness: f64,
+    pub garbage: GarbageTable,
     pub pace: Pace,
     pub(crate) resting_places: fn(&[u32; WIDTH], Piece, Start) -> Places<u32>,
     pub(crate) turns_into: fn(&Columns, Placement, Start) -> Option<bool>,
@@ -58,18 +71,24 @@ impl Table {
         let table = Self {
             name: T::NAME,
             kicks: T::KICKS,
+            previews: figure(text, "previews") as usize,
+            has_half_turns: T::HAS_HALF_TURNS,
             spawn_columns: figures(text, "spawn_columns"),
             spawn_rows: [rows.get(0), rows.get(1), rows.get(2), rows.get(3)],
+            spawn_climbs: figure(text, "spawn_climbs") == 1,
+            locks_out: figure(text, "locks_out") == 1,
+            late_hold: figure(text, "late_hold") == 1,
             spin_corners: figure(text, "spin_corners"),
             front_corners: figure(text, "front_corners"),
+            has_stuck_spins: figure(text, "stuck_spins") == 1,
             attack: AttackTable::read(text),
-            messiness: figure(text, "messiness") as f64 / 100.0,
+            garbage: GarbageTable::read(text),
             pace: Pace::read(text),
             resting_places: reach::resting_places::<T, u32>,
             turns_into: reach::turns_into::<T>,
             reach_across: ReachAcross::find_with::<T>,
         };
-        assert!(rows.len <= 4, "a piece tries at most four rows to appear in");
+        assert!(matches!(rows.len, 1..=4), "a piece tries from one to four rows to appear in");
         assert!(table.spin_corners >= 3, "a spin needs 3 or 4 corners");
         let mut piece = 0;
         while piece < 7 {
@@ -110,9 +129,10 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// The line that starts with `key`, in which a space stands for any run of them.
+    /// The line that starts with `key`, in which a space stands for any run of them. One that is missing is empty.
     pub(crate) const fn of(text: &str, key: &[u8]) -> Self {
         let (text, mut at, mut matched) = (text.as_bytes(), 0, 0);
+        let (mut line, mut sign) = (Self { numbers: [0; _], starred: [false; _], len: 0 }, 1);
         while matched < key.len() || text[at] != b' ' {
             if matched < key.len() && text[at] == key[matched] {
                 matched += 1;
@@ -123,9 +143,10 @@ impl Line {
                 }
             }
             at += 1;
-            assert!(at < text.len(), "the table lacks this line");
+            if at == text.len() {
+                return line;
+            }
         }
-        let (mut line, mut sign) = (Self { numbers: [0; _], starred: [false; _], len: 0 }, 1);
         while text[at] != b'\n' {
             if text[at].is_ascii_digit() {
                 if !text[at - 1].is_ascii_digit() {
@@ -140,9 +161,9 @@ impl Line {
         line
     }
 
-    /// The last number goes on for ever.
+    /// The last number goes on for ever, and an empty line is all 0.
     pub(crate) const fn get(&self, index: usize) -> i32 {
-        self.numbers[if index < self.len { index } else { self.len - 1 }]
+        self.numbers[if index < self.len { index } else { self.len.saturating_sub(1) }]
     }
 }
 

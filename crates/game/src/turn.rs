@@ -1,6 +1,6 @@
 //! What a player sees when it must move.
 
-use super::{Board, Columns, Key, Piece, Placement, Rules, Streak, Supply};
+use super::{Board, Columns, Key, Piece, Placement, Route, Rules, Streak, Supply};
 
 /// The most pieces that a player can see after the current one.
 pub const MAX_PREVIEW: usize = 7;
@@ -49,10 +49,23 @@ impl<'a> Turn<'a> {
         Self { rules, board, columns, supply, streak: Streak::NONE, waiting: 0, is_match: false }
     }
 
+    /// The rules of this move, which may depend on the one before.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn move_rules(&self) -> Rules {
+        self.rules.after_clear(self.streak.combo > 0)
+    }
+
     /// The rules that a move is judged by. A match's take more moves than a search plans with.
     #[inline(always)]
     fn referee(&self) -> Rules {
-        if self.is_match { self.rules.in_match() } else { self.rules }
+        if self.is_match { self.move_rules().in_match() } else { self.move_rules() }
+    }
+
+    /// Every move that [`Self::allows`] takes, for a player whose search has found none. The best by a rule of thumb is first.
+    #[doc(hidden)]
+    pub fn last_resorts(&self) -> impl Iterator<Item = Route> + use<'a> {
+        self.referee().last_resorts(self.board, self.supply.hand())
     }
 
     #[doc(hidden)]
@@ -88,7 +101,7 @@ impl<'a> Turn<'a> {
         self.supply.held
     }
 
-    /// The combo and back-to-back that the next clear would add to. Only guideline rules count them.
+    /// The combo and back-to-back that the next clear would add to. Only guideline and tetrio rules count them.
     pub fn streak(&self) -> Streak {
         self.streak
     }
@@ -100,7 +113,7 @@ impl<'a> Turn<'a> {
 
     /// The legal placements of the current piece, and of the held one.
     pub fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
-        self.rules.moves(*self.columns, self.supply.hand())
+        self.move_rules().moves(*self.columns, self.supply.hand())
     }
 
     /// The fewest key presses that make a move, with the spin that it is credited with, starting with any hold.

@@ -11,7 +11,7 @@ use quadrop_base::text::{Items, Notes};
 use quadrop_engine::search::{Beam, Lookahead};
 use quadrop_game::notation::positions::{Position, Positions};
 use quadrop_game::notation::queue;
-use quadrop_game::{Piece, Randomizer, Rules, Streak};
+use quadrop_game::{MAX_ROWS, Piece, Randomizer, Rules, Streak};
 use quadrop_run::{Control, parallel};
 
 use crate::settings::Settings;
@@ -37,14 +37,16 @@ options! {
     pub struct Analyzer {
         /// The current piece and then the preview, such as TIO. It overrides a position's own
         queue: Option<String> = "PIECES",
-        /// The held piece, under guideline rules
+        /// The held piece, under guideline or tetrio rules
         hold: Option<Piece> = "PIECE",
-        /// The clears in a row so far, under guideline rules
+        /// The clears in a row so far, under guideline or tetrio rules
         combo: Option<u64>,
-        /// The tetrises and spins in a row so far, under guideline rules
+        /// The tetrises and spins in a row so far, under guideline or tetrio rules
         back_to_back: Option<u64>,
-        /// The rows of garbage that wait, under guideline rules: a number, or one for each attack
+        /// The rows of garbage that wait, under guideline or tetrio rules: a number, or one for each attack
         garbage: Option<Counts>,
+        /// How many of the bottom rows came as garbage, which pays for digging under tetrio rules
+        garbage_rows: Option<u64>,
         /// The page of each fumen [default: 1]
         page: Option<usize>,
         /// Say how the move onto these four cells ranks, as 'x,y x,y x,y x,y'. Alone, it rates the move that a fumen shows
@@ -179,6 +181,9 @@ impl Analyzer {
         if let Some(chain) = self.back_to_back {
             position.back_to_back = given("back_to_back", chain, u32::MAX.into())?;
         }
+        if let Some(rows) = self.garbage_rows {
+            position.garbage_rows = given("garbage_rows", rows, MAX_ROWS as u64)? as u8;
+        }
         if let Some(attacks) = &self.garbage {
             given(
                 "garbage",
@@ -215,7 +220,7 @@ impl Analyzer {
         let rules = self.rules(conditions.deal.rules, &position)?;
         ensure!(
             self.hold.is_none() || rules.has_hold(),
-            "{} is for guideline rules, without {}",
+            "{} is for guideline or tetrio rules, without {}",
             Setting("hold"),
             Setting("no_hold")
         );

@@ -30,4 +30,6 @@ pub use perft::{Perft, PerftReport, perft};
 pub use recording::{Journal, RecordedGame, Recording, open as open_recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport, Scale};
 pub use tbp::{TbpBot, TbpPlayer, serve_tbp};
-pub use versus::{Match, MatchGame, MatchRecording, MatchReport, Referee, Ruling, Sprt};
+pub use versus::{
+    Match, MatchGame, MatchRecording, MatchReport, Pairing, Referee, RoundRobin, Ruling, Sprt, Standing,
+};

@@ -50,7 +50,7 @@ pub fn appraise(
 
     let lifted = fighter.waiting.len() as i32;
     let mut stack = vec![
-        ("back_to_back", fighter.back_to_back.into()),
+        ("back_to_back", (fighter.back_to_back > 0).into()),
         ("combo", fighter.combo.min(12) as i32),
         ("held_t", (fighter.held == Some(Piece::T)).into()),
         ("held_i", (fighter.held == Some(Piece::I)).into()),

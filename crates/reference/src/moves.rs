@@ -4,6 +4,9 @@ use super::grid::{COLUMNS, Cell};
 use super::srs::Flying;
 use super::{Grid, Key, Kind, Piece, Rules};
 
+/// No piece locks with its lowest cell above this row, under any rules.
+pub(crate) const HIGHEST_LOCK: i32 = 28;
+
 #[derive(Clone, Debug)]
 pub struct Move {
     pub piece: Piece,
@@ -83,8 +86,8 @@ fn drop_box(rules: Rules, grid: &Grid, piece: Piece, turns: usize, column: i32) 
 
 /// Whether a piece that has been steered onto some cells may lock there.
 fn may_lock(rules: Rules, grid: &Grid, cells: [Cell; 4]) -> bool {
-    let is_visible = cells.iter().any(|&[_, y]| y < rules.height as i32);
-    (rules.kind == Kind::Match || is_visible) && (rules.has_tucks || !grid.covers(cells))
+    let highest = if rules.locks_out { rules.height as i32 - 1 } else { HIGHEST_LOCK };
+    cells.iter().any(|&[_, y]| y <= highest) && (rules.has_tucks || !grid.covers(cells))
 }
 
 /// The rotation and the cells of every legal move, by rotation and then from left to right.
@@ -134,9 +137,9 @@ pub fn make_move(rules: Rules, grid: &Grid, piece: Piece, cells: [Cell; 4]) -> O
     Some(lock(rules, grid, piece, (rotation, cells)))
 }
 
-/// The moves of the current piece and then of the held one, unless the current one cannot appear outside a match.
+/// The moves of the current piece and then of the held one, unless the current one cannot appear.
 pub fn moves_with_hold(rules: Rules, grid: &Grid, piece: Piece, held: Option<Piece>) -> Vec<Move> {
-    let is_alive = || rules.kind == Kind::Match || Flying::spawn(rules, grid, piece).is_some();
+    let is_alive = || Flying::spawn(rules, grid, piece).is_some();
     let other = held.filter(|&held| held != piece && is_alive());
     [piece]
         .into_iter()

@@ -23,6 +23,7 @@ impl Piece {
 pub enum Key {
     Cw,
     Ccw,
+    Half,
     Left,
     Right,
     Down,
@@ -41,8 +42,6 @@ pub enum Kind {
     /// The original Java program's.
     Java,
     Steered,
-    /// The same, with no lock-out, and with a hold while the current piece cannot appear.
-    Match,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,12 +51,16 @@ pub struct Rules {
     pub height: usize,
     pub has_hold: bool,
     pub has_tucks: bool,
+    /// Whether a piece may not lock wholly above the visible rows.
+    pub locks_out: bool,
+    /// Whether the last move cleared a line.
+    pub has_cleared: bool,
     pub figures: &'static Figures,
 }
 
 impl Rules {
     pub(crate) fn steers(self) -> bool {
-        matches!(self.kind, Kind::Steered | Kind::Match)
+        self.kind == Kind::Steered
     }
 
     /// The rows that a model sees.
@@ -91,6 +94,9 @@ pub struct Figures {
     /// By the lines, and whether the board is left empty.
     pub clear_frames: fn(usize, bool) -> u64,
     pub garbage_frames: u64,
+    pub frames_a_second: f64,
+    /// Whether it has all else that is TETR.IO's own, which tetrio.rs spells out.
+    pub is_tetrio: bool,
 }
 
 pub const GUIDELINE: Figures = Figures {
@@ -114,4 +120,6 @@ pub const GUIDELINE: Figures = Figures {
     key_frames: 2,
     clear_frames: |lines, is_perfect| if is_perfect { 1 } else { [0, 36, 41, 41, 46][lines] },
     garbage_frames: 30,
+    frames_a_second: 62.5,
+    is_tetrio: false,
 };

@@ -4,11 +4,12 @@
 //! difference between two orientations' offsets.
 
 use super::grid::Cell;
-use super::moves::{cells_at, fall};
+use super::moves::{HIGHEST_LOCK, cells_at, fall};
 use super::rules::Kick;
+use super::tetrio::is_stuck;
 use super::{Figures, Grid, Key, Piece, Rules, Spin};
 
-const KEYS: [Key; 5] = [Key::Left, Key::Right, Key::Cw, Key::Ccw, Key::Down];
+const KEYS: [Key; 6] = [Key::Left, Key::Right, Key::Cw, Key::Ccw, Key::Half, Key::Down];
 
 const CORNERS: [Cell; 4] = [[-1, -1], [-1, 1], [1, -1], [1, 1]];
 
@@ -29,7 +30,7 @@ pub(crate) struct Flying {
     spin: Spin,
 }
 
-fn offsets(piece: Piece, turns: usize) -> &'static [Cell] {
+pub(crate) fn offsets(piece: Piece, turns: usize) -> &'static [Cell] {
     match (piece, turns) {
         (Piece::O, 0) => &[[0, 0]],
         (Piece::O, 1) => &[[0, -1]],
@@ -46,16 +47,20 @@ fn offsets(piece: Piece, turns: usize) -> &'static [Cell] {
 }
 
 pub(crate) fn srs_kick(piece: Piece, from: usize, to: usize, number: usize) -> Option<Kick> {
+    let is_quarter = (from + to) % 2 == 1;
     let (from, to) = (offsets(piece, from).get(number)?, offsets(piece, to)[number]);
-    Some(([from[0] - to[0], from[1] - to[1]], number == 4))
+    is_quarter.then_some(([from[0] - to[0], from[1] - to[1]], number == 4))
 }
 
 impl Flying {
     pub(crate) fn spawn(rules: Rules, grid: &Grid, piece: Piece) -> Option<Self> {
         let (figures, x) = (rules.figures, (rules.figures.spawn_column)(piece));
-        let at =
-            |y| Self { figures, piece, turns: 0, centre: [x, rules.height as i32 + y], spin: Spin::None };
-        figures.spawn_rows.iter().map(at).find(|flying| grid.has_room_for(flying.cells()))
+        let mut rows: Vec<_> = figures.spawn_rows.iter().map(|row| rules.height as i32 + row).collect();
+        if figures.is_tetrio && rules.has_cleared {
+            rows.extend(rows[0] + 1..=HIGHEST_LOCK);
+        }
+        let at = |y| Self { figures, piece, turns: 0, centre: [x, y], spin: Spin::None };
+        rows.into_iter().map(at).find(|flying| grid.has_room_for(flying.cells()))
     }
 
     pub(crate) fn cells(self) -> [Cell; 4] {
@@ -90,6 +95,7 @@ impl Flying {
             Key::Down => moved(self.turns, [0, -1]),
             Key::Cw => turned((self.turns + 1) % 4),
             Key::Ccw => turned((self.turns + 3) % 4),
+            Key::Half => turned((self.turns + 2) % 4),
         }
     }
 
@@ -100,7 +106,8 @@ impl Flying {
         let in_front = filled.clone().filter(|c| c[0] * nose[0] + c[1] * nose[1] > 0);
         let [corners, front_corners] = self.figures.spin_corners;
         if self.piece != Piece::T || filled.count() < corners {
-            return self;
+            let is_mini = self.figures.is_tetrio && is_stuck(grid, self.cells());
+            return Self { spin: if is_mini { Spin::Mini } else { Spin::None }, ..self };
         }
         Self {
             spin: if kick_is_full || in_front.count() >= front_corners { Spin::Full } else { Spin::Mini },
@@ -117,7 +124,7 @@ impl Flying {
 
     /// Each way to drop the piece onto some sorted cells, with or without soft drops.
     pub(crate) fn ways_onto(self, grid: &Grid, cells: [Cell; 4], drops_softly: bool) -> Vec<Way> {
-        let reached = self.reach(grid, if drops_softly { &KEYS } else { &KEYS[..4] }).into_iter();
+        let reached = self.reach(grid, if drops_softly { &KEYS } else { &KEYS[..5] }).into_iter();
         let outline = |mut cells: [Cell; 4]| {
             cells.sort_unstable();
             cells.map(|[x, y]| [x, y - cells[0][1]])

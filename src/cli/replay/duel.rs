@@ -44,7 +44,9 @@ impl Replayed for MatchRecording {
                 "lines": lines,
                 "attack": attack,
                 "combo": state.streak().combo,
-                "back_to_back": state.streak().back_to_back,
+                "back_to_back": state.streak().back_to_back > 0,
+                "chain": state.streak().back_to_back,
+                "garbage_rows": state.streak().garbage_rows,
                 "waiting": state.waiting_garbage(),
             })
         });

@@ -31,7 +31,11 @@ fn panel(name: &str, side: &Side) -> Vec<String> {
     ];
     let mut lines = vec![printable(name).bold().to_string()];
     lines.extend(counts.map(|(label, count)| format!("{label:<8}{}", grouped(count))));
-    lines.push(if streak.back_to_back { "Back to back" } else { "" }.into());
+    lines.push(if streak.back_to_back > 0 {
+        format!("B2B     {}", grouped(streak.back_to_back.into()))
+    } else {
+        String::new()
+    });
     lines.extend(side.state.held().into_iter().flat_map(|held| pieces("Held".to_owned(), &[held])));
     lines
 }

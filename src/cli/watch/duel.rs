@@ -9,7 +9,7 @@ use quadrop_base::error::Result;
 use quadrop_base::text::printable;
 use quadrop_game::versus::MatchPosition;
 use quadrop_jobs::settings::Side;
-use quadrop_jobs::{Referee, Ruling};
+use quadrop_jobs::{Pairing, Referee, Ruling};
 use quadrop_run::Stop;
 
 use crate::cli::Status;
@@ -39,9 +39,10 @@ pub(super) fn watch(
 ) -> Result<Status> {
     let stop = Stop::default();
     let control = console.warnings().stop(stop.clone());
-    let ([contest, _], mut players) = games.prepare(&names.clone().map(Side::Text), &control)?;
+    let Pairing { conditions: [contest, _], mut players, tempos } =
+        games.prepare(&names.clone().map(Side::Text), &control)?;
     tui::require("watch")?;
-    let mut referee = Referee::new(&contest.deal, game, 1_000_000)?;
+    let mut referee = Referee::new(&contest.deal, tempos, game, 1_000_000)?;
     let (sender, later) = mpsc::sync_channel(0);
     let rows = contest.deal.rules.height();
     let watch = Watch { names, rows, pace, now: (referee.position.clone(), None), later };

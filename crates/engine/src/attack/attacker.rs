@@ -225,7 +225,7 @@ impl Attacker {
         let queue = turn.queue();
         let root = Node {
             state: State { board: *turn.columns, held: turn.held() },
-            streak: turn.streak,
+            streak: rules.table().attack.essence(turn.streak),
             waiting: turn.waiting.min(MAX_ROWS as u32) as u8,
             ..Node::default()
         };

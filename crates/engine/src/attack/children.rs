@@ -1,7 +1,9 @@
 //! Finds and scores the moves from one position.
 
 use quadrop_game::versus::Pace;
-use quadrop_game::{Columns, LockResult, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, WIDTH};
+use quadrop_game::{
+    Clearing, Columns, LockResult, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, WIDTH,
+};
 use quadrop_simd::*;
 
 use super::kernel::{Boards, clear_lines, stack_score, wide_score};
@@ -29,6 +31,7 @@ pub(super) struct Node {
 pub(super) struct Child {
     pub placement: Placement,
     pub streak: Streak,
+    pub waiting: u8,
     pub lifted: u8,
     pub earned: i32,
     /// That, and what the position is worth.
@@ -42,20 +45,25 @@ impl Node {
     pub(super) fn after(&self, current: Piece, child: &Child) -> Self {
         let mut state = self.state;
         state.apply(current, child.placement);
-        Self { state, streak: child.streak, waiting: 0, lifted: child.lifted, earned: child.earned }
+        Self {
+            state,
+            streak: child.streak,
+            waiting: child.waiting,
+            lifted: child.lifted,
+            earned: child.earned,
+        }
     }
 
     /// What a move clears and sends.
     pub(super) fn lock(&self, rules: Rules, placement: Placement) -> LockResult {
-        let LockResult { lines, spin, is_perfect_clear, .. } =
-            { self.streak }.lock(rules.lowered(self.lifted), &self.state.board, placement);
-        self.count(rules, lines, spin, is_perfect_clear).0
+        self.count(rules, Clearing::of(rules.lowered(self.lifted), &self.state.board, placement, self.streak))
+            .0
     }
 
     #[inline(always)]
-    fn count(&self, rules: Rules, lines: u32, spin: Spin, is_empty: bool) -> (LockResult, Streak) {
-        let mut streak = self.streak;
-        let mut lock = streak.count(rules, lines, spin, is_empty && self.lifted == 0);
+    fn count(&self, rules: Rules, clearing: Clearing) -> (LockResult, Streak) {
+        let (mut streak, is_perfect_clear) = (self.streak, clearing.is_perfect_clear && self.lifted == 0);
+        let mut lock = streak.count(rules, Clearing { is_perfect_clear, ..clearing });
         lock.cancelled = lock.attack.min(self.waiting.into());
         (lock, streak)
     }
@@ -138,8 +146,11 @@ impl Moves {
         (node, current): (&Node, Piece),
         keeper: &mut impl Keeper,
     ) -> usize {
-        let (rules, columns, hand) =
-            (rules.lowered(node.lifted), &node.state.board, node.state.hand(current));
+        let (rules, columns, hand) = (
+            rules.lowered(node.lifted).after_clear(node.streak.combo > 0),
+            &node.state.board,
+            node.state.hand(current),
+        );
         let swap = rules.swap(columns, hand);
         self.len = 0;
         for piece in [Some(current), swap].into_iter().flatten() {
@@ -147,7 +158,7 @@ impl Moves {
             self.add(backend, rules, columns, piece);
         }
         // The most that a move which clears nothing can add to its board's score, in each style.
-        let (quiet, quiet_streak) = (LockResult::default(), Streak::new(0, node.streak.back_to_back));
+        let (quiet, quiet_streak) = node.count(rules, Clearing::default());
         let wide_most = weights[Term::SteeringFrames].max(0) * rules.pace().longest_steering() as i32;
         let own =
             stack_reward(weights, current, &quiet, node.streak) + kept(weights, quiet_streak, hand.held);
@@ -171,12 +182,12 @@ impl Moves {
             let mut lifted = i32x16::splat(simd, i32::from(node.lifted + node.waiting));
             for lane in lanes(clears) {
                 let placement = self.placements[first + lane];
-                let spin = if placement.piece == Piece::T {
-                    self.reach.spin(rules, columns, placement)
-                } else {
-                    Spin::None
-                };
-                let counted = node.count(rules, lines[lane] as u32, spin, cells[lane] == 0);
+                let spin = self.reach.spin(rules, columns, placement);
+                let dug = columns.rows_filled(placement, node.streak.garbage_rows.into());
+                let counted = node.count(
+                    rules,
+                    Clearing { lines: lines[lane] as u32, dug, spin, is_perfect_clear: cells[lane] == 0 },
+                );
                 if node.waiting > 0 {
                     lifted[lane] -= counted.0.cancelled as i32;
                 }
@@ -205,11 +216,15 @@ impl Moves {
                     .max((earned + wide[lane], earned));
                 if value > keeper.bar() {
                     let lifted = lifted[lane] as u8;
-                    let rest =
-                        [held.map_or(7, |held| held as u8), streak.combo, streak.back_to_back.into(), lifted];
+                    let rest = [
+                        held.map_or(7, |held| held as u8),
+                        streak.combo,
+                        streak.back_to_back.min(1) as u8,
+                        lifted,
+                    ];
                     let hash =
                         (hash[lane] ^ hash[lane] >> 15).wrapping_mul(0x85eb_ca6b) ^ u32::from_le_bytes(rest);
-                    keeper.keep(Child { placement, streak, lifted, earned, value, hash });
+                    keeper.keep(Child { placement, streak, waiting: 0, lifted, earned, value, hash });
                 }
             }
         }
@@ -250,7 +265,7 @@ fn stack_reward(weights: &Scaled, piece: Piece, lock: &LockResult, before: Strea
 /// What the stack style thinks of all that a position has but its board.
 #[inline(always)]
 fn kept(weights: &Scaled, streak: Streak, held: Option<Piece>) -> i32 {
-    weights[Term::BackToBack] * i32::from(streak.back_to_back)
+    weights[Term::BackToBack] * i32::from(streak.back_to_back > 0)
         + weights[Term::Combo] * i32::from(streak.combo.min(12))
         + weights[Term::HeldT] * i32::from(held == Some(Piece::T))
         + weights[Term::HeldI] * i32::from(held == Some(Piece::I))

@@ -164,7 +164,7 @@ impl ModelEvaluator {
     #[inline(always)]
     #[doc(hidden)]
     pub fn start(&mut self, rules: Rules, root: &Columns) {
-        self.rules = rules;
+        self.rules = rules.searched();
         self.frame =
             Frame::lifted(rules, self.view, root, if rules.has_hidden_rows() { self.lift } else { 0 });
         // Only a log risk has a known scale to weigh anything against.

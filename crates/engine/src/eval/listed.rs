@@ -38,7 +38,7 @@ impl Listed {
     }
 
     pub(super) fn start(&mut self, rules: Rules, root: &Columns) {
-        (self.rules, self.root) = (rules, root.to_board());
+        (self.rules, self.root) = (rules.searched(), root.to_board());
     }
 
     pub(super) fn follow(&mut self, leader: &Self) {

@@ -2,7 +2,7 @@
 
 use quadrop_base::error::{Error, Result, ensure, invalid, quote};
 use quadrop_game::{Board, Columns, Piece, Placement, Rules, State, Supply, Turn, fill_hold};
-use quadrop_model::{Model, Objective};
+use quadrop_model::{Model, Network, Objective};
 use quadrop_simd::Backend;
 
 use super::Lookahead;
@@ -139,42 +139,37 @@ impl Bot {
             fill_hold(&mut queue, &mut held);
         }
         let lookahead = self.lookahead.for_queue(queue.len())?.check_for(rules)?;
-        self.rank_as(lookahead, rules, board, Supply { held, ..Supply::plain(&queue) })
+        let supply = Supply { held, ..Supply::plain(&queue) };
+        self.rank_as(lookahead, &Turn::alone(rules, board, &Columns::of(board), supply))
     }
 
     /// Like [`Self::rank`], with all that a player knows in a game: the held piece, and what is left of a bag.
     pub fn rank_turn(&mut self, turn: &Turn) -> Result<Vec<RankedMove>> {
         let lookahead = self.lookahead.for_queue(turn.queue().len())?.check_for(turn.rules)?;
-        self.rank_as(lookahead, turn.rules, turn.board, turn.supply)
+        self.rank_as(lookahead, turn)
     }
 
-    /// Like [`Self::rank`], with a lookahead whose preview the supply has.
+    /// Like [`Self::rank_turn`], with a lookahead whose preview the turn has. A move that is not
+    /// [searched](Rules::searched) counts as a loss.
     #[doc(hidden)]
-    pub fn rank_as(
-        &mut self,
-        lookahead: Lookahead,
-        rules: Rules,
-        board: &Board,
-        supply: Supply,
-    ) -> Result<Vec<RankedMove>> {
-        ensure!(!supply.queue.is_empty(), "the queue is empty, and it needs the current piece");
-        rules.check_board(board)?;
+    pub fn rank_as(&mut self, lookahead: Lookahead, turn: &Turn) -> Result<Vec<RankedMove>> {
+        ensure!(!turn.queue().is_empty(), "the queue is empty, and it needs the current piece");
+        turn.rules.check_board(turn.board)?;
         self.check_fitness()?;
-        let (columns, backend) = (&Columns::of(board), self.model.as_ref().map(|model| model.1));
+        let backend = self.model.as_ref().map(|model| model.1);
         self.with_lookahead(lookahead, |bot| {
-            let turn = Turn::alone(rules, board, columns, supply);
             let mut values = Vec::new();
-            bot.value_each(&turn, &mut |placement, value| {
+            bot.value_each(turn, &mut |placement, value| {
                 values.push((placement, value));
                 true
             });
             let mut value =
-                |placement| values.iter().find(|own| own.0 == placement).expect("every move has a value").1;
-            Ok(RankedMove::counted_on(backend.unwrap_or_default(), &turn, &mut value))
+                |placement| values.iter().find(|own| own.0 == placement).map_or(Network::LOSS, |own| own.1);
+            Ok(RankedMove::counted_on(backend.unwrap_or_default(), turn, &mut value))
         })
     }
 
-    /// Tells `visit` what [`Self::rank`] makes of each legal move, for as long as it returns true.
+    /// Tells `visit` what [`Self::rank`] makes of each move that is searched, for as long as it returns true.
     #[doc(hidden)]
     pub fn value_each(&mut self, turn: &Turn, visit: &mut dyn FnMut(Placement, f64) -> bool) {
         let Turn { rules, columns, supply, .. } = *turn;
@@ -185,7 +180,8 @@ impl Bot {
             _ = scorer.last_scored(supply.queue[0]).all(|one| visit(one.placement, scorer.value(one.score)));
             return;
         }
-        _ = turn.placements().all(|placement| visit(placement, self.value_of(columns, supply, placement)));
+        let mut moves = rules.searched().moves(*columns, supply.hand());
+        _ = moves.all(|placement| visit(placement, self.value_of(columns, supply, placement)));
     }
 
     /// The moves among which it chooses in play, with the values that it gives them there. Its choice is first.
@@ -210,6 +206,12 @@ impl Bot {
     #[doc(hidden)]
     pub fn value(&self, score: f64) -> f64 {
         self.search.scorer.value(score)
+    }
+
+    /// Some rules allow moves that are not searched.
+    #[cold]
+    fn last_resort(&self, turn: &Turn) -> Option<Placement> {
+        turn.last_resorts().next().filter(|_| !self.is_unfit)?.pose.placement()
     }
 
     fn check_fitness(&self) -> Result<()> {
@@ -299,7 +301,10 @@ impl Player for Bot {
 
     #[inline(always)]
     fn choose(&mut self, turn: &Turn) -> Option<Placement> {
-        self.seek(turn.rules, turn.columns, turn.supply, Aim::Move).map(|best| best.placement)
+        match self.seek(turn.rules, turn.columns, turn.supply, Aim::Move) {
+            Some(best) => Some(best.placement),
+            None => self.last_resort(turn),
+        }
     }
 
     fn failure(&mut self) -> Option<Error> {
@@ -330,7 +335,7 @@ impl Player for Bot {
     /// Taking a missing preview as unknown would be slow, so a short queue gets a shallower search.
     fn suggest(&mut self, turn: &Turn, _: &dyn Fn() -> bool) -> Result<Suggestion> {
         let lookahead = self.lookahead.with_preview(turn.queue().len() - 1);
-        let ranked = self.rank_as(lookahead, turn.rules, turn.board, turn.supply)?;
+        let ranked = self.rank_as(lookahead, turn)?;
         let depth = 1 + lookahead.preview() + lookahead.chance();
         Ok(Suggestion { depth, ..Suggestion::of(ranked.iter().map(|ranked| ranked.placement)) })
     }
@@ -363,6 +368,10 @@ impl Player for Bot {
     }
 
     fn choose_scored(&mut self, turn: BareTurn) -> Option<(Placement, f64)> {
-        self.best(turn.rules, turn.columns, turn.supply).map(|best| (best.placement, best.score))
+        let BareTurn { rules, columns, supply, streak } = turn;
+        self.best(rules, columns, supply).map(|best| (best.placement, best.score)).or_else(|| {
+            let board = Some(columns).filter(|_| !rules.locks_out())?.to_board();
+            Some((self.last_resort(&Turn { streak, ..Turn::alone(rules, &board, columns, supply) })?, 0.0))
+        })
     }
 }

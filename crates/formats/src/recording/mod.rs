@@ -154,10 +154,12 @@ impl Chunk {
         rules.check_board(&self.start.board).at(format_args!("game {}", self.game))?;
         // A recording has only the pieces that were placed, so each counts as the current one.
         let mut state = State { board: Columns::of(&self.start.board), held: None };
-        let mut outcome = self.start;
+        // The move before the chunk may have cleared a line.
+        let (mut outcome, mut has_cleared) = (self.start, self.start.pieces > 0);
         for &placement in &self.moves {
             ensure!(
-                !rules.is_topped_out(&state.board) && rules.allows(&state.board, placement),
+                !rules.is_topped_out(&state.board)
+                    && rules.after_clear(has_cleared).allows(&state.board, placement),
                 "game {}, move {}: {} cannot come to rest on {:?} under {rules}",
                 self.game,
                 outcome.pieces + 1,
@@ -166,7 +168,7 @@ impl Chunk {
             );
             visit(&outcome, placement);
             state.apply(placement.piece, placement);
-            outcome.place(placement);
+            has_cleared = outcome.place(placement) > 0;
         }
         Ok(outcome.ending(self.end))
     }

@@ -120,17 +120,19 @@ fn position(fields: &mut Fields, notes: &mut Notes) -> Result<Position> {
         queue: if queue.is_empty() { piece } else { queue },
         held: held.or(quiz_held),
         combo: fields.take(&["combo"], |combo| count(&combo, u8::MAX.into()))? as u8,
-        back_to_back: fields.take(&["back_to_back", "b2b"], |chain| match chain {
-            Value::Bool(is_on) => Ok(is_on.into()),
-            chain => count(&chain, u32::MAX),
-        })?,
+        back_to_back: fields.take(&["back_to_back", "b2b"], chain)?.max(fields.take(&["chain"], chain)?),
         garbage: fields.take(&["garbage", "waiting"], garbage)?,
+        garbage_rows: fields.take(&["garbage_rows"], |rows| count(&rows, MAX_ROWS as u32))? as u8,
         height: fields
             .take(&["height"], parse::<Option<usize>>)?
             .or(observed_rows.map(|rows| rows.saturating_sub(hidden_rows))),
         rules,
         ..Position::default()
     })
+}
+
+fn chain(length: Value) -> Result<u32> {
+    if let Value::Bool(is_on) = length { Ok(is_on.into()) } else { count(&length, u32::MAX) }
 }
 
 fn parse<T: serde::de::DeserializeOwned>(value: Value) -> Result<T> {

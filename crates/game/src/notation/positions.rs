@@ -41,6 +41,8 @@ pub struct Position {
     pub back_to_back: u32,
     /// The rows of garbage that wait, for each attack, oldest first.
     pub garbage: Vec<u32>,
+    /// How many of the bottom rows are garbage.
+    pub garbage_rows: u8,
     /// The height of the board, if the file gives it.
     pub height: Option<usize>,
     /// The rule set, if the file names it or only that one can give such a position. Its height means nothing.
@@ -58,7 +60,13 @@ impl Position {
 
     /// What earlier clears add to the next one.
     pub fn streak(&self) -> Streak {
-        Streak::new(self.combo, self.back_to_back > 0)
+        Streak::new(self.combo, self.back_to_back).with_garbage_rows(self.garbage_rows)
+    }
+
+    /// Refuses a position that no game can reach.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        self.streak().check(&self.board)
     }
 
     /// All the rows of garbage that wait.

@@ -3,15 +3,49 @@
 use quadrop_base::{Random, Seed};
 use serde::{Deserialize, Serialize};
 
+use crate::table::figure;
 use crate::{Board, FULL_ROW, MAX_ROWS, Rules, WIDTH};
 
 /// The attacks that are told apart. Any more join the last.
 const MAX_ATTACKS: usize = 16;
 
+/// How the garbage of a [`Table`](crate::table::Table) rises.
+#[doc(hidden)]
+pub struct GarbageTable {
+    /// As a chance.
+    messiness: f64,
+    holes_repeat: bool,
+    clears_block: bool,
+    most_rise: u32,
+    pub(super) opener_pieces: u32,
+}
+
+impl GarbageTable {
+    pub(crate) const fn read(text: &str) -> Self {
+        let most_rise = figure(text, "most_rise");
+        Self {
+            messiness: figure(text, "messiness") as f64 / 100.0,
+            holes_repeat: figure(text, "holes_repeat") == 1,
+            clears_block: figure(text, "clears_block") == 1,
+            most_rise: if most_rise == 0 { u32::MAX } else { most_rise },
+            opener_pieces: figure(text, "opener_pieces"),
+        }
+    }
+
+    /// The most rows that rise after a move.
+    #[inline(always)]
+    pub fn most_after(&self, has_cleared: bool) -> u32 {
+        if has_cleared && self.clears_block { 0 } else { self.most_rise }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Attack {
     rows: u32,
     due: u64,
+    /// Whether some of its rows have risen, and so have settled its hole.
+    #[serde(default)]
+    has_begun: bool,
 }
 
 /// Attacks that have not yet risen, oldest first.
@@ -39,7 +73,7 @@ impl Garbage {
             let last = &mut self.attacks[MAX_ATTACKS - 1];
             last.rows = last.rows.saturating_add(rows);
         } else if rows > 0 {
-            self.attacks[self.len] = Attack { rows, due };
+            self.attacks[self.len] = Attack { rows, due, has_begun: false };
             self.len += 1;
         }
     }
@@ -58,18 +92,27 @@ impl Garbage {
         attack - left
     }
 
-    /// Takes the attacks that are due, and returns the hole of each row, in the order that they rise.
-    pub(super) fn take_due(&mut self, rules: Rules, now: u64) -> Vec<u8> {
-        let mut holes = Vec::new();
-        while self.len > 0 && self.attacks[0].due <= now {
-            let mut random = Random::new(self.seed, 1);
+    /// Takes the rows that are due after a move, and returns the hole of each, in the order that they rise.
+    pub(super) fn take_due(&mut self, rules: Rules, now: u64, has_cleared: bool) -> Vec<u8> {
+        let (table, mut holes) = (&rules.table().garbage, Vec::new());
+        let mut room = table.most_after(has_cleared);
+        while self.len > 0 && self.attacks[0].due <= now && room > 0 {
+            let (mut random, attack) = (Random::new(self.seed, 1), &mut self.attacks[0]);
             self.seed = Seed(random.bits());
+            let rows = attack.rows.min(room);
             // More rows than the board has would only push each other out.
-            for row in 0..self.pop().rows.min(MAX_ROWS as u32) {
-                if row == 0 || random.unit() < rules.table().messiness {
+            for _ in 0..rows.min(MAX_ROWS as u32) {
+                let is_first = !std::mem::replace(&mut attack.has_begun, true);
+                if is_first && table.holes_repeat {
+                    self.hole = random.below(WIDTH) as u8;
+                } else if is_first || random.unit() < table.messiness {
                     self.hole = (self.hole + 1 + random.below(WIDTH - 1) as u8) % WIDTH as u8;
                 }
                 holes.push(self.hole);
+            }
+            (attack.rows, room) = (attack.rows - rows, room - rows);
+            if attack.rows == 0 {
+                self.pop();
             }
         }
         holes
@@ -80,10 +123,10 @@ impl Garbage {
         self.seed = seed;
     }
 
-    fn pop(&mut self) -> Attack {
+    fn pop(&mut self) {
         self.attacks.rotate_left(1);
         self.len -= 1;
-        std::mem::take(&mut self.attacks[MAX_ATTACKS - 1])
+        self.attacks[MAX_ATTACKS - 1] = Attack::default();
     }
 }
 

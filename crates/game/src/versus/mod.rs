@@ -6,7 +6,8 @@ mod position;
 mod state;
 mod stream;
 
-pub use pace::Pace;
+pub use garbage::GarbageTable;
+pub use pace::{Pace, Tempo};
 pub use position::{Event, MatchPosition, Side};
 pub use state::State;
 pub use stream::Stream;

@@ -1,11 +1,40 @@
 //! How long the parts of a match take.
 
+use quadrop_base::error::{Result, check_range};
+
 use crate::table::{figure, figures};
 use crate::{Columns, Key, LockResult, Placement, Pose, Rules, Spin};
 
 /// The most shifts and rows of soft drop that an estimate counts.
 const SHIFTS: u32 = 6;
 const ROWS: u32 = 20;
+
+/// When a side's pieces lock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub enum Tempo {
+    /// As soon as their keys have been pressed.
+    Keys,
+    /// This many a second, whatever their keys.
+    Steady(f64),
+    /// Whenever a person drops them.
+    Free,
+}
+
+impl Tempo {
+    /// So many pieces a second, or else the usual tempo of the rules.
+    pub fn of(rules: Rules, pps: Option<f64>) -> Result<Self> {
+        match (pps, rules.pace().pieces_a_minute) {
+            (Some(pps), _) => check_range("pps", pps, 0.1..=60.0).map(|()| Self::Steady(pps)),
+            (None, 0) => Ok(Self::Keys),
+            (None, usual) => Ok(Self::Steady(f64::from(usual) / 60.0)),
+        }
+    }
+
+    pub fn pps(self) -> Option<f64> {
+        if let Self::Steady(pps) = self { Some(pps) } else { None }
+    }
+}
 
 /// The times of a [`Table`](crate::table::Table), in frames.
 #[doc(hidden)]
@@ -17,6 +46,9 @@ pub struct Pace {
     perfect_clear: u32,
     /// From an attack until its garbage is due.
     pub garbage: u32,
+    frames_a_minute: u32,
+    /// 0 if keys and clears set the pace.
+    pieces_a_minute: u32,
 }
 
 impl Pace {
@@ -27,7 +59,18 @@ impl Pace {
             clear: figures(text, "clear_frames"),
             perfect_clear: figure(text, "perfect_frames"),
             garbage: figure(text, "garbage_frames"),
+            frames_a_minute: figure(text, "frames_a_minute"),
+            pieces_a_minute: figure(text, "usual_pace"),
         }
+    }
+
+    pub fn frames_a_second(&self) -> f64 {
+        f64::from(self.frames_a_minute) / 60.0
+    }
+
+    /// The frame in which a side with a steady tempo locks its piece of this number, counting from 1.
+    pub fn slot(&self, pps: f64, piece: u64) -> u32 {
+        (piece as f64 * self.frames_a_second() / pps).round() as u32
     }
 
     /// An estimate of the time to steer a piece, which spares a search for its keys.

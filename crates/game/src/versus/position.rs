@@ -61,7 +61,7 @@ pub struct Side {
 pub struct MatchPosition {
     /// The first player's side, and the second's.
     pub sides: [Side; 2],
-    /// The time of the latest event, in frames of 16 ms.
+    /// The time of the latest event, in frames. One is 16 ms, or under tetrio rules a sixtieth of a second.
     pub frame: u32,
 }
 
@@ -114,10 +114,11 @@ impl MatchPosition {
             Event::Lock { frame, current, piece, rotation, x, y, .. } => {
                 let placement = Placement::checked(piece, rotation, x, y);
                 let placement = placement.ok_or_else(|| invalid!("this is no placement of any piece"))?;
-                let lock = own.state.apply(current, placement)?;
-                opponent
-                    .state
-                    .receive(lock.sent(), u64::from(frame) + u64::from(own.state.rules.pace().garbage));
+                let pace = own.state.rules.pace();
+                let lock =
+                    own.state.apply_at(f64::from(frame) / pace.frames_a_second(), current, placement)?;
+                let due = u64::from(frame) + u64::from(pace.garbage);
+                lock.sent_attacks().for_each(|rows| opponent.state.receive(rows, due));
                 own.scene.lock(placement);
                 own.pieces += 1;
                 own.lines += u64::from(lock.lines);

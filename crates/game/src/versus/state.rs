@@ -4,7 +4,9 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Result, ensure};
 
 use super::garbage::Garbage;
-use crate::{Bag, Board, Columns, Key, LockResult, Piece, Placement, Rules, Streak, Supply, Turn, WIDTH};
+use crate::{
+    Bag, Board, Clearing, Columns, Key, LockResult, Piece, Placement, Rules, Streak, Supply, Turn, WIDTH,
+};
 
 /// One side of a match: its board, hold, combo, back-to-back and waiting garbage. The caller deals the pieces and
 /// keeps the clock, in any unit.
@@ -29,14 +31,25 @@ pub struct State {
     columns: Columns,
     streak: Streak,
     garbage: Garbage,
+    /// The pieces that it has placed, and the rows that it has sent.
+    pieces: u32,
+    sent: u32,
 }
 
 impl State {
-    /// An empty board under guideline rules. `seed` fixes the holes of its garbage.
+    /// An empty board under guideline or tetrio rules. `seed` fixes the holes of its garbage.
     pub fn new(rules: Rules, seed: Seed) -> Result<Self> {
         rules.require_guideline("versus play")?;
         let (game, columns) = Default::default();
-        Ok(Self { rules, game, columns, streak: Streak::NONE, garbage: Garbage::new(seed) })
+        Ok(Self {
+            rules,
+            game,
+            columns,
+            streak: Streak::NONE,
+            garbage: Garbage::new(seed),
+            pieces: 0,
+            sent: 0,
+        })
     }
 
     /// The same state with another board.
@@ -100,10 +113,16 @@ impl State {
     /// Places `current` or the held piece, with the best spin that it can have. Its attack first cancels waiting
     /// garbage. An illegal move is an error, and changes nothing.
     ///
-    /// Beyond [`Turn::placements`], a match allows a piece to lock above the visible rows, and the held piece to be
+    /// Beyond [`Turn::placements`], a match under guideline rules allows a piece to lock above the visible rows, and the held piece to be
     /// played while the current one cannot appear.
     pub fn apply(&mut self, current: Piece, placement: Placement) -> Result<LockResult> {
-        let (rules, hand, piece) = (self.rules.in_match(), self.game.hand(current), placement.piece);
+        self.apply_at(0.0, current, placement)
+    }
+
+    /// The same, this many seconds into the game. Under tetrio rules, attacks grow after 180.
+    pub fn apply_at(&mut self, seconds: f64, current: Piece, placement: Placement) -> Result<LockResult> {
+        let rules = self.rules.after_clear(self.streak.combo > 0).in_match();
+        let (hand, piece) = (self.game.hand(current), placement.piece);
         ensure!(
             piece == current || rules.swap(&self.columns, hand) == Some(piece),
             "{piece} is neither the current piece nor a held one that can be swapped in"
@@ -114,10 +133,20 @@ impl State {
             placement.cells(),
             self.rules
         );
-        let lock = self.streak.lock(self.rules, &self.columns, placement);
+        let clearing = Clearing::of(self.rules, &self.columns, placement, self.streak);
+        let mut lock = self.streak.count_at(seconds, self.rules, clearing);
         self.game.apply(current, placement);
         self.columns = Columns::of(&self.game.board);
-        Ok(LockResult { cancelled: self.garbage.cancel(lock.attack), ..lock })
+        for rows in &mut lock.sends {
+            let is_doubled =
+                self.pieces < self.rules.table().garbage.opener_pieces && self.garbage.rows() >= self.sent;
+            let cancelled =
+                self.garbage.cancel(if is_doubled { rows.saturating_mul(2) } else { *rows }).min(*rows);
+            (*rows, lock.cancelled) = (*rows - cancelled, lock.cancelled.saturating_add(cancelled));
+            self.sent = self.sent.saturating_add(*rows);
+        }
+        self.pieces = self.pieces.saturating_add(1);
+        Ok(lock)
     }
 
     /// The same as [`Turn::keys`], when `current` is the piece to place.
@@ -130,9 +159,10 @@ impl State {
         self.garbage.push(rows, due);
     }
 
-    /// Raises the garbage that is due, oldest first, and returns the column of each new row's hole.
+    /// Raises the garbage that is due, oldest first, and returns the column of each new row's hole. Call it once
+    /// after each move. Under tetrio rules none rises after a clear, and otherwise 8 rows at most.
     pub fn rise(&mut self, now: u64) -> Vec<u8> {
-        let holes = self.garbage.take_due(self.rules, now);
+        let holes = self.garbage.take_due(self.rules, now, self.streak.combo > 0);
         self.raise(&holes);
         holes
     }
@@ -148,7 +178,7 @@ impl State {
 
     /// Like [`Self::rise`], with the holes that a recording gives.
     pub(super) fn rise_with(&mut self, now: u64, holes: &[u8]) -> Result<()> {
-        let due = self.garbage.take_due(self.rules, now).len();
+        let due = self.garbage.take_due(self.rules, now, self.streak.combo > 0).len();
         ensure!(due == holes.len(), "{} rows of garbage rise, and {due} are due", holes.len());
         self.add_garbage(holes)
     }
@@ -156,6 +186,7 @@ impl State {
     fn raise(&mut self, holes: &[u8]) {
         if !holes.is_empty() {
             self.game.board.raise(holes);
+            self.streak.raise(holes.len());
             self.columns = Columns::of(&self.game.board);
         }
     }

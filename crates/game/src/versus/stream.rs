@@ -4,7 +4,7 @@ use quadrop_base::{Random, Seed};
 use serde::{Deserialize, Serialize};
 
 use super::garbage::Garbage;
-use crate::Rules;
+use crate::{Rules, Streak};
 
 /// Attacks that arrive at random. Each waits for one move, which may cancel it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,10 +37,12 @@ impl Stream {
         self.garbage.rows()
     }
 
-    /// Follows a move with this attack, and returns the holes of the rows that rise. `rate` is in rows a piece.
-    pub fn answer(&mut self, rules: Rules, attack: u32, rate: f64) -> Vec<u8> {
+    /// Follows a move with this attack and the streak that it leaves, and returns the holes of the rows that rise.
+    /// `rate` is in rows a piece.
+    pub fn answer(&mut self, rules: Rules, attack: u32, streak: &mut Streak, rate: f64) -> Vec<u8> {
         self.garbage.cancel(attack);
-        let holes = self.garbage.take_due(rules, 0);
+        let holes = self.garbage.take_due(rules, 0, streak.combo > 0);
+        streak.raise(holes.len());
         if self.random.unit() < rate / Self::mean_size() {
             self.garbage.push(Self::SIZES[self.random.below(Self::SIZES.len())], 0);
         }

@@ -89,7 +89,7 @@ impl Analysis {
             text.field("spin", &route.spin);
             text.field("attack", attack);
             text.field("combo", &streak.combo);
-            text.field("back_to_back", &u8::from(streak.back_to_back));
+            text.field("back_to_back", &streak.back_to_back);
         } else if rules == Rules::REFERENCE {
             let columns = Columns::of(after);
             text.field("rot", &placement.rotation());

@@ -36,9 +36,9 @@ pub struct Analysis {
     pub compared: Option<usize>,
     /// The best move, and those that the search expects after it for the rest of the known pieces.
     pub line: Vec<Placement>,
-    /// Under guideline rules, what each move of the line clears and sends.
+    /// Under guideline and tetrio rules, what each move of the line clears and sends.
     pub locks: Vec<LockResult>,
-    /// Under guideline rules, the attack of each of the moves, and the streak after it.
+    /// Under guideline and tetrio rules, the attack of each of the moves, and the streak after it.
     pub attacks: Vec<(u32, Streak)>,
     /// The key path of each move.
     #[doc(hidden)]
@@ -82,6 +82,7 @@ impl Question {
         let (Deal { rules, randomizer, .. }, player) = (&conditions.deal, &mut conditions.player);
         ensure!(!position.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(&position.board)?;
+        position.check()?;
         position.held = position.held.filter(|_| rules.has_hold());
         let (mut queue, mut held) = (position.queue.clone(), position.held);
         let bag = queue.iter().fold(randomizer.first_bag(), |bag, &piece| bag.without(piece));
@@ -108,7 +109,8 @@ impl Question {
         };
         let (rules, hand) = (self.conditions.deal.rules, self.supply().hand());
         let find = |rules: Rules| {
-            let mut moves = rules.moves(Columns::of(&self.position.board), hand);
+            let mut moves =
+                rules.after_clear(self.position.combo > 0).moves(Columns::of(&self.position.board), hand);
             moves.find(|placement| placement.cells().iter().all(|cell| cells.contains(cell)))
         };
         let Some(rated) = find(rules) else {

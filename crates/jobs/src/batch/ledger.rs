@@ -85,12 +85,14 @@ impl Slice {
         chunk.start = *game.outcome();
         chunk.moves.clear();
         counts.stack_heights.fill(0);
+        let highest = counts.stack_heights.len() - 1;
         // Moves that clear nothing are counted too, which saves a branch.
         let (length, mut lines, mut clears) =
             (length.min(Journal::room_after(&chunk.start)), chunk.start.lines, [0; 5]);
         game.play_while(player, limit, &mut |game, placement| {
             chunk.moves.push(placement);
-            counts.stack_heights[game.stack_height()] += 1;
+            // Where nothing locks out, a stack can pass the last count.
+            counts.stack_heights[game.stack_height().min(highest)] += 1;
             clears[(game.outcome().lines - lines) as usize] += 1;
             lines = game.outcome().lines;
             chunk.moves.len() < length && !halt.is_due()

@@ -25,7 +25,7 @@ pub fn check_auto(bots: &mut [Bot], turn: &Turn) -> (Comparison, Verdict) {
     let (model, lookahead) = player.model.zip(player.lookahead).expect("a bot of a model has both");
     let caution = caution_of(&model, lookahead).expect("the caller has asked");
     let grid = Grid::from_masks(board.rows(), rules.capacity());
-    let search = AutoSearch::new(&model, rules.plain(), &grid, supply.bag.plain());
+    let search = AutoSearch::new(&model, rules.searched().plain(), &grid, supply.bag.plain());
     let twin = search.compare([0, 1].map(|i| supply.queue[i].plain()), supply.held.plain(), caution);
 
     let scene = Scene { before: board.rows(), ours: None, theirs: None, other: "reference" };
@@ -34,7 +34,7 @@ pub fn check_auto(bots: &mut [Bot], turn: &Turn) -> (Comparison, Verdict) {
         let (queue, hand, name) = (supply.queue, supply.hand(), model.name());
         let what = format!("{name} ({lookahead}) on {backend}, for {hand} of {queue:?} under {rules}");
         // Choosing comes first, so that it meets whatever the bot's last move left for it.
-        let choice = bot.choose(turn);
+        let choice = bot.choose(&Turn { rules: rules.searched(), ..*turn });
         let (best, compared) = (bot.best(rules, turn.columns, supply), bot.compared(turn));
         scene.same(
             format_args!("the move of {what}"),

@@ -7,7 +7,8 @@ use quadrop_game::{Board, FULL_ROW, Limit, Rules, WIDTH};
 use quadrop_model::{Feature, Model};
 
 pub fn guideline_rules(random: &mut Random) -> Rules {
-    let rules = Rules::guideline((4 + random.below(24)).min(20)).expect("the height is in range");
+    let rules =
+        [Rules::GUIDELINE, Rules::TETRIO][random.below(2)].lowered(random.below(24).saturating_sub(7) as u8);
     [rules, rules, rules.without_hold(), rules.without_tucks()][random.below(4)]
 }
 

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 pub use auto::check_auto;
 pub use emit::TraceWriter;
 pub use engine::{Counterexample, EngineCheck};
-pub use plain::{Plain, follow_event};
+pub use plain::{Plain, fighter, follow_event};
 use quadrop_base::error::{Place, Result, Setting, check_positive, ensure};
 use quadrop_base::keywords::Options;
 use quadrop_base::{Seed, options};

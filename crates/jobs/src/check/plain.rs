@@ -2,9 +2,9 @@
 
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_engine::search::Lookahead;
-use quadrop_game::versus::Event;
-use quadrop_game::{Bag, Key, Piece, Placement, Randomizer, Rules};
-use quadrop_reference::{self as reference, Coming, Deal, Duel, Judge, Kind, Search};
+use quadrop_game::versus::{Event, Tempo};
+use quadrop_game::{Bag, Key, Piece, Placement, Randomizer, Rules, Streak};
+use quadrop_reference::{self as reference, Coming, Deal, Duel, Fighter, Judge, Kind, Search};
 
 use super::signed_cells;
 
@@ -49,7 +49,33 @@ impl Plain for Rules {
             _ => Kind::Steered,
         };
         let (has_hold, has_tucks) = (self.has_hold(), self.has_tucks());
-        reference::Rules { kind, height: self.height(), has_hold, has_tucks, figures: &reference::GUIDELINE }
+        let figures =
+            if self.name() == Self::TETRIO.name() { &reference::TETRIO } else { &reference::GUIDELINE };
+        let (locks_out, has_cleared) = (self.locks_out(), self.climbs());
+        reference::Rules { kind, height: self.height(), has_hold, has_tucks, locks_out, has_cleared, figures }
+    }
+}
+
+impl Plain for Tempo {
+    type Form = reference::Tempo;
+
+    fn plain(self) -> Self::Form {
+        match self {
+            Self::Keys => reference::Tempo::Keys,
+            Self::Steady(pps) => reference::Tempo::Steady(pps),
+            Self::Free => reference::Tempo::Free,
+        }
+    }
+}
+
+/// A side with this board and streak.
+pub fn fighter(rules: reference::Rules, rows: &[u16], streak: Streak) -> Fighter {
+    let Streak { combo, back_to_back, garbage_rows, .. } = streak;
+    Fighter {
+        combo: combo.into(),
+        back_to_back,
+        garbage_rows: garbage_rows.into(),
+        ..Fighter::new(rules, rows)
     }
 }
 
@@ -61,6 +87,7 @@ impl Plain for &[Key] {
         let plain = |key: &Key| match key {
             Key::Cw => Some(reference::Key::Cw),
             Key::Ccw => Some(reference::Key::Ccw),
+            Key::Half => Some(reference::Key::Half),
             Key::Left => Some(reference::Key::Left),
             Key::Right => Some(reference::Key::Right),
             Key::Down => Some(reference::Key::Down),

@@ -1,5 +1,6 @@
 //! The engine against the reference simulator, on positions drawn from a seed.
 
+use std::iter;
 use std::ops::Range;
 
 use quadrop_base::error::{Result, ensure};
@@ -17,7 +18,9 @@ use quadrop_simd::Backend;
 use rayon::prelude::*;
 
 use super::auto::{caution_of, check_auto};
-use super::{Check, CheckReport, Plain, Scene, TOLERANCE, Verdict, generate, plain, signed_cells};
+use super::{
+    Check, CheckReport, Difference, Plain, Scene, TOLERANCE, Verdict, generate, plain, signed_cells,
+};
 
 /// How far a value may be from the reference's, for a network that runs in integers.
 const QUANTISED_TOLERANCE: f64 = 0.1;
@@ -203,19 +206,38 @@ impl Case {
     /// Counts what it checks in `report`, and stops at the first difference.
     pub fn check(&self, backends: &[Backend], tolerance: Option<f64>, report: &mut CheckReport) -> Verdict {
         let grid = Grid::from_masks(self.board.rows(), self.rules.capacity());
-        let moves =
-            reference::moves_with_hold(self.rules.plain(), &grid, self.queue[0].plain(), self.held.plain());
-        let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
+        // Half of all positions follow a clear.
+        let legal =
+            Self { rules: self.rules.after_clear(self.board.cell_count().is_multiple_of(2)), ..self.clone() };
+        let (placements, moves) = legal.check_moves(&grid)?;
         report.placements += moves.len() as u64;
+        iter::zip(&placements, &moves)
+            .try_for_each(|(&placement, step)| legal.check_move(&grid, placement, step))?;
+        let searched = Self { rules: self.rules.searched(), ..self.clone() };
+        let moves =
+            if searched.rules == legal.rules { (placements, moves) } else { searched.check_moves(&grid)? };
+        searched.check_search(&grid, moves, backends, tolerance, report)
+    }
+
+    /// The legal moves by the engine and by the reference, if they are the same.
+    fn check_moves(&self, grid: &Grid) -> Result<(Vec<Placement>, Vec<Move>), Box<Difference>> {
+        let moves =
+            reference::moves_with_hold(self.rules.plain(), grid, self.queue[0].plain(), self.held.plain());
+        let placements: Vec<_> = self.rules.moves(Columns::of(&self.board), self.hand()).collect();
         self.same_moves(&placements, &moves, "the legal moves")?;
         let mut visited = Vec::new();
         self.rules.for_each_move(Columns::of(&self.board), self.hand(), |placement| visited.push(placement));
-        self.same_moves(&visited, &moves, "the moves that a search visits")?;
-        placements
-            .iter()
-            .zip(&moves)
-            .try_for_each(|(&placement, step)| self.check_move(&grid, placement, step))?;
+        self.same_moves(&visited, &moves, "the moves that a search visits").map(|()| (placements, moves))
+    }
 
+    fn check_search(
+        &self,
+        grid: &Grid,
+        (placements, moves): (Vec<Placement>, Vec<Move>),
+        backends: &[Backend],
+        tolerance: Option<f64>,
+        report: &mut CheckReport,
+    ) -> Verdict {
         let measure = |step| {
             let measured = Measured::new(step);
             Feature::all().map(|feature| measured.feature(feature)).collect()
@@ -241,7 +263,7 @@ impl Case {
             report.searches += twin.moves.len() as u64;
             return verdict;
         }
-        let (judge, queue) = (Judge::new(model, self.rules.plain(), &grid), self.queue.map(Piece::plain));
+        let (judge, queue) = (Judge::new(model, self.rules.plain(), grid), self.queue.map(Piece::plain));
         let search = plain::search(self.rules, judge, *lookahead, &self.randomizer, self.held);
         let values: Vec<f64> = moves.iter().map(|step| search.value(step, &queue)).collect();
         let best = search.best_value(&moves, &values, &queue);
@@ -379,8 +401,9 @@ impl Case {
     ) -> Verdict {
         let (scene, supply) = (self.scene(), self.supply(bot.preview()));
         let (queue, lookahead) = (supply.queue, self.player.as_ref().map_or(Lookahead::GREEDY, |p| p.1));
-        let ranked =
-            bot.rank_as(lookahead, self.rules, &self.board, supply).map_err(|e| scene.fail(e.to_string()))?;
+        let columns = Columns::of(&self.board);
+        let turn = Turn::alone(self.rules, &self.board, &columns, supply);
+        let ranked = bot.rank_as(lookahead, &turn).map_err(|e| scene.fail(e.to_string()))?;
         for (&placement, &theirs) in placements.iter().zip(values) {
             let ours =
                 ranked.iter().find(|ranked| ranked.placement == placement).map_or(f64::NAN, |r| r.value);
@@ -392,14 +415,12 @@ impl Case {
                 tolerance,
             )?;
         }
-        let choice = bot.best(self.rules, &Columns::of(&self.board), supply);
+        let choice = bot.best(self.rules, &columns, supply);
         let what = format_args!("the best value of {queue:?} under {} to {player}", self.rules);
         let (Some(choice), Some(best)) = (choice, best) else {
             return scene.same(what, choice.is_some(), best.is_some());
         };
         scene.close(what, bot.value(choice.score), best, tolerance)?;
-        let columns = Columns::of(&self.board);
-        let turn = Turn::alone(self.rules, &self.board, &columns, supply);
         scene.same(
             format_args!("the move that {player} plays for {queue:?}"),
             bot.choose(&turn),

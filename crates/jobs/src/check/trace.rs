@@ -5,11 +5,12 @@ use quadrop_base::error::{Place, Result, Setting, ensure, invalid, quote};
 use quadrop_base::text::{Items, Notes};
 use quadrop_engine::search::{Bot, Lookahead};
 use quadrop_engine::{Game, RankedMove};
-use quadrop_formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Step};
+use quadrop_formats::trace::{self, Entry, Features, JavaGame, Logged, Position, Sent, Step};
 use quadrop_game::notation::queue;
 use quadrop_game::notation::records::{Record, Records};
 use quadrop_game::{
-    Board, Columns, Dealer, End, Limit, Outcome, Piece, Placement, Randomizer, Rules, Supply,
+    Board, Columns, Dealer, End, Limit, Outcome, Piece, Placement, Randomizer, Rules, Spin, Streak, Supply,
+    Turn,
 };
 use quadrop_model::{Feature, JAVA_DIVISORS, JAVA_INPUTS, Model, java_bonus};
 use quadrop_run::Control;
@@ -143,16 +144,27 @@ fn is_over(rules: Rules, after: &Board, logged: Option<bool>) -> bool {
     logged == Some(true) && Piece::ALL.iter().any(|&piece| rules.placements(after, piece).next().is_none())
 }
 
+/// A move that clears nothing need not be made as a spin. A chain is compared as far as it counts under the rules.
+fn compare_attack(scene: &Scene, turn: &Turn, placement: Placement, name: &str, theirs: &Sent) -> Verdict {
+    let (Turn { rules, columns, mut streak, .. }, Sent { spin, attack, combo, back_to_back }) =
+        (*turn, theirs);
+    if !rules.steers() {
+        return Ok(());
+    }
+    let (lock, best) = (streak.lock(rules, columns, placement), Spin::best(rules, columns, placement));
+    let spin = spin.filter(|&spin| spin != Spin::None || lock.lines > 0);
+    scene.same(format_args!("the spin of {name}"), best, spin.unwrap_or(best))?;
+    scene.same(format_args!("the attack of {name}"), lock.attack, attack.unwrap_or(lock.attack))?;
+    scene.same(format_args!("the combo after {name}"), streak.combo, combo.unwrap_or(streak.combo))?;
+    let [ours, theirs] = [streak.back_to_back, back_to_back.unwrap_or(streak.back_to_back)]
+        .map(|chain| rules.table().attack.essence(Streak::new(0, chain)).back_to_back);
+    scene.same(format_args!("the back-to-back after {name}"), ours, theirs)
+}
+
 impl Checker<'_> {
     /// Checks one move's results. The outer error is a malformed trace, and the inner one a difference.
-    fn logged(
-        &mut self,
-        rules: Rules,
-        board: &Board,
-        piece: Piece,
-        ranked: &[RankedMove],
-        logged: &Logged,
-    ) -> Result<Verdict> {
+    fn logged(&mut self, turn: &Turn, ranked: &[RankedMove], logged: &Logged) -> Result<Verdict> {
+        let (rules, board, piece) = (turn.rules, turn.board, turn.queue()[0]);
         let name = logged.name(piece)?;
         ignore(&mut self.report.ignored, logged.unknown.keys());
         let scene = Scene { theirs: logged.after.as_deref().map(trimmed), ..scene(board) };
@@ -179,6 +191,7 @@ impl Checker<'_> {
                 scene.theirs.unwrap_or(ours.after.rows()),
             )?;
             scene.same(format_args!("whether {name} ends the game"), over, logged.over.unwrap_or(over))?;
+            compare_attack(&scene, turn, ours.placement, &name, &logged.sent)?;
             for (feature, ours, theirs) in features {
                 scene.near(format_args!("{feature} after {name}"), ours, theirs, tolerance)?;
             }
@@ -193,14 +206,24 @@ impl Checker<'_> {
     }
 
     fn position(&mut self, position: &Position) -> Result<Verdict> {
-        let Position { rules, height, board, piece, best, moves } = position;
+        let Position { rules, height, board, piece, best, combo, back_to_back, garbage_rows, moves } =
+            position;
         let is_javas = best.is_some() || moves.iter().any(|logged| logged.cells.is_none());
-        let name =
-            rules.as_deref().unwrap_or(if is_javas { "reference" } else { self.settings.rules.name() });
+        // Rows of garbage count under no other rules.
+        let is_tetrios = garbage_rows.is_some()
+            && self.settings.options.settings.game.rules.is_none()
+            && !self.settings.rules.steers();
+        let usual = if is_tetrios { Rules::TETRIO } else { self.settings.rules };
+        let name = rules.as_deref().unwrap_or(if is_javas { "reference" } else { usual.name() });
         let rules = Rules::named(name, height.or((!is_javas).then_some(self.settings.rules.height())))?;
-        let ranked = self.bot.rank(rules, board, &[*piece])?;
+        let streak =
+            Streak::new(*combo, back_to_back.unwrap_or(0)).with_garbage_rows(garbage_rows.unwrap_or(0));
+        streak.check(board)?;
+        let (columns, queue) = (Columns::of(board), [*piece]);
+        let turn = Turn { streak, ..Turn::alone(rules, board, &columns, Supply::plain(&queue)) };
+        let ranked = self.bot.rank_turn(&turn)?;
         for logged in moves {
-            if let Err(difference) = self.logged(rules, board, *piece, &ranked, logged)? {
+            if let Err(difference) = self.logged(&turn, &ranked, logged)? {
                 return Ok(Err(difference));
             }
         }
@@ -275,9 +298,14 @@ impl Checker<'_> {
         let (Some(piece), false) = (step.piece, self.has_strayed) else { return Ok(None) };
 
         let before = self.outcome.board;
-        let ranked = self.bot.rank(rules, &before, &[piece])?;
+        let (columns, queue) = (Columns::of(&before), [piece]);
+        let turn = Turn {
+            streak: self.outcome.streak,
+            ..Turn::alone(rules, &before, &columns, Supply::plain(&queue))
+        };
+        let ranked = self.bot.rank_turn(&turn)?;
         let mut verdict = match ranked.first() {
-            _ if step.logged.is_move() => self.logged(rules, &before, piece, &ranked, &step.logged)?,
+            _ if step.logged.is_move() => self.logged(&turn, &ranked, &step.logged)?,
             None => Ok(()),
             Some(ours) => {
                 let what = format!(
@@ -294,6 +322,9 @@ impl Checker<'_> {
                 Err(scene(&before).fail("the game is already lost; a new one needs a new `game`".to_owned()));
         }
         if let Some(ours) = ranked.iter().find(|ranked| step.logged.names(ranked.placement)) {
+            if rules.steers() {
+                self.outcome.count_attack(rules, &columns, ours.placement);
+            }
             self.outcome.place(ours.placement);
         }
         let Outcome { lines, score, board, .. } = self.outcome;

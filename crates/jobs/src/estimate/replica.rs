@@ -153,8 +153,8 @@ impl Replica {
             flow.forfeits += u32::from(is_forfeit);
             return false;
         };
-        // A bot that searches by expectimax takes no notice of the streak.
-        if self.rules.steers() && !player.is_trusted(Sealed) {
+        // A bot that searches by expectimax takes no notice of the streak, unless that lets a piece appear higher.
+        if self.rules.steers() && !(player.is_trusted(Sealed) && self.rules.locks_out()) {
             walker.streak.lock(self.rules, &walker.state.board, placement);
         }
         walker.bin = self.own_danger.of(&walker.state.board, score).floor() as i16;

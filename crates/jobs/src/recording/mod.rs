@@ -200,20 +200,28 @@ impl Recording {
         let mut position = Position::new(board, queue);
         (position.held, position.height) = (held, Some(self.rules().height()));
         let streak = self.streak(game, pieces)?;
-        (position.combo, position.back_to_back) = (streak.combo, streak.back_to_back.into());
+        (position.combo, position.back_to_back) = (streak.combo, streak.back_to_back);
         position.rules = Some(self.rules());
         Ok(position)
     }
 
-    /// No combo lasts as long as the moves that are looked back over, and no game goes that long without a clear.
+    /// It looks ever further back, until it has seen where the chain began. No combo lasts that long.
     fn streak(&mut self, game: u64, pieces: u64) -> Result<Streak> {
-        let (rules, from, mut streak) = (self.rules(), pieces.saturating_sub(COLOURED_MOVES), Streak::NONE);
-        let mut board = self.position(game, from)?.board;
-        for placement in self.moves(game, from..pieces)?.into_iter().filter(|_| rules.steers()) {
-            streak.lock(rules, &Columns::of(&board), placement);
-            board.place(placement);
+        let (rules, mut back) = (self.rules(), COLOURED_MOVES);
+        while rules.steers() {
+            let (from, mut streak, mut has_broken) = (pieces.saturating_sub(back), Streak::NONE, false);
+            let mut board = self.position(game, from)?.board;
+            for placement in self.moves(game, from..pieces)? {
+                has_broken |=
+                    streak.lock(rules, &Columns::of(&board), placement).lines > 0 && streak.back_to_back == 0;
+                board.place(placement);
+            }
+            if has_broken || from == 0 {
+                return Ok(streak);
+            }
+            back *= 4;
         }
-        Ok(streak)
+        Ok(Streak::NONE)
     }
 
     /// Like [`Self::position`], with the colours of the cells.

@@ -41,20 +41,27 @@ fn play(rules: Rules, chunk: &Chunk) -> Result<Outcome> {
     let (game, mut outcome) = (chunk.game, chunk.start);
     rules.check_board(&outcome.board)?;
     let (mut grid, mut over) = (Grid::from_masks(outcome.board.rows(), rules.capacity()), false);
+    // The move before the chunk may have cleared a line.
+    let mut has_cleared = outcome.pieces > 0;
     for placement in &chunk.moves {
         outcome.pieces += 1;
         let (piece, cells) = (placement.piece(), placement.cells().map(|cell| cell.map(|n| n as i32)));
-        let step = reference::make_move(rules.plain(), &grid, piece.plain(), cells)
-            .filter(|_| !over)
-            .ok_or_else(|| {
-                invalid!(
-                    "game {game}, move {}: {piece} cannot come to rest on {cells:?} under {rules}",
-                    outcome.pieces
-                )
-            })?;
+        let step = reference::make_move(
+            reference::Rules { has_cleared, ..rules.plain() },
+            &grid,
+            piece.plain(),
+            cells,
+        )
+        .filter(|_| !over)
+        .ok_or_else(|| {
+            invalid!(
+                "game {game}, move {}: {piece} cannot come to rest on {cells:?} under {rules}",
+                outcome.pieces
+            )
+        })?;
         let lines = step.full_rows.len() as u64;
         (outcome.lines, outcome.score) = (outcome.lines + lines, outcome.score + 100 * lines * lines);
-        (grid, over) = (step.after, step.over);
+        (grid, over, has_cleared) = (step.after, step.over, lines > 0);
     }
     ensure!(
         !over || chunk.end == End::TopOut,

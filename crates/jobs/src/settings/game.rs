@@ -7,16 +7,16 @@ use quadrop_game::{Randomizer, Rules};
 options! {
     /// The rules and the pieces.
     pub struct GameSettings {
-        /// classic, reference or guideline [default: classic]
+        /// classic, reference, guideline or tetrio [default: classic]
         rules: Option<String>,
-        /// Rows on the board, from 4 to 24; under guideline rules the visible ones, up to 20 [default: 20]
+        /// Rows on the board, from 4 to 24; under guideline and tetrio rules the visible ones, up to 20 [default: 20]
         height: Option<usize>,
-        /// Guideline rules without hold
+        /// Guideline or tetrio rules without hold
         no_hold: bool,
-        /// Guideline rules without moves that end beneath an overhang
+        /// Guideline or tetrio rules without moves that end beneath an overhang
         no_tucks: bool,
         /// uniform, bag, java, or letters in the pieces' proportions, such as sz or SSZZI [default: uniform, or bag
-        /// under guideline rules]
+        /// under guideline and tetrio rules]
         randomizer: Option<Randomizer> = "NAME|LETTERS",
         /// Fixes every random choice [default: 0]
         seed: Option<Seed>,
@@ -36,7 +36,7 @@ impl GameSettings {
         let rules = Rules::named(self.rules.as_deref().unwrap_or(name), self.height.or(height))?;
         ensure!(
             rules.offers_hold_and_tucks() || !(self.no_hold || self.no_tucks),
-            "{} and {} are for guideline rules",
+            "{} and {} are for guideline or tetrio rules",
             Setting("no_hold"),
             Setting("no_tucks")
         );

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use quadrop_base::error::{Place, Result, Setting, ensure, quote};
-use quadrop_base::keywords::{Keywords, Options};
+use quadrop_base::keywords::{Keywords, Options, Word};
 use quadrop_engine::AnyPlayer;
 use quadrop_model::Model;
 use quadrop_run::Control;
@@ -13,6 +13,8 @@ use crate::Conditions;
 
 /// The most sides in a grid.
 const MAX_GRID: usize = 256;
+/// The start of the one setting of a side that belongs to a match, and not to its player.
+const PPS: &str = "pps=";
 
 /// One of the players of a comparison or a match.
 ///
@@ -45,6 +47,8 @@ pub(crate) struct Entrant<'a> {
     pub player: Box<dyn AnyPlayer + 'a>,
     /// Its whole settings.
     pub settings: Settings,
+    /// Its own pace in a match.
+    pub pps: Option<f64>,
 }
 
 impl Side<'_> {
@@ -71,6 +75,13 @@ impl Side<'_> {
         ensure!(grid.len() <= MAX_GRID, "{}: a grid may have {MAX_GRID} sides at most", quote(text));
         let bot = bot.map_or(String::new(), |command| format!(",bot={command}"));
         Ok(grid.iter().map(|settings| Self::Text(settings.join(",") + &bot)).collect())
+    }
+
+    /// The pace that it names for a match.
+    fn pps(&self) -> Result<Option<f64>> {
+        let Self::Text(text) = self else { return Ok(None) };
+        let parts = split(text).1;
+        parts.iter().find_map(|part| part.strip_prefix(PPS)).map(f64::parse).transpose().at(Setting("pps"))
     }
 
     /// Says which side an error is about.
@@ -152,7 +163,9 @@ impl Settings {
             let own = if let Side::Own(player) = side { Some(&**player) } else { None };
             let (conditions, player) = side.blame(settings.resolve(own, control))?;
             let name = if let Side::Text(text) = side { text } else { &conditions.player.name }.clone();
-            Ok(Entrant { name, conditions, player, settings })
+            let pps = side.blame(side.pps())?;
+            ensure!(pps.is_none() || match_preview.is_some(), "{}: pps is for a match", quote(&name));
+            Ok(Entrant { name, conditions, player, settings, pps })
         };
         sides.iter().zip(opened).map(enter).collect()
     }
@@ -190,7 +203,7 @@ fn read(text: &str) -> Result<Keywords> {
     for (name, value) in [("model", file), ("bot", bot)] {
         value.into_iter().for_each(|value| keywords.push(name, vec![value.into()]));
     }
-    for part in &parts {
+    for part in parts.iter().filter(|part| !part.starts_with(PPS)) {
         let (name, value) = part.split_once('=').unzip();
         keywords.push(name.unwrap_or(part), value.into_iter().map(Into::into).collect());
     }

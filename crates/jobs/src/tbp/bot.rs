@@ -6,7 +6,8 @@ use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_engine::{AnyPlayer, Player, Suggestion};
 use quadrop_formats::tbp::{Played, Request};
 use quadrop_game::{
-    Bag, Board, Columns, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, fill_hold,
+    Bag, Board, Clearing, Columns, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, WIDTH,
+    fill_hold,
 };
 use serde_json::{Value, json};
 
@@ -24,6 +25,8 @@ pub struct TbpBot<'a> {
     game: Option<TbpGame>,
     /// When the position last changed, and the player's evaluations then.
     changed: (Instant, u64),
+    /// The latest chain, which outlasts a `stop`.
+    chain: u32,
 }
 
 /// A game as the front end has told it.
@@ -38,7 +41,7 @@ struct TbpGame {
 
 impl<'a> TbpBot<'a> {
     pub fn new(player: Box<dyn AnyPlayer + 'a>, rules: Rules) -> Self {
-        Self { changed: (Instant::now(), player.effort().evaluations), player, rules, game: None }
+        Self { changed: (Instant::now(), player.effort().evaluations), player, rules, game: None, chain: 0 }
     }
 
     /// What a bot says first.
@@ -55,7 +58,8 @@ impl<'a> TbpBot<'a> {
             Request::Unknown => Ok(None),
             request => {
                 self.changed = (Instant::now(), self.player.effort().evaluations);
-                TbpGame::follow(&mut self.game, request).map(|()| None)
+                self.chain = self.game.as_ref().map_or(self.chain, |game| game.streak.back_to_back);
+                TbpGame::follow(&mut self.game, self.rules, self.chain, request).map(|()| None)
             }
         }
     }
@@ -105,16 +109,16 @@ fn suggested(turn: &Turn, placement: Placement) -> Played {
 
 /// The moves that lose under our rules, and that a referee may allow.
 fn last_resorts(turn: &Turn) -> Vec<Played> {
-    turn.rules
-        .last_resorts(turn.board, turn.supply.hand())
+    Turn { is_match: true, ..*turn }
+        .last_resorts()
         .take(SUGGESTED)
         .map(|route| Played { location: route.pose.into(), spin: route.spin })
         .collect()
 }
 
 impl TbpGame {
-    /// Follows a request that has no reply.
-    fn follow(game: &mut Option<Self>, request: Request) -> Result<()> {
+    /// Follows a request that has no reply. `chain` is the latest one.
+    fn follow(game: &mut Option<Self>, rules: Rules, chain: u32, request: Request) -> Result<()> {
         let no_game = || invalid!("no game has been started");
         match request {
             Request::Start(start) => {
@@ -122,14 +126,14 @@ impl TbpGame {
                 ensure!(start.queue.len() <= MAX_QUEUE, "the queue is longer than the limit of {MAX_QUEUE}");
                 *game = Some(TbpGame {
                     state: State { board: start.board()?, held: start.hold },
-                    streak: start.streak(),
+                    streak: start.streak(chain),
                     bag: start.bag(),
                     queue: start.queue,
                 });
             }
             Request::Stop => *game = None,
             Request::Play { played } => {
-                game.as_mut().ok_or_else(no_game)?.play(played.location.into(), played.spin)?
+                game.as_mut().ok_or_else(no_game)?.play(rules, played.location.into(), played.spin)?
             }
             Request::NewPiece { piece } => {
                 let game = game.as_mut().ok_or_else(no_game)?;
@@ -143,7 +147,7 @@ impl TbpGame {
     }
 
     /// The front end's rules may differ from ours, so any move onto empty cells is followed.
-    fn play(&mut self, pose: Pose, spin: Spin) -> Result<()> {
+    fn play(&mut self, rules: Rules, pose: Pose, spin: Spin) -> Result<()> {
         let placement = pose
             .placement()
             .filter(|m| pose.fits(&self.state.board) && m.cells().iter().all(|&[_, y]| y < 40));
@@ -160,8 +164,16 @@ impl TbpGame {
         }
         // Once the queue has run out, the held piece is the last.
         let current = if self.queue.is_empty() { self.state.held.take() } else { Some(self.queue.remove(0)) };
+        let rows_dug = |y: &usize| {
+            let cells = placement.cells().into_iter().filter(|cell| cell[1] == *y).count();
+            self.state.board.row(*y).count_ones() as usize + cells == WIDTH
+        };
+        let dug = (0..self.streak.garbage_rows.into()).filter(rows_dug).count() as u32;
         let lines = self.state.apply(current.expect("the piece is in the queue or the hold"), placement);
-        self.streak = self.streak.after(lines, spin);
+        self.streak.count(
+            rules,
+            Clearing { lines, dug, spin, is_perfect_clear: self.state.board.rows().is_empty() },
+        );
         Ok(())
     }
 }

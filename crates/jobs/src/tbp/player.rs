@@ -7,7 +7,7 @@ use std::time::Duration;
 use quadrop_base::error::{Error, Result};
 use quadrop_engine::{Description, Player};
 use quadrop_formats::tbp::Situation;
-use quadrop_game::{MAX_PREVIEW, Placement, Streak, Turn};
+use quadrop_game::{MAX_PREVIEW, Placement, Turn};
 use quadrop_run::Stop;
 
 use super::{TbpClient, TbpOptions};
@@ -93,8 +93,7 @@ impl TbpPlayer {
         }
         let mut ask = |held| {
             let (board, queue, bag) = (*turn.board(), turn.queue().to_vec(), turn.supply.bag);
-            let Streak { combo, back_to_back, .. } = turn.streak();
-            client.tell(Situation { board, queue, held, bag, combo: combo.into(), back_to_back })?;
+            client.tell(Situation { board, queue, held, bag, streak: turn.streak() })?;
             client.play(|placement| legal.contains(&placement))
         };
         // With nothing held and no preview, a bot that means to hold has no piece that it could name.

@@ -3,6 +3,7 @@
 mod recording;
 mod referee;
 mod report;
+mod round_robin;
 
 use std::collections::BTreeMap;
 use std::panic::resume_unwind;
@@ -15,20 +16,26 @@ use quadrop_base::error::{Result, Setting, check_range, ensure, quote};
 use quadrop_base::options;
 use quadrop_engine::AnyPlayer;
 use quadrop_game::Rules;
-use quadrop_game::versus::Event;
+use quadrop_game::versus::{Event, Tempo};
 use quadrop_run::{Control, Halt};
 
 pub use self::recording::MatchRecording;
 pub use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
+pub use self::round_robin::{RoundRobin, Standing};
 use super::{Attempt, Conditions, Deal, Journal};
 use crate::conditions::deal_setters;
-use crate::settings::{Settings, Side};
-
-/// The pieces that an attacker or an outside bot that is named is shown after the current one.
-const PREVIEW: usize = 4;
+use crate::settings::{Entrant, Settings, Side};
 
 pub type Players<'a> = [Box<dyn AnyPlayer + 'a>; 2];
+
+/// Two sides that are ready to play.
+#[derive(Clone)]
+pub struct Pairing<'a> {
+    pub conditions: [Conditions; 2],
+    pub players: Players<'a>,
+    pub tempos: [Tempo; 2],
+}
 
 options! {
     /// Plays two players against each other under [the versus rules](quadrop_game::versus), with a game on each thread. Games come
@@ -50,6 +57,9 @@ options! {
         max_pieces: Option<u64>,
         /// Stop once a sequential test can tell which of these two is nearer A's lead in Elo [alone: -50,50]
         sprt: Option<Sprt> = "LOW,HIGH",
+        /// Pieces that each side places in a second, from 0.1 to 60. A side can have its own, as in attack,pps=3
+        /// [default: 2.5 under tetrio rules; under guideline rules, as its keys and clears allow]
+        pps: Option<f64> = "X",
         /// Record every game as it ends. A file that is there is kept under another name
         record: Option<PathBuf>,
         ..settings: Settings,
@@ -57,7 +67,7 @@ options! {
 }
 
 impl Match {
-    /// 100 games, under guideline rules of any height.
+    /// 100 games, under guideline or tetrio rules of any height.
     pub fn new(rules: Rules) -> Self {
         Self { settings: Settings::of(rules), ..Self::default() }
     }
@@ -79,11 +89,18 @@ impl Match {
     /// match comes with the games so far.
     pub fn attempt(&self, sides: &[Side; 2], control: &Control) -> Result<Attempt<MatchReport>> {
         let control = &self.settings.machine.control(control);
-        control.refuse_cluster()?;
-        let (conditions, players) = self.prepare(sides, control)?;
-        let mut report = MatchReport::new(conditions, self.sprt);
+        self.contest(self.prepare(sides, control)?, control)
+    }
+
+    fn contest(
+        &self,
+        Pairing { conditions, players, tempos }: Pairing,
+        control: &Control,
+    ) -> Result<Attempt<MatchReport>> {
+        let mut report = MatchReport::new(conditions, tempos, self.sprt);
         let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.most_games() as usize);
-        let start = |path: &PathBuf| Journal::start(path, recording::header(&report), control);
+        let start =
+            |path: &PathBuf| Journal::start(path, recording::header(&report.conditions, tempos), control);
         let mut journal = self.record.as_ref().map(start).transpose()?;
         let played = self.play(&players, threads, &mut report, control, &mut |game, events| {
             journal.as_mut().map_or(Ok(()), |journal| journal.append_game(&recording::game(game, events)))
@@ -95,20 +112,32 @@ impl Match {
 
     /// The sides, once they are known to play one game that suits a match.
     #[doc(hidden)]
-    pub fn prepare<'a>(
-        &self,
-        sides: &[Side<'a>; 2],
-        control: &Control,
-    ) -> Result<([Conditions; 2], Players<'a>)> {
+    pub fn prepare<'a>(&self, sides: &[Side<'a>; 2], control: &Control) -> Result<Pairing<'a>> {
+        let Ok(entrants) = self.enter(sides, control)?.try_into() else {
+            unreachable!("each side enters once")
+        };
+        self.pair(entrants)
+    }
+
+    fn pair<'a>(&self, [a, b]: [Entrant<'a>; 2]) -> Result<Pairing<'a>> {
+        let tempo = |side: &Entrant| Tempo::of(side.conditions.deal.rules, side.pps.or(self.pps));
+        Ok(Pairing {
+            tempos: [tempo(&a)?, tempo(&b)?],
+            conditions: [a.conditions, b.conditions],
+            players: [a.player, b.player],
+        })
+    }
+
+    fn enter<'a>(&self, sides: &[Side<'a>], control: &Control) -> Result<Vec<Entrant<'a>>> {
+        control.refuse_cluster()?;
         check_range("games", self.most_games(), 1..=1_000_000)?;
         check_range("max_pieces", self.cap(), 1..=1_000_000)?;
         let deal = self.settings.deal(true, control)?;
         deal.rules.require_guideline("a match")?;
         ensure!(deal.is_random(), "a match needs random pieces, not a given sequence");
-        let Ok([a, b]) = <[_; 2]>::try_from(self.settings.enter(sides, Some(PREVIEW), control)?) else {
-            unreachable!("each side enters once")
-        };
-        for side in [&a, &b] {
+        let entrants = self.settings.enter(sides, Some(deal.rules.table().previews), control)?;
+        for side in &entrants {
+            Tempo::of(deal.rules, side.pps.or(self.pps))?;
             side.settings.refuse_to_overwrite_inputs([&self.record])?;
             let [rules, seed] = ["rules", "seed"].map(Setting);
             ensure!(
@@ -116,7 +145,7 @@ impl Match {
                 "both sides play one game, so give its {rules}, {seed} and the like to the match"
             );
         }
-        Ok(([a.conditions, b.conditions], [a.player, b.player]))
+        Ok(entrants)
     }
 
     fn most_games(&self) -> u64 {
@@ -141,7 +170,8 @@ impl Match {
             let [a, b, draws] = wins.each_ref().map(|count| count.load(Ordering::Relaxed));
             control.progress((a + b + draws) as f64 / self.most_games() as f64, format_args!("{a} to {b}"));
         };
-        let (names, deal) = (report.names().map(quote), &report.conditions[0].deal.clone());
+        let (names, deal, tempos) =
+            (report.names().map(quote), &report.conditions[0].deal.clone(), report.tempos);
         Halt::after(f64::INFINITY, control, show, |halt| {
             thread::scope(|scope| {
                 let (sender, receiver) = mpsc::channel();
@@ -151,7 +181,7 @@ impl Match {
                         let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                         let games = numbers.take_while(|&game| game < self.most_games());
                         games
-                            .map_while(|game| self.game(deal, game, &mut players, halt))
+                            .map_while(|game| self.game((deal, tempos), game, &mut players, halt))
                             .try_for_each(|game| sender.send(game).ok());
                         Ok(())
                     };
@@ -189,12 +219,13 @@ impl Match {
     /// `None` if it was halted.
     fn game(
         &self,
-        deal: &Deal,
+        (deal, tempos): (&Deal, [Tempo; 2]),
         number: u64,
         players: &mut Players,
         halt: &Halt,
     ) -> Option<(MatchGame, Vec<Event>)> {
-        let mut referee = Referee::new(deal, number, self.cap()).expect("the rules have been checked");
+        let mut referee =
+            Referee::new(deal, tempos, number, self.cap()).expect("the rules have been checked");
         loop {
             let ruling = referee.advance(players);
             // A bot that obeys a stop has not forfeited.

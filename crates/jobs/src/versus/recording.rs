@@ -7,13 +7,14 @@ use quadrop_base::Seed;
 use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_base::text::grouped;
 use quadrop_formats::recording::{Contents, Header, Reader, frame};
-use quadrop_game::versus::{Event, MatchPosition};
+use quadrop_game::versus::{Event, MatchPosition, Tempo};
 use quadrop_game::{Piece, Rules};
 use quadrop_reference::Duel;
 use quadrop_run::Control;
 use serde::{Deserialize, Serialize};
 
-use super::{MatchGame, MatchReport};
+use super::MatchGame;
+use crate::Conditions;
 use crate::check::{Plain, follow_event};
 use crate::recording::{self, Dealing};
 
@@ -28,10 +29,18 @@ enum Part {
     Result(MatchGame),
 }
 
-pub(super) fn header(report: &MatchReport) -> Header {
-    let mut settings = report.conditions[0].game_identity();
-    settings.insert("sides".to_owned(), report.conditions.iter().map(|side| side.to_json()).collect());
-    Header { settings, player: report.names().join(" against "), contents: Contents::Match }
+/// Where a header keeps each side's pieces a second, unless keys set both. 0 is a person's own pace.
+const PPS: &str = "pps";
+
+pub(super) fn header(sides: &[Conditions; 2], tempos: [Tempo; 2]) -> Header {
+    let mut settings = sides[0].game_identity();
+    settings.insert("sides".to_owned(), sides.iter().map(Conditions::to_json).collect());
+    if tempos != [Tempo::Keys; 2] {
+        let pps = tempos.map(|tempo| if tempo == Tempo::Free { Some(0.0) } else { tempo.pps() });
+        settings.insert(PPS.to_owned(), pps.into_iter().collect());
+    }
+    let player = sides.each_ref().map(|side| side.player.name.as_str()).join(" against ");
+    Header { settings, player, contents: Contents::Match }
 }
 
 pub(super) fn game(game: &MatchGame, events: &[Event]) -> Vec<u8> {
@@ -110,6 +119,14 @@ impl MatchRecording {
         [0, 1].map(|side| sides.and_then(|sides| sides[side]["model"].as_str()).unwrap_or("unknown"))
     }
 
+    fn tempos(&self) -> [Tempo; 2] {
+        [0, 1].map(|side| match self.reader.header.settings.get(PPS).and_then(|pps| pps[side].as_f64()) {
+            None => Tempo::Keys,
+            Some(0.0) => Tempo::Free,
+            Some(pps) => Tempo::Steady(pps),
+        })
+    }
+
     /// Whether the file was cut off.
     pub fn is_cut(&self) -> bool {
         self.reader.is_cut
@@ -165,9 +182,14 @@ impl MatchRecording {
     /// Checks every move, attack, row of garbage and frame against the reference simulator, and returns the first thing
     /// that is wrong. If it is stopped, the rest of the file goes unchecked.
     pub fn verify(&mut self, control: &Control) -> Result<Option<String>> {
-        let (rules, count) = (self.rules(), self.games.len());
+        let (rules, tempos, count) = (self.rules(), self.tempos(), self.games.len());
         for game in self.games.clone().iter().take_while(|_| !control.is_stopped()) {
-            if let Err(difference) = verify(rules, game, self.events(game.game)?, control) {
+            if let Err(difference) = verify(
+                Duel::new(rules.plain(), tempos.map(Tempo::plain)),
+                game,
+                self.events(game.game)?,
+                control,
+            ) {
                 return Ok(Some(format!("game {}, {difference}", game.game)));
             }
             control.progress((game.game + 1) as f64 / count as f64, "");
@@ -176,8 +198,7 @@ impl MatchRecording {
     }
 }
 
-fn verify(rules: Rules, game: &MatchGame, events: &[Event], control: &Control) -> Result<()> {
-    let mut duel = Duel::new(rules.plain());
+fn verify(mut duel: Duel, game: &MatchGame, events: &[Event], control: &Control) -> Result<()> {
     events
         .iter()
         .take_while(|_| !control.is_stopped())

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use quadrop_base::error::{Error, Result, ensure, invalid, quote};
 use quadrop_base::keywords::{Arity, Word};
+use quadrop_game::versus::Tempo;
 use quadrop_run::stats::Pentanomial;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
@@ -82,7 +83,7 @@ pub struct MatchGame {
     pub pieces: [u64; 2],
     /// The attack, with what only cancelled garbage.
     pub attack: [u64; 2],
-    /// Its length, in frames of 16 ms.
+    /// Its length, in frames.
     pub frames: u32,
     /// The seconds that the players took to choose.
     #[serde(skip)]
@@ -139,11 +140,12 @@ pub struct MatchReport {
     pub sprt: Option<Sprt>,
     #[doc(hidden)]
     pub conditions: [Conditions; 2],
+    pub(super) tempos: [Tempo; 2],
 }
 
 impl MatchReport {
-    pub(super) fn new(conditions: [Conditions; 2], sprt: Option<Sprt>) -> Self {
-        Self { games: Vec::new(), finished: false, pairs: Pentanomial::default(), sprt, conditions }
+    pub(super) fn new(conditions: [Conditions; 2], tempos: [Tempo; 2], sprt: Option<Sprt>) -> Self {
+        Self { games: Vec::new(), finished: false, pairs: Pentanomial::default(), sprt, conditions, tempos }
     }
 
     pub(super) fn add(&mut self, game: MatchGame) {
@@ -181,13 +183,17 @@ impl MatchReport {
 
     /// The 95% interval on that share, from the spread of the pairs of games. It allows for a stop by the sequential test.
     pub fn ci95(&self) -> [f64; 2] {
+        // A test stops at a moment when the share looks extreme, and the usual reach would then miss one time in ten.
+        self.pairs_with_last().interval(if self.sprt.is_some() { 2.5 } else { 1.96 })
+    }
+
+    /// A last game without its twin varies as much as a pair whose games always agree.
+    pub(super) fn pairs_with_last(&self) -> Pentanomial {
         let mut pairs = self.pairs;
-        // A last game without its twin varies as much as a pair whose games always agree.
         if let Some(last) = self.games.last().filter(|_| !self.games.len().is_multiple_of(2)) {
             pairs.0[2 * last.half_points()] += 1;
         }
-        // A test stops at a moment when the share looks extreme, and the usual reach would then miss one time in ten.
-        pairs.interval(if self.sprt.is_some() { 2.5 } else { 1.96 })
+        pairs
     }
 
     /// Once the sequential test has an answer, whether that is its higher guess.
@@ -220,6 +226,7 @@ impl Serialize for MatchReport {
             json!({
                 "attack_per_piece": self.attack_per_piece()[side],
                 "pieces_per_second": self.pieces_per_second()[side],
+                "pps": self.tempos[side].pps(),
                 "forfeits": self.forfeits()[side],
                 "settings": self.conditions[side].to_json(),
             })
@@ -262,7 +269,7 @@ mod tests {
         random: &mut Random,
     ) -> (MatchReport, bool) {
         let conditions = Conditions { deal: Deal::new(Rules::GUIDELINE), player: Default::default() };
-        let mut report = MatchReport::new([conditions.clone(), conditions], sprt);
+        let mut report = MatchReport::new([conditions.clone(), conditions], [Tempo::Keys; 2], sprt);
         let share = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
         let (even, edge) = ((1.0 - draws) / 2.0, 1.5 * (share - 0.5));
         while report.games.len() < games && report.decision().is_none() {

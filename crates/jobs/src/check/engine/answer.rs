@@ -15,7 +15,8 @@ use serde_json::{Map, Value, json};
 use super::question::{Question, trimmed};
 use crate::check::ignore;
 
-const SENT_KEYS: [&str; 7] = ["rules", "height", "board", "piece", "tucks", "combo", "back_to_back"];
+const SENT_KEYS: [&str; 8] =
+    ["rules", "height", "board", "piece", "tucks", "combo", "back_to_back", "garbage_rows"];
 
 /// A move and its results, from either side.
 #[derive(Clone, Debug)]

@@ -102,7 +102,11 @@ impl EngineCheck {
     pub fn run_with(&self, control: &Control) -> Result<CheckReport> {
         self.options.validate(control)?;
         let has_attack = self.rules.is_some_and(Rules::steers);
-        ensure!(has_attack || !self.options.streaks, "{} is for guideline rules", Setting("streaks"));
+        ensure!(
+            has_attack || !self.options.streaks,
+            "{} is for guideline or tetrio rules",
+            Setting("streaks")
+        );
         let report = self.check(self.options.numbers(1000), control)?;
         if report.compared.contains("attack") && !self.options.streaks {
             control.warn(format_args!(

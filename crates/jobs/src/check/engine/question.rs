@@ -2,12 +2,12 @@
 
 use quadrop_base::{Random, Seed};
 use quadrop_formats::trace::Cells;
-use quadrop_game::{Board, FULL_ROW, Key, MAX_HEIGHT, Piece, Placement, Rules, Shape, Spin, WIDTH};
+use quadrop_game::{Board, FULL_ROW, Key, MAX_HEIGHT, Piece, Placement, Rules, Shape, Spin, Streak, WIDTH};
 use quadrop_reference::{self as reference, Fighter, Grid, Move};
 use serde_json::{Value, json};
 
 use crate::check::generate::{self, unclear};
-use crate::check::{Plain, signed_cells};
+use crate::check::{Plain, fighter, signed_cells};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Question {
@@ -15,8 +15,8 @@ pub(super) struct Question {
     /// Row masks from the bottom up, with no empty row on top.
     pub board: Vec<u16>,
     pub piece: Piece,
-    /// The combo, and whether the last clear was a hard one, if the engine is told them.
-    pub streak: Option<(usize, bool)>,
+    /// If the engine is told it.
+    pub streak: Option<Streak>,
 }
 
 impl Question {
@@ -27,7 +27,7 @@ impl Question {
         let rules = rules.unwrap_or_else(|| Rules::classic(height).expect("the height is in range"));
         // Under reference rules, a cell in the top row has already ended the game.
         let rows = if rules.has_hidden_rows() {
-            rules.height() + 2
+            rules.height() + if rules.locks_out() { 2 } else { 4 }
         } else {
             rules.height() - usize::from(rules == Rules::REFERENCE)
         };
@@ -41,20 +41,26 @@ impl Question {
             1 if rules.steers() => cave(random, piece, rules.height()),
             _ => generate::board(random, rows).rows().to_vec(),
         };
-        let streak = Some(([0, random.below(14)][random.below(2)], random.below(2) == 0));
-        Self { rules, board: trimmed(board), piece, streak }
+        let (combo, board) = ([0, random.below(14)][random.below(2)], trimmed(board));
+        let streak = Streak::new(combo as u8, [1 + random.below(12), 0][random.below(2)] as u32);
+        let streak =
+            rules.table().attack.essence(streak.with_garbage_rows(random.below(board.len() + 1) as u8));
+        Self { rules, board, piece, streak: Some(streak) }
+    }
+
+    fn fighter(&self) -> Fighter {
+        fighter(self.rules.plain(), &self.board, self.streak.unwrap_or_default())
     }
 
     /// The legal moves, by the reference simulator.
     pub(super) fn moves(&self) -> Vec<Move> {
         let grid = Grid::from_masks(&self.board, self.rules.capacity());
-        reference::moves_with_hold(self.rules.plain(), &grid, self.piece.plain(), None)
+        reference::moves_with_hold(self.fighter().move_rules(), &grid, self.piece.plain(), None)
     }
 
     /// The best spin of any way to make a move, and its attack, by the reference simulator.
     pub(super) fn spin_and_attack(&self, step: &Move) -> (Spin, u32) {
-        let mut side = Fighter::new(self.rules.plain(), &self.board);
-        (side.combo, side.back_to_back) = self.streak.unwrap_or_default();
+        let mut side = self.fighter();
         let spin = [Spin::None, Spin::Mini, Spin::Full][side.spin(step.piece, step.cells) as usize];
         let lock = (!step.full_rows.is_empty()).then(|| side.place(step.piece, step.piece, step.cells));
         (spin, lock.flatten().map_or(0, |lock| lock.attack))
@@ -65,12 +71,12 @@ impl Question {
         let board = Board::from_rows(&self.board).ok()?;
         let is_wanted =
             |placement: &Placement| signed_cells(*placement).iter().all(|cell| cells.contains(cell));
-        self.rules.keys(&board, self.rules.placements(&board, self.piece).find(is_wanted)?)
+        self.rules.keys(&board, self.rules.after_clear(true).placements(&board, self.piece).find(is_wanted)?)
     }
 
     /// Whether a game could stand there.
     pub(super) fn is_valid(&self) -> bool {
-        Board::from_rows(&self.board).is_ok()
+        Board::from_rows(&self.board).is_ok_and(|board| self.streak.unwrap_or_default().check(&board).is_ok())
     }
 
     pub(super) fn cell_count(&self) -> u32 {
@@ -85,8 +91,11 @@ impl Question {
         if rules.steers() && !rules.has_tucks() {
             line["tucks"] = false.into();
         }
-        if let Some((combo, back_to_back)) = *streak {
-            (line["combo"], line["back_to_back"]) = (combo.into(), u8::from(back_to_back).into());
+        if let Some(Streak { combo, back_to_back, garbage_rows, .. }) = *streak {
+            (line["combo"], line["back_to_back"]) = (combo.into(), back_to_back.into());
+            if !rules.locks_out() {
+                line["garbage_rows"] = garbage_rows.into();
+            }
         }
         line
     }

@@ -85,7 +85,7 @@ fn smaller(question: &Question) -> Vec<Question> {
     let limit = size(board);
     let questions =
         steps.into_iter().map(|(board, piece)| Question { board: trimmed(board), piece, ..*question });
-    let calm = Question { streak: question.streak.and(Some((0, false))), ..question.clone() };
+    let calm = Question { streak: question.streak.and(Some(Default::default())), ..question.clone() };
     let calm = Some(calm).filter(|calm| calm != question);
     calm.into_iter()
         .chain(questions.filter(|smaller| size(&smaller.board) < limit && smaller.is_valid()))

@@ -1,7 +1,7 @@
 //! What `models` says about the players of both games.
 
 use quadrop_base::Result;
-use quadrop_model::{DEFAULT_MODEL, Feature, Model};
+use quadrop_model::{ATTACK_TERMS_MODEL, DEFAULT_MODEL, Feature, Model};
 use quadrop_twenty48 as twenty48;
 use serde_json::{Value, json};
 
@@ -10,8 +10,8 @@ pub fn list_models() -> Value {
     let tetris: Vec<_> = Model::builtins().map(|model| tetris_json(&model)).collect();
     let find = |name| twenty48::Model::find(name).expect("a built-in model opens");
     let others: Vec<_> = twenty48::BUILTINS.into_iter().map(|name| twenty48_json(&find(name))).collect();
-    let objectives =
-        ["attack", "score"].map(|name| tetris_json(&Model::builtin(name).expect("it is built in")));
+    let objectives = ["attack", "score", ATTACK_TERMS_MODEL]
+        .map(|name| tetris_json(&Model::builtin(name).expect("it is built in")));
     json!({"default": DEFAULT_MODEL, "models": tetris, "objectives": objectives, "2048": others})
 }
 

@@ -70,7 +70,7 @@ fn list() -> String {
     let [tetris, objectives, others]: [String; 3] = ["models", "objectives", "2048"]
         .map(|game| all[game].as_array().into_iter().flatten().map(summary).map(row).collect());
     format!(
-        "{tetris}\nFor the --objective of the same name:\n{objectives}\nFor `quadrop 2048 play`:\n{}",
+        "{tetris}\nFor attack and for score:\n{objectives}\nFor `quadrop 2048 play`:\n{}",
         others.trim_end()
     )
 }
@@ -81,6 +81,10 @@ fn describe(model: &Model) -> String {
     match model.weights() {
         Weights::Linear(linear) => format!("# {title}\n{}", linear.to_string().trim_end()),
         Weights::Terms(_) => String::from_utf8_lossy(&model.to_bytes()).trim_end().to_owned(),
+        Weights::Attack(nets) => {
+            let rules = Vec::from_iter(nets.iter().map(|net| printable(&net.rules))).join(" and ");
+            format!("{title}\n{}, for {rules} rules", model.shape())
+        }
         Weights::Cnn(cnn) => format!("{title}\n{} on {} rows of the board", model.shape(), cnn.height),
         Weights::Patterns(net) => {
             format!("{title}\n{} on {} rows of the board", model.shape(), net.view.height)

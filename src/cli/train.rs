@@ -37,8 +37,10 @@ pub(super) enum Method {
     /// Learn the logarithm of the risk of losing, by temporal differences. This trains the strongest players
     ///
     /// The default budget is 120 seconds. A step learns from 2,048 new boards, or 8,192 with --net patterns.
+    /// With --objective attack it trains the attacker's network, under guideline or tetrio rules.
     #[command(
-        after_help = "Example:\n  quadrop train td --height 10 --seconds 120 --out mine.safetensors --curve mine"
+        after_help = "Examples:\n  quadrop train td --height 10 --seconds 120 --out mine.safetensors --curve mine\n  \
+        quadrop train td --objective attack --rules tetrio --out mine.safetensors"
     )]
     Td(Args<Trainer, Td>),
     /// Evolve weights by selection, crossover and mutation
@@ -53,7 +55,7 @@ pub(super) enum Method {
     /// score it tunes that evaluator's terms, by default for 100 steps.
     #[command(
         after_help = "Examples:\n  quadrop train ce --features holes,bumpiness,total_height --out mine.txt\n  \
-        quadrop train ce --objective attack --init attack --seconds 600 --out mine.txt"
+        quadrop train ce --objective attack --init fourwide --seconds 600 --out mine.txt"
     )]
     Ce(Args<Trainer, CrossEntropy>),
     /// Learn a policy by REINFORCE with a baseline

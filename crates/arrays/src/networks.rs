@@ -45,7 +45,7 @@ pub fn read(model: &Model) -> Result<Parts> {
                 [vec![(table.collect(), Vec::new())], from_layers(net.head_in_floats().into())].concat();
             (Output::LogRisk, Some(net.view), layers)
         }
-        Weights::Cnn(_) | Weights::Terms(_) => {
+        Weights::Cnn(_) | Weights::Terms(_) | Weights::Attack(_) => {
             return Err(invalid!("{} is a CNN, which does not convert", quote(name)));
         }
     };

@@ -12,8 +12,9 @@ use super::Layer;
 use crate::error::{Place, Result, ensure, invalid, quote};
 use crate::text;
 
-/// The newest version. 2 adds the pattern network, and 3 its calm tables. A model is written in the first that holds it.
-pub const VERSION: u32 = 3;
+/// The newest version. 2 adds the pattern network, 3 its calm tables, and 4 the network for attack. A model is written in
+/// the first that holds it.
+pub const VERSION: u32 = 4;
 /// The one metadata entry. Several would be written in an order that varies from run to run.
 const KEY: &str = "quadrop";
 

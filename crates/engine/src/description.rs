@@ -2,7 +2,7 @@
 
 use quadrop_base::error::{Result, invalid, quote};
 use quadrop_game::{MAX_PREVIEW, Rules};
-use quadrop_model::{Model, Objective, Output};
+use quadrop_model::{ATTACK_TERMS_MODEL, Model, Objective, Output};
 use quadrop_simd::Backend;
 
 use crate::AnyPlayer;
@@ -100,9 +100,25 @@ impl Description {
         )
     }
 
+    /// What a checkpoint knows its model by. The built-in attacker keeps the checksum of its terms, so that its runs go
+    /// on when its networks change.
+    pub fn checksum(&self) -> Option<String> {
+        let terms = || Model::builtin(ATTACK_TERMS_MODEL).expect("it is built in");
+        self.model.as_ref().map(|model| {
+            if model.name() == "attack" && !model.attack_nets().is_empty() {
+                terms().fingerprint()
+            } else {
+                model.fingerprint()
+            }
+        })
+    }
+
     /// Changes whenever the moves do of a player whose settings and weights are the same. A checkpoint keeps it, so that a
     /// run can say when it goes on with a player that has changed.
     pub fn revision(&self) -> u32 {
+        if let Some(model) = self.model.as_ref().filter(|model| !model.attack_nets().is_empty()) {
+            return u32::from_str_radix(&model.fingerprint(), 16).expect("a checksum is hexadecimal");
+        }
         let (Some(model), Some(Output::LogRisk)) = (&self.model, self.output) else { return 0 };
         let is_auto = self.lookahead.is_some_and(|lookahead| lookahead.beam().caution().is_some());
         1 + model.calm().filter(|_| is_auto).map_or(0, |calm| calm.checksum() >> 1)

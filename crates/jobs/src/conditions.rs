@@ -130,7 +130,7 @@ impl Conditions {
         settings.retain(|name, value| name != "model" && name != "backend" && !value.is_null());
         // Files from before there were other objectives name none.
         settings.retain(|name, value| name != "objective" || value != "survive");
-        match self.player.model.as_ref().map(Model::fingerprint) {
+        match self.player.checksum() {
             Some(checksum) => settings.insert("model_checksum".to_owned(), checksum.into()),
             None => settings.insert("player".to_owned(), self.player.name.clone().into()),
         };

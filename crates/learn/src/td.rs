@@ -34,10 +34,13 @@ options! {
     /// Learns the logarithm of the risk of losing, by temporal differences. This trains the strongest players.
     ///
     /// The default is an MLP, for 120 seconds. A step learns from 2,048 new boards, or 8,192 for a pattern network.
+    /// For attack it learns the attack to come, from 1,024 searches in a step.
     pub struct Td {
-        /// The discount on the risk of each later piece, below 1 [default: 0.98, or 0.997 for a pattern network]
+        /// The discount on the risk of each later piece, below 1; for attack, on each five pieces [default: 0.98, or 0.997
+        /// for a pattern network, or 0.95 for attack]
         gamma: Option<f64>,
-        /// The learning rate at the start. It falls to zero [default: 0.008, or 0.002 for a pattern network]
+        /// The learning rate at the start. It falls to zero [default: 0.008, or 0.002 for a pattern network, or 0.25 for
+        /// a new network for attack and 0.08 to go on from one]
         rate: Option<f64>,
         /// Play an eighth of the games on shorter boards, down to this height
         shortest: Option<usize>,

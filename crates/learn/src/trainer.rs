@@ -13,7 +13,7 @@ use quadrop_simd::Backend;
 use quadrop_training::{OnStage, Recipe, RunOptions, Session, Trained, comma_separated, trainer};
 
 use super::shape::Defaults;
-use super::{CrossEntropy, Distil, Genetic, Imitation, NetKind, Reinforce, Td, Trainable, tuner};
+use super::{CrossEntropy, Distil, Genetic, Imitation, NetKind, Reinforce, Td, Trainable, attack, tuner};
 
 /// Games of this height end soon enough to learn from.
 const DEFAULT_HEIGHT: usize = 10;
@@ -33,7 +33,7 @@ options! {
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     pub struct Trainer {
-        /// What it learns to play for. Only ce can train for attack or score [default: survive]
+        /// What it learns to play for. Only td and ce can train for attack, and only ce for score [default: survive]
         objective: Option<Objective>,
         /// The kind of model
         net: Option<NetKind>,
@@ -104,13 +104,14 @@ impl Trainer {
         files::check_not_inputs(&self.training.outputs(), self.inputs())?;
         let init = self.init.as_ref().map(|init| init.load(control)).transpose().at(Setting("init"))?;
         let is_ce = matches!(self.method, Method::CrossEntropy(_));
-        let implied = init.as_ref().filter(|_| is_ce).map(Model::objective);
+        let is_td = matches!(self.method, Method::Td(_));
+        let can_train =
+            |objective| is_ce || objective == Objective::Survive || is_td && objective == Objective::Attack;
+        let implied = init.as_ref().map(Model::objective).filter(|&objective| can_train(objective));
         let objective = self.objective.or(implied).unwrap_or(Objective::Survive);
-        ensure!(
-            is_ce || objective == Objective::Survive,
-            "only the method ce trains for {} {objective}",
-            Setting("objective")
-        );
+        let methods =
+            if objective == Objective::Attack { "methods td and ce train" } else { "method ce trains" };
+        ensure!(can_train(objective), "only the {methods} for {} {objective}", Setting("objective"));
         init.as_ref().map_or(Ok(()), |init| init.require(objective)).at(Setting("init"))?;
         if objective != Objective::Survive || !(is_ce || matches!(self.method, Method::Genetic(_))) {
             control.refuse_cluster()?;
@@ -123,6 +124,7 @@ impl Trainer {
             session: Session { options: &self.training, control, on_stage, read: Model::from_bytes },
         };
         match self.method.clone() {
+            Method::Td(method) if objective == Objective::Attack => attack::train(method, job),
             Method::Td(method) => method.train(job),
             Method::Genetic(method) => method.train(job),
             Method::CrossEntropy(method) if objective == Objective::Survive => method.train(job),

@@ -59,7 +59,7 @@ pub(crate) fn train(mut method: CrossEntropy, objective: Objective, job: Job) ->
     check_range("noise", tuner.noise, 0.0..=10.0)?;
     if let Some((nodes, garbage)) = tuner.attack {
         check_range("garbage", garbage, 0.0..=Stream::MOST)?;
-        Attacker::default().nodes(nodes)?;
+        Attacker::new(&guesses)?.nodes(nodes)?;
     }
     let recipe = Recipe::new("quadrop train", "ce").with("objective", objective).with("seed", job.seed.0);
     let recipe = recipe
@@ -98,7 +98,7 @@ impl Tuner {
         let model = self.model(weights);
         let Some((nodes, garbage)) = self.attack else { return self.points(&model, seed, stop) };
         let attacker = Attacker::new(&model)?.nodes(nodes)?.backend(self.backend);
-        attack::fitness(attacker, garbage, self.pieces, seed, stop)
+        attack::trial::fitness(attacker, garbage, self.pieces, seed, stop)
     }
 
     /// The points for each ten cells that a search of two pieces places, less the price of its losses.

@@ -8,6 +8,8 @@ use super::{Linear, Model, Network, Weights, java};
 pub const DEFAULT_MODEL: &str = "patterns";
 /// The default of earlier releases. A run that was started with it resumes with it.
 pub const FORMER_DEFAULT_MODEL: &str = "mlp";
+/// The weighted terms for attack.
+pub const ATTACK_TERMS_MODEL: &str = "fourwide";
 
 pub struct Builtin {
     pub name: &'static str,
@@ -19,6 +21,8 @@ pub struct Builtin {
 
 enum Origin {
     File(&'static [u8]),
+    /// A file with a network for attack under each rule set.
+    Attack([&'static [u8]; 2]),
     /// Drawn from a seed.
     Drawn(fn() -> Network),
 }
@@ -31,7 +35,7 @@ const fn drawn(name: &'static str, draw: fn() -> Network, source: &'static str) 
     Builtin { name, source, weights: Origin::Drawn(draw), loaded: OnceLock::new() }
 }
 
-pub static BUILTINS: [Builtin; 14] = [
+pub static BUILTINS: [Builtin; 15] = [
     shipped(
         "patterns",
         quadrop_models::PATTERNS,
@@ -68,16 +72,28 @@ pub static BUILTINS: [Builtin; 14] = [
         java::steady,
         "`demo` with one path rewired to a linear cost, so that it plays a few hundred pieces",
     ),
-    shipped("attack", quadrop_models::ATTACK.as_bytes(), ""),
+    Builtin {
+        name: "attack",
+        source: "A network for each rule set. Trained by: ",
+        weights: Origin::Attack([quadrop_models::ATTACK_GUIDELINE, quadrop_models::ATTACK_TETRIO]),
+        loaded: OnceLock::new(),
+    },
+    shipped(ATTACK_TERMS_MODEL, quadrop_models::FOURWIDE.as_bytes(), ""),
     shipped("score", quadrop_models::SCORE.as_bytes(), ""),
 ];
 
 impl Builtin {
     /// It is read once, so that any number of players share its weights.
     pub(crate) fn model(&self) -> Model {
+        let open = |file| Model::from_bytes(file).expect("a test loads every shipped model");
         let read = || {
             let model = match self.weights {
-                Origin::File(file) => Model::from_bytes(file).expect("a test loads every shipped model"),
+                Origin::File(file) => open(file),
+                Origin::Attack(files) => {
+                    let models = files.map(open);
+                    let nets = models.iter().flat_map(|model| model.attack_nets()).cloned().collect();
+                    Model::new("", &models.map(|model| model.source).join("; and "), Weights::Attack(nets))
+                }
                 Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
             };
             Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }

@@ -1,5 +1,6 @@
 //! What a player values: feature names, weights, and the files that hold them.
 
+mod attack_net;
 mod builtin;
 mod calm;
 mod cnn;
@@ -18,7 +19,8 @@ mod weight_lines;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use builtin::{DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
+pub use attack_net::{AttackNet, AttackRow};
+pub use builtin::{ATTACK_TERMS_MODEL, DEFAULT_MODEL, FORMER_DEFAULT_MODEL, first_pass};
 pub use calm::{CalmNet, CalmSteps, NarrowRow, SurfaceRow};
 pub use cnn::{Cnn, PATCH};
 pub use feature::{Feature, FeatureSet, Set};
@@ -69,6 +71,8 @@ pub enum Weights {
     Cnn(Cnn),
     Patterns(PatternNet),
     Terms(Terms),
+    /// One for each of some rule sets. The first also plays under any others.
+    Attack(Vec<AttackNet>),
 }
 
 impl Weights {
@@ -79,7 +83,7 @@ impl Weights {
             Self::Network(Network { inputs, view, .. }) => {
                 (inputs.iter().copied().chain(view.map(|_| Feature::HEADROOM)).collect(), *view)
             }
-            Self::Terms(_) => (FeatureSet::default(), None),
+            Self::Terms(_) | Self::Attack(_) => (FeatureSet::default(), None),
             Self::Cnn(cnn) => (FeatureSet::default(), Some(cnn.view())),
             Self::Patterns(net) => (FeatureSet::default(), Some(net.view)),
         }
@@ -113,7 +117,11 @@ impl Model {
 
     /// What it plays for.
     pub fn objective(&self) -> Objective {
-        if let Weights::Terms(terms) = self.weights() { terms.objective } else { Objective::Survive }
+        match self.weights() {
+            Weights::Terms(terms) => terms.objective,
+            Weights::Attack(_) => Objective::Attack,
+            _ => Objective::Survive,
+        }
     }
 
     /// Refuses a model that plays for something else.
@@ -131,7 +139,10 @@ impl Model {
         if let Weights::Terms(terms) = self.weights() {
             Ok(terms)
         } else {
-            Err(invalid!("survival has no terms"))
+            Err(invalid!(
+                "{} is a network, and has no terms; {ATTACK_TERMS_MODEL} has those for attack",
+                quote(&self.name)
+            ))
         }
     }
 
@@ -272,6 +283,12 @@ impl Model {
         if let Weights::Patterns(net) = self.weights() { net.calm.as_ref() } else { None }
     }
 
+    /// Its networks for attack, if it has any.
+    #[doc(hidden)]
+    pub fn attack_nets(&self) -> &[AttackNet] {
+        if let Weights::Attack(nets) = self.weights() { nets } else { &[] }
+    }
+
     /// The network, if it has the original Java program's layout.
     #[doc(hidden)]
     pub fn java_network(&self) -> Option<&Network> {
@@ -287,6 +304,7 @@ impl Model {
             Weights::Network(network) => format!("MLP {}-{hidden}1", network.inputs.len()),
             Weights::Cnn(_) => format!("CNN {hidden}1"),
             Weights::Patterns(_) => format!("patterns {hidden}1"),
+            Weights::Attack(_) => format!("attack patterns {hidden}1"),
         }
     }
 
@@ -310,7 +328,7 @@ impl Model {
         match self.weights() {
             Weights::Linear(linear) => linear.terms().map(|term| term.0).collect(),
             Weights::Network(network) => network.inputs.clone(),
-            Weights::Cnn(_) | Weights::Patterns(_) | Weights::Terms(_) => Vec::new(),
+            Weights::Cnn(_) | Weights::Patterns(_) | Weights::Terms(_) | Weights::Attack(_) => Vec::new(),
         }
     }
 
@@ -321,6 +339,7 @@ impl Model {
             Weights::Network(network) => network.hidden_sizes(),
             Weights::Cnn(cnn) => cnn.sizes().to_vec(),
             Weights::Patterns(net) => net.sizes().to_vec(),
+            Weights::Attack(_) => vec![AttackNet::UNITS],
         }
     }
 
@@ -334,6 +353,7 @@ impl Model {
             Weights::Network(network) => tensor_file::write_mlp(network, command, seed),
             Weights::Cnn(cnn) => tensor_file::write_cnn(cnn, command, seed),
             Weights::Patterns(net) => tensor_file::write_patterns(net, command, seed),
+            Weights::Attack(nets) => tensor_file::write_attack(nets, command, seed),
         }
     }
 
@@ -354,6 +374,12 @@ impl Model {
                 terms.weights.iter().for_each(|weight| crc.update(&weight.to_le_bytes()))
             }
             Weights::Patterns(net) => net.feed(&mut |bytes| crc.update(bytes)),
+            Weights::Attack(nets) => {
+                for net in nets {
+                    crc.update(&net.frame_cost.to_le_bytes());
+                    crc.update(&tensor_file::bytes(net.rows().as_flattened()));
+                }
+            }
             Weights::Cnn(cnn) => {
                 cnn.layers.iter().flat_map(Layer::numbers).for_each(|x| crc.update(&x.to_le_bytes()))
             }

@@ -25,7 +25,7 @@ impl<'a> Judge<'a> {
         let top = root.stack_height().min(rules.field());
         let height = rows.max(top);
         let view = match model.weights() {
-            Weights::Linear(_) | Weights::Terms(_) => None,
+            Weights::Linear(_) | Weights::Terms(_) | Weights::Attack(_) => None,
             Weights::Network(network) => network.view,
             Weights::Cnn(cnn) => Some(cnn.view()),
             Weights::Patterns(net) => Some(net.view),
@@ -73,7 +73,9 @@ impl<'a> Judge<'a> {
                 let measured = measured();
                 linear.terms().map(|(feature, w)| w * measured.feature(feature)).sum()
             }
-            Weights::Terms(_) => unreachable!("only a model that plays to survive is checked"),
+            Weights::Terms(_) | Weights::Attack(_) => {
+                unreachable!("only a model that plays to survive is checked")
+            }
             Weights::Cnn(cnn) => convolve(cnn, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Patterns(net) => -patterns::log_risk(net, &step.seen(), self.hidden_rows, self.ceiling),
             Weights::Network(network) => match network.output {

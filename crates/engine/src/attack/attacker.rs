@@ -11,7 +11,7 @@ use quadrop_simd::Backend;
 
 use super::beam::{Beam, Entry};
 use super::children::Node;
-use super::weights::{Scaled, UNIT};
+use super::judge::{Judges, Ply, UNIT};
 use crate::{Description, Effort, Player, RankedMove, Suggestion};
 
 const DEFAULT_NODES: u64 = 50_000;
@@ -92,7 +92,7 @@ pub struct Plan {
     pub nodes: u64,
 }
 
-/// A player that searches the whole known queue, with hold, for attack. It plays guideline rules only.
+/// A player that searches the whole known queue, with hold, for attack. It plays guideline and tetrio rules.
 ///
 /// ```
 /// use quadrop::versus::Attacker;
@@ -122,7 +122,7 @@ impl Attacker {
     /// With a model for attack. It searches 50,000 nodes a move, and asks for 5 previews.
     pub fn new(model: &Model) -> Result<Self> {
         let (preview, thought, ranks, guessed, order, plan) = Default::default();
-        let (beam, model) = (Beam::new(Scaled::of(model)?), model.clone());
+        let (beam, model) = (Beam::new(Judges::of(model)?), model.clone());
         Ok(Self { model, budget: Budget::Usual, preview, thought, beam, ranks, guessed, order, plan })
     }
 
@@ -232,7 +232,9 @@ impl Attacker {
         // Guesses only choose between first moves.
         let can_guess = nodes >= KNOWN_NODES + 7 * GUESS_NODES && self.beam.only.is_none();
         let known_nodes = if can_guess { KNOWN_NODES.max(nodes / 4) } else { nodes };
-        self.beam.start(rules, &root, queue[0]);
+        let ply =
+            |level: usize| Ply { rules, piece: queue[level], rest: &queue[level + 1..], bag: supply.bag };
+        self.beam.start(&ply(0), &root);
         if self.beam.levels[0].is_empty() {
             self.plan = Plan::default();
             return true;
@@ -247,7 +249,7 @@ impl Attacker {
             let share = left / (queue.len() - depth) as u64;
             // The first levels cannot use their share, so the width allows for what they leave.
             let width = Beam::width(known_nodes / (queue.len() as u64 - 2).max(1));
-            is_whole = self.beam.deepen((rules, queue[depth]), (depth, width), share, is_interrupted);
+            is_whole = self.beam.deepen(&ply(depth), (depth, width), share, is_interrupted);
             if !is_whole || self.beam.levels[depth].is_empty() {
                 break;
             }
@@ -279,8 +281,8 @@ impl Attacker {
                 // The nearest piece matters most, so it takes each of its values in turn.
                 let piece = if level == depth { bag.nth(guess % bag.len()) } else { bag.draw(&mut random) };
                 bag = bag.without(piece);
-                if !self.beam.deepen((turn.rules, piece), (level, Beam::width(share)), share, is_interrupted)
-                {
+                let ply = Ply { rules: turn.rules, piece, rest: &[], bag };
+                if !self.beam.deepen(&ply, (level, Beam::width(share)), share, is_interrupted) {
                     return false;
                 }
                 if self.beam.levels[level].is_empty() {
@@ -331,7 +333,7 @@ impl Attacker {
     }
 }
 
-/// With the built-in weights.
+/// With the built-in networks.
 impl Default for Attacker {
     fn default() -> Self {
         Self::new(&Model::builtin("attack").expect("it is built in")).expect("these weights are for attack")

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
-use quadrop_game::{Piece, Placement, Rules};
+use quadrop_game::{Piece, Placement};
+use quadrop_model::AttackNet;
 use quadrop_simd::{Backend, with_simd};
 
 use super::children::{Child, Keeper, Moves, Node};
-use super::weights::Scaled;
+use super::judge::{Judges, Ply};
+use super::network::{Network, Patterns};
 
 /// A position has about this many moves or more, which turns a count of nodes into a width.
 const MOVES: u64 = 44;
@@ -96,7 +98,7 @@ impl Keeper for Shortlist {
 /// The levels of a search, and its buffers.
 #[derive(Clone, Debug)]
 pub(super) struct Beam {
-    pub weights: Scaled,
+    judges: Judges,
     pub backend: Backend,
     /// Level n holds positions after n + 1 moves, best first.
     pub levels: Vec<Vec<Entry>>,
@@ -104,14 +106,27 @@ pub(super) struct Beam {
     pub nodes: u64,
     /// If given, the first move.
     pub only: Option<Placement>,
+    /// The most positions of the first level that are expanded.
+    pub firsts: usize,
     shortlist: Shortlist,
     moves: Box<Moves>,
+    patterns: Box<Patterns>,
 }
 
 impl Beam {
-    pub(super) fn new(weights: Scaled) -> Self {
+    pub(super) fn new(judges: Judges) -> Self {
         let (backend, shortlist, levels) = Default::default();
-        Self { weights, backend, levels, nodes: 0, only: None, shortlist, moves: Moves::new() }
+        Self {
+            judges,
+            backend,
+            levels,
+            nodes: 0,
+            only: None,
+            firsts: usize::MAX,
+            shortlist,
+            moves: Moves::new(),
+            patterns: Box::new(Patterns::NONE),
+        }
     }
 
     /// How many positions `nodes` can expand.
@@ -120,45 +135,52 @@ impl Beam {
     }
 
     /// Fills the first level with every move from `root`.
-    pub(super) fn start(&mut self, rules: Rules, root: &Node, piece: Piece) {
+    pub(super) fn start(&mut self, ply: &Ply, root: &Node) {
         self.shortlist.reset(256);
         self.shortlist.only = self.only;
-        self.expand(rules, root, 0, piece);
+        self.expand(ply, root, 0);
         self.shortlist.only = None;
-        self.finish(0, piece, Some(root));
+        self.finish(0, ply.piece, Some(root));
     }
 
     /// Fills `level` with the best `width` children of the level before, whose best positions are expanded until
     /// `nodes` are spent. False if it was interrupted.
     pub(super) fn deepen(
         &mut self,
-        (rules, piece): (Rules, Piece),
+        ply: &Ply,
         (level, width): (usize, usize),
         nodes: u64,
         is_interrupted: &dyn Fn() -> bool,
     ) -> bool {
         self.shortlist.reset(width);
         let end = self.nodes + nodes;
-        for parent in 0..self.levels[level - 1].len() {
+        for parent in 0..self.levels[level - 1].len().min(self.firsts) {
             if parent % BETWEEN_LOOKS == 0 && is_interrupted() {
                 return false;
             }
             let node = self.levels[level - 1][parent].node;
-            self.expand(rules, &node, parent, piece);
+            self.expand(ply, &node, parent);
             if self.nodes >= end {
                 break;
             }
         }
-        self.finish(level, piece, None);
+        self.finish(level, ply.piece, None);
         true
     }
 
     #[inline(never)]
-    fn expand(&mut self, rules: Rules, node: &Node, parent: usize, piece: Piece) {
-        self.shortlist.parent = parent as u32;
-        self.nodes += with_simd!(self.backend, simd => {
-            self.moves.expand((simd, self.backend), (rules, &self.weights), (node, piece), &mut self.shortlist)
-        }) as u64;
+    fn expand(&mut self, ply: &Ply, node: &Node, parent: usize) {
+        let Self { backend, shortlist, moves, patterns, .. } = self;
+        shortlist.parent = parent as u32;
+        self.nodes += match &mut self.judges {
+            Judges::Terms(terms) => {
+                with_simd!(*backend, simd => moves.expand((simd, *backend), (ply, &mut **terms), node, shortlist))
+            }
+            Judges::Networks(nets) => {
+                let mut net = Network::new(AttackNet::for_rules(nets, ply.rules.name()), patterns, ply);
+                with_simd!(*backend, simd => moves.expand((simd, *backend), (ply, &mut net), node, shortlist))
+            }
+        } as u64;
     }
 
     fn finish(&mut self, level: usize, piece: Piece, root: Option<&Node>) {

@@ -1,24 +1,23 @@
 //! Finds and scores the moves from one position.
 
-use quadrop_game::versus::Pace;
 use quadrop_game::{
-    Clearing, Columns, LockResult, Piece, Placement, ReachAcross, Rules, Spin, State, Streak, WIDTH,
+    Clearing, Columns, LockResult, Piece, Placement, ReachAcross, Rules, State, Streak, WIDTH,
 };
 use quadrop_simd::*;
 
-use super::kernel::{Boards, clear_lines, stack_score, wide_score};
-use super::weights::{Scaled, Term};
+use super::judge::{Batch, Boards, Judge, Ply};
+use super::terms::clear_lines;
 use crate::phase::Phase;
 
-/// Room for two pieces in every rotation and column, each at rest in every other one of 20 rows.
+/// Room for two pieces in every rotation and column, each at rest in more rows than any board has room for.
 const MAX_MOVES: usize = 1024;
 
 /// A position on a path of the search.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
+pub struct Node {
     pub state: State,
     pub streak: Streak,
-    /// Garbage that rises after the next move, less what that cancels.
+    /// Garbage that is due. A move cancels it, and what is left then rises as the rules say.
     pub waiting: u8,
     /// Garbage that has risen on the path. Its holes are unknown, so it lowers the ceiling and leaves the board alone.
     pub lifted: u8,
@@ -86,6 +85,7 @@ pub(super) struct Moves {
     high: [u32; MAX_MOVES],
     len: usize,
     reach: ReachAcross,
+    locks: [(LockResult, Streak); LANES],
 }
 
 impl Moves {
@@ -97,6 +97,7 @@ impl Moves {
             high: [0; _],
             len: 0,
             reach: ReachAcross::default(),
+            locks: Default::default(),
         })
     }
 
@@ -142,29 +143,19 @@ impl Moves {
     pub(super) fn expand<S: Simd>(
         &mut self,
         (simd, backend): (S, Backend),
-        (rules, weights): (Rules, &Scaled),
-        (node, current): (&Node, Piece),
+        (ply, judge): (&Ply, &mut impl Judge),
+        node: &Node,
         keeper: &mut impl Keeper,
     ) -> usize {
-        let (rules, columns, hand) = (
-            rules.lowered(node.lifted).after_clear(node.streak.combo > 0),
-            &node.state.board,
-            node.state.hand(current),
-        );
+        let rules = ply.rules.lowered(node.lifted).after_clear(node.streak.combo > 0);
+        let (columns, hand) = (&node.state.board, node.state.hand(ply.piece));
         let swap = rules.swap(columns, hand);
         self.len = 0;
-        for piece in [Some(current), swap].into_iter().flatten() {
+        for piece in [Some(hand.piece), swap].into_iter().flatten() {
             let _span = Phase::Moves.enter();
             self.add(backend, rules, columns, piece);
         }
-        // The most that a move which clears nothing can add to its board's score, in each style.
-        let (quiet, quiet_streak) = node.count(rules, Clearing::default());
-        let wide_most = weights[Term::SteeringFrames].max(0) * rules.pace().longest_steering() as i32;
-        let own =
-            stack_reward(weights, current, &quiet, node.streak) + kept(weights, quiet_streak, hand.held);
-        let swapped = stack_reward(weights, swap.unwrap_or(current), &quiet, node.streak)
-            + kept(weights, quiet_streak, Some(current));
-        let stack_most = wide_most + own.max(swapped);
+        let quiet = node.count(rules, Clearing::default());
 
         for first in (0..self.len).step_by(LANES) {
             let span = Phase::Network.enter();
@@ -178,7 +169,6 @@ impl Moves {
             }
 
             let clears = lines.simd_gt(0).to_bitmask() & used;
-            let mut locks = [const { None }; LANES];
             let mut lifted = i32x16::splat(simd, i32::from(node.lifted + node.waiting));
             for lane in lanes(clears) {
                 let placement = self.placements[first + lane];
@@ -191,40 +181,38 @@ impl Moves {
                 if node.waiting > 0 {
                     lifted[lane] -= counted.0.cancelled as i32;
                 }
-                locks[lane] = Some(counted);
+                self.locks[lane] = counted;
             }
-            let combo = lines.min(1) * (i32::from(node.streak.combo) + 1);
-            let stack = wide_apart!(simd, stack_score(boards, lifted, weights));
-            let wide = wide_apart!(
-                simd,
-                wide_score(&boards, (combo, &rules.table().attack.combo_totals), lifted, weights)
-            );
-
+            let placements = &self.placements[first..self.len.min(first + LANES)];
+            let batch = Batch {
+                ply,
+                node,
+                hand,
+                placements,
+                boards,
+                lines,
+                lifted,
+                clears,
+                locks: &self.locks,
+                quiet: &quiet,
+            };
+            let (scores, most) = judge.score(&batch);
             drop(span);
-            let most = (stack + stack_most).max(wide + wide_most) + node.earned;
-            for lane in lanes(most.simd_gt(keeper.bar()).to_bitmask() & used | clears) {
-                let placement = self.placements[first + lane];
-                let ((lock, streak), held) =
-                    (locks[lane].unwrap_or((quiet, quiet_streak)), hand.held_after(placement));
-                let earned = node.earned
-                    + weights[Term::Attack] * lock.attack as i32
-                    + weights[Term::SteeringFrames]
-                        * Pace::steering(rules, columns, placement, lock.spin) as i32
-                    + weights[Term::ClearingFrames] * rules.pace().clearing(&lock) as i32;
-                let as_stack = earned + stack_reward(weights, placement.piece, &lock, node.streak);
-                let (value, earned) = (as_stack + kept(weights, streak, held) + stack[lane], as_stack)
-                    .max((earned + wide[lane], earned));
+
+            for lane in lanes((most + node.earned).simd_gt(keeper.bar()).to_bitmask() & used | clears) {
+                let (value, earned) = judge.weigh(&scores, &batch, lane);
+                let (value, earned) = (node.earned + value, node.earned + earned);
                 if value > keeper.bar() {
-                    let lifted = lifted[lane] as u8;
-                    let rest = [
-                        held.map_or(7, |held| held as u8),
-                        streak.combo,
-                        streak.back_to_back.min(1) as u8,
-                        lifted,
-                    ];
+                    let (placement, &(lock, streak)) = (placements[lane], batch.lock(lane));
+                    let (streak, left) =
+                        (rules.table().attack.essence(streak), node.waiting - lock.cancelled as u8);
+                    let risen = rules.table().garbage.most_after(lock.lines > 0).min(left.into()) as u8;
+                    let held = hand.held_after(placement).map_or(7, |held| held as u8);
+                    let rest = [held, streak.combo, streak.back_to_back as u8, lifted[lane] as u8];
                     let hash =
                         (hash[lane] ^ hash[lane] >> 15).wrapping_mul(0x85eb_ca6b) ^ u32::from_le_bytes(rest);
-                    keeper.keep(Child { placement, streak, waiting: 0, lifted, earned, value, hash });
+                    let (waiting, lifted) = (left - risen, node.lifted + risen);
+                    keeper.keep(Child { placement, streak, waiting, lifted, earned, value, hash });
                 }
             }
         }
@@ -239,34 +227,4 @@ fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lane
     })
-}
-
-/// What the stack style thinks of a move, beyond its attack and its time.
-#[inline(always)]
-fn stack_reward(weights: &Scaled, piece: Piece, lock: &LockResult, before: Streak) -> i32 {
-    let clear = match (lock.spin, lock.lines) {
-        _ if lock.is_perfect_clear => return 0,
-        (_, 0) => 0,
-        (_, 4) => weights[Term::Tetris],
-        (Spin::Mini, _) => weights[Term::SpinMini],
-        (Spin::Full, lines) => {
-            weights[[Term::SpinSingle, Term::SpinDouble, Term::SpinTriple][lines as usize - 1]]
-        }
-        (Spin::None, lines) => weights[[Term::Single, Term::Double, Term::Triple][lines as usize - 1]],
-    };
-    let waste = match piece {
-        Piece::T if lock.spin == Spin::None => weights[Term::WastedT],
-        Piece::I if lock.lines < 4 => weights[Term::WastedI],
-        _ => 0,
-    };
-    clear + waste + weights[Term::ComboClear] * i32::from(lock.lines > 0 && before.combo > 0)
-}
-
-/// What the stack style thinks of all that a position has but its board.
-#[inline(always)]
-fn kept(weights: &Scaled, streak: Streak, held: Option<Piece>) -> i32 {
-    weights[Term::BackToBack] * i32::from(streak.back_to_back > 0)
-        + weights[Term::Combo] * i32::from(streak.combo.min(12))
-        + weights[Term::HeldT] * i32::from(held == Some(Piece::T))
-        + weights[Term::HeldI] * i32::from(held == Some(Piece::I))
 }

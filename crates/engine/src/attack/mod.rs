@@ -1,9 +1,13 @@
-//! The player that searches for attack. docs/versus.md describes its search and its terms.
+//! The player that searches for attack. docs/versus.md describes its search, its network and its terms.
 
 mod attacker;
 mod beam;
 mod children;
-mod kernel;
-mod weights;
+mod judge;
+mod network;
+mod study;
+mod terms;
 
 pub use attacker::{Attacker, Plan, PlannedMove};
+#[doc(hidden)]
+pub use {children::Node, study::Study};

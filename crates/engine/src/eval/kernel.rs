@@ -21,7 +21,9 @@ impl Kernel {
     pub(super) fn new(weights: &Weights, backend: Backend) -> Self {
         match weights {
             Weights::Linear(linear) => Self::Linear(LinearKernel::new(linear)),
-            Weights::Terms(_) => unreachable!("score and attack have kernels of their own"),
+            Weights::Terms(_) | Weights::Attack(_) => {
+                unreachable!("score and attack have kernels of their own")
+            }
             Weights::Cnn(cnn) => Self::Cnn(Box::new(CnnKernel::new(cnn))),
             Weights::Patterns(net) => Self::Patterns(Box::new(PatternBatch::new(net, backend))),
             Weights::Network(network @ Network { output, .. }) => match output {

@@ -13,7 +13,7 @@ const MAX_ATTACKS: usize = 16;
 #[doc(hidden)]
 pub struct GarbageTable {
     /// As a chance.
-    messiness: f64,
+    pub messiness: f64,
     holes_repeat: bool,
     clears_block: bool,
     most_rise: u32,

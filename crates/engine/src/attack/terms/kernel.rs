@@ -8,10 +8,8 @@
 use quadrop_game::WIDTH;
 use quadrop_simd::*;
 
-use super::weights::{Scaled, Term};
-
-pub(super) type Boards<S> = [Wide<S>; WIDTH];
-type Counts<S> = i32x16<S>;
+use super::{Scaled, Term};
+use crate::attack::judge::{Boards, Counts};
 
 /// The columns where pieces appear, which are also the wide style's well.
 const MIDDLE: [usize; 4] = [3, 4, 5, 6];
@@ -49,7 +47,7 @@ fn highest<S: Simd>(cells: Wide<S>) -> Wide<S> {
 
 /// Clears the full rows, and counts them.
 #[inline(always)]
-pub(super) fn clear_lines<S: Simd>(boards: &mut Boards<S>) -> Counts<S> {
+pub(in crate::attack) fn clear_lines<S: Simd>(boards: &mut Boards<S>) -> Counts<S> {
     let mut full = boards[0];
     for x in 1..WIDTH {
         full &= boards[x];
@@ -67,7 +65,7 @@ pub(super) fn clear_lines<S: Simd>(boards: &mut Boards<S>) -> Counts<S> {
 
 /// The rows that lack exactly one, two and three cells.
 #[inline(always)]
-fn rows_lacking<S: Simd>(boards: &Boards<S>) -> [Wide<S>; 3] {
+pub(in crate::attack) fn rows_lacking<S: Simd>(boards: &Boards<S>) -> [Wide<S>; 3] {
     let mut at_least = [Wide::zero(boards[0].simd); 4];
     for column in boards {
         for n in (1..4).rev() {

@@ -150,6 +150,12 @@ pub mod versus {
     pub use quadrop_jobs::{MatchGame, MatchReport, RoundRobin, Sprt, Standing};
 }
 
+/// A game under a person's control, for a front end that has the keys and the screen.
+pub mod live {
+    pub use quadrop_game::scene::{PIECE_COLOURS, Scene, Tile};
+    pub use quadrop_jobs::{Decision, Handling, Live};
+}
+
 /// A job's progress, and the other processes that can share its work.
 pub mod control {
     pub use quadrop_jobs::{run_job, run_job_with};

@@ -25,7 +25,7 @@ const DRAWN: usize = 3;
     after_help = "Examples:\n  quadrop review game.rec\n  quadrop review game.rec --worst 25 --html game.html"
 )]
 pub(super) struct Args {
-    /// A recording from `play --record` or `human`
+    /// A recording from `play --record`, `versus --record` or `human`
     file: PathBuf,
     #[command(flatten)]
     review: Flags<Review>,
@@ -56,8 +56,9 @@ struct Text<'a> {
     report: &'a ReviewReport,
 }
 
-fn place(game: u64, at: u64) -> String {
-    format!("{game:>8} {:>13}", grouped(at))
+/// In a match, a side's letter stands before its game.
+fn place(side: Option<usize>, game: u64, at: u64) -> String {
+    format!("{}{game:>7} {:>13}", side.map_or(" ", |side| ["A", "B"][side]), grouped(at))
 }
 
 fn counted(count: u64, noun: &str) -> String {
@@ -76,7 +77,13 @@ impl Text<'_> {
         };
         writeln!(f, "\nClosest calls\n    game            at  height  {measure}")?;
         self.report.closest_calls.iter().try_for_each(|call| {
-            writeln!(f, "{} {:>7}  {}", place(call.game, call.at), call.height, self.report.danger(call))
+            writeln!(
+                f,
+                "{} {:>7}  {}",
+                place(call.side, call.game, call.at),
+                call.height,
+                self.report.danger(call)
+            )
         })
     }
 
@@ -86,9 +93,14 @@ impl Text<'_> {
             return writeln!(f, "\nNo mistake in the {searched} searched");
         }
         writeln!(f, "\nMistakes, among the {searched} searched\n    game            at    cost")?;
-        mistakes
-            .iter()
-            .try_for_each(|mistake| writeln!(f, "{} {mistake}", place(mistake.game, mistake.at)))?;
+        let list = |f: &mut fmt::Formatter<'_>, mistakes: &[Mistake]| {
+            mistakes.iter().try_for_each(|own| writeln!(f, "{} {own}", place(own.side, own.game, own.at)))
+        };
+        list(f, mistakes)?;
+        if !self.report.missed_attack.is_empty() {
+            writeln!(f, "\nMissed attack\n    game            at    cost")?;
+            list(f, &self.report.missed_attack)?;
+        }
         mistakes.iter().take(DRAWN).try_for_each(
             |Mistake { game, at, board, played, best, queue, held, .. }| {
                 let pictures = [("played", played), ("best", best)]
@@ -114,7 +126,7 @@ impl Text<'_> {
         )?;
         let listed = self.args.review.0.listed();
         for ending in self.report.endings_losses_first().take(listed) {
-            writeln!(f, "{}  {ending}", place(ending.game, ending.pieces))?;
+            writeln!(f, "{}  {ending}", place(None, ending.game, ending.pieces))?;
         }
         if endings.len() > listed {
             writeln!(f, "  and {} more, which --json lists", grouped(game_count - listed as u64))?;
@@ -130,6 +142,14 @@ impl Display for Text<'_> {
         let totals = totals.map(|(count, noun)| counted(count, noun)).join(", ");
         let stopped = if report.finished { "" } else { "Stopped after " };
         write!(f, "{stopped}{totals}, by {} under {}", printable(&report.player), report.rules)?;
+        if let Some([a, b]) = &report.sides {
+            write!(
+                f,
+                "\nA is {}, and B is {}. Pieces are counted for both together.",
+                printable(a),
+                printable(b)
+            )?;
+        }
         if let Some(call) = report.closest_calls.first() {
             writeln!(f, "\n{}", report.method())?;
             self.closest_calls(f)?;

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use quadrop_base::{Random, Seed};
 use quadrop_engine::attack::Attacker;
 use quadrop_game::versus::State;
-use quadrop_game::{Board, FULL_ROW, Key, Piece, Placement, Rules, Streak};
+use quadrop_game::{Bag, Board, FULL_ROW, Key, Piece, Placement, Rules, Streak};
 use quadrop_jobs::check::{Plain, fighter, generate, signed_cells as cells};
-use quadrop_model::AttackTerm;
+use quadrop_model::{AttackNet, AttackTerm, Model};
 use quadrop_reference::{self as reference, Fighter, Terms};
 use quadrop_simd::Backend;
 
@@ -167,6 +167,46 @@ fn a_line_is_worth_all_its_moves_and_its_last_position() {
             }
         }
         assert!(lines >= 10);
+    });
+}
+
+/// A table of noise, in which every pattern shows.
+fn noisy_network() -> Model {
+    let random = &mut Random::new(Seed::for_tests(), 0);
+    let row = |number| [(); _].map(|()| if number == 0 { 0 } else { random.below(601) as i16 - 300 });
+    let net = AttackNet::new("guideline", 7, (0..AttackNet::ROWS).map(row)).unwrap();
+    Model::new("noise", "", quadrop_model::Weights::Attack(vec![net]))
+}
+
+#[test]
+fn every_backend_gives_each_move_and_each_line_the_references_value_by_the_network() {
+    with_deep_stack(|| {
+        let (model, mut compared) = (noisy_network(), [0, 0]);
+        for number in 0..240 {
+            let (state, fighter, queue) = position(number);
+            let bag = [Bag::ENDLESS, Bag::holding(&Piece::ALL[number as usize % 7..])][number as usize / 8 % 2];
+            let (queue, rest) = (&queue[..[1, 3][number as usize / 16 % 2]], queue.map(Piece::plain));
+            for backend in Backend::available() {
+                let mut attacker = Attacker::new(&model).unwrap().nodes(500).unwrap().backend(backend);
+                let plan = attacker.plan(&state.turn_with(queue, bag).unwrap());
+                let lines = match queue.len() {
+                    1 => Vec::from_iter(plan.moves.chunks(1)),
+                    _ => Vec::from_iter([&plan.line[..]].into_iter().filter(|line| !line.is_empty() && fighter.waiting.is_empty())),
+                };
+                for line in lines {
+                    let (mut fighter, mut earned, mut position) = (fighter.clone(), 0, 0);
+                    for (ply, step) in line.iter().enumerate() {
+                        let sight = (rest[ply], &rest[ply + 1..queue.len()], &bag.plain());
+                        let made = (step.placement.piece().plain(), cells(step.placement));
+                        let [own, left] = reference::value_for_attack(&model.attack_nets()[0], &mut fighter, sight, made).unwrap();
+                        (earned, position) = (earned + own, left);
+                    }
+                    assert_eq!(512.0 * line[0].value, f64::from(earned + position), "position {number} on {backend}");
+                    compared[usize::from(line.len() == 3)] += 1;
+                }
+            }
+        }
+        assert!(compared[0] > 2000 && compared[1] > 20, "{compared:?}");
     });
 }
 

@@ -2,7 +2,7 @@
 
 use super::grid::Cell;
 use super::moves::cells_at;
-use super::{Fighter, Grid, Piece, Spin};
+use super::{Fighter, Figures, Grid, Lock, Piece, Spin};
 
 /// Names and counts. A name may come more than once, and one that is left out counts 0.
 pub type Terms = Vec<(&'static str, i32)>;
@@ -19,19 +19,10 @@ pub fn appraise(
     piece: Piece,
     cells: [Cell; 4],
 ) -> Option<[[Terms; 2]; 2]> {
-    let (figures, is_covered) = (fighter.rules.figures, fighter.grid.covers(cells));
+    let before = fighter.grid.clone();
     let lock = fighter.place(current, piece, cells)?;
-
-    let box_left = cells[0][0] - cells_at(piece, lock.rotation, [0, 0]).iter().map(|cell| cell[0]).min()?;
-    let shifts = (box_left + i32::from(piece != Piece::O) - (figures.spawn_column)(piece)).abs().min(6);
-    let turns = if lock.rotation == 3 { 1 } else { lock.rotation as i32 };
-    let bottom = cells.iter().map(|cell| cell[1]).min()?;
-    let soft_drops = if is_covered || lock.spin != Spin::None { over(20, bottom) } else { 0 };
-    let wide_move = vec![
-        ("attack", lock.attack as i32),
-        ("steering_frames", figures.key_frames as i32 * (shifts + turns + soft_drops)),
-        ("clearing_frames", (figures.clear_frames)(lock.lines, lock.is_perfect_clear) as i32),
-    ];
+    let [steering, clearing] = frames_of(fighter.rules.figures, &before, (piece, cells), &lock)?;
+    let wide_move = vec![("attack", lock.attack as i32), ("steering_frames", steering), ("clearing_frames", clearing)];
     let kinds = [
         ("single", lock.spin == Spin::None && lock.lines == 1),
         ("double", lock.spin == Spin::None && lock.lines == 2),
@@ -64,11 +55,22 @@ pub fn appraise(
     Some([[stack_move, stack], [wide_move, wide_terms(fighter, lifted)]])
 }
 
+/// The frames that the attacker reckons for steering a move, and those of its clear.
+pub(crate) fn frames_of(figures: &Figures, before: &Grid, (piece, cells): (Piece, [Cell; 4]), lock: &Lock) -> Option<[i32; 2]> {
+    let box_left = cells[0][0] - cells_at(piece, lock.rotation, [0, 0]).iter().map(|cell| cell[0]).min()?;
+    let shifts = (box_left + i32::from(piece != Piece::O) - (figures.spawn_column)(piece)).abs().min(6);
+    let turns = if lock.rotation == 3 { 1 } else { lock.rotation as i32 };
+    let bottom = cells.iter().map(|cell| cell[1]).min()?;
+    let soft_drops = if before.covers(cells) || lock.spin != Spin::None { over(20, bottom) } else { 0 };
+    let clearing = (figures.clear_frames)(lock.lines, lock.is_perfect_clear);
+    Some([figures.key_frames as i32 * (shifts + turns + soft_drops), clearing as i32])
+}
+
 fn over(value: i32, level: i32) -> i32 {
     (value - level).max(0)
 }
 
-fn height(grid: &Grid, x: i32) -> i32 {
+pub(crate) fn height(grid: &Grid, x: i32) -> i32 {
     (0..ROWS).rev().find(|&y| grid.is_filled([x, y])).map_or(0, |y| y + 1)
 }
 
@@ -76,7 +78,7 @@ fn top(grid: &Grid, columns: &[i32]) -> i32 {
     columns.iter().map(|&x| height(grid, x)).max().unwrap_or(0)
 }
 
-fn gaps(grid: &Grid, y: i32) -> usize {
+pub(crate) fn gaps(grid: &Grid, y: i32) -> usize {
     (0..10).filter(|&x| !grid.is_filled([x, y])).count()
 }
 

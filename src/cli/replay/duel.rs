@@ -65,7 +65,8 @@ impl Replayed for MatchRecording {
             names: self.players().map(str::to_owned),
             rows: self.rules().height(),
             status,
-            help,
+            next: Vec::new(),
+            help: help.to_owned(),
         })
     }
 }

@@ -74,7 +74,7 @@ impl Replayed for Recording {
             rows: rules.height(),
             spare_rows: rules.lock_rows() - rules.height(),
             panel,
-            help,
+            help: help.to_owned(),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crossterm::style::Stylize;
 use quadrop_base::text::{grouped, printable};
+use quadrop_game::Piece;
 use quadrop_game::versus::{MatchPosition, Side};
 
 use super::screen::{BOARD_WIDTH, board_lines, pieces};
@@ -16,11 +17,13 @@ pub(in crate::cli) struct Duel {
     pub position: MatchPosition,
     pub names: [String; 2],
     pub rows: usize,
+    /// The pieces that the first side sees coming, if they are shown.
+    pub next: Vec<Piece>,
     pub status: String,
-    pub help: &'static str,
+    pub help: String,
 }
 
-fn panel(name: &str, side: &Side) -> Vec<String> {
+fn panel(name: &str, side: &Side, next: &[Piece]) -> Vec<String> {
     let (streak, waiting) = (side.state.streak(), side.state.waiting_garbage());
     let counts = [
         ("Pieces", side.pieces),
@@ -37,23 +40,25 @@ fn panel(name: &str, side: &Side) -> Vec<String> {
         String::new()
     });
     lines.extend(side.state.held().into_iter().flat_map(|held| pieces("Held".to_owned(), &[held])));
+    lines.extend(next.first().map(|_| "Next".to_owned()));
+    lines.extend(next.iter().flat_map(|&piece| pieces(String::new(), &[piece]).into_iter().skip(1)));
     lines
 }
 
 impl super::Draw for Duel {
     fn least_size(&self) -> (usize, usize) {
-        (2 * SIDE_WIDTH, (self.rows + 2).max(PANEL_HEIGHT) + 2)
+        (2 * SIDE_WIDTH, (self.rows + 2).max(PANEL_HEIGHT + 2 * self.next.len()) + 2)
     }
 
     fn draw(&self, _: usize, rows: usize) -> Block {
         let (rows, mut blocks) = ((self.rows + 4).min(rows - 4), Vec::new());
-        for (side, name) in self.position.sides.iter().zip(&self.names) {
+        for ((side, name), next) in self.position.sides.iter().zip(&self.names).zip([&self.next[..], &[]]) {
             let waiting = (side.state.waiting_garbage() as usize).min(rows);
             let bar =
                 [vec![String::new(); 1 + rows - waiting], vec!["▐".dark_red().to_string(); waiting]].concat();
             let board = board_lines(&side.scene, self.rows, rows);
-            blocks.extend([(bar, 1), (board, BOARD_WIDTH + 1), (panel(name, side), PANEL_WIDTH)]);
+            blocks.extend([(bar, 1), (board, BOARD_WIDTH + 1), (panel(name, side, next), PANEL_WIDTH)]);
         }
-        [beside(&blocks), vec![self.status.clone(), self.help.dim().to_string()]].concat()
+        [beside(&blocks), vec![self.status.clone(), self.help.as_str().dim().to_string()]].concat()
     }
 }

@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, KeyboardEnhancementFlags};
 use crossterm::style::Print;
 use crossterm::{cursor, execute, queue, terminal};
 use quadrop_base::error::{Result, ensure, io_error};
@@ -32,10 +32,18 @@ pub(super) trait Draw {
 
 /// Something that is shown until it is over.
 pub(super) trait App {
+    /// Whether the terminal is asked to report when keys come up.
+    const WANTS_RELEASES: bool = false;
+
     fn screen(&mut self) -> Result<impl Draw>;
 
     /// Letters come in lower case.
     fn press(&mut self, key: KeyCode) -> Result<()>;
+
+    /// The same, for a key that may also be repeating or coming up.
+    fn key(&mut self, key: KeyCode, kind: KeyEventKind) -> Result<()> {
+        if kind == KeyEventKind::Release { Ok(()) } else { self.press(key) }
+    }
 
     /// Lets time pass. Returns how long to wait for a key before the next call, or `None` when it is over.
     fn tick(&mut self) -> Result<Option<Duration>>;
@@ -57,7 +65,7 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn open() -> io::Result<Self> {
+    fn open(wants_releases: bool) -> io::Result<Self> {
         let terminal = Self { shown: Default::default() };
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -65,10 +73,18 @@ impl Terminal {
             report(panic);
         }));
         terminal::enable_raw_mode()?;
-        execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide).map(|()| terminal)
+        execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide)?;
+        if wants_releases {
+            // A terminal that cannot report them ignores this, and Windows always does report them.
+            let flags = KeyboardEnhancementFlags::all() - KeyboardEnhancementFlags::REPORT_ALTERNATE_KEYS;
+            _ = execute!(io::stdout(), event::PushKeyboardEnhancementFlags(flags));
+        }
+        Ok(terminal)
     }
 
     fn restore() {
+        // The other screen has flags of its own, so this touches nobody else's.
+        _ = execute!(io::stdout(), event::PopKeyboardEnhancementFlags);
         _ = execute!(io::stdout(), cursor::Show, terminal::LeaveAlternateScreen);
         _ = terminal::disable_raw_mode();
     }
@@ -105,24 +121,28 @@ impl Drop for Terminal {
 }
 
 /// Shows `app` until it is over, the user quits, or a signal comes.
-pub(super) fn run(app: &mut impl App, console: &Console) -> Result<Status> {
+pub(super) fn run<A: App>(app: &mut A, console: &Console) -> Result<Status> {
     let (failed, stop) = (io_error(Path::new("the terminal")), console.catch_signals());
-    let mut terminal = Terminal::open().map_err(&failed)?;
+    let mut terminal = Terminal::open(A::WANTS_RELEASES).map_err(&failed)?;
     while !stop.is_requested() {
         let fits = terminal.show(&app.screen()?).map_err(&failed)?;
         // Time stands still while the game cannot be seen.
         let Some(mut wait) = (if fits { app.tick()? } else { Some(Duration::MAX) }) else { break };
         while event::poll(std::mem::take(&mut wait).min(Duration::from_millis(50))).map_err(&failed)? {
             let Event::Key(key) = event::read().map_err(&failed)? else { continue };
-            match key.code {
-                _ if key.kind == KeyEventKind::Release => {}
+            let code = if let KeyCode::Char(letter) = key.code {
+                KeyCode::Char(letter.to_ascii_lowercase())
+            } else {
+                key.code
+            };
+            match code {
+                _ if key.kind == KeyEventKind::Release => app.key(code, key.kind)?,
                 KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
                     return Ok(Status::Interrupted);
                 }
-                KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(Status::Done),
+                KeyCode::Char('q') | KeyCode::Esc => return Ok(Status::Done),
                 _ if !fits => {}
-                KeyCode::Char(letter) => app.press(KeyCode::Char(letter.to_ascii_lowercase()))?,
-                code => app.press(code)?,
+                _ => app.key(code, key.kind)?,
             }
         }
     }

@@ -18,7 +18,7 @@ pub(in crate::cli) struct Screen {
     pub rows: usize,
     pub spare_rows: usize,
     pub panel: Vec<String>,
-    pub help: &'static str,
+    pub help: String,
 }
 
 /// Colours from the 256 that nearly every terminal has. Crossterm drops them under `NO_COLOR`, and
@@ -73,7 +73,7 @@ impl super::Draw for Screen {
         let board = board_lines(&self.scene, self.rows, (self.rows + self.spare_rows).min(rows - 3));
         let mut lines = beside(&[(board, BOARD_WIDTH + 2), (self.panel.clone(), columns - BOARD_WIDTH - 2)]);
         lines.truncate(rows - 1);
-        lines.push(self.help.dim().to_string());
+        lines.push(self.help.as_str().dim().to_string());
         lines
     }
 }

@@ -93,7 +93,8 @@ impl App for Watch {
             names: self.names.clone(),
             rows: self.rows,
             status,
-            help: Pace::HELP,
+            next: Vec::new(),
+            help: Pace::HELP.to_owned(),
         })
     }
 

@@ -191,7 +191,7 @@ impl App for Watch {
             panel.extend(ranked.iter().flat_map(|ranked| best_moves(ranked, player.output.is_some())));
         }
         let spare_rows = rules.lock_rows() - rules.height();
-        Ok(Screen { scene, rows: rules.height(), spare_rows, panel, help: Pace::HELP })
+        Ok(Screen { scene, rows: rules.height(), spare_rows, panel, help: Pace::HELP.to_owned() })
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

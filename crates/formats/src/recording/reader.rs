@@ -39,7 +39,7 @@ impl<R: Read + Seek> Reader<R> {
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
         ensure!(
             !self.header.is_match(),
-            "{}: this is the recording of a match, which only `replay` opens",
+            "{}: this is the recording of a match, which only `replay` and `review` open",
             self.name.display()
         );
         self.next_frame()?.map(|payload| Chunk::parse(&payload).in_file(&self.name)).transpose()

@@ -6,10 +6,17 @@ use quadrop_game::{Bag, Dealer, Hand, MAX_PREVIEW, Piece, Placement, Randomizer,
 
 /// A turn's current piece, what was held beside it, and what could be dealt after it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Dealt {
+pub(crate) struct Dealt {
     pub piece: Piece,
     pub held: Option<Piece>,
     pub bag: Bag,
+}
+
+impl Dealt {
+    /// All that is known of a turn from its move alone.
+    pub(super) fn as_placed(placement: &Placement) -> Self {
+        Self { piece: placement.piece(), held: None, bag: Bag::ENDLESS }
+    }
 }
 
 /// Deals a game's pieces again, in step with its moves.
@@ -41,7 +48,7 @@ impl Dealing {
     }
 
     /// Deals for one move. `None` if it places a piece that was not in hand: then the seed is not this game's.
-    pub(super) fn follow(&mut self, placement: Placement) -> Option<Dealt> {
+    pub(crate) fn follow(&mut self, placement: Placement) -> Option<Dealt> {
         let dealt @ Dealt { piece, held, .. } = self.deal()?;
         self.held = Hand { piece, held }.held_after(placement);
         [Some(piece), held].contains(&Some(placement.piece())).then_some(dealt)
@@ -57,7 +64,7 @@ impl Dealing {
     }
 
     /// The current piece, and the longest preview.
-    pub(super) fn coming(&self) -> impl Iterator<Item = Dealt> + use<> {
+    pub(crate) fn coming(&self) -> impl Iterator<Item = Dealt> + use<> {
         let mut ahead = self.clone();
         std::iter::from_fn(move || ahead.deal()).take(1 + MAX_PREVIEW)
     }

@@ -105,8 +105,8 @@ impl Journal {
         self.out.write_all(&chunk.to_bytes()).map_err(io_error(&self.partial))
     }
 
-    /// Adds the frames of a match's game. No kill can lose it once this returns.
-    pub(crate) fn append_game(&mut self, frames: &[u8]) -> Result<()> {
+    /// Adds whole frames, such as those of a match's game. No kill can lose them once this returns.
+    pub fn append_frames(&mut self, frames: &[u8]) -> Result<()> {
         self.out.write_all(frames).and_then(|()| self.out.flush()).map_err(io_error(&self.partial))
     }
 

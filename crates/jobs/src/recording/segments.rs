@@ -1,7 +1,5 @@
 //! A whole recording in order, a chunk at a time, with the pieces that the player had at each move.
 
-use std::path::Path;
-
 use quadrop_base::error::Result;
 use quadrop_formats::recording::{Chunk, Reader};
 use quadrop_game::{Bag, Columns, MAX_PREVIEW, Piece, Placement, Streak, Supply};
@@ -17,10 +15,28 @@ pub struct Sight {
     pub queue: SmallVec<[Piece; 1 + MAX_PREVIEW]>,
     pub held: Option<Piece>,
     pub streak: Streak,
+    pub waiting: u32,
     bag: Bag,
 }
 
 impl Sight {
+    /// On the first of these turns, with no streak and no garbage.
+    pub(crate) fn of(turns: &[Dealt]) -> Self {
+        let seen = in_sight(turns);
+        Self {
+            queue: seen.iter().map(|dealt| dealt.piece).collect(),
+            held: seen.first().and_then(|dealt| dealt.held),
+            streak: Streak::NONE,
+            waiting: 0,
+            bag: seen.last().map_or(Bag::ENDLESS, |dealt| dealt.bag),
+        }
+    }
+
+    /// Where only the piece that was placed is known, if any was.
+    pub(crate) fn placing(played: Option<Placement>) -> Self {
+        Self::of(played.as_ref().map(Dealt::as_placed).as_slice())
+    }
+
     pub(crate) fn supply(&self) -> Supply<'_> {
         Supply { queue: &self.queue, held: self.held, bag: self.bag }
     }
@@ -43,14 +59,8 @@ pub struct Segment {
 impl Segment {
     /// What was in sight once `index` of the chunk's moves had been made.
     pub(crate) fn sight(&self, index: usize, preview: usize) -> Sight {
-        let seen =
-            in_sight(&self.turns[index.min(self.turns.len())..self.turns.len().min(index + 1 + preview)]);
-        Sight {
-            queue: seen.iter().map(|dealt| dealt.piece).collect(),
-            held: seen.first().and_then(|dealt| dealt.held),
-            streak: self.streaks.get(index).copied().unwrap_or_default(),
-            bag: seen.last().map_or(Bag::ENDLESS, |dealt| dealt.bag),
-        }
+        let turns = &self.turns[index.min(self.turns.len())..self.turns.len().min(index + 1 + preview)];
+        Sight { streak: self.streaks.get(index).copied().unwrap_or_default(), ..Sight::of(turns) }
     }
 }
 
@@ -81,8 +91,7 @@ struct Cursor {
 
 impl Segments {
     /// Reads the file once, to count its moves.
-    pub(crate) fn open(path: &Path, control: &Control) -> Result<Self> {
-        let mut reader = super::open(path)?;
+    pub(crate) fn read_all(mut reader: Reader, control: &Control) -> Result<Self> {
         let (first, mut last, mut is_sorted) = (reader.offset, None, true);
         let (mut games, mut moves, mut chunks, mut order) = (0, 0, 0, None);
         while is_sorted
@@ -157,9 +166,7 @@ impl Segments {
         let sequel = next.as_ref().filter(|next| next.game == chunk.game);
         let turns = dealt.unwrap_or_else(|| {
             let later = sequel.into_iter().flat_map(|next| &next.moves).take(1 + MAX_PREVIEW);
-            let as_placed =
-                |placement: &Placement| Dealt { piece: placement.piece(), held: None, bag: Bag::ENDLESS };
-            chunk.moves.iter().chain(later).map(as_placed).collect()
+            chunk.moves.iter().chain(later).map(Dealt::as_placed).collect()
         });
         let offset = *moves;
         *moves += chunk.moves.len() as u64;

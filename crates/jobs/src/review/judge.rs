@@ -10,6 +10,7 @@ use quadrop_game::{Board, Columns, FULL_ROW, MAX_PREVIEW, Piece, Placement, Rule
 use quadrop_model::{Model, Objective, Output, View};
 
 use super::{Mistake, Scale};
+use crate::live;
 use crate::recording::Sight;
 
 /// The columns in which a steered piece enters.
@@ -18,8 +19,6 @@ const ENTRANCE: std::ops::Range<usize> = 3..7;
 const NODES: [u64; 2] = [200, 3000];
 /// The boards that the search keeps at each ply, for each first move.
 const BEAM: usize = 6;
-/// The next pieces that `human` shows. Its recordings name no preview.
-const HUMAN_PREVIEW: u64 = 3;
 /// What a row of headroom is worth. By docs/strength.md, the network's games are e¹⁴ times as long on 20 rows as on 10.
 const VALUE_OF_A_ROW: f64 = 1.4;
 /// The network takes the rows beneath its view for a floor, whatever holes they have, and so flatters a tall stack.
@@ -31,6 +30,7 @@ const MOST_FOR_A_ROW: f64 = 2.5;
 pub(super) struct Spot {
     pub game: u64,
     pub at: u64,
+    pub side: Option<usize>,
     pub board: Board,
     pub sight: Sight,
     pub played: Placement,
@@ -78,11 +78,16 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    /// Without an `objective`, it takes the recorded one. A person or a user's own player has none, and plays to survive.
+    /// Without an `objective`, it takes the recorded one. A match is for attack. Otherwise a person or a user's
+    /// own player has none, and plays to survive.
     pub(super) fn new(header: &Header, rules: Rules, objective: Option<Objective>) -> Result<Self> {
         let recorded =
             header.settings.get("objective").and_then(|name| name.as_str()).map(str::parse).transpose()?;
-        let objective = objective.or(recorded).unwrap_or(Objective::Survive);
+        let objective = objective.or(recorded).unwrap_or(if header.is_match() {
+            Objective::Attack
+        } else {
+            Objective::Survive
+        });
         let mut specialist = None;
         if objective != Objective::Survive {
             let own = specialist.insert(Description::default());
@@ -95,8 +100,12 @@ impl Judge {
         let model = Model::builtin(Self::name(Objective::Survive))?;
         let view = model.weights().reads().1.expect("a pattern network has a view");
         let safety = Safety { network: ModelEvaluator::of(&model)?, view, focus: Board::default() };
-        let preview =
-            header.settings.get("preview").and_then(|preview| preview.as_u64()).unwrap_or(HUMAN_PREVIEW);
+        // A person's recording names no preview.
+        let preview = header
+            .settings
+            .get("preview")
+            .and_then(|preview| preview.as_u64())
+            .unwrap_or(live::PREVIEW as u64);
         let mut judge = Self {
             scorer: safety.clone().into(),
             safety,
@@ -123,17 +132,21 @@ impl Judge {
         if self.specialist.is_some() { 1.0 } else { 0.1 }
     }
 
+    /// The rows that are free where pieces enter.
+    pub(super) fn free_rows(&self, board: &Board) -> f64 {
+        let entrance = || board.heights()[ENTRANCE].iter().copied().fold(0, usize::max);
+        let in_the_way = if self.rules.steers() { entrance() } else { board.rows().len() };
+        self.rules.height().saturating_sub(in_the_way) as f64
+    }
+
     /// The value and the height of the board that a legal move leaves.
     pub(super) fn value_after(&mut self, before: &Board, placement: Placement) -> (f64, usize) {
-        let (safety, mut value) = (&mut self.safety, [0.0]);
-        safety.focus = *before;
-        safety.focus.place(placement);
+        self.safety.focus = *before;
+        self.safety.focus.place(placement);
         if self.scale == Scale::FreeRows {
-            let (heights, top) = (safety.focus.heights(), safety.focus.rows().len());
-            let in_the_way =
-                if self.rules.steers() { heights[ENTRANCE].iter().copied().fold(0, usize::max) } else { top };
-            return (self.rules.height().saturating_sub(in_the_way) as f64, top);
+            return (self.free_rows(&self.safety.focus), self.safety.focus.rows().len());
         }
+        let (safety, mut value) = (&mut self.safety, [0.0]);
         let batch = Afterstates { rules: self.rules, root: before, before, placements: &[placement] };
         safety.evaluate(&batch, &mut value);
         let (height, top) = (self.rules.height() as u32, safety.focus.rows().len() as u32);
@@ -176,7 +189,7 @@ impl Judge {
 
     /// A deep search goes through the known pieces and, but for attack, one unknown.
     fn search(&self, spot: &Spot, is_deep: bool) -> Result<Mistake> {
-        let Spot { game, at, board, ref sight, played } = *spot;
+        let Spot { game, at, side, board, ref sight, played } = *spot;
         let (preview, columns) = (sight.queue.len() - 1, Columns::of(&board));
         let lookahead = Lookahead::new(preview, is_deep.into(), Beam::new(&[BEAM])?)?;
         let (mut player, floor) = match self.specialist.clone() {
@@ -191,7 +204,8 @@ impl Judge {
                 0.0,
             ),
         };
-        let turn = Turn { streak: sight.streak, ..Turn::alone(self.rules, &board, &columns, sight.supply()) };
+        let Sight { streak, waiting, .. } = *sight;
+        let turn = Turn { streak, waiting, ..Turn::alone(self.rules, &board, &columns, sight.supply()) };
         let ranked = player.rank_turn(&turn)?;
         let mut moves = ranked.iter().map(|ranked| (ranked.placement, ranked.value.max(floor)));
         // A person can swap a piece whose spawn is blocked, which is no move to the search.
@@ -199,9 +213,20 @@ impl Judge {
         let (best, best_value) = moves.next().unwrap_or((played, 0.0));
         let cost = own.map_or(0.0, |(_, value)| best_value - value);
         let best = if cost > 0.0 { best } else { played };
+        let mut sent = |first| {
+            let (mut board, mut streak) = (columns, streak);
+            let lock =
+                |placement| (streak.lock(self.rules, &board, placement).attack, board.place(placement)).0;
+            player.line(&turn, first).into_iter().map(lock).fold(0, u32::saturating_add)
+        };
+        let attack = (is_deep && self.objective == Objective::Attack).then(|| [played, best].map(&mut sent));
         Ok(Mistake {
             game,
             at,
+            side,
+            attack,
+            streak,
+            waiting,
             cost,
             played,
             best,

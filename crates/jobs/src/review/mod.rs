@@ -4,9 +4,11 @@
 //! |---|---|
 //! | `judge` | Says how safe a board is, and what a move cost |
 //! | `screen` | Has it value every board, and picks the moves that deserve a search |
+//! | `duel` | Does the same for both sides of a match |
 //! | `tally` | Follows those values through the games: episodes, endings and the chart |
 //! | `page` | The web page |
 
+mod duel;
 mod judge;
 mod page;
 mod report;
@@ -18,6 +20,7 @@ use std::path::{Path, PathBuf};
 use quadrop_base::error::{Place, Result, check_range};
 use quadrop_base::text::grouped;
 use quadrop_base::{files, options};
+use quadrop_formats::recording::Reader;
 use quadrop_model::Objective;
 use quadrop_run::{Control, parallel};
 
@@ -25,8 +28,8 @@ use self::judge::Judge;
 pub use self::report::{CloseCall, Ending, Mistake, ReviewReport, Scale};
 use self::screen::Suspect;
 use self::tally::{MAX_ENDINGS, Tally};
-use super::recording::Segments;
-use crate::Attempt;
+use super::recording::{self, Segments};
+use crate::{Attempt, MatchRecording};
 
 const MAX_WORST: usize = 1000;
 /// Every move is searched in a recording this short, where pieces only fall and where they are steered.
@@ -59,11 +62,43 @@ options! {
         worst: Option<usize>,
         /// Also write a web page, which works offline
         html: Option<PathBuf>,
-        /// What to judge the moves for [default: what the player played for, or else survive]
+        /// What to judge the moves for [default: attack in a match, what the player played for, or else survive]
         objective: Option<Objective> = "NAME",
         /// Threads to use. They never change the result [default: all cores]
         threads: Option<usize>,
         ; recording: PathBuf,
+    }
+}
+
+/// A recording of either kind.
+enum Games {
+    Alone(Box<Segments>),
+    Match(Box<MatchRecording>),
+}
+
+impl Games {
+    fn read(reader: Reader, control: &Control) -> Result<Self> {
+        match reader.header.is_match() {
+            true => MatchRecording::read(reader).map(|games| Self::Match(Box::new(games))),
+            false => Segments::read_all(reader, control).map(|games| Self::Alone(Box::new(games))),
+        }
+    }
+
+    fn reader(&self) -> &Reader {
+        match self {
+            Self::Alone(segments) => &segments.reader,
+            Self::Match(recording) => &recording.reader,
+        }
+    }
+
+    /// How many games there are, and how many moves.
+    fn size(&self) -> (u64, u64) {
+        match self {
+            Self::Alone(segments) => (segments.games, segments.moves),
+            Self::Match(recording) => {
+                (recording.games().len() as u64, recording.games().iter().flat_map(|game| game.pieces).sum())
+            }
+        }
     }
 }
 
@@ -107,19 +142,28 @@ impl Review {
     }
 
     fn review(&self, control: &Control) -> Result<Attempt<ReviewReport>> {
-        let mut segments = Segments::open(&self.recording, control)?;
-        if segments.reader.is_cut {
+        let mut games = Games::read(recording::open(&self.recording)?, control)?;
+        let (count, moves) = games.size();
+        if games.reader().is_cut {
             control.warn(format_args!("{} is cut off; reading it up to the cut", self.recording.display()));
         }
-        if segments.games > MAX_ENDINGS as u64 {
+        if count > MAX_ENDINGS as u64 {
             let most = grouped(MAX_ENDINGS as u64);
             control
                 .warn(format_args!("every game is reviewed, and only the first {most} endings are listed"));
         }
-        let mut judge = Judge::new(&segments.reader.header, segments.reader.rules, self.objective)?;
-        segments.counts_streaks = judge.objective == Objective::Attack;
-        let mut tally = Tally::new(&segments, &judge, self.listed());
-        let suspects = self.screen(&mut segments, &judge, &mut tally, control)?;
+        let mut judge = Judge::new(&games.reader().header, games.reader().rules, self.objective)?;
+        if let Games::Match(recording) = &games {
+            judge.preview = recording.previews().into_iter().fold(0, usize::max);
+        }
+        let mut tally = Tally::new(games.reader(), moves, &judge, self.listed());
+        let is_short = moves <= SHORT[usize::from(judge.rules.steers())];
+        let share = (!is_short).then(|| (SECOND_LOOKS.1 / moves as f64).clamp(SECOND_LOOKS.0.recip(), 1.0));
+        let effort = (share, if is_short { usize::MAX } else { SEARCHED + self.listed() });
+        let suspects = match &mut games {
+            Games::Alone(segments) => self.screen(segments, effort, &judge, &mut tally, control),
+            Games::Match(recording) => duel::screen(recording, effort, &judge, &mut tally, control),
+        }?;
         let verdicts = search(&suspects, &judge, control)?;
 
         let (mut report, chart) = tally.finish();
@@ -127,11 +171,18 @@ impl Review {
         report.mistakes =
             verdicts.iter().filter(|verdict| verdict.cost >= judge.least_cost()).cloned().collect();
         report.mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost).then((a.game, a.at).cmp(&(b.game, b.at))));
+        report.missed_attack =
+            report.mistakes.iter().filter(|m| m.missed_attack() > Some(0)).cloned().collect();
+        report.missed_attack.sort_by_key(|mistake| std::cmp::Reverse(mistake.missed_attack()));
         report.mistakes.truncate(self.listed());
+        report.missed_attack.truncate(self.listed());
+        if let Games::Match(recording) = &games {
+            report.sides = Some(recording.players().map(str::to_owned));
+        }
         report.finished = !control.is_stopped();
         let mut error = None;
         if let Some(path) = &self.html {
-            match page::render(&report, &chart, &verdicts, &mut segments, &mut judge, control)? {
+            match page::render(&report, &chart, &verdicts, &mut games, &mut judge, control)? {
                 Some(html) => error = files::write(path, html.as_bytes()).err(),
                 None => control.warn(format_args!("stopped before {} was written", path.display())),
             }
@@ -143,13 +194,13 @@ impl Review {
     fn screen(
         &self,
         segments: &mut Segments,
+        (share, most): (Option<f64>, usize),
         judge: &Judge,
         tally: &mut Tally,
         control: &Control,
     ) -> Result<Vec<Suspect>> {
         let (moves, mut suspects) = (segments.moves as f64, Vec::new());
-        let is_short = segments.moves <= SHORT[usize::from(judge.rules.steers())];
-        let share = (!is_short).then(|| (SECOND_LOOKS.1 / moves).clamp(SECOND_LOOKS.0.recip(), 1.0));
+        segments.counts_streaks = judge.objective == Objective::Attack;
         while !control.is_stopped() {
             let blocks = (0..ROUND).map(|_| screen::next_block(segments)).collect::<Result<Vec<_>>>()?;
             if blocks[0].is_empty() {
@@ -161,7 +212,7 @@ impl Review {
                 tally.add(block, &screened).in_file(&self.recording)?;
                 suspects.extend(screened.suspects);
                 suspects.sort_by(Suspect::worst_first);
-                suspects.truncate(if is_short { usize::MAX } else { SEARCHED + self.listed() });
+                suspects.truncate(most);
             }
             control.progress(SCREENING * tally.moves() as f64 / moves.max(1.0), "screening the moves");
         }

@@ -1,7 +1,7 @@
 //! What a review finds.
 
 use quadrop_base::text::rounded;
-use quadrop_game::{Board, End, Piece, Placement, Rules};
+use quadrop_game::{Board, End, Piece, Placement, Rules, Streak};
 use quadrop_model::Objective;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -29,6 +29,9 @@ pub enum Scale {
 pub struct ReviewReport {
     /// Who played.
     pub player: String,
+    /// In a match, the name of each side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sides: Option<[String; 2]>,
     pub(super) settings: Map<String, Value>,
     /// The rules of the games.
     #[serde(skip)]
@@ -69,6 +72,8 @@ pub struct ReviewReport {
     pub closest_calls: Vec<CloseCall>,
     /// The costliest of the moves that were searched, costliest first.
     pub mistakes: Vec<Mistake>,
+    /// For attack, those that gave up most of it within the known pieces, most first.
+    pub missed_attack: Vec<Mistake>,
     /// How each game ended, up to a million of them.
     pub endings: Vec<Ending>,
 }
@@ -117,8 +122,11 @@ impl ReviewReport {
 pub struct CloseCall {
     /// The game's number.
     pub game: u64,
-    /// The pieces placed.
+    /// The pieces placed, in a match by both sides.
     pub at: u64,
+    /// In a match, whose board it is: 0 or 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<usize>,
     /// The height of the stack.
     pub height: usize,
     /// The board's value.
@@ -135,6 +143,8 @@ pub struct Mistake {
     pub game: u64,
     /// The pieces placed before it.
     pub at: u64,
+    /// In a match, whose move it was: 0 or 1.
+    pub side: Option<usize>,
     /// The best move's value, less its own.
     pub cost: f64,
     /// The move that was made.
@@ -149,10 +159,19 @@ pub struct Mistake {
     pub queue: Vec<Piece>,
     /// The held piece, if it is known.
     pub held: Option<Piece>,
+    /// For attack, what the judge's lines through the known pieces send: from the move that was made, and from its own.
+    pub attack: Option<[u32; 2]>,
+    pub(super) streak: Streak,
+    pub(super) waiting: u32,
     pub(super) objective: Objective,
 }
 
 impl Mistake {
+    /// How many more rows the judge's line sends. Only the judge of attack says.
+    pub fn missed_attack(&self) -> Option<u32> {
+        self.attack.map(|[played, best]| best.saturating_sub(played))
+    }
+
     /// The risk of losing soon after this move, as a multiple of that after the best. Only survival's judge gives one.
     pub fn risk_ratio(&self) -> Option<f64> {
         (self.objective == Objective::Survive).then(|| libm::exp(self.cost))
@@ -168,7 +187,11 @@ impl std::fmt::Display for Mistake {
             }
             None if self.cost < FATAL_COST => write!(f, "{:>7.2}", self.cost),
             None => f.write_str("   high  it risks the game"),
-        }
+        }?;
+        let missed = self.attack.filter(|[played, best]| best > played);
+        missed.map_or(Ok(()), |[played, best]| {
+            write!(f, "  the known pieces could send {best}, and after it {played}")
+        })
     }
 }
 
@@ -177,7 +200,7 @@ impl Serialize for Mistake {
         let Self { game, at, cost, played, best, best_value, board, queue, held, .. } = self;
         let valued =
             |m: &Placement, value: f64| json!({"piece": m.piece(), "cells": m.cells(), "value": value});
-        let fields = json!({
+        let mut fields = json!({
             "game": game,
             "at": at,
             "cost": cost,
@@ -188,6 +211,17 @@ impl Serialize for Mistake {
             "queue": String::from_iter(queue.iter().map(|piece| piece.letter())),
             "held": held,
         });
+        if let Some([played, best]) = self.attack {
+            (fields["played"]["attack"], fields["best"]["attack"]) = (played.into(), best.into());
+            fields["missed_attack"] = self.missed_attack().into();
+            (fields["combo"], fields["back_to_back"]) =
+                (self.streak.combo.into(), self.streak.back_to_back.into());
+            (fields["garbage"], fields["garbage_rows"]) =
+                (self.waiting.into(), self.streak.garbage_rows.into());
+        }
+        if let Some(side) = self.side {
+            fields["side"] = side.into();
+        }
         fields.serialize(serializer)
     }
 }
@@ -198,6 +232,9 @@ impl Serialize for Mistake {
 pub struct Ending {
     /// The game's number.
     pub game: u64,
+    /// In a match, whose loss it is: 0 or 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<usize>,
     /// Why play stopped.
     pub end: End,
     /// The pieces placed.
@@ -217,7 +254,9 @@ pub struct Ending {
 impl std::fmt::Display for Ending {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let fall = quadrop_base::text::grouped(self.pieces - self.safe_at);
+        self.side.map_or(Ok(()), |side| write!(f, "{} ", ["A", "B"][side]))?;
         match (self.end, self.piece) {
+            (End::Forfeit, _) if self.side.is_some() => write!(f, "forfeited at height {}", self.height),
             (End::Cap, _) => write!(f, "reached its limit at height {}", self.height),
             (End::Unfinished, _) => write!(f, "left unfinished at height {}", self.height),
             (_, Some(piece)) => {

@@ -24,6 +24,11 @@ pub(super) struct Suspect {
 }
 
 impl Suspect {
+    /// `fall` is how far the value fell after it. A `judge` takes a second look.
+    pub(super) fn new(spot: Spot, fall: f64, judge: Option<&mut Judge>) -> Self {
+        Self { suspicion: judge.map_or(0.0, |judge| judge.guess_cost(&spot)) + WEIGHT_OF_A_FALL * fall, spot }
+    }
+
     pub(super) fn worst_first(a: &Self, b: &Self) -> Ordering {
         b.suspicion.total_cmp(&a.suspicion).then((a.spot.game, a.spot.at).cmp(&(b.spot.game, b.spot.at)))
     }
@@ -58,21 +63,24 @@ pub(super) fn screen(block: &[Segment], share: Option<f64>, mut judge: Judge) ->
         let mut last = judge.calm;
         let outcome = segment.chunk.replay(judge.rules, |before, played| {
             let (value, height) = judge.value_after(&before.board, played);
-            falls.push((last - value, segment, before.pieces, before.board));
+            falls.push((last - value, (segment, before.pieces, before.board)));
             screened.boards.push((value, height));
             last = value;
         })?;
         screened.outcomes.push(outcome);
     }
-    let mut steepest: Vec<_> = falls.iter().collect();
-    steepest.sort_by(|a, b| b.0.total_cmp(&a.0));
-    steepest.truncate((share.unwrap_or(1.0) * falls.len() as f64).ceil() as usize);
-    for &(fall, segment, at, board) in steepest {
+    for (fall, (segment, at, board)) in second_looks(falls, share) {
         let (chunk, index) = (&segment.chunk, (at - segment.chunk.start.pieces) as usize);
         let sight = segment.sight(index, judge.preview);
-        let spot = Spot { game: chunk.game, at, board, sight, played: chunk.moves[index] };
-        let suspicion = share.map_or(0.0, |_| judge.guess_cost(&spot)) + WEIGHT_OF_A_FALL * fall;
-        screened.suspects.push(Suspect { suspicion, spot });
+        let spot = Spot { game: chunk.game, at, side: None, board, sight, played: chunk.moves[index] };
+        screened.suspects.push(Suspect::new(spot, fall, share.map(|_| &mut judge)));
     }
     Ok(screened)
+}
+
+/// This share of some moves, or all, with the steepest falls first.
+pub(super) fn second_looks<T>(mut falls: Vec<(f64, T)>, share: Option<f64>) -> Vec<(f64, T)> {
+    falls.sort_by(|a, b| b.0.total_cmp(&a.0));
+    falls.truncate((share.unwrap_or(1.0) * falls.len() as f64).ceil() as usize);
+    falls
 }

@@ -4,12 +4,13 @@ use std::cmp::Ordering;
 
 use quadrop_base::error::Result;
 use quadrop_base::keywords::Choice;
+use quadrop_formats::recording::Reader;
 use quadrop_game::{Columns, End, Outcome};
 
 use super::judge::Judge;
 use super::screen::Screened;
 use super::{CloseCall, Ending, ReviewReport, Scale};
-use crate::recording::{Segment, Segments};
+use crate::recording::Segment;
 
 pub(super) const MAX_ENDINGS: usize = 1_000_000;
 /// The most bars in the chart.
@@ -87,12 +88,13 @@ pub(super) struct Tally {
     worst: usize,
     /// Where the game under way stands.
     outcome: Outcome,
-    episodes: Episodes,
+    /// Those of each side. A game alone has only the first.
+    episodes: [Episodes; 2],
 }
 
 impl Tally {
-    pub(super) fn new(segments: &Segments, judge: &Judge, worst: usize) -> Self {
-        let header = &segments.reader.header;
+    pub(super) fn new(reader: &Reader, all_moves: u64, judge: &Judge, worst: usize) -> Self {
+        let header = &reader.header;
         let report = ReviewReport {
             player: header.player.clone(),
             settings: header.settings.clone(),
@@ -100,14 +102,13 @@ impl Tally {
             judge: Judge::name(judge.objective),
             objective: judge.objective.name(),
             scale: judge.scale,
-            cut: segments.reader.is_cut,
+            cut: reader.is_cut,
             preview: judge.preview,
             knew_hold: judge.rules.has_hold().then_some(true),
             empty_value: judge.calm,
-            endings: Vec::with_capacity(MAX_ENDINGS.min(segments.games as usize)),
             ..ReviewReport::default()
         };
-        let (all_moves, episodes) = (segments.moves, Episodes::new(judge.calm, judge.scale));
+        let episodes = [Episodes::new(judge.calm, judge.scale); 2];
         Self { report, chart: Vec::new(), all_moves, worst, outcome: Outcome::default(), episodes }
     }
 
@@ -124,6 +125,7 @@ impl Tally {
                 self.see(CloseCall {
                     game: chunk.game,
                     at,
+                    side: None,
                     height,
                     value: if survived { value } else { 0.0 },
                     survived,
@@ -132,14 +134,18 @@ impl Tally {
             self.report.knew_hold = self.report.knew_hold.map(|knew| knew && segment.is_dealt);
             self.outcome = outcome;
             if segment.ends_game {
-                self.end_game(segment);
+                let ending = self.ending(segment);
+                self.end_game(ending);
             }
         }
         Ok(())
     }
 
-    fn see(&mut self, now: CloseCall) {
-        let place = self.report.pieces * BARS.min(self.all_moves) / self.all_moves;
+    pub(super) fn see(&mut self, now: CloseCall) {
+        // A match says how many moves it has, and may be wrong.
+        let all_moves = self.all_moves.max(self.report.pieces + 1);
+        let place = (self.report.pieces * BARS.min(all_moves) / all_moves)
+            .max(self.chart.len().saturating_sub(1) as u64);
         if place as usize == self.chart.len() {
             self.chart.push(Bar { worst: now, loss: None, moves: 0, sum: 0.0 });
         }
@@ -150,7 +156,7 @@ impl Tally {
             self.report.highest_stack = Some(now);
         }
         self.report.pieces += 1;
-        if let Some(call) = self.episodes.see(now) {
+        if let Some(call) = self.episodes[now.side.unwrap_or(0)].see(now) {
             self.list(call);
         }
     }
@@ -164,28 +170,37 @@ impl Tally {
         calls.truncate(self.worst);
     }
 
-    fn end_game(&mut self, segment: &Segment) {
-        let Outcome { pieces, lines, end, board, .. } = std::mem::take(&mut self.outcome);
-        let Episodes { worst, safe_at, calm, .. } = self.episodes;
-        self.episodes = Episodes::new(calm, self.report.scale);
-        let (game, height) = (segment.chunk.game, board.rows().len());
-        let lost =
-            end.is_loss().then_some(CloseCall { game, at: pieces, height, value: 0.0, survived: false });
-        lost.or(worst).into_iter().for_each(|call| self.list(call));
-        let (rules, report) = (self.report.rules, &mut self.report);
-        (report.game_count, report.lines) = (report.game_count + 1, report.lines + lines);
-        *match end {
-            End::Cap => &mut report.capped,
-            End::Unfinished => &mut report.unfinished,
-            _ => &mut report.losses,
-        } += 1;
+    fn ending(&mut self, segment: &Segment) -> Ending {
+        let (Outcome { pieces, lines, end, board, .. }, rules) =
+            (std::mem::take(&mut self.outcome), self.report.rules);
         let sight = segment.sight(segment.chunk.moves.len(), 0);
         let is_stuck = |_: &_| {
             let columns = Columns::of(&board);
             !rules.is_topped_out(&columns) && rules.moves(columns, sight.supply().hand()).next().is_none()
         };
         let piece = sight.queue.first().copied().filter(|_| end.is_loss()).filter(is_stuck);
-        let ending = Ending { game, end, pieces, lines, height: height as u32, piece, safe_at };
+        let (game, height) = (segment.chunk.game, board.rows().len() as u32);
+        Ending { game, side: None, end, pieces, lines, height, piece, safe_at: 0 }
+    }
+
+    /// It fills in when the board was last safe.
+    pub(super) fn end_game(&mut self, mut ending: Ending) {
+        let Ending { game, side, end, pieces: at, lines, height, .. } = ending;
+        let (own, fresh) = (side.unwrap_or(0), Episodes::new(self.report.empty_value, self.report.scale));
+        let mut episodes = std::mem::replace(&mut self.episodes, [fresh; 2]);
+        ending.safe_at = episodes[own].safe_at;
+        if end.is_loss() {
+            episodes[own].worst =
+                Some(CloseCall { game, at, side, height: height as usize, value: 0.0, survived: false });
+        }
+        episodes.into_iter().filter_map(|own| own.worst).for_each(|call| self.list(call));
+        let report = &mut self.report;
+        (report.game_count, report.lines) = (report.game_count + 1, report.lines + lines);
+        *match end {
+            End::Cap => &mut report.capped,
+            End::Unfinished => &mut report.unfinished,
+            _ => &mut report.losses,
+        } += 1;
         if let Some(bar) = self.chart.last_mut().filter(|_| end.is_loss()) {
             bar.loss.get_or_insert(ending);
         }
@@ -193,9 +208,7 @@ impl Tally {
     }
 
     pub(super) fn finish(mut self) -> (ReviewReport, Vec<Bar>) {
-        if let Some(call) = self.episodes.worst {
-            self.list(call);
-        }
+        self.episodes.into_iter().filter_map(|own| own.worst).for_each(|call| self.list(call));
         self.report.closest_calls.sort_by(worst_first);
         (self.report, self.chart)
     }
@@ -208,8 +221,14 @@ mod tests {
     fn worst_of_each_episode(stretches: &[(f64, usize)]) -> Vec<u64> {
         let mut episodes = Episodes::new(20.0, Scale::Risk);
         let values = stretches.iter().flat_map(|&(value, pieces)| std::iter::repeat_n(value, pieces));
-        let boards =
-            (1..).zip(values).map(|(at, value)| CloseCall { game: 0, at, height: 0, value, survived: true });
+        let boards = (1..).zip(values).map(|(at, value)| CloseCall {
+            game: 0,
+            at,
+            side: None,
+            height: 0,
+            value,
+            survived: true,
+        });
         boards.filter_map(|board| episodes.see(board)).map(|call| call.at).collect()
     }
 

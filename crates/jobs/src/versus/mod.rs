@@ -20,6 +20,7 @@ use quadrop_game::versus::{Event, Tempo};
 use quadrop_run::{Control, Halt};
 
 pub use self::recording::MatchRecording;
+pub(crate) use self::recording::{frames_of_game, header_of_match};
 pub use self::referee::{Referee, Ruling};
 pub use self::report::{MatchGame, MatchReport, Sprt};
 pub use self::round_robin::{RoundRobin, Standing};
@@ -100,10 +101,10 @@ impl Match {
         let mut report = MatchReport::new(conditions, tempos, self.sprt);
         let threads = control.install(|| Ok(rayon::current_num_threads()))?.min(self.most_games() as usize);
         let start =
-            |path: &PathBuf| Journal::start(path, recording::header(&report.conditions, tempos), control);
+            |path: &PathBuf| Journal::start(path, header_of_match(&report.conditions, tempos), control);
         let mut journal = self.record.as_ref().map(start).transpose()?;
         let played = self.play(&players, threads, &mut report, control, &mut |game, events| {
-            journal.as_mut().map_or(Ok(()), |journal| journal.append_game(&recording::game(game, events)))
+            journal.as_mut().map_or(Ok(()), |journal| journal.append_frames(&frames_of_game(game, events)))
         });
         let saved = journal.map_or(Ok(()), |journal| journal.finish(control));
         report.finished = report.games.len() as u64 == self.most_games() || report.decision().is_some();

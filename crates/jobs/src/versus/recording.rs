@@ -8,7 +8,7 @@ use quadrop_base::error::{Place, Result, ensure, invalid};
 use quadrop_base::text::grouped;
 use quadrop_formats::recording::{Contents, Header, Reader, frame};
 use quadrop_game::versus::{Event, MatchPosition, Tempo};
-use quadrop_game::{Piece, Rules};
+use quadrop_game::{MAX_PREVIEW, Piece, Placement, Rules};
 use quadrop_reference::Duel;
 use quadrop_run::Control;
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ enum Part {
 /// Where a header keeps each side's pieces a second, unless keys set both. 0 is a person's own pace.
 const PPS: &str = "pps";
 
-pub(super) fn header(sides: &[Conditions; 2], tempos: [Tempo; 2]) -> Header {
+pub(crate) fn header_of_match(sides: &[Conditions; 2], tempos: [Tempo; 2]) -> Header {
     let mut settings = sides[0].game_identity();
     settings.insert("sides".to_owned(), sides.iter().map(Conditions::to_json).collect());
     if tempos != [Tempo::Keys; 2] {
@@ -43,7 +43,7 @@ pub(super) fn header(sides: &[Conditions; 2], tempos: [Tempo; 2]) -> Header {
     Header { settings, player, contents: Contents::Match }
 }
 
-pub(super) fn game(game: &MatchGame, events: &[Event]) -> Vec<u8> {
+pub(crate) fn frames_of_game(game: &MatchGame, events: &[Event]) -> Vec<u8> {
     let parts = events.chunks(EVENTS_IN_FRAME).map(|events| Part::Events(events.to_vec()));
     let framed = |part| frame(&rmp_serde::to_vec_named(&part).expect("a part is plain data"));
     parts.chain([Part::Result(game.clone())]).flat_map(framed).collect()
@@ -153,30 +153,60 @@ impl MatchRecording {
 
     /// A game after both sides have placed this many pieces between them, and any garbage has risen before the next.
     pub fn position(&mut self, game: u64, pieces: u64) -> Result<MatchPosition> {
-        let (mut position, name) =
-            (MatchPosition::new(self.rules(), [Seed(0); 2])?, self.reader.name.clone());
-        for event in self.events(game)? {
-            if event.is_lock() && position.pieces() == pieces {
-                break;
-            }
-            let place = format!("this recording is wrong: game {game}, move {}", position.pieces() + 1);
-            position.follow(event).at(place).in_file(&name)?;
-        }
+        let position = self.follow(game, |position, _, _| position.pieces() < pieces)?;
         ensure!(
             position.pieces() == pieces,
             "{}: game {game} has only {} pieces",
-            name.display(),
+            self.reader.name.display(),
             grouped(position.pieces())
         );
         Ok(position)
     }
 
+    /// Shows `visit` the position before each legal move, with its side, for as long as it returns true. Returns the
+    /// position at which it stops.
+    pub(crate) fn follow(
+        &mut self,
+        game: u64,
+        mut visit: impl FnMut(&MatchPosition, usize, Placement) -> bool,
+    ) -> Result<MatchPosition> {
+        let (mut position, name) =
+            (MatchPosition::new(self.rules(), [Seed(0); 2])?, self.reader.name.clone());
+        for event in self.events(game)? {
+            // An event that is wrong is not shown, and is refused below.
+            if let Event::Lock { side: side @ 0..2, current, piece, rotation, x, y, .. } = *event
+                && let Some(placement) = Placement::checked(piece, rotation, x, y)
+                && position.sides[usize::from(side)]
+                    .state
+                    .turn(&[current])
+                    .is_some_and(|turn| turn.allows(placement))
+                && !visit(&position, side.into(), placement)
+            {
+                break;
+            }
+            let place = format!("this recording is wrong: game {game}, move {}", position.pieces() + 1);
+            position.follow(event).at(place).in_file(&name)?;
+        }
+        Ok(position)
+    }
+
+    /// Each side's pieces from the start of a game. The two games of a pair swap their sequences.
+    pub(crate) fn dealings(&self, game: u64) -> [Option<Dealing>; 2] {
+        [0, 1].map(|side| Dealing::new(&self.reader.header, self.rules(), game ^ side))
+    }
+
+    /// The pieces that each side saw after the current one.
+    pub(crate) fn previews(&self) -> [usize; 2] {
+        let preview = |side: usize| self.reader.header.settings.get("sides")?[side]["preview"].as_u64();
+        [0, 1].map(|side| preview(side).unwrap_or(0).min(MAX_PREVIEW as u64) as usize)
+    }
+
     /// Each side's current piece and the seven after it, in a position of this game.
     pub fn queues(&self, game: u64, position: &MatchPosition) -> [Vec<Piece>; 2] {
-        // The two games of a pair swap their sequences.
-        let dealing = |side: usize| Dealing::new(&self.reader.header, self.rules(), game ^ side as u64);
-        [0, 1]
-            .map(|side| dealing(side).map_or(Vec::new(), |own| own.queue_after(position.sides[side].pieces)))
+        let mut dealings = self.dealings(game);
+        [0, 1].map(|side| {
+            dealings[side].take().map_or(Vec::new(), |own| own.queue_after(position.sides[side].pieces))
+        })
     }
 
     /// Checks every move, attack, row of garbage and frame against the reference simulator, and returns the first thing

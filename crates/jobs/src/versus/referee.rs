@@ -83,7 +83,7 @@ impl Referee {
     }
 
     /// The frame in which [`Self::advance`] would act.
-    pub(super) fn next_frame(&self) -> u32 {
+    pub(crate) fn next_frame(&self) -> u32 {
         self.next().1
     }
 
@@ -114,12 +114,12 @@ impl Referee {
     }
 
     /// Has a side with a free tempo make a move that its turn allows, in a frame that has not passed.
-    pub(super) fn submit(&mut self, side: usize, frame: u32, placement: Placement) {
+    pub(crate) fn submit(&mut self, side: usize, frame: u32, placement: Placement) {
         (self.queues[side].due, self.queues[side].step) = (frame, Step::Lock(placement));
     }
 
     /// What a side sees with this preview, unless the game is over.
-    pub(super) fn turn(&mut self, side: usize, preview: usize) -> Result<Turn<'_>, Ruling> {
+    pub(crate) fn turn(&mut self, side: usize, preview: usize) -> Result<Turn<'_>, Ruling> {
         let (own, Queue { dealer, queue, .. }) = (&self.position.sides[side], &mut self.queues[side]);
         queue.extend(dealer.take((1 + preview).saturating_sub(queue.len())));
         let turn = own.state.turn_with(queue, dealer.bag()).expect("random pieces never run out");

@@ -106,7 +106,7 @@ impl MatchGame {
         self.winner.map_or(1, |winner| 2 * (1 - winner))
     }
 
-    pub(super) fn new(game: u64, referee: &Referee, ruling: Ruling) -> Self {
+    pub(crate) fn new(game: u64, referee: &Referee, ruling: Ruling) -> Self {
         let (loser, forfeit) = match ruling {
             Ruling::Draw => (None, None),
             Ruling::TopOut(side) => (Some(side), None),

@@ -7,7 +7,10 @@ use quadrop_game::{Board, Outcome, Placement, WIDTH};
 use quadrop_run::Control;
 use serde::Serialize;
 
+use crate::MatchRecording;
 use crate::recording::{Segment, Segments, Sight};
+use crate::review::Games;
+use crate::review::duel::{self, Moment};
 use crate::review::judge::{Judge, Spot};
 
 /// Moves before a clip that are played to give its cells their colours.
@@ -22,9 +25,43 @@ pub(super) fn drawn(placement: Placement) -> Drawn {
     (placement.piece().letter(), placement.cells().map(|[x, y]| WIDTH * y + x), digits.unwrap_or_default())
 }
 
-/// A board's value, the queue, the held piece, and the move that was made.
+/// A board's value, the queue, the held piece, the move that was made, and what a match adds.
 #[derive(Serialize)]
-struct Frame(f32, String, String, Option<Drawn>);
+struct Frame(
+    f32,
+    String,
+    String,
+    Option<Drawn>,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<Contest>,
+);
+
+impl Frame {
+    fn new(value: f64, sight: &Sight, played: Option<Placement>, contest: Option<Contest>) -> Self {
+        let (queue, held) = (sight.queue.iter().map(|piece| piece.letter()), sight.held.map(char::from));
+        let value = ((value * 100.0).round() / 100.0) as f32;
+        Self(value, queue.collect(), held.into_iter().collect(), played.map(drawn), contest)
+    }
+}
+
+#[derive(Serialize)]
+struct Contest {
+    /// The side that moves, and the rows that wait for each.
+    side: usize,
+    waiting: [u32; 2],
+    /// Both boards, where they do not follow from the moves before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    boards: Option<[String; 2]>,
+}
+
+/// A board from the bottom up: a piece's letter, `X` for grey, or a dot.
+fn letters(scene: &Scene, board: &Board) -> String {
+    let letter = |cell| match scene.tile(cell % WIDTH, cell / WIDTH) {
+        Tile::Empty => '.',
+        Tile::Of(piece) => piece.letter(),
+        _ => 'X',
+    };
+    (0..WIDTH * board.rows().len()).map(letter).collect()
+}
 
 /// Some consecutive positions of one game.
 #[derive(Default, Serialize)]
@@ -36,7 +73,7 @@ pub(super) struct Clip {
     to: u64,
     /// The moves before it in the whole recording.
     offset: u64,
-    /// The first board, from the bottom up: a piece's letter, `X` for grey, or a dot.
+    /// The first board of a game alone.
     cells: String,
     frames: Vec<Frame>,
     /// Whether its last board is a lost game's.
@@ -55,7 +92,7 @@ fn as_text<S: serde::Serializer>(number: &u64, serializer: S) -> Result<S::Ok, S
 
 /// Reads the recording again, for each game and range of piece counts that is `wanted`. Clips that meet are joined.
 pub(super) fn cut(
-    segments: &mut Segments,
+    games: &mut Games,
     judge: &mut Judge,
     mut wanted: Vec<(u64, [u64; 2])>,
     moments: &[(u64, u64)],
@@ -69,6 +106,53 @@ pub(super) fn cut(
             None => clips.push(Clip { game, from, to, ..Clip::default() }),
         }
     }
+    match games {
+        Games::Alone(segments) => fill(&mut clips, segments, judge, moments, control),
+        Games::Match(recording) => fill_from_match(&mut clips, recording, judge, moments, control),
+    }?;
+    Ok(clips)
+}
+
+fn fill_from_match(
+    mut clips: &mut [Clip],
+    recording: &mut MatchRecording,
+    judge: &Judge,
+    moments: &[(u64, u64)],
+    control: &Control,
+) -> Result<()> {
+    let mut offset = 0;
+    for game in recording.games().to_vec().iter().take_while(|_| !control.is_stopped()) {
+        let own =
+            clips.split_off_mut(..clips.partition_point(|clip| clip.game == game.game)).unwrap_or_default();
+        let mut expected = [Board::default(); 2];
+        if !own.is_empty() {
+            duel::walk(recording, game, |moment| {
+                let (at, boards) = (
+                    moment.position.pieces(),
+                    moment.position.sides.each_ref().map(|side| *side.state.board()),
+                );
+                let place = own.partition_point(|clip| clip.to < at);
+                if let Some(clip) = own.get_mut(place).filter(|clip| clip.from <= at) {
+                    clip.offset = offset + clip.from;
+                    clip.add_contest(&moment, at == clip.from || boards != expected, judge);
+                    clip.spots.extend(moment.spot().filter(|_| moments.contains(&(game.game, at))));
+                }
+                expected = boards;
+                moment.played.map(|played| expected[moment.side].place(played));
+            })?;
+        }
+        offset += game.pieces.iter().sum::<u64>();
+    }
+    Ok(())
+}
+
+fn fill(
+    clips: &mut [Clip],
+    segments: &mut Segments,
+    judge: &mut Judge,
+    moments: &[(u64, u64)],
+    control: &Control,
+) -> Result<()> {
     segments.rewind()?;
     while !control.is_stopped()
         && let Some(segment) = segments.next_segment()?
@@ -88,12 +172,21 @@ pub(super) fn cut(
             }
         }
     }
-    Ok(clips)
+    Ok(())
 }
 
 impl Clip {
     pub(super) fn holds(&self, game: u64, at: u64) -> bool {
         self.game == game && (self.from..=self.to).contains(&at)
+    }
+
+    fn add_contest(&mut self, moment: &Moment, has_new_boards: bool, judge: &Judge) {
+        let sides = moment.position.sides.each_ref();
+        let boards = has_new_boards.then(|| sides.map(|side| letters(&side.scene, side.state.board())));
+        let contest =
+            Contest { side: moment.side, waiting: sides.map(|side| side.state.waiting_garbage()), boards };
+        self.lost = moment.is_lost();
+        self.frames.push(Frame::new(moment.call(judge).value, &moment.sight, moment.played, Some(contest)));
     }
 
     fn add(&mut self, segment: &Segment, position: &Outcome, judge: &mut Judge, moments: &[(u64, u64)]) {
@@ -104,22 +197,21 @@ impl Clip {
         self.lost = played.is_none() && segment.chunk.end.is_loss();
         *value = if self.lost { 0.0 } else { *value };
         if at == self.from {
-            let letter = |cell| match scene.tile(cell % WIDTH, cell / WIDTH) {
-                Tile::Empty => '.',
-                Tile::Of(piece) => piece.letter(),
-                _ => 'X',
-            };
-            self.cells = (0..WIDTH * board.rows().len()).map(letter).collect();
+            self.cells = letters(scene, &board);
             self.offset = segment.offset + index as u64;
         }
         if at >= self.from {
-            let sight @ Sight { held, .. } = segment.sight(index, judge.preview);
-            let queue = sight.queue.iter().map(|piece| piece.letter()).collect();
-            let (short, held) =
-                (((*value * 100.0).round() / 100.0) as f32, held.map(char::from).into_iter().collect());
-            self.frames.push(Frame(short, queue, held, played.map(drawn)));
+            let sight = segment.sight(index, judge.preview);
+            self.frames.push(Frame::new(*value, &sight, played, None));
             let at_moment = played.filter(|_| moments.contains(&(self.game, at)));
-            self.spots.extend(at_moment.map(|played| Spot { game: self.game, at, board, sight, played }));
+            self.spots.extend(at_moment.map(|played| Spot {
+                game: self.game,
+                at,
+                side: None,
+                board,
+                sight,
+                played,
+            }));
         }
         if let Some(played) = played {
             scene.lock(played);

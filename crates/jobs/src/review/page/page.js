@@ -19,7 +19,11 @@ const danger = (place) => {
 };
 const judgesRisk = data.objective === "survive";
 const price = (cost) => (judgesRisk ? `${short(Math.exp(cost))}× risk` : cost < data.fatalCost ? `costs ${short(cost)}` : "risks the game");
-const named = ({ game, at }) => (data.games > 1 ? `Game ${game}, piece ${grouped(at)}` : `Piece ${grouped(at)}`);
+const SIDES = "AB";
+function named(place) {
+  const { game, at, side } = positionAt.get(key(place));
+  return `${data.games > 1 ? `Game ${game}, piece` : "Piece"} ${grouped(at)}${data.sides ? ` · ${SIDES[side]}` : ""}`;
+}
 const colour = (letter) => (letter === "X" ? "var(--grey)" : `rgb(${data.colours[PIECES.indexOf(letter)]})`);
 
 function filled(node, attributes, children) {
@@ -40,14 +44,17 @@ function locked(board, [piece, cells]) {
 
 const key = ({ game, at }) => `${game} ${at}`;
 const byPlace = (moments) => new Map(moments.map((moment) => [key(moment), moment]));
-const positions = clips.flatMap(({ game, from, offset, cells, frames, lost }) =>
-  frames.map(([value, queue, held, played], step) => {
-    const position = { game, at: from + step, offset: offset + step, board: cells, value, queue, held, played };
-    if (!played) position.end = { lost };
-    cells = played ? locked(cells, played) : cells;
+const positions = clips.flatMap(({ game, from, offset, cells, frames, lost }) => {
+  let boards = [cells];
+  return frames.map(([value, queue, held, played, contest], step) => {
+    const { side = 0, waiting, boards: given } = contest ?? {};
+    boards = given ?? boards;
+    const position = { game, at: from + step, offset: offset + step, side, board: boards[side], other: boards[1 - side], waiting, value, queue, held, played };
+    if (played) boards = boards.with(side, locked(boards[side], played));
+    else position.end = { lost };
     return position;
-  }),
-);
+  });
+});
 positions.forEach((position, index) => (position.index = index));
 const [positionAt, verdictAt, endingAt] = [positions, data.verdicts, data.endings].map(byPlace);
 
@@ -85,12 +92,15 @@ function drawBoard(svg, board, move) {
   );
 }
 
+const missing = ({ attack }) => (attack ? attack[1] - attack[0] : 0);
+const sendable = ({ attack }) => `The known pieces could send ${attack[1]}, and after this move ${attack[0]}`;
+
 function comment({ end }, verdict, ending) {
   if (end) return `The game ends here${ending ? `: ${ending.how}` : end.lost ? ": it is lost" : ""}.`;
   if (!verdict) return "This move was not among those searched.";
   if (verdict.cost >= data.leastCost) {
     if (judgesRisk) return `This move ran ${short(Math.exp(verdict.cost))}× the risk of the best one.`;
-    return `Against the best move for ${data.objective}, this one ${price(verdict.cost)}.`;
+    return `Against the best move for ${data.objective}, this one ${price(verdict.cost)}.${missing(verdict) > 0 ? ` ${sendable(verdict)}.` : ""}`;
   }
   return verdict.cost > 0 ? "The search's move is hardly better." : "The search found no better move.";
 }
@@ -106,10 +116,10 @@ function edge(position) {
 
 function show(place) {
   shown = positionAt.get(key(place));
-  const { game, at, board, end, queue, held, played, offset, index } = shown;
+  const { game, at, board, end, queue, held, played, offset, index, side, other, waiting } = shown;
   const verdict = verdictAt.get(key(shown));
   $("where").textContent = named(shown);
-  $("state").textContent = `Height ${board.length / WIDTH} of ${data.height} · ${isRisk && !end?.lost ? "risk of losing soon: " : ""}${danger(shown)}`;
+  $("state").textContent = `Height ${board.length / WIDTH} of ${data.height} · ${isRisk && !end?.lost ? "risk of losing soon: " : ""}${danger(shown)}${waiting?.[side] ? ` · ${counted(waiting[side], "row")} of garbage on the way` : ""}`;
   const titled = (title, [piece]) => (piece === queue[0] ? title : `${title}, from hold`);
   $("played-title").textContent = played ? titled("Played", played) : "Last board";
   $("best-title").textContent = verdict ? titled("Best", verdict.best) : "After";
@@ -117,6 +127,11 @@ function show(place) {
   $("best").parentNode.hidden = !played;
   drawBoard($("played"), board, played);
   if (played) drawBoard($("best"), verdict ? board : locked(board, played), verdict?.best);
+  if (data.sides) {
+    $("other").parentNode.hidden = false;
+    $("other-title").textContent = `Opponent, ${SIDES[1 - side]}`;
+    drawBoard($("other"), other);
+  }
   const chip = (letter) => element("b", { style: `background: ${colour(letter)}` }, letter);
   const hand = Object.entries({ Current: queue.slice(0, 1), Next: queue.slice(1), Held: held }).filter(([, letters]) => letters);
   $("pieces").replaceChildren(...hand.map(([name, letters]) => element("span", {}, name, " ", ...[...letters].map(chip))));
@@ -163,6 +178,10 @@ const LISTS = {
       return [`${played[0]} placed${played[0] === queue[0] ? "" : " from hold"}`, price(mistake.cost)];
     },
     note: `Moves that the search would have changed. It tried ${data.searched === data.pieces ? "every move" : `the ${grouped(data.searched)} that looked worst`}.`,
+  },
+  missed: {
+    row: (mistake) => [sendable(mistake), counted(missing(mistake), "row")],
+    note: "Mistakes after which the known pieces could send less.",
   },
   endings: {
     row: (ending) => [ending.how[0].toUpperCase() + ending.how.slice(1), counted(ending.lines, "line")],
@@ -264,7 +283,9 @@ function press(event) {
 $("cut").hidden = !data.cut;
 document.title = `${data.file} · quadrop review`;
 $("file").textContent = data.file;
-$("about").textContent = `Played by ${data.player} under ${data.rules}`;
+$("about").textContent = `Played by ${data.sides?.map((name, side) => `${name} (${SIDES[side]})`).join(" against ") ?? data.player} under ${data.rules}`;
+$("show-missed").hidden = data.objective !== "attack";
+document.body.classList.toggle("match", Boolean(data.sides));
 $("method").textContent = `${data.method} ${isRisk ? "A risk is that network's own, were it to play on from the board. " : ""}The page holds the moves around each moment, and the terminal command opens the rest.`;
 for (const [name, count] of Object.entries({ Games: data.games, Lost: data.losses, Pieces: data.pieces, Lines: data.lines, "Highest stack": data.peak })) {
   $("totals").append(element("div", {}, element("dt", {}, name), element("dd", {}, grouped(count))));

@@ -19,7 +19,7 @@ pub(crate) type Kicks = [Kick; 6];
 pub(crate) type KickTable = [[Kicks; 3]; 4];
 
 /// The quarter turns clockwise of each way to turn: clockwise, counterclockwise and a half turn.
-pub(crate) const WAYS: [usize; 3] = [1, 3, 2];
+pub const WAYS: [usize; 3] = [1, 3, 2];
 pub(crate) const HALF: usize = 2;
 
 /// Reads the lines that start with `key`, whose last two letters are filled in with each turn's orientations.

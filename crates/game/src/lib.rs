@@ -31,7 +31,7 @@ pub use bag::{Bag, Mix};
 pub use board::{Board, FULL_ROW, MAX_HEIGHT, MAX_ROWS, WIDTH};
 pub use columns::{Clear, Columns};
 pub use keys::{Key, Route};
-pub use kicks::Kick;
+pub use kicks::{Kick, WAYS};
 pub use outcome::{End, Limit, Outcome};
 pub use piece::Piece;
 pub use placement::Placement;

@@ -45,7 +45,7 @@ impl TableText for Tetrio {
 /// `tables/guideline.txt` and `tables/tetrio.txt` explain each figure.
 pub struct Table {
     pub(crate) name: &'static str,
-    pub(crate) kicks: [KickTable; 2],
+    pub kicks: [KickTable; 2],
     pub previews: usize,
     pub has_half_turns: bool,
     pub(crate) spawn_columns: [u32; 7],

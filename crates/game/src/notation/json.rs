@@ -13,7 +13,7 @@ use quadrop_base::text::{self, Notes};
 use serde_json::{Map, Value};
 
 use super::positions::Position;
-use super::{drawing, queue};
+use super::{drawing, pattern, queue};
 use crate::{Board, MAX_ROWS, Piece, Rules};
 
 /// The totals that quadrop writes beside a position. Where all of one set stand together, none needs a warning.
@@ -31,6 +31,8 @@ const MOST_NAMED: usize = 1000;
 #[derive(Default)]
 pub(super) struct JsonReader {
     named: BTreeSet<String>,
+    /// Whether they are set-ups for perfect clears.
+    pub reads_setups: bool,
 }
 
 /// The keys of an object that have not been used yet.
@@ -71,6 +73,8 @@ impl JsonReader {
                 positions.push(Position { rules, height, ..position(&mut own, notes).at(side)? });
                 self.name_unused(own, notes);
             }
+        } else if self.reads_setups {
+            positions.push(setup(&mut fields, notes)?);
         } else {
             positions.push(position(&mut fields, notes)?);
         }
@@ -129,6 +133,22 @@ fn position(fields: &mut Fields, notes: &mut Notes) -> Result<Position> {
         rules,
         ..Position::default()
     })
+}
+
+/// A position that may also have `lines`, a pattern for its `queue`, and a `hold` that is true or false.
+fn setup(fields: &mut Fields, notes: &mut Notes) -> Result<Position> {
+    let has = |key, is_kind: fn(&Value) -> bool| fields.0.get(key).is_some_and(is_kind);
+    // Beside `pieces`, the lines are those of a game so far.
+    let has_lines = has("lines", |lines| !lines.is_null()) && !has("pieces", Value::is_number);
+    let has_pattern = has("queue", |queue| queue.as_str().is_some_and(pattern::recognises));
+    let has_switch = has("hold", Value::is_boolean);
+    let lines = has_lines.then(|| fields.take(&["lines"], |lines| count(&lines, MAX_ROWS as u32)));
+    let pattern = has_pattern.then(|| fields.take(&["queue"], parse)).transpose()?;
+    let has_hold = !has_switch || fields.take(&["hold"], parse)?;
+    let position = position(fields, notes)?;
+    let no_hold = (!has_hold).then(|| position.rules.unwrap_or(Rules::GUIDELINE).without_hold());
+    let lines = lines.transpose()?.map(|lines| lines as usize);
+    Ok(Position { lines, pattern, rules: no_hold.or(position.rules), ..position })
 }
 
 fn chain(length: Value) -> Result<u32> {

@@ -3,6 +3,8 @@
 pub mod drawing;
 pub mod fumen;
 mod json;
+pub mod pattern;
 pub mod positions;
 pub mod queue;
 pub mod records;
+mod setup;

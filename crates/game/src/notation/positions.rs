@@ -6,10 +6,10 @@ use std::str::FromStr;
 use quadrop_base::error::{Error, Place, Result, Setting, ensure};
 use quadrop_base::text::{Items, Notes};
 
-use super::drawing;
 use super::fumen::{self, Page};
 use super::json::JsonReader;
 use super::records::{Record, Records};
+use super::{drawing, setup};
 use crate::{Board, Piece, Placement, Rules, Streak};
 
 /// A board and its pieces, as a file or a fumen gives them.
@@ -50,6 +50,12 @@ pub struct Position {
     pub rules: Option<Rules>,
     /// The move that a fumen shows.
     pub shown: Option<Placement>,
+    /// The lines of a perfect clear, if it was read as a set-up for one.
+    #[doc(hidden)]
+    pub lines: Option<usize>,
+    /// A set-up's pattern of queues, which takes the place of `queue`.
+    #[doc(hidden)]
+    pub pattern: Option<String>,
 }
 
 impl Position {
@@ -145,6 +151,12 @@ impl<'a> Positions<'a> {
         }
     }
 
+    /// Reads set-ups for perfect clears, which may have their lines, and a pattern for a queue.
+    pub fn of_setups(mut self) -> Self {
+        self.json.reads_setups = true;
+        self
+    }
+
     /// Whether the next position may be a long time coming.
     pub fn would_wait(&self) -> bool {
         self.rest.is_empty() && self.records.would_wait()
@@ -162,6 +174,7 @@ impl<'a> Positions<'a> {
             let is_fumen = matches!(record, Record::Fumen(_));
             ensure!(is_fumen || self.page.is_none(), "{} is for a fumen, and this is none", Setting("page"));
             let positions = match record {
+                Record::Text(text) if self.json.reads_setups => return setup::drawn(&text, notes).map(Some),
                 Record::Text(text) => {
                     return Ok(Some(Position::new(drawing::parse(&text, notes)?, Vec::new())));
                 }

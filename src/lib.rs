@@ -40,6 +40,7 @@
 //! | Measure a player whose games are too long to play out | [`Estimator`], [`Comparison`] | [`estimate`] |
 //! | Time a player | [`Workload`], [`SpeedComparison`], [`Sweep`] | [`bench`](mod@bench) |
 //! | Read a board or a fumen, and rank its moves | [`Position`], [`Analysis`] | [`analysis`] |
+//! | Find perfect clears, for one queue or a pattern | [`PerfectClear`] | [`perfect`] |
 //! | Verify, export or review recorded games | [`Recording`], [`Review`] | [`review`] |
 //! | Check this engine, or another against it | [`CrossCheck`], [`EngineCheck`], [`TraceCheck`], [`perft()`] | [`check`] |
 //! | Train a model | [`Trainer`] | [`learn`] |
@@ -73,8 +74,8 @@ pub use quadrop_game::notation::positions::Position;
 pub use quadrop_game::{Board, End, Limit, Piece, Placement, Randomizer, Rules, Turn};
 pub use quadrop_jobs::bench::{SpeedComparison, Sweep, Workload};
 pub use quadrop_jobs::{
-    Analysis, Batch, Comparison, CrossCheck, EngineCheck, Estimator, Match, MatchRecording, Recording,
-    Review, TbpPlayer, TraceCheck, TraceWriter, perft, serve_tbp,
+    Analysis, Batch, Comparison, CrossCheck, EngineCheck, Estimator, Match, MatchRecording, PerfectClear,
+    Recording, Review, TbpPlayer, TraceCheck, TraceWriter, perft, serve_tbp,
 };
 pub use quadrop_learn::Trainer;
 pub use quadrop_model::Model;
@@ -122,6 +123,12 @@ pub mod bench {
 /// Analyses of whole files, and of one move.
 pub mod analysis {
     pub use quadrop_jobs::{Analyzer, Cells, Rating};
+}
+
+/// The solver for one queue, and what a [`PerfectClear`] returns.
+pub mod perfect {
+    pub use quadrop_jobs::{BestPlay, FirstMove, PerfectReport, Solution, Step};
+    pub use quadrop_perfect::{Answer, Limits, Solver};
 }
 
 /// What a [`Recording`] holds, and what a [`Review`] finds in it.

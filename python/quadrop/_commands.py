@@ -124,6 +124,29 @@ def train_2048(
     return call(_native.train_2048, method, out=out, progress=progress, **flags)
 
 
+def _position(board: ArrayLike) -> str:
+    return json.dumps({"board": (filled(board)[::-1] @ (1 << np.arange(WIDTH))).tolist()})
+
+
+@job()
+def perfect(
+    board: ArrayLike | None = None,
+    queue: Path | Iterable[str | int | np.integer] | None = None,
+    *,
+    progress: Progress | bool | None = None,
+    **flags: "Unpack[_flags.Perfect]",
+) -> dict[str, Any]:
+    """Finds perfect clears: `perfect(queue="IOTSZJLIOTS")`, or `perfect(board, "T,*p4", all=True)`.
+
+    The board is an array, a drawing, a fumen or the text of a solution-finder field file, and is empty by
+    default. `queue` is one queue, a pattern, or a file of patterns.
+    """
+    text = "" if board is None else board if isinstance(board, str) else _position(board)
+    if isinstance(queue, Iterable):
+        queue = "".join(letter(piece) for piece in queue)
+    return call(_native.perfect, text, queue=queue, progress=progress, **flags)
+
+
 @job()
 def analyze(
     board: ArrayLike,
@@ -142,7 +165,7 @@ def analyze(
         text = board
     else:
         cells = filled(board)
-        text = json.dumps({"board": (cells[::-1] @ (1 << np.arange(WIDTH))).tolist()})
+        text = _position(cells)
         # A guideline board has rows above its visible ones, so its size does not give the height.
         if not steers(flags.get("rules")) and flags.get("height") is None:
             keywords["height"] = len(cells)

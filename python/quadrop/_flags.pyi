@@ -64,6 +64,18 @@ class Estimate(_Playing, total=False):
     height: Count | None
     seed: Count | None
 
+class Perfect(TypedDict, total=False):
+    lines: Count | None
+    hold: str | None
+    no_hold: bool
+    no_tucks: bool
+    rules: str | None
+    all: bool
+    seen: Count | None
+    page: Count | None
+    threads: Count | None
+    backend: str | None
+
 class Play(_Playing, total=False):
     games: Count | None
     game: Count | None

@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use quadrop::analysis::Analyzer;
 use quadrop::settings::{self, Arity, Flag, Options, Settings};
-use quadrop::{Batch, Comparison, Control, Error, Estimator, Match, Trainer, learn, twenty48};
+use quadrop::{Batch, Comparison, Control, Error, Estimator, Match, PerfectClear, Trainer, learn, twenty48};
 
 use crate::OrRaise;
 use crate::call::{Call, Caller, Reply, whole};
@@ -28,6 +28,7 @@ pub(crate) fn flags(function: &str) -> PyResult<Vec<(&'static str, Vec<Described
         "compare" => (&[""], |_| Ok(Comparison::flags())),
         "versus" => (&[""], |_| Ok(Match::flags())),
         "analyze" => (&[""], |_| Ok(Analyzer::flags())),
+        "perfect" => (&[""], |_| Ok(PerfectClear::flags())),
         "train" => (learn::Method::NAMES, Trainer::flags_of),
         "play_2048" => (&[""], |_| Ok(twenty48::Batch::flags())),
         "analyze_2048" => (&[""], |_| Ok(twenty48::Analyzer::flags())),
@@ -121,11 +122,22 @@ pub(crate) fn analyze(py: Python<'_>, text: &str, call: Call) -> Reply {
     call.run(py, |keywords, control, caller| {
         let mut analyzer = Analyzer::from_keywords(keywords)?;
         caller.lend("model", &mut analyzer.settings.player.model);
-        let mut analyses = analyzer.run(text, control)?;
-        match analyses.len() {
-            1 => Ok(whole(analyses.remove(0))),
-            count => Err(Error::Invalid(format!("this gives {count} results, and a call returns one"))),
-        }
+        only(analyzer.run(text, control)?).map(whole)
+    })
+}
+
+fn only<T>(mut results: Vec<T>) -> quadrop::Result<T> {
+    match results.len() {
+        1 => Ok(results.remove(0)),
+        count => Err(Error::Invalid(format!("this gives {count} results, and a call returns one"))),
+    }
+}
+
+#[pyfunction]
+pub(crate) fn perfect(py: Python<'_>, text: &str, call: Call) -> Reply {
+    call.run(py, |keywords, control, _| {
+        let perfect = PerfectClear::from_keywords(keywords)?;
+        perfect.run_with(&only(perfect.read(text, control)?)?, control).map(whole)
     })
 }
 

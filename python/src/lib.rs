@@ -34,8 +34,8 @@ mod _native {
     use super::arrays::{afterstates, board_features, feature_names, parse_board};
     #[pymodule_export]
     use super::jobs::{
-        analyze, analyze_2048, compare, estimate, flags, main, models, play, play_2048, round_robin, run_job,
-        train, train_2048, versus,
+        analyze, analyze_2048, compare, estimate, flags, main, models, perfect, play, play_2048, round_robin,
+        run_job, train, train_2048, versus,
     };
     #[pymodule_export]
     use super::model::Model;

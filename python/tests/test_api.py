@@ -38,6 +38,7 @@ def test_play_returns_what_the_command_prints():
         (quadrop.compare, ["compare"]),
         (quadrop.versus, ["versus"]),
         (quadrop.analyze, ["analyze"]),
+        (quadrop.perfect, ["perfect"]),
         (quadrop.train, [f"train {method}" for method in ["td", "ga", "ce", "reinforce", "imitate"]]),
         (quadrop.play_2048, ["2048 play"]),
         (quadrop.analyze_2048, ["2048 analyze"]),

@@ -11,9 +11,11 @@ mod estimate;
 mod flags;
 mod human;
 mod models;
+mod perfect;
 mod perft;
 mod picture;
 mod play;
+mod positions;
 mod replay;
 mod review;
 mod signals;
@@ -47,6 +49,7 @@ struct Cli {
 enum Command {
     Play(play::Args),
     Analyze(analyze::Args),
+    Perfect(perfect::Args),
     Check(check::Args),
     Bench(bench::Args),
     Models(models::Args),
@@ -108,6 +111,7 @@ impl Command {
         match self {
             Self::Play(args) => args.run(console),
             Self::Analyze(args) => args.run(console),
+            Self::Perfect(args) => args.run(console),
             Self::Check(args) => args.run(console),
             Self::Bench(args) => args.run(console),
             Self::Models(args) => args.run(console),

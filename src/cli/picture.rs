@@ -1,6 +1,6 @@
-//! Boards as plain text, side by side.
+//! Boards and moves as plain text.
 
-use quadrop_game::{Board, Placement, WIDTH};
+use quadrop_game::{Board, Key, Placement, WIDTH};
 
 /// A board with some cells picked out, and lines of text above it.
 pub(super) struct Picture<'a> {
@@ -46,4 +46,23 @@ pub(super) fn side_by_side(pictures: &[Picture]) -> String {
         .chain([line(String::new(), &|_| "0123456789".to_owned())])
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// Draws any number of pictures, five abreast.
+pub(super) fn in_rows<'a>(pictures: impl Iterator<Item = Picture<'a>>) -> String {
+    Vec::from_iter(pictures).chunks(5).map(side_by_side).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A move's cells, as `x,y x,y x,y x,y`.
+pub(super) fn cell_list(placement: Placement) -> String {
+    placement.cells().map(|[x, y]| format!("{x},{y}")).join(" ")
+}
+
+/// Key presses, with a long run of one key as `down*18`.
+pub(super) fn key_list(keys: &[Key]) -> String {
+    let run = |keys: &[Key]| match keys.len() {
+        4.. => format!("{}*{}", keys[0], keys.len()),
+        count => vec![keys[0].to_string(); count].join(" "),
+    };
+    keys.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(" ")
 }

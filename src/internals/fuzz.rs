@@ -9,7 +9,7 @@ use quadrop_formats::recording::{Header, Reader, Recording, frame};
 use quadrop_formats::tbp::Request;
 use quadrop_game::FULL_ROW;
 use quadrop_game::notation::positions::Positions;
-use quadrop_game::notation::{fumen, queue};
+use quadrop_game::notation::{fumen, pattern, queue};
 use quadrop_jobs::check::{Case, CheckReport, TraceCheck};
 use quadrop_jobs::{Deal, TbpBot};
 
@@ -66,6 +66,20 @@ pub fn positions(bytes: &[u8]) {
 pub fn queue(bytes: &[u8]) {
     if let Ok(pieces) = quadrop_base::text::decode(bytes).and_then(|text| queue::parse(&text)) {
         assert_eq!(queue::parse(&queue::letters(&pieces)).unwrap(), pieces);
+    }
+}
+
+/// Any pattern that is read has sorted queues of one length, and the first of them read the same as a list. The same
+/// bytes are also tried as a set-up, whose board must read the same once it is drawn again.
+pub fn pattern(bytes: &[u8]) {
+    let read = |text: &str| pattern::read(text, &mut Notes::unheard());
+    if let Ok(queues) = quadrop_base::text::decode(bytes).and_then(|text| read(&text)) {
+        assert!(queues.windows(2).all(|pair| pair[0] < pair[1] && pair[0].len() == pair[1].len()));
+        let first = &queues[..queues.len().min(100)];
+        assert_eq!(read(&first.iter().map(|queue| format!("{queue};")).collect::<String>()).unwrap(), first);
+    }
+    for setup in Positions::new(Items::of(bytes), None, Notes::unheard()).of_setups().flatten() {
+        assert_eq!(format!("..........\n{}", setup.board).parse::<Board>().unwrap(), setup.board);
     }
 }
 
@@ -191,5 +205,5 @@ mod tests {
         )*};
     }
 
-    corpus_tests!(engine positions queue model fumen tbp trace recording checkpoint twenty48 twenty48_board);
+    corpus_tests!(engine positions queue pattern model fumen tbp trace recording checkpoint twenty48 twenty48_board);
 }

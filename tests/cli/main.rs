@@ -19,6 +19,7 @@ mod objectives;
 mod outputs;
 mod outside_bots;
 mod patterns;
+mod perfect;
 mod play;
 mod ranking;
 mod readers;

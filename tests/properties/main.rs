@@ -5,6 +5,7 @@ mod evaluators;
 mod matches;
 mod mcts;
 mod patterns;
+mod perfect;
 mod rule_sets;
 mod versus;
 

@@ -82,6 +82,7 @@ fn every_kind_of_player_and_perft_can_be_gated_against_another_build() {
     for work in [
         "--only attack".to_owned(),
         "--only perft".to_owned(),
+        "--only perfect".to_owned(),
         "--objective score --safety 3".to_owned(),
         "--objective attack --nodes 300".to_owned(),
         format!("--bot \"'{QUADROP}' tbp --model dt10 --preset greedy\""),

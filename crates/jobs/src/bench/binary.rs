@@ -61,8 +61,9 @@ impl Binary {
             "two builds are compared on a seed's pieces, so {} cannot be used",
             Setting("pieces")
         );
-        let player = conditions
-            .keywords()
+        let by_name = workload.is_perfect().then(|| Keywords::default().with("only", workload.name));
+        let player = by_name
+            .or_else(|| conditions.keywords())
             .ok_or_else(|| invalid!("another build cannot play {}", quote(&conditions.player.name)))?;
         let line = player.and(machine).with("max_pieces", pieces).with("repeat", 1).command("bench");
         self.ask(&line, patience, stop, |report| {

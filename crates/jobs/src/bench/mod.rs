@@ -3,6 +3,7 @@
 mod against;
 mod binary;
 mod cost;
+mod perfect;
 mod profile;
 mod report;
 mod rounds;
@@ -46,8 +47,8 @@ options! {
     /// # Ok::<(), quadrop::Error>(())
     /// ```
     pub struct Bench {
-        /// Run only these workloads: greedy, two-piece, exact, java, mlp-greedy, mlp-search, default, attack, perft, or
-        /// all [default: all but attack and perft]
+        /// Run only these workloads: greedy, two-piece, exact, java, mlp-greedy, mlp-search, default, attack, perft,
+        /// perfect, or all [default: all but the last three]
         only: Vec<String>,
         /// How many times to run each workload [default: 5]; against another side, the most rounds
         repeat: Option<usize>,

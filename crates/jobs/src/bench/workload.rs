@@ -12,15 +12,25 @@ use quadrop_run::{Control, parallel};
 use quadrop_simd::Backend;
 
 use super::timing::{Run, signature};
-use super::{Cost, MAX_REPEAT, Profile, Timing};
+use super::{Cost, MAX_REPEAT, Profile, Timing, perfect};
 use crate::conditions::deal_setters;
 use crate::{Conditions, Deal, Perft};
 
 /// A workload is split into this many shares, whatever the number of threads.
 pub(super) const SHARES: u64 = 16;
 /// The first seven are the standard ones, whose signature is published.
-pub(super) const NAMES: [&str; 9] =
-    ["greedy", "two-piece", "exact", "java", "mlp-greedy", "mlp-search", "default", "attack", "perft"];
+pub(super) const NAMES: [&str; 10] = [
+    "greedy",
+    "two-piece",
+    "exact",
+    "java",
+    "mlp-greedy",
+    "mlp-search",
+    "default",
+    "attack",
+    "perft",
+    "perfect",
+];
 const PERFT_QUEUE: [Piece; 7] = [Piece::I, Piece::O, Piece::L, Piece::J, Piece::S, Piece::Z, Piece::T];
 
 /// A fixed number of a player's moves, to be timed.
@@ -48,6 +58,7 @@ enum Work {
     /// The lock lets threads copy the player.
     Play(Arc<Mutex<Box<dyn AnyPlayer>>>),
     Perft(Backend),
+    Perfect,
 }
 
 impl Work {
@@ -76,7 +87,7 @@ impl Workload {
         NAMES[..7].iter().map(|name| Self::named(name, backend).expect("they are built in")).collect()
     }
 
-    /// A standard workload, `attack` or `perft`.
+    /// A standard workload, `attack`, `perft` or `perfect`.
     pub fn named(name: &str, backend: Backend) -> Result<Self> {
         let known = NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name));
         let name = known.ok_or_else(|| {
@@ -103,6 +114,7 @@ impl Workload {
                 (attacker.preview, attacker.nodes) = (5, Some(2_000));
                 (guideline, attacker, 1_600)
             }
+            "perfect" => return Ok(Self::of(name, guideline, Work::Perfect, 100_000)),
             _ => return Ok(Self::of(name, guideline, Work::Perft(backend), 64_000_000)),
         };
         Ok(Self::of(name, deal, Work::of(player.player()?), pieces))
@@ -111,7 +123,7 @@ impl Workload {
     deal_setters!();
 
     /// How many pieces each repeat places, over as many games as that takes. It changes the signature. `perft` takes the
-    /// depth whose count of nodes is near this.
+    /// depth whose count of nodes is near this, and `perfect` solves a queue for each ten.
     #[must_use]
     pub fn pieces(self, pieces: u64) -> Self {
         Self { pieces, ..self }
@@ -140,7 +152,8 @@ impl Workload {
         runs.first().map(|&first| self.timing(first, &runs)).transpose()
     }
 
-    /// Plays it on one thread, to see where the time goes. `None` for `perft` or another program, and after a stop.
+    /// Plays it on one thread, to see where the time goes. `None` for `perft`, `perfect` or another program, and
+    /// after a stop.
     pub fn profile(&self, control: &Control) -> Result<Option<Profile>> {
         let (Work::Play(player), None) = (&self.work, self.conditions()?.player.command) else {
             return Ok(None);
@@ -177,6 +190,7 @@ impl Workload {
                 description.backend = Some(backend);
                 description
             }
+            Work::Perfect => Description::new("perfect", 10),
         }
     }
 
@@ -187,6 +201,7 @@ impl Workload {
         let work = match self.work {
             Work::Play(_) => Work::of(player.player()?),
             Work::Perft(_) => Work::Perft(player.backend.unwrap_or_default()),
+            Work::Perfect => Work::Perfect,
         };
         Ok(Self { work, deal: self.deal.clone(), ..*self })
     }
@@ -195,6 +210,10 @@ impl Workload {
     pub(super) fn perft_queue(&self) -> Option<&'static [Piece]> {
         let depth = ((self.pieces as f64).log(20.0).round() as usize).clamp(1, PERFT_QUEUE.len());
         matches!(self.work, Work::Perft(_)).then(|| &PERFT_QUEUE[..depth])
+    }
+
+    pub(super) fn is_perfect(&self) -> bool {
+        matches!(self.work, Work::Perfect)
     }
 
     /// Runs it once. `None` after a stop.
@@ -208,6 +227,7 @@ impl Workload {
                 let perft = Perft::new(self.perft_queue().unwrap_or_default()).backend(backend);
                 Ok(perft.run_with(control)?.map(|count| Run::of_perft(count.nodes, count.cost)))
             }
+            Work::Perfect => control.install(|| Ok(Some(perfect::run(&self.deal, self.pieces, control)))),
         };
         match run {
             Err(error) if control.stop.explains(&error) => Ok(None),

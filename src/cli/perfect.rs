@@ -66,13 +66,13 @@ impl fmt::Display for Report<'_> {
             queue.as_ref().map_or(format!("{} queues", grouped(*total)), |queue| format!("Queue {queue}"));
         let held = held.map_or(String::new(), |held| format!(", holding {held}"));
         writeln!(f, "{subject}{held}, under {rules}")?;
-        let heights = self.0.heights.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
+        let heights = in_words(&self.0.heights);
         match (reason, queue, &self.0.solution) {
             (Some(reason), ..) => return writeln!(f, "There is no perfect clear: {reason}"),
-            (_, Some(_), None) => writeln!(f, "There is no perfect clear of {heights} lines")?,
+            (_, Some(_), None) => writeln!(f, "There is no perfect clear of {heights}")?,
             (_, Some(_), Some(solution)) => self.solution(f, solution)?,
             (_, None, _) => {
-                writeln!(f, "A perfect clear of {heights} lines: {}", self.share(*solved))?;
+                writeln!(f, "A perfect clear of {heights}: {}", self.share(*solved))?;
                 let named = &failures[..failures.len().min(NAMED)];
                 let more = total - solved - named.len() as u64;
                 let more = if more > 0 { format!(" and {} more", grouped(more)) } else { String::new() };
@@ -90,6 +90,12 @@ const HEADINGS: [&str; 3] = [">lines", "piece and cells (x,y)", "keys"];
 
 fn columns(Step { placement, cleared, keys, .. }: &Step) -> [String; 3] {
     [cleared.to_string(), format!("{} {}", placement.piece(), cell_list(*placement)), key_list(keys)]
+}
+
+/// Such as `2 or 4 lines`.
+fn in_words(heights: &[usize]) -> String {
+    let numbers: Vec<_> = heights.iter().map(usize::to_string).collect();
+    format!("{} {}", numbers.join(" or "), if heights == [1] { "line" } else { "lines" })
 }
 
 fn percent(chance: f64) -> String {
@@ -124,7 +130,8 @@ impl Report<'_> {
         let row = |(number, step): (usize, _)| [number.to_string()].into_iter().chain(columns(step));
         writeln!(
             f,
-            "A perfect clear of {lines} lines:\n\n{}\n",
+            "A perfect clear of {}:\n\n{}\n",
+            in_words(&[*lines]),
             in_rows(steps.iter().enumerate().map(picture))
         )?;
         writeln!(

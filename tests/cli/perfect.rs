@@ -127,7 +127,7 @@ fn a_board_that_cannot_be_cleared_is_told_why() {
     for (line, reason) in [
         ("odd.txt --queue *p7", "3 cells, an odd number"),
         ("field.txt --queue *p3", "needs 4 pieces, and the queue and the hold have 3"),
-        ("field.txt --queue *p7 --lines 5", "5 lines have 26 empty cells"),
+        ("field.txt --queue *p7 --lines 5", "a 5-line clear has 26 cells to fill"),
         ("field.txt --queue *p7 --lines 2", "the stack is 4 rows high"),
     ] {
         let report = desk.json(&format!("perfect {line}"));

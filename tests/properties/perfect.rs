@@ -232,6 +232,17 @@ fn long_clears_from_an_empty_board_replay() {
 }
 
 #[test]
+fn a_pattern_of_long_queues_fails_only_where_no_tiling_exists() {
+    // An O fills two cells of a column and two of a row, so fourteen leave an even number in each, as no I or S does.
+    let job = PerfectClear::default().queue(format!("{}[OSI]", "O".repeat(14))).lines(6);
+    let report = job.run(&Position::default()).unwrap();
+    assert_eq!(
+        (report.solved, Vec::from_iter(report.failures.iter().map(|queue| &queue[14..]))),
+        (1, vec!["I", "S"])
+    );
+}
+
+#[test]
 fn limits_end_a_search_at_the_same_node_whatever_came_before() {
     let (board, queue) = (Board::default(), Piece::parse_queue("SZOSZOSZOTL").unwrap());
     let mut solver = Solver::new(Rules::GUIDELINE);

@@ -13,11 +13,14 @@ use crate::counts::Counts;
 use crate::field::{Field, Word};
 use crate::graph::{Graph, Node};
 use crate::limits::{Budget, GaveUp, Memo};
+use crate::single;
 use crate::solver::Task;
 use crate::tiles::Tiles;
 
 /// The most queues that are searched at once.
 pub const BLOCK: usize = 1024;
+/// In a clear of more pieces, one bad first move costs a block more than its queues gain by sharing.
+const MOST_SHARED: u32 = 10;
 
 #[derive(Clone, Copy, Default)]
 struct Set([u64; BLOCK / 64]);
@@ -100,6 +103,13 @@ pub(crate) fn cover<W: Word>(
     most_solutions: Option<usize>,
     budget: &mut Budget,
 ) -> Result<Cover, GaveUp> {
+    if task.pieces > MOST_SHARED && most_solutions.is_none() {
+        let mut cover = Cover::default();
+        for &queue in queues {
+            cover.failures.extend(single::solve(graph, task, queue, budget)?.is_none().then_some(queue));
+        }
+        return Ok(cover);
+    }
     let mut open = Set::default();
     (0..queues.len()).for_each(|index| open.insert(index));
     let supply = Counts::most(queues.iter().map(|&queue| task.usable(queue)));

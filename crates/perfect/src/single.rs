@@ -40,6 +40,7 @@ pub(crate) fn solve<W: Word>(
     // What an earlier question left would change the count of nodes.
     graph.tiler.known.clear();
     graph.failed.clear();
+    graph.stack.clear();
     let queue = task.usable(queue);
     let root = Node { field: Field::of(task.board, task.lines), left: Counts::of(queue) };
     let mut search =

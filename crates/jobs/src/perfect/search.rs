@@ -99,20 +99,20 @@ impl<'a> Search<'a> {
         let empty = |lines| WIDTH * lines - cells;
         match (heights(board, Queue::CAPACITY, *lines).next(), *lines) {
             _ if rows > most => {
-                format!("the stack is {rows} rows high, and at most {most} lines may be cleared")
+                format!("the stack is {rows} rows high, and the limit is {most}")
             }
             _ if cells % 2 == 1 => {
                 format!("the board has {cells} cells, an odd number, and a piece adds 4 and a line takes 10")
             }
             (Some(lines), _) => {
                 format!(
-                    "a clear of {lines} lines needs {} pieces, and the queue and the hold have {pieces}",
+                    "a {lines}-line clear needs {} pieces, and the queue and the hold have {pieces}",
                     empty(lines) / 4
                 )
             }
             (None, lines) => {
                 let lines = lines.unwrap_or(rows);
-                format!("{lines} lines have {} empty cells, which is no multiple of 4", empty(lines))
+                format!("a {lines}-line clear has {} cells to fill, which is no multiple of 4", empty(lines))
             }
         }
     }

@@ -147,7 +147,7 @@ class TetrisGames(Games):
         if not shows_board and preview:
             raise ValueError("preview is for observation='board'")
         if (hold or tucks) and not self.is_guideline:
-            raise ValueError("hold and tucks are for guideline or tetrio rules")
+            raise ValueError("hold and tucks are for guideline rules or tetrio rules")
         if preview is None:
             preview = 5 if self.is_guideline and shows_board else 0
         settings = {

@@ -1,21 +1,20 @@
 //! `quadrop analyze`.
 
 use std::fmt;
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use quadrop_base::error::{Place, Result};
-use quadrop_base::text::Items;
 use quadrop_engine::RankedMove;
-use quadrop_game::notation::{fumen, queue};
-use quadrop_game::{Key, LockResult, Piece, Spin};
-use quadrop_jobs::{Analysis, Analyzer, Rating, open_or_stdin};
+use quadrop_game::notation::queue;
+use quadrop_game::{LockResult, Piece, Spin};
+use quadrop_jobs::{Analysis, Analyzer, Rating};
 use quadrop_model::Objective;
 
 use super::Status;
 use super::console::Console;
 use super::flags::Flags;
-use super::picture::{Picture, side_by_side};
+use super::picture::{Picture, cell_list, in_rows, key_list, side_by_side};
+use super::positions::open;
 
 /// How many of the best placements are drawn.
 const DRAWN: usize = 5;
@@ -55,17 +54,6 @@ impl Args {
     }
 }
 
-/// The text of the positions, and what errors call it.
-fn open(file: Option<&Path>) -> Result<(&Path, Items<'_>)> {
-    match file.filter(|path| !path.exists()).and_then(Path::to_str).filter(|code| fumen::recognises(code)) {
-        Some(code) => Ok((Path::new("the fumen"), Items::of(code.as_bytes()))),
-        None if file.is_none() && std::io::stdin().is_terminal() => {
-            Ok((Path::new("an empty board"), Items::of(&[])))
-        }
-        None => open_or_stdin(file.unwrap_or(Path::new("-"))),
-    }
-}
-
 struct Report<'a>(&'a Analysis);
 
 impl fmt::Display for Report<'_> {
@@ -86,15 +74,7 @@ impl fmt::Display for Report<'_> {
         for (rank, (RankedMove { placement, value, cleared, .. }, route)) in
             (1..).zip(moves.iter().zip(routes))
         {
-            let cells = placement.cells().map(|[x, y]| format!("{x},{y}")).join(" ");
-            let run = |keys: &[Key]| {
-                if keys.len() > 3 {
-                    format!("{}*{}", keys[0], keys.len())
-                } else {
-                    vec![keys[0].to_string(); keys.len()].join(" ")
-                }
-            };
-            let keys = route.keys.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(" ");
+            let (cells, keys) = (cell_list(*placement), key_list(&route.keys));
             let spin =
                 spin_name(placement.piece(), route.spin).map_or(String::new(), |name| format!(" ({name})"));
             let attack =
@@ -125,6 +105,15 @@ impl fmt::Display for Report<'_> {
         if conditions.player.objective() == Some(Objective::Attack) && !self.0.locks.is_empty() {
             writeln!(f, "\n{}", planned(self.0))?;
         }
+        if let Some(Some(solution)) = &self.0.perfect_clear {
+            let first = solution.steps[0].placement;
+            let (piece, cells, moves) = (first.piece(), cell_list(first), solution.steps.len());
+            writeln!(
+                f,
+                "\nThere is a perfect clear in {moves}, starting with {piece} on {cells}: {}",
+                solution.fumen
+            )?;
+        }
         self.0.fumen().map_or(Ok(()), |code| writeln!(f, "\nRecommended line: {code}"))
     }
 }
@@ -147,10 +136,12 @@ fn planned(Analysis { position, line, locks, .. }: &Analysis) -> String {
         picture.captions.extend([name, attack]);
         picture
     };
-    let pictures: Vec<_> = locks.iter().enumerate().map(picture).collect();
     let attack: u32 = locks.iter().map(|lock| lock.attack).sum();
-    let rows: Vec<_> = pictures.chunks(DRAWN).map(side_by_side).collect();
-    format!("The plan has {attack} attack in {} moves:\n{}", line.len(), rows.join("\n\n"))
+    format!(
+        "The plan has {attack} attack in {} moves:\n{}",
+        line.len(),
+        in_rows(locks.iter().enumerate().map(picture))
+    )
 }
 
 fn spin_name(piece: Piece, spin: Spin) -> Option<String> {

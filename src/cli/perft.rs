@@ -9,6 +9,7 @@ use quadrop_jobs::{Perft, PerftReport};
 use super::Status;
 use super::console::Console;
 use super::flags::Flags;
+use super::picture::cell_list;
 use super::table::table;
 
 /// Count the ways to place a queue of pieces under guideline rules
@@ -43,9 +44,7 @@ impl Args {
 }
 
 fn describe(PerftReport { queue, nodes, divide, cost, .. }: &PerftReport) -> String {
-    let row = |(placement, nodes): &(Placement, u64)| {
-        [placement.cells().map(|[x, y]| format!("{x},{y}")).join(" "), grouped(*nodes)]
-    };
+    let row = |(placement, nodes): &(Placement, u64)| [cell_list(*placement), grouped(*nodes)];
     let branches = divide.as_ref().map(|all| table(&["cells (x,y)", ">nodes"], all.iter().map(row)) + "\n");
     format!(
         "{}{}: {} nodes in {:.2} s, {} a second",

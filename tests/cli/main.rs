@@ -1,6 +1,7 @@
 //! The `quadrop` command, run as a user runs it.
 
 mod analyze;
+mod attacker;
 mod bench;
 mod browser;
 mod calm;
@@ -29,6 +30,7 @@ mod resume;
 mod review;
 mod stored;
 mod terminal;
+mod tetrio;
 mod train;
 mod twenty48;
 mod versus;

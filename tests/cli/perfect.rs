@@ -156,7 +156,7 @@ fn bad_questions_name_their_place_and_cause() {
         ("--queue T --seen 0", "--seen must be from 1"),
         ("--queue T --seen 1 --all", "--all cannot be used with --seen"),
         ("--queue T --hold I --no-hold", "--hold cannot be used with --no-hold"),
-        ("--queue T --rules classic", "is for guideline or tetrio rules"),
+        ("--queue T --rules classic", "is for guideline rules or tetrio rules"),
     ] {
         desk.refuses(&format!("perfect {line}"), cause);
     }

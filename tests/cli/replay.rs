@@ -166,7 +166,7 @@ fn a_plot_shows_both_distributions_and_keeps_a_name_as_text() {
 #[test]
 fn every_command_has_an_example_and_plain_piped_help() {
     let desk = Desk::new();
-    let commands = "play analyze check bench models estimate compare versus perft tbp watch human replay review completions 2048";
+    let commands = "play analyze check bench models estimate compare versus perfect perft tbp watch human replay review completions 2048";
     for command in commands
         .split(' ')
         .map(str::to_owned)

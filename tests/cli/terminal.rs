@@ -191,3 +191,23 @@ fn the_attacker_can_be_watched_and_gives_hints() {
         terminal.assert_restored(0);
     }
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_person_spars_with_keys_of_their_own_and_a_held_shift_repeats() {
+    let line = "human --against attack,nodes=300 --rules tetrio --pps 2 --seed 1 --gravity 0.001 --keys left=j,drop=enter --das 0 --arr 0";
+    let terminal = Terminal::open(Desk::new(), [80, 24], "", line);
+    assert!(terminal.shows("enter drop").contains("Next"));
+    // A terminal that reports releases writes these for j: up, and then down.
+    terminal.tmux(&["send-keys", "-l", "\x1b[106;1:3u\x1b[106;1:1u"]);
+    terminal.shows("│░░");
+    terminal.press("Enter");
+    terminal.shows("Pieces  3");
+    terminal.press("q");
+    terminal.assert_restored(0);
+    terminal.shows("You left the game");
+    let (desk, end) = (&terminal.0, terminal.0.json("replay human-1.rec --last 0"));
+    assert!(end["a"]["pieces"] == 1 && end["a"]["board"][0].as_u64().unwrap() < 16, "{end}");
+    assert_eq!(desk.json("replay human-1.rec --verify")["verified"], true);
+    assert_eq!(desk.json("review human-1.rec")["sides"], serde_json::json!(["human", "attack"]));
+}

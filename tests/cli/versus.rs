@@ -60,7 +60,7 @@ fn a_recording_keeps_the_garbage_and_the_holds() {
     assert!(garbage > 0.0 && garbage % 9.0 == 0.0 && end["a"]["held"].is_string(), "{end}");
     assert!((0..30).any(|last| at(last)["b"]["waiting"] != 0));
 
-    desk.refuses("review match.rec", "recording of a match");
+    desk.refuses("train imitate --data match.rec --out x", "recording of a match");
     desk.refuses("replay match.rec --fumen", "is a match");
     desk.refuses("replay match.rec --game 2", "no game 2");
     let whole = desk.read("match.rec");

@@ -5,6 +5,7 @@ mod coverage;
 mod engine;
 mod failure;
 mod jobs;
+mod live;
 mod own_players;
 mod search;
 mod stopping;

@@ -184,24 +184,35 @@ fn every_backend_gives_each_move_and_each_line_the_references_value_by_the_netwo
         let (model, mut compared) = (noisy_network(), [0, 0]);
         for number in 0..240 {
             let (state, fighter, queue) = position(number);
-            let bag = [Bag::ENDLESS, Bag::holding(&Piece::ALL[number as usize % 7..])][number as usize / 8 % 2];
+            let bag =
+                [Bag::ENDLESS, Bag::holding(&Piece::ALL[number as usize % 7..])][number as usize / 8 % 2];
             let (queue, rest) = (&queue[..[1, 3][number as usize / 16 % 2]], queue.map(Piece::plain));
             for backend in Backend::available() {
                 let mut attacker = Attacker::new(&model).unwrap().nodes(500).unwrap().backend(backend);
                 let plan = attacker.plan(&state.turn_with(queue, bag).unwrap());
                 let lines = match queue.len() {
                     1 => Vec::from_iter(plan.moves.chunks(1)),
-                    _ => Vec::from_iter([&plan.line[..]].into_iter().filter(|line| !line.is_empty() && fighter.waiting.is_empty())),
+                    _ => Vec::from_iter(
+                        [&plan.line[..]]
+                            .into_iter()
+                            .filter(|line| !line.is_empty() && fighter.waiting.is_empty()),
+                    ),
                 };
                 for line in lines {
                     let (mut fighter, mut earned, mut position) = (fighter.clone(), 0, 0);
                     for (ply, step) in line.iter().enumerate() {
                         let sight = (rest[ply], &rest[ply + 1..queue.len()], &bag.plain());
                         let made = (step.placement.piece().plain(), cells(step.placement));
-                        let [own, left] = reference::value_for_attack(&model.attack_nets()[0], &mut fighter, sight, made).unwrap();
+                        let [own, left] =
+                            reference::value_for_attack(&model.attack_nets()[0], &mut fighter, sight, made)
+                                .unwrap();
                         (earned, position) = (earned + own, left);
                     }
-                    assert_eq!(512.0 * line[0].value, f64::from(earned + position), "position {number} on {backend}");
+                    assert_eq!(
+                        512.0 * line[0].value,
+                        f64::from(earned + position),
+                        "position {number} on {backend}"
+                    );
                     compared[usize::from(line.len() == 3)] += 1;
                 }
             }

@@ -107,7 +107,10 @@ impl TetrisEnvironment {
 
     /// What an action is paid for.
     pub fn reward(self, reward: Reward) -> Result<Self> {
-        ensure!(reward != Reward::Attack || self.rules.steers(), "the reward attack is for guideline rules");
+        ensure!(
+            reward != Reward::Attack || self.rules.steers(),
+            "the reward attack is for guideline rules or tetrio rules"
+        );
         Ok(Self { reward, ..self })
     }
 

@@ -197,7 +197,7 @@ impl Rules {
     /// Refuses `what`, unless these rules steer.
     #[doc(hidden)]
     pub fn require_guideline(self, what: impl fmt::Display) -> Result<()> {
-        ensure!(self.steers(), "{what} is for guideline or tetrio rules, not {}", self.name());
+        ensure!(self.steers(), "{what} is for guideline rules or tetrio rules, not {}", self.name());
         Ok(())
     }
 

@@ -220,7 +220,7 @@ impl Analyzer {
         let rules = self.rules(conditions.deal.rules, &position)?;
         ensure!(
             self.hold.is_none() || rules.has_hold(),
-            "{} is for guideline or tetrio rules, without {}",
+            "{} is for guideline rules or tetrio rules, without {}",
             Setting("hold"),
             Setting("no_hold")
         );

@@ -22,7 +22,8 @@ pub fn appraise(
     let before = fighter.grid.clone();
     let lock = fighter.place(current, piece, cells)?;
     let [steering, clearing] = frames_of(fighter.rules.figures, &before, (piece, cells), &lock)?;
-    let wide_move = vec![("attack", lock.attack as i32), ("steering_frames", steering), ("clearing_frames", clearing)];
+    let wide_move =
+        vec![("attack", lock.attack as i32), ("steering_frames", steering), ("clearing_frames", clearing)];
     let kinds = [
         ("single", lock.spin == Spin::None && lock.lines == 1),
         ("double", lock.spin == Spin::None && lock.lines == 2),
@@ -56,7 +57,12 @@ pub fn appraise(
 }
 
 /// The frames that the attacker reckons for steering a move, and those of its clear.
-pub(crate) fn frames_of(figures: &Figures, before: &Grid, (piece, cells): (Piece, [Cell; 4]), lock: &Lock) -> Option<[i32; 2]> {
+pub(crate) fn frames_of(
+    figures: &Figures,
+    before: &Grid,
+    (piece, cells): (Piece, [Cell; 4]),
+    lock: &Lock,
+) -> Option<[i32; 2]> {
     let box_left = cells[0][0] - cells_at(piece, lock.rotation, [0, 0]).iter().map(|cell| cell[0]).min()?;
     let shifts = (box_left + i32::from(piece != Piece::O) - (figures.spawn_column)(piece)).abs().min(6);
     let turns = if lock.rotation == 3 { 1 } else { lock.rotation as i32 };

@@ -30,7 +30,10 @@ pub fn value_for_attack(
     };
     let chain = fighter.back_to_back as i32;
     let surge = if fighter.rules.figures.is_tetrio && chain >= 5 { chain - 1 } else { 0 };
-    Some([earned, (0..AttackNet::UNITS).map(product).fold(0, i32::wrapping_add).div_euclid(512) + 416 * surge])
+    Some([
+        earned,
+        (0..AttackNet::UNITS).map(product).fold(0, i32::wrapping_add).div_euclid(512) + 416 * surge,
+    ])
 }
 
 fn facts(fighter: &Fighter, rest: &[Piece], coming: &Coming) -> [usize; 7] {
@@ -42,7 +45,9 @@ fn facts(fighter: &Fighter, rest: &[Piece], coming: &Coming) -> [usize; 7] {
             true => left.div_ceil(2),
             false => left + 4,
         };
-        rest.iter().position(|&piece| piece == wanted).map_or(6 + (rest.len() + more).min(9), |place| place.min(5))
+        rest.iter()
+            .position(|&piece| piece == wanted)
+            .map_or(6 + (rest.len() + more).min(9), |place| place.min(5))
     };
     [
         8 * code(fighter.held) + code(rest.first().copied()),
@@ -75,14 +80,20 @@ fn patterns(grid: &Grid, lifted: i32) -> Vec<usize> {
         // Rows from 29 up read as empty.
         let cells = |right: i32, from: i32, to: i32| {
             let is_wall = !(0..10).contains(&(x + right));
-            Vec::from_iter((top + from..=top + to).map(|y| is_wall || y < 29 && grid.is_filled([x + right, y])))
+            Vec::from_iter(
+                (top + from..=top + to).map(|y| is_wall || y < 29 && grid.is_filled([x + right, y])),
+            )
         };
         let lacks = |from: i32, to: i32| {
-            let among = |counts: [usize; 2]| (top + from..=top + to).map(move |y| y < 29 && counts.contains(&gaps(grid, y)));
+            let among = |counts: [usize; 2]| {
+                (top + from..=top + to).map(move |y| y < 29 && counts.contains(&gaps(grid, y)))
+            };
             Vec::from_iter(among([1, 3]).chain(among([2, 3])))
         };
-        let side = |way: i32| number(&[lacks(0, 0), cells(-way, 0, 1), cells(way, -1, 2), cells(2 * way, -1, 2)]);
-        let deep = |way: i32| number(&[cells(0, -3, -2), lacks(-2, -1), cells(way, -3, 1), cells(2 * way, -1, -1)]);
+        let side =
+            |way: i32| number(&[lacks(0, 0), cells(-way, 0, 1), cells(way, -1, 2), cells(2 * way, -1, 2)]);
+        let deep =
+            |way: i32| number(&[cells(0, -3, -2), lacks(-2, -1), cells(way, -3, 1), cells(2 * way, -1, -1)]);
         let windows = [
             number(&[lacks(0, 0), cells(-1, -1, 3), cells(1, -1, 3)]),
             number(&[lacks(0, 2), cells(-1, 0, 2), cells(1, 0, 2)]),

@@ -4,6 +4,7 @@
 //! It is meant to be read against docs/rules.md.
 
 mod attack;
+mod attack_net;
 mod auto;
 mod calm;
 mod duel;
@@ -20,6 +21,7 @@ mod value;
 mod versus;
 
 pub use attack::{Terms, appraise};
+pub use attack_net::value_for_attack;
 pub use auto::{AutoSearch, Coming, Comparison};
 pub use duel::{Duel, Tempo};
 pub use features::Measured;

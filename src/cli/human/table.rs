@@ -85,7 +85,11 @@ impl App for Table {
     fn screen(&mut self) -> Result<impl Draw> {
         let (live, help) = (&self.live, self.help());
         let (scene, rows, (held, next)) = (live.scene(self.shows_hint), live.rules().height(), live.hand());
-        let status = if self.paused { "Paused" } else { "" }.to_owned();
+        let status = match live.perfect_clear().len() {
+            _ if self.paused => "Paused".to_owned(),
+            moves @ 1.. if self.shows_hint => format!("Perfect clear in {moves}"),
+            _ => String::new(),
+        };
         let Some(mut position) = live.position().cloned() else {
             let mut panel = vec![live.rules().to_string().bold().to_string(), status];
             panel.extend(live.outcome().into_iter().flat_map(tui::counters));

@@ -11,6 +11,7 @@ use quadrop_simd::Backend;
 
 use super::beam::{Beam, Entry};
 use super::children::Node;
+use super::escort::Escort;
 use super::judge::{Judges, Ply, UNIT};
 use crate::{Description, Effort, Player, RankedMove, Suggestion};
 
@@ -110,6 +111,7 @@ pub struct Attacker {
     preview: Option<usize>,
     thought: Option<Thought>,
     beam: Beam,
+    escort: Escort,
     /// For each first move, the depth that its best path reached, and the value there.
     ranks: Vec<(usize, i64)>,
     /// For each first move, its best value under one guess.
@@ -121,9 +123,9 @@ pub struct Attacker {
 impl Attacker {
     /// With a model for attack. It searches 50,000 nodes a move, and asks for 5 previews.
     pub fn new(model: &Model) -> Result<Self> {
-        let (preview, thought, ranks, guessed, order, plan) = Default::default();
+        let (preview, thought, escort, ranks, guessed, order, plan) = Default::default();
         let (beam, model) = (Beam::new(Judges::of(model)?), model.clone());
-        Ok(Self { model, budget: Budget::Usual, preview, thought, beam, ranks, guessed, order, plan })
+        Ok(Self { model, budget: Budget::Usual, preview, thought, beam, escort, ranks, guessed, order, plan })
     }
 
     /// Scores about this many moves for each one that it makes, up to 2²⁴. Its choices are then the same on every CPU.
@@ -234,6 +236,7 @@ impl Attacker {
         let known_nodes = if can_guess { KNOWN_NODES.max(nodes / 4) } else { nodes };
         let ply =
             |level: usize| Ply { rules, piece: queue[level], rest: &queue[level + 1..], bag: supply.bag };
+        self.beam.escort = self.escort.line(turn, self.beam.only.filter(|&first| turn.allows(first)));
         self.beam.start(&ply(0), &root);
         if self.beam.levels[0].is_empty() {
             self.plan = Plan::default();

@@ -106,6 +106,9 @@ pub(super) struct Beam {
     pub nodes: u64,
     /// If given, the first move.
     pub only: Option<Placement>,
+    /// A line whose positions are kept whatever their values, and the place of its latest.
+    pub escort: Vec<Placement>,
+    escorted: usize,
     /// The most positions of the first level that are expanded.
     pub firsts: usize,
     shortlist: Shortlist,
@@ -122,6 +125,8 @@ impl Beam {
             levels,
             nodes: 0,
             only: None,
+            escort: Vec::new(),
+            escorted: 0,
             firsts: usize::MAX,
             shortlist,
             moves: Moves::new(),
@@ -141,6 +146,7 @@ impl Beam {
         self.expand(ply, root, 0);
         self.shortlist.only = None;
         self.finish(0, ply.piece, Some(root));
+        self.keep_escort(ply, 0, root);
     }
 
     /// Fills `level` with the best `width` children of the level before, whose best positions are expanded until
@@ -165,7 +171,32 @@ impl Beam {
             }
         }
         self.finish(level, ply.piece, None);
+        if level < self.escort.len() {
+            let from = self.levels[level - 1][self.escorted].node;
+            self.keep_escort(ply, level, &from);
+        }
         true
+    }
+
+    /// Finds the escorted line's next position in `level`, or adds it there.
+    fn keep_escort(&mut self, ply: &Ply, level: usize, from: &Node) {
+        let (Some(&placement), mut state) = (self.escort.get(level), from.state) else { return };
+        state.apply(ply.piece, placement);
+        let place = self.levels[level].iter().position(|entry| entry.node.state == state).or_else(|| {
+            let first = self.levels[level.checked_sub(1)?][self.escorted].first;
+            self.shortlist.reset(1);
+            self.shortlist.only = Some(placement);
+            self.expand(ply, from, self.escorted);
+            self.shortlist.only = None;
+            let (&(child, parent), entries) = (self.shortlist.children.first()?, &mut self.levels[level]);
+            let place = entries.partition_point(|entry| entry.child.value >= child.value);
+            entries.insert(place, Entry { node: from.after(ply.piece, &child), child, parent, first });
+            Some(place)
+        });
+        match place {
+            Some(place) => self.escorted = place,
+            None => self.escort.clear(),
+        }
     }
 
     #[inline(never)]

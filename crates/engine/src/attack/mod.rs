@@ -3,6 +3,7 @@
 mod attacker;
 mod beam;
 mod children;
+mod escort;
 mod judge;
 mod network;
 mod study;

@@ -56,6 +56,9 @@ impl Analysis {
         if !self.locks.is_empty() {
             text.field("line", &self.planned());
         }
+        if let Some(solution) = &self.perfect_clear {
+            text.field("perfect_clear", solution);
+        }
         if let Some(rating) = self.rated.and_then(|placement| self.rate(placement)) {
             text.field("rated", &rating);
         }

@@ -11,7 +11,7 @@ use quadrop_game::{
 };
 use serde::Serialize;
 
-use super::{Conditions, Deal};
+use super::{Conditions, Deal, Solution};
 
 /// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
 ///
@@ -40,6 +40,9 @@ pub struct Analysis {
     pub locks: Vec<LockResult>,
     /// Under guideline and tetrio rules, the attack of each of the moves, and the streak after it.
     pub attacks: Vec<(u32, Streak)>,
+    /// Under those rules, the perfect clear that the known pieces can make, or `Some(None)` if they can make none. It is
+    /// `None` if a quick search cannot tell.
+    pub perfect_clear: Option<Option<Solution>>,
     /// The key path of each move.
     #[doc(hidden)]
     pub routes: Vec<Route>,
@@ -163,7 +166,19 @@ impl Question {
         let (routes, position, conditions) =
             (moves.iter().map(route).collect(), position.clone(), conditions.clone());
         let compared = compared.as_ref().map(Vec::len);
-        Ok(Analysis { position, moves, compared, line, locks, attacks, routes, rated: *rated, conditions })
+        let perfect_clear = Solution::glance(rules, (&position.board, position.held), &position.queue).ok();
+        Ok(Analysis {
+            perfect_clear,
+            position,
+            moves,
+            compared,
+            line,
+            locks,
+            attacks,
+            routes,
+            rated: *rated,
+            conditions,
+        })
     }
 }
 

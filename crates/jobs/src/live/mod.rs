@@ -16,7 +16,7 @@ pub use self::handling::Handling;
 use self::handling::Repeats;
 use crate::settings::{Settings, Side};
 use crate::versus::{Ruling, header_of_match};
-use crate::{Conditions, Match};
+use crate::{Conditions, Match, Solution};
 
 /// How many of the next pieces are shown in a game alone.
 pub(crate) const PREVIEW: usize = 3;
@@ -76,6 +76,8 @@ struct Falling {
     allowed: Vec<Placement>,
     /// The same, best first, once the advisor has been asked.
     ranked: Option<Vec<RankedMove>>,
+    /// The moves of a perfect clear with the pieces in sight, if the advisor has been asked and there is one.
+    perfect_clear: Vec<Placement>,
     pose: Pose,
     held: Option<Piece>,
     next: Vec<Piece>,
@@ -145,7 +147,18 @@ impl Live {
             let can_hold = spawn(rules, &board, current).is_some() || held.replace(current).is_none();
             let pose = spawn(rules, &board, if can_hold { current } else { piece })?;
             let next = turn.queue()[1..].iter().copied().take(self.preview).collect();
-            Some(Falling { board, rules, allowed, ranked: None, pose, held, next, can_hold, last_fall: now })
+            Some(Falling {
+                board,
+                rules,
+                allowed,
+                ranked: None,
+                perfect_clear: Vec::new(),
+                pose,
+                held,
+                next,
+                can_hold,
+                last_fall: now,
+            })
         });
         if self.falling.is_none() && !has_ended {
             self.arena.lock(None, now, &mut self.record);
@@ -164,6 +177,10 @@ impl Live {
             && let Some(turn) = self.arena.turn(sight)
         {
             falling.ranked = Some(self.advisor.rank_turn(&turn)?);
+            let seen = turn.supply.with_preview(self.preview).queue;
+            let found = Solution::glance(turn.rules, (turn.board, turn.held()), seen).ok().flatten();
+            falling.perfect_clear =
+                found.iter().flat_map(|found| &found.steps).map(|step| step.placement).collect();
         }
         Ok(())
     }
@@ -287,11 +304,13 @@ impl Live {
         self.falling.as_ref().map_or((None, &[]), |falling| (falling.held, &falling.next))
     }
 
-    /// The person's board, with the falling piece, where it would land, and the advisor's move if that is wanted.
+    /// The person's board, with the falling piece, where it would land, and a hint if that is wanted. The hint is the
+    /// advisor's move, or the first of a perfect clear.
     pub fn scene(&self, shows_hint: bool) -> Scene {
         let scene = self.arena.scene().clone();
         let Some(falling @ Falling { pose, ranked, .. }) = &self.falling else { return scene };
-        let hint = ranked.iter().flatten().next().filter(|_| shows_hint).map(|best| best.placement);
+        let best = ranked.iter().flatten().next().map(|best| best.placement);
+        let hint = falling.perfect_clear.first().copied().or(best).filter(|_| shows_hint);
         let layers = [
             (falling.landing(), Tile::Ghost(pose.piece)),
             (hint, Tile::Hint),
@@ -299,6 +318,11 @@ impl Live {
         ];
         let drawn = layers.into_iter().filter_map(|(placement, tile)| Some((placement?, tile)));
         drawn.fold(scene, |scene, (placement, tile)| scene.with(placement, tile))
+    }
+
+    /// The moves of a perfect clear with the pieces that the person sees. It is empty if there is none.
+    pub fn perfect_clear(&self) -> &[Placement] {
+        self.falling.as_ref().map_or(&[], |falling| &falling.perfect_clear)
     }
 
     /// The moves so far, each beside the advisor's.

@@ -2,8 +2,8 @@
 
 use quadrop_base::text::joined;
 use quadrop_game::notation::pattern::Queue;
-use quadrop_game::{Board, Key, Piece, Placement, Rules};
-use quadrop_perfect::{Found, Setup, Tiles};
+use quadrop_game::{Board, Key, Piece, Placement, Rules, WIDTH};
+use quadrop_perfect::{Answer, Found, GaveUp, Limits, Setup, Solver, Tiles};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -118,6 +118,39 @@ fn steps(rules: Rules, setup: &Setup, queue: Queue, moves: &[Placement]) -> Vec<
 }
 
 impl Solution {
+    /// The perfect clear that one queue has, of these lines or else of the fewest.
+    pub(crate) fn find(
+        (solver, rules): (&mut Solver, Rules),
+        (board, held): (&Board, Option<Piece>),
+        queue: &[Piece],
+        lines: Option<usize>,
+        limits: &Limits,
+    ) -> Result<Option<Self>, GaveUp> {
+        let moves = match solver.solve(board, queue, held, lines, limits) {
+            Answer::Solved(moves) => moves,
+            Answer::Impossible => return Ok(None),
+            Answer::GaveUp => return Err(GaveUp),
+        };
+        let setup =
+            Setup { board: *board, held, lines: (board.cell_count() as usize + 4 * moves.len()) / WIDTH };
+        let (tiles, queue) = (Tiles::of(&setup, &moves), Queue::of(queue.iter().copied()));
+        Ok(Some(Self::new(rules, &setup, tiles, Found { moves, queue, covers: 1 })))
+    }
+
+    /// The same for a look beside other work, which takes a few milliseconds at most.
+    pub(crate) fn glance(
+        rules: Rules,
+        start: (&Board, Option<Piece>),
+        queue: &[Piece],
+    ) -> Result<Option<Self>, GaveUp> {
+        let limits = Limits { nodes: 200_000, ..Limits::default() };
+        if rules.steers() {
+            Self::find((&mut Solver::new(rules), rules), start, queue, None, &limits)
+        } else {
+            Err(GaveUp)
+        }
+    }
+
     pub(super) fn new(
         rules: Rules,
         setup: &Setup,

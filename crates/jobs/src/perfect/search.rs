@@ -9,7 +9,7 @@ use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::text::grouped;
 use quadrop_game::notation::pattern::Queue;
 use quadrop_game::{Placement, WIDTH};
-use quadrop_perfect::{Answer, BLOCK, Found, GaveUp, Limits, MAX_LINES, Setup, Solver, Tiles, heights};
+use quadrop_perfect::{BLOCK, Found, GaveUp, Limits, MAX_LINES, Setup, Solver, Tiles, heights};
 use quadrop_run::{Control, Stop, parallel};
 
 use super::{BestPlay, FirstMove, PerfectReport, Question, Solution};
@@ -154,19 +154,13 @@ impl<'a> Search<'a> {
         self.begin(1, format!("queue, in {} lines", setup.lines));
         let pieces: Vec<_> = queue.pieces().collect();
         self.part(1, |solver, limits| {
-            match solver.solve(&setup.board, &pieces, setup.held, Some(setup.lines), limits) {
-                Answer::Solved(moves) => {
-                    let tiles = Tiles::of(setup, &moves);
-                    Ok(Some(Solution::new(
-                        self.question.rules,
-                        setup,
-                        tiles,
-                        Found { moves, queue, covers: 1 },
-                    )))
-                }
-                Answer::Impossible => Ok(None),
-                Answer::GaveUp => Err(GaveUp),
-            }
+            Solution::find(
+                (solver, self.question.rules),
+                (&setup.board, setup.held),
+                &pieces,
+                Some(setup.lines),
+                limits,
+            )
         })
     }
 

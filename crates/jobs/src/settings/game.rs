@@ -36,7 +36,7 @@ impl GameSettings {
         let rules = Rules::named(self.rules.as_deref().unwrap_or(name), self.height.or(height))?;
         ensure!(
             rules.offers_hold_and_tucks() || !(self.no_hold || self.no_tucks),
-            "{} and {} are for guideline or tetrio rules",
+            "{} and {} are for guideline rules or tetrio rules",
             Setting("no_hold"),
             Setting("no_tucks")
         );

@@ -104,7 +104,7 @@ impl EngineCheck {
         let has_attack = self.rules.is_some_and(Rules::steers);
         ensure!(
             has_attack || !self.options.streaks,
-            "{} is for guideline or tetrio rules",
+            "{} is for guideline rules or tetrio rules",
             Setting("streaks")
         );
         let report = self.check(self.options.numbers(1000), control)?;

@@ -48,7 +48,7 @@
 //! | Attack, take garbage, and play matches | [`Match`] | [`versus`] |
 //! | Play and learn 2048 | | [`twenty48`] |
 //! | Watch a job, stop it, or choose its threads | [`Control`] | [`control`] |
-//! | Write a front end or a binding | | [`settings`], [`arrays`] |
+//! | Write a front end or a binding | | [`settings`], [`live`], [`arrays`] |
 //!
 //! The examples/ folder goes from simple to advanced. The default `cli` feature builds the `quadrop` command, and a
 //! program needs none of it.
@@ -115,8 +115,8 @@ pub mod estimate {
 /// The whole benchmark, and what its parts return.
 pub mod bench {
     pub use quadrop_jobs::bench::{
-        Axis, Bench, BenchReport, Cost, Measure, Profile, Results, SpeedRatio, SpeedReport, SweepReport,
-        SweepStep, Timing, Verdict,
+        Axis, Bench, BenchReport, Cost, Measure, Profile, Results, SIGNATURE, SpeedRatio, SpeedReport,
+        SweepReport, SweepStep, Timing, Verdict,
     };
 }
 
@@ -157,10 +157,11 @@ pub mod versus {
     pub use quadrop_jobs::{MatchGame, MatchReport, RoundRobin, Sprt, Standing};
 }
 
-/// A game under a person's control, for a front end that has the keys and the screen.
+/// For a front end that has the keys and the screen: a game under a person's control, a recording to step through, and a
+/// bot that is handed its messages.
 pub mod live {
     pub use quadrop_game::scene::{PIECE_COLOURS, Scene, Tile};
-    pub use quadrop_jobs::{Decision, Handling, Live};
+    pub use quadrop_jobs::{Danger, Decision, Handling, Live, Replay, TbpBot, View};
 }
 
 /// A job's progress, and the other processes that can share its work.

@@ -2,11 +2,9 @@
 
 use std::io::{BufReader, stdin, stdout};
 
-use quadrop_base::error::{Result, ensure};
-use quadrop_base::keywords::Options;
+use quadrop_base::error::Result;
 use quadrop_jobs::serve_tbp;
-use quadrop_jobs::settings::{Kind, Settings};
-use quadrop_model::Objective;
+use quadrop_jobs::settings::Settings;
 
 use super::Status;
 use super::console::Console;
@@ -27,17 +25,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let Flags(mut settings) = self.settings;
-        ensure!(
-            settings.pieces.is_none() && settings.game.randomizer.is_none(),
-            "the front end deals the pieces, so `tbp` takes no --pieces or --randomizer"
-        );
-        settings.game.rules.get_or_insert("guideline".to_owned());
-        if settings.player.model.is_none()
-            && settings.keywords().names().all(|name| Kind::Model(Objective::Attack).takes(name))
-        {
-            settings.player.objective.get_or_insert(Objective::Attack);
-        }
+        let settings = self.settings.0.for_protocol()?;
         let control = settings.machine.control(&console.warnings());
         let (conditions, player) = settings.resolve(None, &control)?;
         serve_tbp(&*player, conditions.deal.rules, BufReader::new(stdin()), stdout(), &control)

@@ -1,6 +1,5 @@
 //! What each fuzz target asserts. The tests replay tests/corpus/, which has a folder for each.
 
-use std::io::Cursor;
 use std::path::Path;
 
 use quadrop_base::text::{Items, Notes};
@@ -108,7 +107,7 @@ pub fn fumen(bytes: &[u8]) {
 
 /// Whatever came before, the bot answers a request for a move.
 pub fn tbp(bytes: &[u8]) {
-    let mut bot = TbpBot::new(Box::new(Bot::new(Model::builtin("dt20").unwrap())), Rules::GUIDELINE);
+    let mut bot = TbpBot::new(Box::new(Bot::new(Model::builtin("dt20").unwrap())), Rules::GUIDELINE).unwrap();
     for line in bytes.split(|&byte| byte == b'\n').take(20) {
         _ = Request::parse(line).and_then(|request| bot.handle(request));
     }
@@ -137,8 +136,7 @@ pub fn recording(bytes: &[u8]) {
 }
 
 fn replay(bytes: &[u8]) {
-    let Ok(mut recording) = Reader::new(Cursor::new(bytes), Path::new("fuzz")).and_then(Recording::new)
-    else {
+    let Ok(mut recording) = Reader::of(bytes.into(), Path::new("fuzz")).and_then(Recording::new) else {
         return;
     };
     for last in recording.games() {

@@ -30,13 +30,15 @@ fn models_whose_search_has_not_changed_make_the_moves_that_they_did() {
 }
 
 #[test]
-fn the_linear_and_java_workloads_keep_their_signatures() {
+fn the_linear_and_java_workloads_keep_their_signatures_and_the_whole_has_the_published_one() {
     let signatures =
         [("greedy", "359fc87e"), ("two-piece", "ba4a7d5c"), ("exact", "55be0abd"), ("java", "9aad6120")];
-    for (name, signature) in signatures {
-        let result = Desk::new().json(&format!("bench --only {name} --repeat 1"));
-        assert_eq!(result["results"][0]["signature"], signature, "{name}");
+    let report = Desk::new().json("bench --repeat 1");
+    for (place, (name, signature)) in signatures.into_iter().enumerate() {
+        let result = &report["results"][place];
+        assert_eq!([&result["name"], &result["signature"]], [name, signature]);
     }
+    assert_eq!(report["signature"], quadrop::bench::SIGNATURE);
 }
 
 #[test]

@@ -13,3 +13,5 @@ pub use error::{Error, Result};
 pub use java_random::JavaRandom;
 pub use layer::Layer;
 pub use random::{Random, Seed};
+/// The standard library's, except in a browser, where that one panics.
+pub use web_time::Instant;

@@ -48,6 +48,20 @@ impl Scene {
         self.rows.get(y).map_or(Tile::Empty, |row| row[x])
     }
 
+    /// The cells from the bottom up, as far as the last row that has any. Each is a piece's letter, or the small letter
+    /// for its ghost, `X` for grey, `+` for a hint, or a dot.
+    pub fn letters(&self) -> String {
+        let letter = |tile: &Tile| match *tile {
+            Tile::Empty => '.',
+            Tile::Grey => 'X',
+            Tile::Of(piece) => piece.letter(),
+            Tile::Ghost(piece) => piece.letter().to_ascii_lowercase(),
+            Tile::Hint => '+',
+        };
+        let top = self.rows.iter().rposition(|row| *row != [Tile::Empty; WIDTH]).map_or(0, |y| y + 1);
+        self.rows[..top].as_flattened().iter().map(letter).collect()
+    }
+
     /// The same scene with a piece's cells drawn over it. No row clears.
     #[must_use]
     pub fn with(mut self, placement: Placement, tile: Tile) -> Self {

@@ -1,8 +1,6 @@
 //! Work that is sent to other processes. A job's result depends on the job alone, so one that is lost
 //! can simply be run again.
 
-use std::ffi::OsString;
-
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_base::keywords::{Keywords, Options};
 use quadrop_engine::AnyPlayer;
@@ -56,7 +54,7 @@ struct Job {
     task: Task,
     model: SentModel,
     /// All other settings of the player and its game.
-    settings: Vec<(String, Vec<OsString>)>,
+    settings: Vec<(String, Vec<String>)>,
     sequence: Option<Vec<Piece>>,
 }
 
@@ -70,13 +68,18 @@ impl Job {
             Randomizer::Sequence(pieces) => Some(pieces.to_vec()),
             _ => None,
         };
-        let settings = keywords.keeping(|name| name != "randomizer" || sequence.is_none()).entries().to_vec();
+        let keywords = keywords.keeping(|name| name != "randomizer" || sequence.is_none());
+        let text =
+            |words: &[std::ffi::OsString]| words.iter().map(|word| word.to_string_lossy().into()).collect();
+        let settings = keywords.entries().iter().map(|(name, words)| (name.clone(), text(words))).collect();
         Ok(Self { task, model: SentModel::new(model), settings, sequence })
     }
 
     fn open(self, control: &Control) -> Result<(Conditions, Box<dyn AnyPlayer>)> {
         let mut keywords = Keywords::default();
-        self.settings.into_iter().for_each(|(name, words)| keywords.push(&name, words));
+        self.settings
+            .into_iter()
+            .for_each(|(name, words)| keywords.push(&name, words.iter().map(Into::into).collect()));
         let mut settings = Settings::from_keywords(keywords)?;
         settings.player.model = Some(self.model.open()?.into());
         settings.game.randomizer =

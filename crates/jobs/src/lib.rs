@@ -28,10 +28,10 @@ pub use cluster::{Task, run_job, run_job_with, spread};
 pub use compare::{Comparison, ComparisonReport};
 pub use conditions::{Conditions, Deal};
 pub use estimate::{BinBy, Estimate, Estimator, game_length};
-pub use live::{Decision, Handling, Live};
+pub use live::{Danger, Decision, Handling, Live, View};
 pub use perfect::{BestPlay, FirstMove, PerfectClear, PerfectReport, Solution, Step};
 pub use perft::{Perft, PerftReport, perft};
-pub use recording::{Journal, RecordedGame, Recording, open as open_recording};
+pub use recording::{Journal, RecordedGame, Recording, Replay, open as open_recording};
 pub use review::{CloseCall, Ending, Mistake, Review, ReviewReport, Scale};
 pub use tbp::{TbpBot, TbpPlayer, serve_tbp};
 pub use versus::{

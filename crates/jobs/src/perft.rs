@@ -4,8 +4,8 @@
 //! table of repeats.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
+use quadrop_base::Instant;
 use quadrop_base::error::{Place, Result, Setting, ensure};
 use quadrop_base::options;
 use quadrop_base::text::{Notes, joined};

@@ -1,6 +1,10 @@
 //! The models that ship with quadrop.
 
-use std::sync::{LazyLock, OnceLock};
+use std::io::ErrorKind;
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
+
+use quadrop_base::error::{Error, Result};
+use quadrop_models as files;
 
 use super::{Linear, Model, Network, Weights, java};
 
@@ -20,15 +24,20 @@ pub struct Builtin {
 }
 
 enum Origin {
-    File(&'static [u8]),
+    Text(&'static str),
+    Trained(&'static files::Network),
     /// A file with a network for attack under each rule set.
-    Attack([&'static [u8]; 2]),
+    Attack([&'static files::Network; 2]),
     /// Drawn from a seed.
     Drawn(fn() -> Network),
 }
 
-const fn shipped(name: &'static str, file: &'static [u8], source: &'static str) -> Builtin {
-    Builtin { name, source, weights: Origin::File(file), loaded: OnceLock::new() }
+const fn shipped(name: &'static str, text: &'static str, source: &'static str) -> Builtin {
+    Builtin { name, source, weights: Origin::Text(text), loaded: OnceLock::new() }
+}
+
+const fn trained(name: &'static str, file: &'static files::Network, source: &'static str) -> Builtin {
+    Builtin { name, source, weights: Origin::Trained(file), loaded: OnceLock::new() }
 }
 
 const fn drawn(name: &'static str, draw: fn() -> Network, source: &'static str) -> Builtin {
@@ -36,34 +45,22 @@ const fn drawn(name: &'static str, draw: fn() -> Network, source: &'static str) 
 }
 
 pub static BUILTINS: [Builtin; 15] = [
-    shipped(
-        "patterns",
-        quadrop_models::PATTERNS,
-        "The default. Trained in three runs, of which the last is: ",
-    ),
-    shipped("mlp", quadrop_models::MLP, "The strongest over features. Trained by: "),
-    shipped("mlp8", quadrop_models::MLP8, "The 8 reference features alone. Trained by: "),
-    shipped(
+    trained("patterns", &files::PATTERNS, "The default. Trained in three runs, of which the last is: "),
+    trained("mlp", &files::MLP, "The strongest over features. Trained by: "),
+    trained("mlp8", &files::MLP8, "The 8 reference features alone. Trained by: "),
+    trained(
         "sz",
-        quadrop_models::SZ,
+        &files::SZ,
         "For S and Z pieces alone, on 10x20. Trained in two runs, of which the second is: ",
     ),
-    shipped(
-        "dellacherie",
-        quadrop_models::DELLACHERIE.as_bytes(),
-        "Pierre Dellacherie's weights, from brunoscherrer/mdptetris",
-    ),
-    shipped(
-        "bcts",
-        quadrop_models::BCTS.as_bytes(),
-        "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris",
-    ),
-    shipped("dt10", quadrop_models::DT10.as_bytes(), "DT-10 of Scherrer et al., JMLR 2015, trained on 10x10"),
-    shipped("dt20", quadrop_models::DT20.as_bytes(), "DT-20 of Scherrer et al., JMLR 2015, trained on 10x20"),
-    shipped("eltetris", quadrop_models::ELTETRIS.as_bytes(), "El-Tetris, from ielashi/eltetris"),
+    shipped("dellacherie", files::DELLACHERIE, "Pierre Dellacherie's weights, from brunoscherrer/mdptetris"),
+    shipped("bcts", files::BCTS, "Thiery and Scherrer's BCTS, from brunoscherrer/mdptetris"),
+    shipped("dt10", files::DT10, "DT-10 of Scherrer et al., JMLR 2015, trained on 10x10"),
+    shipped("dt20", files::DT20, "DT-20 of Scherrer et al., JMLR 2015, trained on 10x20"),
+    shipped("eltetris", files::ELTETRIS, "El-Tetris, from ielashi/eltetris"),
     shipped(
         "lee",
-        quadrop_models::LEE.as_bytes(),
+        files::LEE,
         "Yiyuan Lee's weights, from LeeYiyuan/tetrisai. He scores before rows clear, and we after",
     ),
     drawn("demo", java::demo, "The Java program's untrained network, drawn from Random(42)"),
@@ -75,38 +72,50 @@ pub static BUILTINS: [Builtin; 15] = [
     Builtin {
         name: "attack",
         source: "A network for each rule set. Trained by: ",
-        weights: Origin::Attack([quadrop_models::ATTACK_GUIDELINE, quadrop_models::ATTACK_TETRIO]),
+        weights: Origin::Attack([&files::ATTACK_GUIDELINE, &files::ATTACK_TETRIO]),
         loaded: OnceLock::new(),
     },
-    shipped(ATTACK_TERMS_MODEL, quadrop_models::FOURWIDE.as_bytes(), ""),
-    shipped("score", quadrop_models::SCORE.as_bytes(), ""),
+    shipped(ATTACK_TERMS_MODEL, files::FOURWIDE, ""),
+    shipped("score", files::SCORE, ""),
 ];
+
+/// The networks that a build has left out, and has since been given.
+pub(crate) fn supplied() -> MutexGuard<'static, Vec<(String, Model)>> {
+    static SUPPLIED: Mutex<Vec<(String, Model)>> = Mutex::new(Vec::new());
+    SUPPLIED.lock().expect("nothing panics while it is held")
+}
+
+fn open(&files::Network { file, bytes }: &files::Network) -> Result<Model> {
+    let given = || supplied().iter().find(|given| given.0 == file).map(|given| given.1.clone());
+    let absent = || Error::Io { path: file.into(), cause: ErrorKind::NotFound.into() };
+    bytes.map_or_else(|| given().ok_or_else(absent), Model::from_bytes)
+}
 
 impl Builtin {
     /// It is read once, so that any number of players share its weights.
-    pub(crate) fn model(&self) -> Model {
-        let open = |file| Model::from_bytes(file).expect("a test loads every shipped model");
-        let read = || {
-            let model = match self.weights {
-                Origin::File(file) => open(file),
-                Origin::Attack(files) => {
-                    let models = files.map(open);
-                    let nets = models.iter().flat_map(|model| model.attack_nets()).cloned().collect();
-                    Model::new("", &models.map(|model| model.source).join("; and "), Weights::Attack(nets))
-                }
-                Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
-            };
-            Model { name: self.name.to_owned(), source: format!("{}{}", self.source, model.source), ..model }
+    pub(crate) fn model(&self) -> Result<Model> {
+        if let Some(model) = self.loaded.get() {
+            return Ok(model.clone());
+        }
+        let model = match self.weights {
+            Origin::Text(text) => Model::from_bytes(text.as_bytes())?,
+            Origin::Trained(file) => open(file)?,
+            Origin::Attack([one, other]) => {
+                let models = [open(one)?, open(other)?];
+                let nets = models.iter().flat_map(|model| model.attack_nets()).cloned().collect();
+                Model::new("", &models.map(|model| model.source).join("; and "), Weights::Attack(nets))
+            }
+            Origin::Drawn(draw) => Model::new("", "", Weights::Network(draw())),
         };
-        self.loaded.get_or_init(read).clone()
+        let (name, source) = (self.name.to_owned(), format!("{}{}", self.source, model.source));
+        Ok(self.loaded.get_or_init(|| Model { name, source, ..model }).clone())
     }
 }
 
 /// The weights that shortlist the moves which a pattern network scores under a beam.
 pub fn first_pass() -> &'static Linear {
-    static WEIGHTS: LazyLock<Linear> = LazyLock::new(|| {
-        Linear::parse(quadrop_models::FIRST_PASS).expect("every pattern network's test reads it")
-    });
+    static WEIGHTS: LazyLock<Linear> =
+        LazyLock::new(|| Linear::parse(files::FIRST_PASS).expect("every pattern network's test reads it"));
     &WEIGHTS
 }
 
@@ -118,6 +127,6 @@ pub(crate) fn find(name: &str) -> Option<&'static Builtin> {
 
 /// The end of a message about an unknown name.
 pub(crate) fn names() -> String {
-    let names: Vec<_> = BUILTINS.iter().map(|builtin| builtin.name).collect();
+    let names: Vec<_> = Model::builtin_names().collect();
     format!("the built-in ones are {}", names.join(", "))
 }

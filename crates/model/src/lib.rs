@@ -158,10 +158,24 @@ impl Model {
     }
 
     /// A model that ships with quadrop. `quadrop models` lists them.
+    ///
+    /// A build for WebAssembly has no networks. There, the error is an [`Io`](quadrop_base::Error::Io) that names the file
+    /// in models/ to [supply](Self::supply).
     pub fn builtin(name: &str) -> Result<Self> {
-        builtin::find(name)
-            .map(builtin::Builtin::model)
-            .ok_or_else(|| invalid!("no model is called {}; {}", quote(name), builtin::names()))
+        let unknown = || invalid!("no model is called {}; {}", quote(name), builtin::names());
+        builtin::find(name).ok_or_else(unknown)?.model()
+    }
+
+    /// Gives a build for WebAssembly the contents of one of its networks' files.
+    pub fn supply(file: &str, bytes: &[u8]) -> Result<()> {
+        let model = Self::from_bytes(bytes).at(file)?;
+        builtin::supplied().push((file.to_owned(), model));
+        Ok(())
+    }
+
+    /// The name of every model that ships with quadrop, whatever it plays for, starting with the default.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        builtin::BUILTINS.iter().map(|builtin| builtin.name)
     }
 
     /// Whether a model of this name ships with quadrop.
@@ -173,7 +187,7 @@ impl Model {
     pub fn builtins() -> impl Iterator<Item = Self> {
         builtin::BUILTINS
             .iter()
-            .map(|builtin| builtin.model())
+            .flat_map(builtin::Builtin::model)
             .filter(|model| model.objective() == Objective::Survive)
     }
 
@@ -237,7 +251,7 @@ impl Model {
 
     /// The built-in model with this name, or else the file at this path.
     pub fn find(name: &str) -> Result<Self> {
-        builtin::find(name).map(|builtin| Ok(builtin.model())).unwrap_or_else(|| {
+        builtin::find(name).map(builtin::Builtin::model).unwrap_or_else(|| {
             ensure!(
                 Path::new(name).exists(),
                 "{} is neither a file nor a model; {}",

@@ -178,7 +178,8 @@ impl<'a> Control<'a> {
 
     /// It is not generic, so that rayon's code is compiled once.
     fn enter_pool(&self, work: &mut (dyn FnMut() + Send)) -> Result<()> {
-        if self.threads.is_none() && rayon::current_thread_index().is_some() {
+        // A browser starts no threads, and there rayon makes a pool of the caller's.
+        if cfg!(target_family = "wasm") || self.threads.is_none() && rayon::current_thread_index().is_some() {
             work();
             return Ok(());
         }

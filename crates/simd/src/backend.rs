@@ -7,10 +7,16 @@ use quadrop_base::error::{Error, invalid, quote};
 
 use crate::Simd;
 
+/// The back end that always runs. A WebAssembly module with SIMD loads only where that does, so it needs no other.
+#[cfg(not(target_feature = "simd128"))]
+type Baseline = fearless_simd::Fallback;
+#[cfg(target_feature = "simd128")]
+type Baseline = fearless_simd::WasmSimd128;
+
 /// Proof that this CPU has an instruction set.
 #[derive(Clone, Copy, Debug)]
 pub enum Token {
-    Scalar(fearless_simd::Fallback),
+    Baseline(Baseline),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "x86_64")]
@@ -38,7 +44,10 @@ impl Backend {
     /// Every back end that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
         let tokens = [
-            Some(Token::Scalar(fearless_simd::Fallback::new())),
+            #[cfg(not(target_feature = "simd128"))]
+            Some(Token::Baseline(Baseline::new())),
+            #[cfg(target_feature = "simd128")]
+            fearless_simd::Level::new().as_wasm_simd128().map(Token::Baseline),
             #[cfg(target_arch = "x86_64")]
             fearless_simd::Level::new().as_avx2().map(Token::Avx2),
             #[cfg(target_arch = "x86_64")]
@@ -49,10 +58,11 @@ impl Backend {
         tokens.into_iter().flatten().map(Self).collect()
     }
 
-    /// `scalar`, `avx2`, `avx512` or `neon`.
+    /// `scalar`, `avx2`, `avx512`, `neon` or `simd128`.
     pub fn name(self) -> &'static str {
         match self.0 {
-            Token::Scalar(_) => "scalar",
+            Token::Baseline(_) if cfg!(target_feature = "simd128") => "simd128",
+            Token::Baseline(_) => "scalar",
             #[cfg(target_arch = "x86_64")]
             Token::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
@@ -72,7 +82,7 @@ impl Backend {
 /// The fastest back end that this CPU can run.
 impl Default for Backend {
     fn default() -> Self {
-        Self::available().pop().expect("the scalar back end runs everywhere")
+        Self::available().pop().expect("the baseline runs everywhere")
     }
 }
 

@@ -44,6 +44,15 @@ impl Simd for Fallback {
     }
 }
 
+/// The whole module is compiled for it, so it runs in the plain function.
+#[cfg(target_feature = "simd128")]
+impl Simd for fearless_simd::WasmSimd128 {
+    #[inline(always)]
+    fn enter<K: Compiled>(self, work: impl FnOnce()) {
+        K::scalar(work);
+    }
+}
+
 macro_rules! back_ends {
     ($($architecture:literal $proof:ident $method:ident,)*) => {$(
         #[cfg(target_arch = $architecture)]
@@ -125,7 +134,7 @@ macro_rules! with_simd {
             Kernel
         };
         match $backend.token() {
-            $crate::Token::Scalar($simd) => $crate::with_simd!(@run $simd, kernel, $body),
+            $crate::Token::Baseline($simd) => $crate::with_simd!(@run $simd, kernel, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::Token::Avx2($simd) => $crate::with_simd!(@run $simd, kernel, $body),
             #[cfg(target_arch = "x86_64")]

@@ -2,9 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use memmap2::MmapMut;
 use quadrop_base::error::{Result, ensure, invalid};
-use quadrop_simd::try_zeroed_pages;
+use quadrop_simd::{Pages, try_zeroed_pages};
 use quadrop_training::checkpoint::packed;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +13,7 @@ const MAX_LENGTH: usize = 2 << 24;
 /// Zeros to start with.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Sparse")]
-pub(crate) struct Table(MmapMut);
+pub(crate) struct Table(Pages);
 
 /// The entries of a table that are not zero.
 #[derive(Debug, Serialize, Deserialize)]

@@ -96,7 +96,7 @@ impl Args {
         journal.finish(control)?;
         let status = status?;
         console.print(summary(&live))?;
-        review(console, live.decisions().to_vec())?;
+        review(console, &live)?;
         let name = path.display().to_string();
         console.print(format_args!(
             "Recorded in {}. See it again with: quadrop replay {}",
@@ -118,13 +118,11 @@ fn summary(live: &Live) -> String {
     format!("{end}{pieces} pieces, {lines} lines, score {score}")
 }
 
-fn review(console: &Console, mut decisions: Vec<Decision>) -> Result<()> {
-    let made = decisions.len();
-    decisions.retain(|decision| decision.cost > 0.0);
+fn review(console: &Console, live: &Live) -> Result<()> {
+    let (made, mistakes) = (live.decisions().len(), live.mistakes());
     console
-        .print(format_args!("You played the bot's best move {} times in {made}.", made - decisions.len()))?;
-    decisions.sort_by(|a, b| b.cost.total_cmp(&a.cost));
-    decisions.iter().take(REVIEWED).try_for_each(
+        .print(format_args!("You played the bot's best move {} times in {made}.", made - mistakes.len()))?;
+    mistakes.into_iter().take(REVIEWED).try_for_each(
         |Decision { number, board, played, best, rank, cost, .. }| {
             let pictures = [("you", played), ("the bot", best)]
                 .map(|(who, &placement)| Picture::of_move(who.to_owned(), board, placement));

@@ -18,7 +18,7 @@ impl Replayed for MatchRecording {
     }
 
     fn lengths(&self) -> Vec<(u64, u64)> {
-        self.games().iter().map(|game| (game.game, game.pieces.iter().sum())).collect()
+        self.lengths()
     }
 
     fn check(&mut self, control: &Control) -> Result<Option<String>> {

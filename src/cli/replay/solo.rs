@@ -19,7 +19,7 @@ impl Replayed for Recording {
     }
 
     fn lengths(&self) -> Vec<(u64, u64)> {
-        self.games().iter().map(|game| (game.game, game.pieces)).collect()
+        self.lengths()
     }
 
     fn check(&mut self, control: &Control) -> Result<Option<String>> {

@@ -8,13 +8,11 @@ use crossterm::event::KeyCode;
 use crossterm::style::{Color, Stylize};
 use quadrop_base::error::{Error, Result};
 use quadrop_base::text::{grouped, printable};
-use quadrop_engine::search::Bot;
 use quadrop_engine::{Game, Player, RankedMove};
 use quadrop_game::scene::{Scene, Tile};
-use quadrop_game::{Board, Columns, End, Limit, Piece, Placement, Rules, Supply};
-use quadrop_jobs::Conditions;
+use quadrop_game::{End, Limit, Placement};
 use quadrop_jobs::settings::Settings;
-use quadrop_model::{DEFAULT_MODEL, Model, Objective};
+use quadrop_jobs::{Conditions, Danger};
 use quadrop_run::Stop;
 
 use crate::cli::Status;
@@ -60,7 +58,7 @@ pub(super) fn watch(settings: &Settings, game: u64, pace: Pace, console: &Consol
     let control = settings.machine.control(&console.warnings().stop(stop.clone()));
     let (conditions, mut player) = settings.resolve(None, &control)?;
     control.install(|| tui::require("watch"))?;
-    let (game, danger) = (conditions.deal.game(game), Danger::new(&conditions)?);
+    let (game, danger) = (conditions.deal.game(game), Danger::new(&*player, conditions.deal.rules)?);
     let ((questions, asked), (answered, answers)) = (mpsc::channel(), mpsc::channel());
     _ = questions.send((game.clone(), pace.is_leisurely()));
     thread::scope(|scope| {
@@ -126,39 +124,10 @@ impl Table {
     }
 }
 
-/// Places a model's opinion of a board between that of an empty one and that of a dreadful one.
-struct Danger {
-    bot: Bot,
-    rules: Rules,
-    calm: f64,
-    dreadful: f64,
-}
-
-impl Danger {
-    /// The model is the player's own if that plays to survive.
-    fn new(Conditions { deal, player }: &Conditions) -> Result<Self> {
-        let own = player.model.clone().filter(|model| model.objective() == Objective::Survive);
-        let bot = Bot::new(own.map_or_else(|| Model::builtin(DEFAULT_MODEL), Ok)?);
-        let mut danger = Self { bot, rules: deal.rules, calm: 0.0, dreadful: 0.0 };
-        let holey: Vec<u16> =
-            (0..deal.rules.height() - 2).map(|y| !(0b10_0001 << (y * 3 % 5)) & 0x3ff).collect();
-        [danger.calm, danger.dreadful] =
-            [Board::default(), Board::from_rows(&holey)?].map(|board| danger.value(&board));
-        Ok(danger)
-    }
-
-    fn value(&mut self, board: &Board) -> f64 {
-        self.bot
-            .best(self.rules, &Columns::of(board), Supply::plain(&[Piece::T]))
-            .map_or(f64::MIN, |best| best.score)
-    }
-
-    fn gauge(&mut self, board: &Board) -> String {
-        let level = ((self.calm - self.value(board)) / (self.calm - self.dreadful).abs() * 20.0)
-            .clamp(0.0, 20.0) as usize;
-        let colour = [Color::DarkGreen, Color::DarkYellow, Color::DarkRed][level / 7];
-        format!("Danger {}{}", "█".repeat(level).with(colour), "·".repeat(20 - level).dark_grey())
-    }
+fn gauge(danger: f64) -> String {
+    let level = (danger * 20.0) as usize;
+    let colour = [Color::DarkGreen, Color::DarkYellow, Color::DarkRed][level / 7];
+    format!("Danger {}{}", "█".repeat(level).with(colour), "·".repeat(20 - level).dark_grey())
 }
 
 impl App for Watch {
@@ -177,7 +146,7 @@ impl App for Watch {
         let mut panel = vec![format!("{}{search}", printable(&player.name)).bold().to_string(), state];
         panel.extend(tui::counters(&outcome));
         panel.extend(rules.steers().then(|| format!("Attack {}", outcome.attack)));
-        panel.push(danger.gauge(&outcome.board));
+        panel.push(gauge(danger.of(&outcome.board)));
         // Looking at the next piece deals it, which the player's own game must not notice.
         if let Some(turn) = table.game.clone().turn(1, Limit::NONE) {
             let shown = [&turn.queue()[..turn.queue().len().min(2)], turn.held().as_slice()].concat();

@@ -1,10 +1,10 @@
 //! The attacking player.
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quadrop_base::Random;
 use quadrop_base::error::{Result, check_range};
+use quadrop_base::{Instant, Random};
 use quadrop_game::{Bag, Columns, LockResult, MAX_PREVIEW, MAX_ROWS, Piece, Placement, State, Streak, Turn};
 use quadrop_model::{Model, Network, Output};
 use quadrop_simd::Backend;

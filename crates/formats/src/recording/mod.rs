@@ -4,7 +4,6 @@
 
 mod reader;
 
-use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -186,8 +185,8 @@ pub struct Entry {
 }
 
 /// An open recording. It holds an index, and reads chunks when they are asked for.
-pub struct Recording<R = BufReader<std::fs::File>> {
-    reader: Reader<R>,
+pub struct Recording {
+    reader: Reader,
     pub header: Header,
     pub rules: Rules,
     /// By game, and then by move.
@@ -200,11 +199,9 @@ impl Recording {
     pub fn open(path: &Path) -> Result<Self> {
         Self::new(Reader::open(path)?)
     }
-}
 
-impl<R: Read + Seek> Recording<R> {
     /// Indexes the chunks.
-    pub fn new(mut reader: Reader<R>) -> Result<Self> {
+    pub fn new(mut reader: Reader) -> Result<Self> {
         let index = reader.index()?;
         Ok(Self { header: reader.header.clone(), rules: reader.rules, is_cut: reader.is_cut, index, reader })
     }

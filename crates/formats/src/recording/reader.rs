@@ -1,8 +1,10 @@
 //! Reads any recording's frames one by one, and holds none of them.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use quadrop_base::error::{Error, Place, Result, ensure, invalid, io_error};
 use quadrop_base::text;
@@ -10,8 +12,13 @@ use quadrop_game::{Piece, Rules};
 
 use super::{Chunk, Contents, Entry, Header, LONGEST_FRAME, MAGIC};
 
-pub struct Reader<R = BufReader<File>> {
-    source: R,
+/// A file, or bytes in memory.
+trait Source: Read + Seek + Send + Sync + UnwindSafe + RefUnwindSafe {}
+
+impl<S: Read + Seek + Send + Sync + UnwindSafe + RefUnwindSafe> Source for S {}
+
+pub struct Reader {
+    source: Box<dyn Source>,
     pub name: PathBuf,
     pub header: Header,
     pub rules: Rules,
@@ -23,13 +30,15 @@ pub struct Reader<R = BufReader<File>> {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
-        Reader::new(BufReader::new(File::open(path).map_err(io_error(path))?), path)
+        Self::new(Box::new(BufReader::new(File::open(path).map_err(io_error(path))?)), path)
     }
-}
 
-impl<R: Read + Seek> Reader<R> {
-    /// Reads the header. Errors call the source `name`.
-    pub fn new(mut source: R, name: &Path) -> Result<Self> {
+    /// Reads a file's contents. Errors call it `name`.
+    pub fn of(bytes: Arc<[u8]>, name: &Path) -> Result<Self> {
+        Self::new(Box::new(Cursor::new(bytes)), name)
+    }
+
+    fn new(mut source: Box<dyn Source>, name: &Path) -> Result<Self> {
         let (header, offset) = read_header(&mut source, name).in_file(name)?;
         let rules = header.rules().in_file(name)?;
         Ok(Self { source, name: name.to_owned(), header, rules, offset, is_cut: false })

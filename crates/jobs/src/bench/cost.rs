@@ -1,8 +1,6 @@
 //! What a run costs, by each measure that the system has.
 
-use std::time::Instant;
-
-use cpu_time::ThreadTime;
+use quadrop_base::Instant;
 use quadrop_base::keywords::choices;
 use serde::Serialize;
 
@@ -49,10 +47,6 @@ pub struct Cost {
 impl Cost {
     /// Runs `work`, and counts what every thread of the current pool does meanwhile.
     pub(crate) fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
-        let cpu_seconds = || -> Option<f64> {
-            let clocks = rayon::broadcast(|_| Some(ThreadTime::try_now().ok()?.as_duration().as_secs_f64()));
-            clocks.into_iter().sum()
-        };
         let (counts, before, start) = (start_counters(), cpu_seconds(), Instant::now());
         let result = work();
         let seconds = start.elapsed().as_secs_f64();
@@ -94,6 +88,18 @@ impl Cost {
             Some(costs.get(costs.len() / 2)?.midpoint(costs[(costs.len() - 1) / 2]))
         })
     }
+}
+
+/// The time that the threads of the current pool have had on a processor.
+#[cfg(not(target_family = "wasm"))]
+fn cpu_seconds() -> Option<f64> {
+    let clock = || Some(cpu_time::ThreadTime::try_now().ok()?.as_duration().as_secs_f64());
+    rayon::broadcast(|_| clock()).into_iter().sum()
+}
+
+#[cfg(target_family = "wasm")]
+fn cpu_seconds() -> Option<f64> {
+    None
 }
 
 /// Returns what reads the cycles and the instructions of the current pool since this call.

@@ -34,6 +34,9 @@ pub use self::workload::Workload;
 use crate::Attempt;
 use crate::settings::Settings;
 
+/// The signature that a plain `quadrop bench` prints on every machine. A test keeps it true.
+pub const SIGNATURE: &str = "ccc5f397";
+
 const USUAL_REPEAT: usize = 5;
 const MAX_REPEAT: usize = 10_000;
 
@@ -95,8 +98,7 @@ impl Bench {
             (&self.settings.machine, std::thread::available_parallelism().map_or(1, usize::from));
         let threads = machine.threads.unwrap_or(if self.sweep == Some(Axis::Threads) { cores } else { 1 });
         let (control, backend) = (&control.clone().threads(threads), machine.backend.unwrap_or_default());
-        let sized = |workload| self.max_pieces.into_iter().fold(workload, Workload::pieces);
-        let workloads: Vec<_> = self.workloads(own, backend, control)?.into_iter().map(sized).collect();
+        let workloads = self.sized(own, backend, control)?;
         let repeat = self.repeat.unwrap_or(USUAL_REPEAT);
         let results = if let Some(sides) = self.sides(backend) {
             let comparison = SpeedComparison { sides, rounds: self.repeat, ..self.comparison.clone() };
@@ -105,16 +107,7 @@ impl Bench {
             let sweep = Sweep { axis, most_threads: threads, pieces: self.max_pieces, repeat };
             Results::Sweep(sweep.run_with(&workloads, control)?)
         } else {
-            let (mut results, share) = (Vec::new(), |done| done as f64 / workloads.len() as f64);
-            for (done, workload) in workloads.iter().enumerate() {
-                let Some(timing) = workload.time_with(repeat, &control.part(share(done)..share(done + 1)))?
-                else {
-                    break;
-                };
-                let profile = if self.profile { workload.profile(control)? } else { None };
-                results.push(Timing { profile, ..timing });
-            }
-            Results::Timings { results }
+            self.timings(&workloads, control)?
         };
         let done = BenchReport::new(results, backend, threads, control.is_stopped());
         // A stop before the first result leaves an older picture as it is.
@@ -122,6 +115,36 @@ impl Bench {
         let error =
             plot.and_then(|path| done.plot().and_then(|svg| files::write(path, svg.as_bytes())).err());
         Ok(Attempt { done, error })
+    }
+
+    /// Like [`Self::run`], for options that only pick and size workloads. It needs no file, thread or other program, so
+    /// it runs in a browser.
+    pub fn time(&self, control: &Control) -> Result<BenchReport> {
+        let (control, backend) =
+            (&control.clone().threads(1), self.settings.machine.backend.unwrap_or_default());
+        let results = self.timings(&self.sized(None, backend, control)?, control)?;
+        Ok(BenchReport::new(results, backend, 1, control.is_stopped()))
+    }
+
+    fn timings(&self, workloads: &[Workload], control: &Control) -> Result<Results> {
+        let (mut results, share) = (Vec::new(), |done| done as f64 / workloads.len() as f64);
+        for (done, workload) in workloads.iter().enumerate() {
+            let part = control.part(share(done)..share(done + 1));
+            let Some(timing) = workload.time_with(self.repeat.unwrap_or(USUAL_REPEAT), &part)? else { break };
+            let profile = if self.profile { workload.profile(control)? } else { None };
+            results.push(Timing { profile, ..timing });
+        }
+        Ok(Results::Timings { results })
+    }
+
+    fn sized(
+        &self,
+        own: Option<&(dyn AnyPlayer + 'static)>,
+        backend: Backend,
+        control: &Control,
+    ) -> Result<Vec<Workload>> {
+        let sized = |workload| self.max_pieces.into_iter().fold(workload, Workload::pieces);
+        Ok(self.workloads(own, backend, control)?.into_iter().map(sized).collect())
     }
 
     fn check(&self) -> Result<()> {
@@ -159,7 +182,7 @@ impl Bench {
             workload.has_default_model = is_unnamed && conditions.player.name == DEFAULT_MODEL;
             return Ok(vec![workload]);
         } else if self.only.is_empty() && self.sweep.is_none() {
-            return Ok(Workload::standard(backend));
+            return workload::STANDARD.iter().map(|name| Workload::named(name, backend)).collect();
         }
         let mut names: Vec<_> =
             self.only.iter().flat_map(|names| names.split(',')).map(str::to_lowercase).collect();

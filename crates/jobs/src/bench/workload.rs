@@ -18,7 +18,6 @@ use crate::{Conditions, Deal, Perft};
 
 /// A workload is split into this many shares, whatever the number of threads.
 pub(super) const SHARES: u64 = 16;
-/// The first seven are the standard ones, whose signature is published.
 pub(super) const NAMES: [&str; 10] = [
     "greedy",
     "two-piece",
@@ -31,6 +30,8 @@ pub(super) const NAMES: [&str; 10] = [
     "perft",
     "perfect",
 ];
+/// Those whose signature is published.
+pub(super) const STANDARD: &[&str] = NAMES.split_at(7).0;
 const PERFT_QUEUE: [Piece; 7] = [Piece::I, Piece::O, Piece::L, Piece::J, Piece::S, Piece::Z, Piece::T];
 
 /// A fixed number of a player's moves, to be timed.
@@ -84,7 +85,7 @@ impl Workload {
 
     /// The workloads of a plain `quadrop bench`.
     pub fn standard(backend: Backend) -> Vec<Self> {
-        NAMES[..7].iter().map(|name| Self::named(name, backend).expect("they are built in")).collect()
+        STANDARD.iter().map(|name| Self::named(name, backend).expect("they are built in")).collect()
     }
 
     /// A standard workload, `attack`, `perft` or `perfect`.

@@ -1,7 +1,9 @@
 //! A game under a person's control, alone or against any player. The caller keeps the clock and the files.
 
 mod arena;
+mod danger;
 mod handling;
+mod view;
 
 use quadrop_base::error::Result;
 use quadrop_engine::{AnyPlayer, RankedMove};
@@ -12,8 +14,10 @@ use quadrop_game::{Board, Columns, Key, Outcome, Piece, Placement, Pose, Rules};
 use quadrop_run::Control;
 
 use self::arena::{Arena, Chosen, Duel, PERSON};
+pub use self::danger::Danger;
 pub use self::handling::Handling;
 use self::handling::Repeats;
+pub use self::view::View;
 use crate::settings::{Settings, Side};
 use crate::versus::{Ruling, header_of_match};
 use crate::{Conditions, Match, Solution};
@@ -320,6 +324,17 @@ impl Live {
         drawn.fold(scene, |scene, (placement, tile)| scene.with(placement, tile))
     }
 
+    /// The person's side, with that scene, and then any opponent's.
+    pub fn views(&self, shows_hint: bool) -> Vec<View> {
+        let mut views = match &self.arena {
+            Arena::Alone(game, scene) => vec![View::alone(scene, game.outcome())],
+            Arena::Match(duel) => duel.referee.position.sides.iter().map(View::of_side).collect(),
+        };
+        let (own, (held, next)) = (&mut views[0], self.hand());
+        (own.cells, own.held, own.queue) = (self.scene(shows_hint).letters(), held, next.to_vec());
+        views
+    }
+
     /// The moves of a perfect clear with the pieces that the person sees. It is empty if there is none.
     pub fn perfect_clear(&self) -> &[Placement] {
         self.falling.as_ref().map_or(&[], |falling| &falling.perfect_clear)
@@ -328,6 +343,13 @@ impl Live {
     /// The moves so far, each beside the advisor's.
     pub fn decisions(&self) -> &[Decision] {
         &self.decisions
+    }
+
+    /// Those that the advisor would have changed, costliest first.
+    pub fn mistakes(&self) -> Vec<&Decision> {
+        let mut mistakes = Vec::from_iter(self.decisions.iter().filter(|decision| decision.cost > 0.0));
+        mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+        mistakes
     }
 
     #[doc(hidden)]

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use quadrop_base::Instant;
 use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::text::grouped;
 use quadrop_game::notation::pattern::Queue;

@@ -3,6 +3,7 @@
 mod dealing;
 mod journal;
 mod keep;
+mod replay;
 mod segments;
 mod trace;
 mod verify;
@@ -21,6 +22,7 @@ use quadrop_game::notation::positions::Position;
 use quadrop_game::scene::Scene;
 use quadrop_game::{Columns, End, MAX_PREVIEW, Outcome, Placement, Rules, Streak};
 use quadrop_run::Control;
+pub use replay::Replay;
 pub(crate) use segments::{Segment, Segments, Sight};
 
 pub(crate) use self::dealing::Dealing;
@@ -112,6 +114,12 @@ impl Recording {
     /// Its games, in order.
     pub fn games(&self) -> &[RecordedGame] {
         &self.games
+    }
+
+    /// The number and the pieces of each.
+    #[doc(hidden)]
+    pub fn lengths(&self) -> Vec<(u64, u64)> {
+        self.games.iter().map(|game| (game.game, game.pieces)).collect()
     }
 
     /// The game with this number.

@@ -29,7 +29,7 @@ pub use self::report::{CloseCall, Ending, Mistake, ReviewReport, Scale};
 use self::screen::Suspect;
 use self::tally::{MAX_ENDINGS, Tally};
 use super::recording::{self, Segments};
-use crate::{Attempt, MatchRecording};
+use crate::{Attempt, MatchRecording, Replay};
 
 const MAX_WORST: usize = 1000;
 /// Every move is searched in a recording this short, where pieces only fall and where they are steered.
@@ -138,14 +138,34 @@ impl Review {
         files::check_not_inputs(&self.html, [self.recording.clone()])?;
         let _lock = files::claim(&self.html)?;
         let control = &self.threads.into_iter().fold(control.clone(), Control::threads);
-        control.install(|| self.review(control))
+        let open = || recording::open(&self.recording);
+        let (report, page) = control.install(|| self.review(open()?, self.html.is_some(), control))?;
+        let error = self.html.as_ref().and_then(|path| {
+            if page.is_none() {
+                control.warn(format_args!("stopped before {} was written", path.display()));
+            }
+            files::write(path, page?.as_bytes()).err()
+        });
+        Ok(Attempt { done: report, error })
     }
 
-    fn review(&self, control: &Control) -> Result<Attempt<ReviewReport>> {
-        let mut games = Games::read(recording::open(&self.recording)?, control)?;
+    /// The web page of a recording that is open, and not of this review's own file. `None` if it is stopped.
+    pub fn page(&self, replay: &Replay, control: &Control) -> Result<Option<String>> {
+        check_range("worst", self.listed(), 1..=MAX_WORST)?;
+        Ok(control.install(|| self.review(replay.reader()?, true, control))?.1)
+    }
+
+    fn review(
+        &self,
+        reader: Reader,
+        has_page: bool,
+        control: &Control,
+    ) -> Result<(ReviewReport, Option<String>)> {
+        let mut games = Games::read(reader, control)?;
         let (count, moves) = games.size();
         if games.reader().is_cut {
-            control.warn(format_args!("{} is cut off; reading it up to the cut", self.recording.display()));
+            control
+                .warn(format_args!("{} is cut off; reading it up to the cut", games.reader().name.display()));
         }
         if count > MAX_ENDINGS as u64 {
             let most = grouped(MAX_ENDINGS as u64);
@@ -180,14 +200,9 @@ impl Review {
             report.sides = Some(recording.players().map(str::to_owned));
         }
         report.finished = !control.is_stopped();
-        let mut error = None;
-        if let Some(path) = &self.html {
-            match page::render(&report, &chart, &verdicts, &mut games, &mut judge, control)? {
-                Some(html) => error = files::write(path, html.as_bytes()).err(),
-                None => control.warn(format_args!("stopped before {} was written", path.display())),
-            }
-        }
-        Ok(Attempt { done: report, error })
+        let page =
+            has_page.then(|| page::render(&report, &chart, &verdicts, &mut games, &mut judge, control));
+        Ok((report, page.transpose()?.flatten()))
     }
 
     /// Hands the tally every board's value, and returns the moves that look worst.
@@ -208,8 +223,8 @@ impl Review {
             }
             let screened = parallel::map(&blocks, |block| screen::screen(block, share, judge.clone()));
             for (block, screened) in blocks.iter().zip(screened) {
-                let screened = screened.in_file(&self.recording)?;
-                tally.add(block, &screened).in_file(&self.recording)?;
+                let screened = screened.in_file(&segments.reader.name)?;
+                tally.add(block, &screened).in_file(&segments.reader.name)?;
                 suspects.extend(screened.suspects);
                 suspects.sort_by(Suspect::worst_first);
                 suspects.truncate(most);

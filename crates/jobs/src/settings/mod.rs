@@ -7,13 +7,14 @@ mod side;
 
 use std::path::PathBuf;
 
-use quadrop_base::error::{Result, Setting};
+use quadrop_base::error::{Result, Setting, ensure};
 use quadrop_base::keywords::numbers::count;
 use quadrop_base::keywords::{Keywords, Options};
 use quadrop_base::{Seed, files, options};
 use quadrop_engine::AnyPlayer;
 use quadrop_game::notation::queue;
 use quadrop_game::{Randomizer, Rules};
+use quadrop_model::Objective;
 use quadrop_run::Control;
 use quadrop_run::settings::{MachineSettings, exclusive};
 
@@ -81,6 +82,22 @@ impl Settings {
             }
         };
         Ok(Deal { rules, randomizer, seed: game.seed.unwrap_or_default() })
+    }
+
+    /// A bot of the protocol plays guideline rules, and attacks unless a setting is for another kind of player.
+    #[doc(hidden)]
+    pub fn for_protocol(&self) -> Result<Self> {
+        let [pieces, randomizer] = ["pieces", "randomizer"].map(Setting);
+        ensure!(
+            self.pieces.is_none() && self.game.randomizer.is_none(),
+            "the front end deals the pieces, so `tbp` takes no {pieces} or {randomizer}"
+        );
+        let (mut settings, attacker) = (self.clone(), Kind::Model(Objective::Attack));
+        settings.game.rules.get_or_insert(Rules::GUIDELINE.name().to_owned());
+        if self.player.model.is_none() && self.keywords().names().all(|name| attacker.takes(name)) {
+            settings.player.objective.get_or_insert(Objective::Attack);
+        }
+        Ok(settings)
     }
 
     /// The game, with what its player implies.

@@ -1,7 +1,8 @@
 //! A bot's side of the Tetris Bot Protocol.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use quadrop_base::Instant;
 use quadrop_base::error::{Result, ensure, invalid};
 use quadrop_engine::{AnyPlayer, Player, Suggestion};
 use quadrop_formats::tbp::{Played, Request};
@@ -9,7 +10,10 @@ use quadrop_game::{
     Bag, Board, Clearing, Columns, Piece, Placement, Pose, Rules, Spin, State, Streak, Supply, Turn, WIDTH,
     fill_hold,
 };
+use quadrop_run::Control;
 use serde_json::{Value, json};
+
+use crate::settings::Settings;
 
 /// How many moves a suggestion lists.
 const SUGGESTED: usize = 20;
@@ -18,6 +22,16 @@ const MAX_QUEUE: usize = 10_000;
 /// The longest that a `suggest` waits for a player that ponders. Referees allow 500 ms.
 const LONGEST_WAIT: Duration = Duration::from_millis(300);
 
+/// A bot of the Tetris Bot Protocol that is handed its messages one by one. [`serve_tbp`](super::serve_tbp) has streams.
+///
+/// ```
+/// use quadrop::live::TbpBot;
+/// use quadrop::{Control, settings::Settings};
+///
+/// let mut bot = TbpBot::named(&Settings::default(), &Control::new())?;
+/// assert_eq!(bot.answer(r#"{"type": "rules"}"#)?.unwrap()["type"], "ready");
+/// # Ok::<(), quadrop::Error>(())
+/// ```
 pub struct TbpBot<'a> {
     player: Box<dyn AnyPlayer + 'a>,
     rules: Rules,
@@ -40,17 +54,38 @@ struct TbpGame {
 }
 
 impl<'a> TbpBot<'a> {
-    pub fn new(player: Box<dyn AnyPlayer + 'a>, rules: Rules) -> Self {
-        Self { changed: (Instant::now(), player.effort().evaluations), player, rules, game: None, chain: 0 }
+    /// It refuses rules that the protocol or the player lacks.
+    pub fn new(player: Box<dyn AnyPlayer + 'a>, rules: Rules) -> Result<Self> {
+        rules.require_guideline("the protocol")?;
+        player.describe().check_for(rules)?;
+        Ok(Self {
+            changed: (Instant::now(), player.effort().evaluations),
+            player,
+            rules,
+            game: None,
+            chain: 0,
+        })
+    }
+
+    /// The bot of `quadrop tbp` with these flags.
+    pub fn named(settings: &Settings, control: &Control) -> Result<Self> {
+        let (conditions, player) = settings.for_protocol()?.resolve(None, control)?;
+        Self::new(player, conditions.deal.rules)
     }
 
     /// What a bot says first.
-    pub(super) fn info() -> Value {
+    pub fn info() -> Value {
         let (version, features) = (env!("CARGO_PKG_VERSION"), ["randomizer", "move_info"]);
         json!({"type": "info", "name": "quadrop", "version": version, "author": "The quadrop authors", "features": features})
     }
 
-    /// The reply, if the request has one. After an error the bot is as it was, except that a bad `start` ends the game.
+    /// The reply to a message in JSON, if it has one. After an error the bot is as it was, except that a bad `start` ends
+    /// the game.
+    pub fn answer(&mut self, message: &str) -> Result<Option<Value>> {
+        self.handle(Request::parse(message.as_bytes())?)
+    }
+
+    #[doc(hidden)]
     pub fn handle(&mut self, request: Request) -> Result<Option<Value>> {
         match request {
             Request::Rules => Ok(Some(json!({"type": "ready"}))),

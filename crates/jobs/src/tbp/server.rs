@@ -39,10 +39,8 @@ pub fn serve_tbp(
     mut output: impl Write + Send,
     control: &Control,
 ) -> Result<()> {
-    rules.require_guideline("the protocol")?;
-    player.describe().check_for(rules)?;
+    let bot = TbpBot::new(player.boxed(), rules)?;
     control.install(|| say(&mut output, TbpBot::info()))?;
-    let bot = TbpBot::new(player.boxed(), rules);
     let (unread, (sender, receiver)) = (&AtomicUsize::new(0), sync_channel(BACKLOG));
     // This thread reads, and another thinks until a message interrupts it.
     std::thread::scope(|scope| {

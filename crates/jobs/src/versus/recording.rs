@@ -137,6 +137,12 @@ impl MatchRecording {
         &self.games
     }
 
+    /// The number of each, and the pieces of both its sides.
+    #[doc(hidden)]
+    pub fn lengths(&self) -> Vec<(u64, u64)> {
+        self.games.iter().map(|game| (game.game, game.pieces.iter().sum())).collect()
+    }
+
     fn events(&mut self, game: u64) -> Result<&[Event]> {
         let (name, count) = (self.reader.name.display(), self.games.len() as u64);
         ensure!(game < count, "{name}: this holds {count} games, counted from 0, and no game {game}");

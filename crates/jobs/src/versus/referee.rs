@@ -1,7 +1,8 @@
 //! One game between two players, on a clock of frames. Thinking takes no frames.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use quadrop_base::Instant;
 use quadrop_base::error::Result;
 use quadrop_engine::Player;
 use quadrop_game::versus::{Event, MatchPosition, Tempo};

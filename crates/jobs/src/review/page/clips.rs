@@ -2,7 +2,7 @@
 
 use quadrop_base::error::{Place, Result};
 use quadrop_game::notation::fumen;
-use quadrop_game::scene::{Scene, Tile};
+use quadrop_game::scene::Scene;
 use quadrop_game::{Board, Outcome, Placement, WIDTH};
 use quadrop_run::Control;
 use serde::Serialize;
@@ -51,16 +51,6 @@ struct Contest {
     /// Both boards, where they do not follow from the moves before.
     #[serde(skip_serializing_if = "Option::is_none")]
     boards: Option<[String; 2]>,
-}
-
-/// A board from the bottom up: a piece's letter, `X` for grey, or a dot.
-fn letters(scene: &Scene, board: &Board) -> String {
-    let letter = |cell| match scene.tile(cell % WIDTH, cell / WIDTH) {
-        Tile::Empty => '.',
-        Tile::Of(piece) => piece.letter(),
-        _ => 'X',
-    };
-    (0..WIDTH * board.rows().len()).map(letter).collect()
 }
 
 /// Some consecutive positions of one game.
@@ -182,7 +172,7 @@ impl Clip {
 
     fn add_contest(&mut self, moment: &Moment, has_new_boards: bool, judge: &Judge) {
         let sides = moment.position.sides.each_ref();
-        let boards = has_new_boards.then(|| sides.map(|side| letters(&side.scene, side.state.board())));
+        let boards = has_new_boards.then(|| sides.map(|side| side.scene.letters()));
         let contest =
             Contest { side: moment.side, waiting: sides.map(|side| side.state.waiting_garbage()), boards };
         self.lost = moment.is_lost();
@@ -197,7 +187,7 @@ impl Clip {
         self.lost = played.is_none() && segment.chunk.end.is_loss();
         *value = if self.lost { 0.0 } else { *value };
         if at == self.from {
-            self.cells = letters(scene, &board);
+            self.cells = scene.letters();
             self.offset = segment.offset + index as u64;
         }
         if at >= self.from {

@@ -104,6 +104,7 @@ pub(super) fn render(
     let clips = serde_json::to_string(&clips).expect("the keys are strings");
     // Only `<` can end a script element, and in JSON it stands only in strings. The script never writes markup.
     let data = format!("[{data},{clips}]").replace('<', "\\u003c");
-    let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+    let (style, script) =
+        (concat!(include_str!("palette.css"), include_str!("page.css")), include_str!("page.js"));
     Ok(Some(format!(include_str!("page.html"), style = style, script = script, data = data)))
 }

@@ -1,6 +1,6 @@
 // Starts the page, and shows the section that its address names.
 
-import { Engine } from "./engine";
+import catalog from "../generated/catalog.json";
 import type { Catalog } from "./results";
 import type { Section } from "./section";
 import { button, element } from "./ui/dom";
@@ -34,7 +34,9 @@ function themeButton(): HTMLElement {
 }
 
 function start(catalog: Catalog): void {
-  for (const [piece, rgb] of catalog.colours) document.documentElement.style.setProperty(`--${piece}`, `rgb(${rgb})`);
+  for (const [piece, rgb] of Object.entries(catalog.colours)) {
+    document.documentElement.style.setProperty(`--${piece}`, `rgb(${rgb})`);
+  }
   const recordings = recording();
   const review = (file: File): void => {
     location.hash = "recording";
@@ -68,7 +70,4 @@ function start(catalog: Catalog): void {
 document.querySelector("nav")?.append(...links);
 document.querySelector("header")?.append(themeButton());
 document.querySelector("main")?.append(status.node);
-void status.attempt(async () => {
-  const engine = new Engine(status);
-  start(await engine.call("catalog").finally(() => engine.stop()));
-});
+start(catalog);

@@ -5,8 +5,10 @@ export type Settings = Record<string, string>;
 
 export interface Catalog {
   models: string[];
-  colours: [piece: string, rgb: number[]][];
+  colours: Record<string, number[]>;
   signature: string;
+  /** A moment of the default player's game. */
+  still: Watched;
 }
 
 export interface View {

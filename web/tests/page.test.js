@@ -17,13 +17,14 @@ const drawn = async (page) => (await rowsOf(page.locator(".editor"))).map((row) 
 const open = (page, name, buffer) =>
   page.getByLabel("Open a recording").setInputFiles({ name, buffer, mimeType: "application/octet-stream" });
 
-test("the first screen plays with under 500 KB, and a network comes when it is needed", () =>
+test("the first screen needs under 500 KB, and a network comes when it is needed", () =>
   site.visit("", async (page) => {
-    await placed(page, /^[1-9]/);
+    await seen(page, ".best figure");
+    await page.waitForLoadState("networkidle");
     const bytes = [...new Set(site.served)].reduce((sum, name) => sum + site.compressedSize(name), 0);
     assert(bytes < 500_000, `${bytes} bytes`);
     site.absent.add("models/patterns.safetensors");
-    await field(page, "model").selectOption("patterns");
+    await click(page, "Watch it play");
     await seen(page, ".error", /patterns.safetensors.*404/);
     site.absent.clear();
     await click(page, "New game");
@@ -36,32 +37,29 @@ test("the first screen plays with under 500 KB, and a network comes when it is n
   }));
 
 test("a watched game is the command's, a move at a time, and its settings outlast a reload", () =>
-  site.visit(
-    "#watch",
-    async (page) => {
-      await field(page, "rules").selectOption("guideline");
-      await field(page, "seed").fill("7");
-      await field(page, "seed").blur();
-      await page.reload();
-      await seen(page, ".best figure");
-      for (let move = 1; move <= 12; move++) {
-        await page.keyboard.press("n");
-        await placed(page, new RegExp(`^${move}$`));
-      }
-      const native = quadrop("play --model dt20 --rules guideline --seed 7 --max-pieces 12".split(" ")).match(
-        /^[.#]{10}$/gm,
-      );
-      const rows = (await rowsOf(page.locator(".watch .well .board"))).map((row) =>
-        row.replace(/[a-z]/g, ".").replace(/[A-Z]/g, "#"),
-      );
-      assert.deepEqual(
-        rows.filter((row) => row.includes("#")),
-        native,
-      );
-      assert.equal(await page.locator(".best figure").count(), 5);
-    },
-    { reducedMotion: "reduce" },
-  ));
+  site.visit("#watch", async (page) => {
+    await field(page, "model").selectOption("dt20");
+    await field(page, "rules").selectOption("guideline");
+    await field(page, "seed").fill("7");
+    await field(page, "seed").blur();
+    await page.reload();
+    await seen(page, ".best figure");
+    for (let move = 1; move <= 12; move++) {
+      await page.keyboard.press("n");
+      await placed(page, new RegExp(`^${move}$`));
+    }
+    const native = quadrop("play --model dt20 --rules guideline --seed 7 --max-pieces 12".split(" ")).match(
+      /^[.#]{10}$/gm,
+    );
+    const rows = (await rowsOf(page.locator(".watch .well .board"))).map((row) =>
+      row.replace(/[a-z]/g, ".").replace(/[A-Z]/g, "#"),
+    );
+    assert.deepEqual(
+      rows.filter((row) => row.includes("#")),
+      native,
+    );
+    assert.equal(await page.locator(".best figure").count(), 5);
+  }));
 
 test("a pasted position gets the command's analysis, and a link and a reload keep it", () =>
   site.visit("#analyse", async (page) => {

@@ -6,6 +6,8 @@ mod play;
 mod replay;
 mod watch;
 
+use std::collections::BTreeMap;
+
 use quadrop::bench::{Bench, SIGNATURE};
 use quadrop::live::{PIECE_COLOURS, TbpBot};
 use quadrop::{Model, Piece};
@@ -17,7 +19,7 @@ use crate::host::{Result, control, options};
 /// The built-in players, the pieces' colours, and the signature of the native benchmark.
 #[wasm_bindgen]
 pub fn catalog() -> String {
-    let colours: Vec<_> = Piece::ALL.into_iter().zip(PIECE_COLOURS).collect();
+    let colours: BTreeMap<_, _> = Piece::ALL.map(Piece::letter).into_iter().zip(PIECE_COLOURS).collect();
     json!({"models": Vec::from_iter(Model::builtin_names()), "colours": colours, "signature": SIGNATURE})
         .to_string()
 }

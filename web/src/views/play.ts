@@ -14,7 +14,7 @@ import { type Action, Keys, touchPad } from "./controls";
 /** The advisor gives this many nodes to every move of a turn, and the keys wait for it. */
 const ADVISOR = { objective: "attack", nodes: "800" };
 const OPPONENT = "attack,nodes=10k";
-const PACES = [0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4].map((pps): [string, string] => [String(pps), `${pps} a second`]);
+const PACES = [0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4].map((pps): [string, string] => [String(pps), String(pps)]);
 /** A longer gap between two frames is a stall, and is not counted, in seconds. */
 const LONGEST_GAP = 0.25;
 
@@ -41,7 +41,7 @@ export function play(onReview: (file: File) => void): Section {
     other.node,
   );
   const [pause, end] = [button("Pause", () => act("pause", true)), button("End the game", () => void finish())];
-  const pace = form.select("pps", "Its pieces", PACES);
+  const pace = form.select("pps", "Its pieces a second", PACES);
   const held = new Set<Action>();
   let game: { rules: string; isPaused: boolean; seconds: number; lastRead: number } | undefined;
   own.well.append(banner);
@@ -138,6 +138,7 @@ export function play(onReview: (file: File) => void): Section {
 
   function onKey(event: KeyboardEvent): void {
     const [action, isDown] = [event.code === "Escape" ? "pause" : keys.action(event.code), event.type === "keydown"];
+    if (!game && isDown && event.code === "Enter" && event.target === arena) void start();
     // A key that steers must not click a button, and the browser keeps its shortcuts.
     const isOurs = game && (!game.isPaused || action === "pause") && !event.metaKey;
     if (!action || !isOurs || (event.ctrlKey && !keys.action("ControlLeft") && !keys.action("ControlRight"))) return;

@@ -7,11 +7,11 @@ import { gallery } from "../ui/board";
 import { box, button, card, element, figure, grouped, labelled, quiet } from "../ui/dom";
 import { Form } from "../ui/form";
 import { attacks, playerFields, suited } from "../ui/players";
-import { NO_GAME, Side } from "../ui/side";
+import { Side } from "../ui/side";
 import { Status } from "../ui/status";
 
 const SPEEDS: [string, string][] = [
-  ...[1, 3, 8, 30, 300, 3000].map((speed): [string, string] => [String(speed), `${grouped(speed)} a second`]),
+  ...[1, 3, 8, 30, 300, 3000].map((speed): [string, string] => [String(speed), grouped(speed)]),
   ["Infinity", "Flat out"],
 ];
 /** Up to this many moves a second, a person has time to read about each. */
@@ -21,27 +21,31 @@ const NODES = "3k";
 
 const sleep = (seconds: number): Promise<void> => new Promise((wake) => setTimeout(wake, 1000 * seconds));
 
-export function watch({ models }: Catalog): Section {
-  // The first player has no network, so the first screen loads none.
-  const form = new Form("watch", { model: "dt20", rules: "classic", height: "", seed: "", speed: "3" });
+export function watch({ models, still }: Catalog): Section {
+  const form = new Form("watch", { model: "patterns", rules: "classic", height: "", seed: "", speed: "3" });
   const status = new Status();
   const engine = new Engine(status);
-  const side = new Side().draw(NO_GAME, "", form.values.rules);
+  const side = new Side();
   const danger = element("meter", { low: "0.35", high: "0.7", optimum: "0" });
   const best = box("best");
   const pace = element("p", { class: "pace" });
-  const toggle = button("", () => run(!isRunning), "primary");
-  let isRunning = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const toggle = button("Start", () => run(!isRunning), "primary");
+  // Until a game is asked for, the page loads no engine, and shows a still.
+  const banner = box(
+    "banner",
+    button("Watch it play", () => run(true), "primary"),
+  );
+  let isRunning = false;
   let isStarted = false;
   /** Goes up whenever the game or its pace changes, which ends the loop that was playing. */
   let turn = 0;
 
-  function show({ view, rows, best: moves, danger: level, lost }: Watched): void {
-    side.draw(view, "", form.values.rules, rows);
+  function show({ view, rows, best: moves, danger: level, lost }: Watched, rules = form.values.rules): void {
+    side.draw(view, "", rules, rows);
     danger.value = level;
     const pictures = moves.map(({ cells, value, chosen }, place) => ({
       cells,
-      caption: [`${place + 1}. ${figure(value)}`],
+      caption: [`#${place + 1}`, figure(value)],
       isMarked: chosen,
     }));
     const absent = lost ? "The game is lost." : "Slow down or pause to see them.";
@@ -78,13 +82,15 @@ export function watch({ models }: Catalog): Section {
 
   function run(runs: boolean, firstMoves = 0): void {
     isRunning = runs;
+    if (banner.contains(document.activeElement)) toggle.focus({ preventScroll: true });
+    banner.hidden = true;
     toggle.textContent = runs ? "Pause" : "Resume";
     void status.attempt(() => play(firstMoves));
   }
 
   function restart(): void {
     isStarted = false;
-    run(isRunning);
+    run(isRunning || !banner.hidden);
   }
 
   form.onChange = (changes) => {
@@ -101,7 +107,7 @@ export function watch({ models }: Catalog): Section {
   const intro = box(
     "intro",
     element("h1", {}, "A very fast Tetris engine, running in your browser"),
-    quiet("Watch it search, have it analyse a position of yours, or play against it."),
+    quiet("Watch it play, give it a position, or take it on yourself."),
   );
   const buttons = box(
     "buttons",
@@ -113,7 +119,7 @@ export function watch({ models }: Catalog): Section {
   const fields = box(
     "fields",
     ...playerFields(form, models),
-    form.select("speed", "Speed", SPEEDS),
+    form.select("speed", "Moves a second", SPEEDS),
     form.number("height", "Rows", "20"),
     form.number("seed", "Seed", "any"),
   );
@@ -127,11 +133,13 @@ export function watch({ models }: Catalog): Section {
   );
   const controls = element("section", { class: "card" }, fields, buttons, keys, status.node);
   const thoughts = card("Best moves", best, box("danger", labelled("Danger", danger)));
+  side.well.append(banner);
+  show(still, "classic");
   return {
     node: box("watch columns", intro, box("stage", side.node), box("stack", controls, thoughts)),
     enter() {
       addEventListener("keydown", press);
-      run(isRunning);
+      if (banner.hidden) run(isRunning);
     },
     leave() {
       removeEventListener("keydown", press);

@@ -24,7 +24,6 @@ function replace<T extends { free(): void }>(old: T | undefined, fresh: T): T {
 const json = JSON.stringify;
 
 const jobs = {
-  catalog: (): results.Catalog => JSON.parse(engine.catalog()),
   bench: (settings: results.Settings): results.Benchmark => JSON.parse(engine.bench(json(settings))),
 
   read: (text: Uint8Array, page: number): results.Position[] =>

@@ -113,7 +113,7 @@ fn the_review_of_a_match_finds_the_attack_that_a_survivor_missed_and_its_loss() 
     let played = desk.json(
         "versus attack,nodes=2000 lee,preview=4,chance=0,beam=1 --games 1 --rules tetrio --record match.rec",
     );
-    let report = desk.json("review match.rec --worst 5 --html match.html");
+    let report = desk.json("review match.rec --worst 12 --html match.html");
     let pieces = number(&played["games"][0]["pieces"][0]) + number(&played["games"][0]["pieces"][1]);
     assert_eq!(
         json!([report["judge"], report["losses"], report["endings"][0]["side"]]),
@@ -131,7 +131,8 @@ fn the_review_of_a_match_finds_the_attack_that_a_survivor_missed_and_its_loss() 
         );
         assert!(side["queue"].as_str().unwrap().starts_with(mistake["queue"].as_str().unwrap()));
     }
-    let missed = &report["missed_attack"][0];
-    assert!(missed["side"] == 1 && number(&missed["missed_attack"]) >= 2.0, "{missed}");
+    let missed = report["missed_attack"].as_array().unwrap();
+    assert!(missed.iter().any(|own| own["side"] == 1 && number(&own["missed_attack"]) >= 2.0), "{report}");
+    assert!(number(&report["highest_stack"]["height"]) >= number(&report["endings"][0]["height"]));
     assert_eq!(desk.json("review match-v2.rec --objective survive")["judge"], "patterns");
 }

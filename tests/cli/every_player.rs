@@ -60,7 +60,7 @@ fn a_positions_streak_and_garbage_reach_the_analysis() {
         analysis["moves"].as_array().unwrap().iter().find(|one| one["cleared"] == 4).unwrap().clone()
     };
     let stored = tetris(&analyse(""));
-    assert_eq!((&stored["attack"], &stored["back_to_back"]), (&6.into(), &1.into()));
+    assert_eq!((&stored["attack"], &stored["back_to_back"]), (&6.into(), &2.into()));
     assert_eq!(tetris(&analyse("--combo 0 --back-to-back 0"))["attack"], 4);
     assert_ne!(analyse("--garbage 0")["moves"][0]["value"], analyse("--garbage 4,8")["moves"][0]["value"]);
     assert_eq!(desk.json("analyze streak.json --no-hold --model dt20")["has_hold"], false);

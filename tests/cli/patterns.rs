@@ -79,7 +79,7 @@ fn a_damaged_network_is_refused_with_the_cause() {
         desk.refuses("play --model edited", cause);
     }
     for (old, new, cause) in [
-        ("\"version\":2", "\"version\":4", "format version 4"),
+        ("\"version\":2", "\"version\":99", "format version 99"),
         ("\"height\":4", "\"height\":11", "sees at most 10 rows"),
         ("\"depth\":2", "\"depth\":0", "a view needs"),
         ("\"view\"", "\"vista\"", "needs a `view`"),

@@ -8,7 +8,7 @@ use crate::harness::{Desk, json_lines, number};
 fn recorded_positions_agree_and_a_wrong_spin_attack_or_chain_is_found() {
     let desk = Desk::new();
     let report = desk.json("check --trace tetrio-positions.jsonl --rules tetrio");
-    assert!(report["differences"] == 0 && number(&report["placements"]) > 300.0, "{report}");
+    assert!(report["differences"] == 0 && number(&report["checked"]) > 300.0, "{report}");
     let first = json_lines(&desk.read_text("tetrio-positions.jsonl")).remove(0);
     let triple = first["moves"].as_array().unwrap().iter().position(|own| own["cleared"] == 3).unwrap();
     for (field, wrong) in

@@ -54,7 +54,7 @@ proptest! {
     fn a_shortlist_holds_legal_moves_with_their_true_scores(case in case(any_rules()), slack in 0.0..3.0, fewest in 1..5_u32) {
         let (model, columns, piece) = (&MODELS[1], Columns::of(&case.board), case.queue[0]);
         let grid = Grid::from_masks(case.board.rows(), case.rules.capacity());
-        let (judge, moves) = (Judge::new(model, case.rules.plain(), &grid), reference::moves_with_hold(case.rules.plain(), &grid, piece.plain(), None));
+        let (judge, moves) = (Judge::new(model, case.rules.plain(), &grid), reference::moves_with_hold(case.rules.searched().plain(), &grid, piece.plain(), None));
         let on = |backend| {
             let mut scorer = Scorer::of_model(ModelEvaluator::new(model, backend));
             scorer.start(case.rules, &columns);

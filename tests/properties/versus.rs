@@ -74,6 +74,12 @@ fn position(number: u64) -> (State, Fighter, [Piece; 3]) {
     (state, fighter, [(); 3].map(|()| Piece::ALL[random.below(7)]))
 }
 
+/// The same as a search takes it, which knows nothing of an opener's double cancelling.
+fn searched(number: u64) -> (State, Fighter, [Piece; 3]) {
+    let (state, fighter, queue) = position(number);
+    (state, Fighter { pieces: 14, ..fighter }, queue)
+}
+
 /// The attacker counts in 512ths, so it rounds none of these.
 struct Weights(HashMap<&'static str, f64>);
 
@@ -111,7 +117,7 @@ fn every_backend_finds_every_move_and_counts_every_attack_term() {
         let mut counted = BTreeSet::new();
         for number in 0..400 {
             let ((state, fighter, [piece, ..]), weights) =
-                (position(number), Weights::random(&mut Random::new(Seed(number), 0)));
+                (searched(number), Weights::random(&mut Random::new(Seed(number), 0)));
             let value = |step: &reference::Move| {
                 let styles = reference::appraise(&mut fighter.clone(), piece.plain(), step.piece, step.cells);
                 let (value, _, terms) = weights.best(styles.unwrap());
@@ -149,7 +155,7 @@ fn a_line_is_worth_all_its_moves_and_its_last_position() {
     with_deep_stack(|| {
         let mut lines = 0;
         for (number, (state, fighter, queue)) in
-            (0..60).map(position).enumerate().filter(|(_, p)| p.1.waiting.is_empty())
+            (0..60).map(searched).enumerate().filter(|(_, p)| p.1.waiting.is_empty())
         {
             let weights = Weights::random(&mut Random::new(Seed(number as u64), 0));
             for backend in Backend::available() {
@@ -183,7 +189,7 @@ fn every_backend_gives_each_move_and_each_line_the_references_value_by_the_netwo
     with_deep_stack(|| {
         let (model, mut compared) = (noisy_network(), [0, 0]);
         for number in 0..240 {
-            let (state, fighter, queue) = position(number);
+            let (state, fighter, queue) = searched(number);
             let bag =
                 [Bag::ENDLESS, Bag::holding(&Piece::ALL[number as usize % 7..])][number as usize / 8 % 2];
             let (queue, rest) = (&queue[..[1, 3][number as usize / 16 % 2]], queue.map(Piece::plain));

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use quadrop_game::{Board, Placement, Turn};
+use quadrop_game::{Board, Columns, Placement, Turn};
 use quadrop_model::Feature;
 use quadrop_simd::Backend;
 
@@ -56,9 +56,29 @@ impl RankedMove {
                 moves.push(Self { placement, value: value(placement), cleared, after, features });
             },
         );
+        let rows = turn.rules.lock_rows();
+        for ranked in
+            moves.iter_mut().filter(|ranked| ranked.placement.cells().iter().any(|cell| cell[1] >= rows))
+        {
+            ranked.count_beneath(rows as u32, turn.columns, &mut counter);
+        }
         let scored = |ranked: &Self| Scored { placement: ranked.placement, score: ranked.value };
         moves.sort_by(|a, b| preference(&scored(b), &scored(a)));
         moves
+    }
+
+    /// A piece that is kicked high can lock above the `rows` that features are counted on, which no kernel expects.
+    fn count_beneath(&mut self, rows: u32, before: &Columns, counter: &mut FeatureCounter) {
+        let Self { placement, cleared, .. } = *self;
+        let counts = counter.boards([(Columns::of(&self.after).cut(rows - cleared), rows)].into_iter());
+        let eroded = { *before }.place(placement).piece_cells;
+        let value = |feature| match feature {
+            Feature::LANDING_HEIGHT => f64::from(placement.landing_height()) / 2.0,
+            Feature::ERODED_CELLS => (cleared * eroded).into(),
+            Feature::LINES_CLEARED => cleared.into(),
+            _ => counts.value(feature, 0),
+        };
+        self.features = Feature::all().map(value).collect();
     }
 
     /// Every legal move of a turn, starting with those in `order`.

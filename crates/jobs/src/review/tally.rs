@@ -152,12 +152,16 @@ impl Tally {
         let bar = &mut self.chart[place as usize];
         let worst = std::cmp::min_by(bar.worst, now, worst_first);
         *bar = Bar { worst, moves: bar.moves + 1, sum: bar.sum + now.value, ..*bar };
-        if self.report.highest_stack.is_none_or(|peak| now.height > peak.height) {
-            self.report.highest_stack = Some(now);
-        }
+        self.measure(now);
         self.report.pieces += 1;
         if let Some(call) = self.episodes[now.side.unwrap_or(0)].see(now) {
             self.list(call);
+        }
+    }
+
+    fn measure(&mut self, now: CloseCall) {
+        if self.report.highest_stack.is_none_or(|peak| now.height > peak.height) {
+            self.report.highest_stack = Some(now);
         }
     }
 
@@ -190,8 +194,9 @@ impl Tally {
         let mut episodes = std::mem::replace(&mut self.episodes, [fresh; 2]);
         ending.safe_at = episodes[own].safe_at;
         if end.is_loss() {
-            episodes[own].worst =
-                Some(CloseCall { game, at, side, height: height as usize, value: 0.0, survived: false });
+            let last = CloseCall { game, at, side, height: height as usize, value: 0.0, survived: false };
+            episodes[own].worst = Some(last);
+            self.measure(last);
         }
         episodes.into_iter().filter_map(|own| own.worst).for_each(|call| self.list(call));
         let report = &mut self.report;

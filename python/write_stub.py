@@ -6,7 +6,7 @@ import quadrop
 
 STUB = Path(__file__).parent / "quadrop" / "_flags.pyi"
 HEAD = """\
-# The library's flags. `python python/write_stub.py` writes this file.
+# The library's flags. `python -I python/write_stub.py` writes this file.
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 

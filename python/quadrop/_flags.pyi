@@ -1,4 +1,4 @@
-# The library's flags. `python python/write_stub.py` writes this file.
+# The library's flags. `python -I python/write_stub.py` writes this file.
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
@@ -32,6 +32,7 @@ class Analyze(_Playing, total=False):
     combo: Count | None
     back_to_back: Count | None
     garbage: Words | None
+    garbage_rows: Count | None
     page: Count | None
     pieces: Path | None
     model: ModelLike | None
@@ -164,6 +165,7 @@ class Versus(_Playing, total=False):
     games: Count | None
     max_pieces: Count | None
     sprt: Words | bool | None
+    pps: float | None
     record: Path | None
     height: Count | None
     seed: Count | None

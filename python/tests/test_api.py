@@ -56,7 +56,9 @@ def test_a_signature_has_a_keyword_for_each_flag(function, commands):
 
 def test_the_stub_has_the_librarys_flags():
     writer = runpy.run_path(str(Path(__file__).parents[1] / "write_stub.py"))
-    advice = "the flags have changed: run `pip install . && python python/write_stub.py`, and commit the stub"
+    advice = (
+        "the flags have changed: run `pip install . && python -I python/write_stub.py`, and commit the stub"
+    )
     assert writer["STUB"].read_text() == writer["stub"](), advice
 
 

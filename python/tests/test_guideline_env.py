@@ -1,3 +1,5 @@
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -199,3 +201,16 @@ def test_an_observation_that_cannot_tell_the_actions_is_refused(flags, change, c
         quadrop.Bot("lee", **flags).choose(
             {key: part for key, part in (seen | change).items() if part is not None}
         )
+
+
+def test_tetrio_rules_count_the_chain_and_outlast_a_saved_state():
+    env = gymnasium.make("quadrop/Tetrio-v0", reward="attack", hold=False)
+    env.reset(seed=0, options={"board": "\n".join(["#########."] * 9), "queue": "III"})
+    sent = []
+    for _ in range(2):
+        env = pickle.loads(pickle.dumps(env))
+        moves = env.legal_moves()
+        seen, reward, *_ = env.step(moves.actions[moves.cleared.argmax()])
+        sent.append(reward)
+    # The second tetris gets 1 for the chain, and a quarter more for the combo.
+    assert (sent, seen["versus"].tolist()) == ([4, 6], [2, 2, 0])

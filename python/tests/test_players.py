@@ -306,3 +306,10 @@ def test_a_function_and_a_program_teach_as_their_model_does():
             : 1 + (name == "Guideline")
         ]:
             assert bot.choose(seen).tolist() == model.choose(seen).tolist()
+
+
+def test_three_sides_of_any_kind_play_a_round_robin():
+    result = quadrop.versus(
+        "attack", quadrop.Evaluator(solid), "lee", rules="tetrio", pps=2, nodes=300, games=2
+    )
+    assert (result["ranking"][0]["player"], len(result["pairs"])) == ("attack", 3)

@@ -12,9 +12,9 @@ use super::flags::Flags;
 use super::picture::cell_list;
 use super::table::table;
 
-/// Count the ways to place a queue of pieces under guideline rules
+/// Count the ways to place a queue of pieces under guideline or tetrio rules
 ///
-/// There is no hold, no half turn and no lock-out, and placements on the same cells count once.
+/// There is no hold and no lock-out, and placements on the same cells count once.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quadrop perft IOLJSZ --threads 1\n  quadrop perft TSZ --board cave.txt --divide"

@@ -20,6 +20,7 @@ use super::table::table;
 #[command(after_help = "Examples:\n  quadrop versus attack patterns --games 20 --record match.rec\n  \
     quadrop versus attack bot=./my-bot --think 0.05\n  quadrop versus mine.txt attack --nodes 10k --sprt 0,50\n  \
     quadrop versus attack attack,pps=3 patterns --rules tetrio")]
+#[command(mut_arg("rules", |arg| arg.help("guideline or tetrio [default: guideline]")))]
 #[command(mut_args(hide(&["bot", "pieces", "model"])))]
 pub(super) struct Args {
     /// A model with any flags of its own after commas, as in attack,nodes=10k, or bot=COMMAND with any before it

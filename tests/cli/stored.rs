@@ -73,3 +73,11 @@ fn stored_2048_checkpoints_give_the_stored_models_which_play_as_they_always_did(
 fn a_stored_trace_checks() {
     assert_eq!(Desk::new().json("check --trace trace-v1.jsonl")["checked"], 8);
 }
+
+#[test]
+fn a_stored_network_for_attack_gives_the_values_that_it_always_did() {
+    let desk = Desk::new();
+    desk.copy_in("tests/large");
+    let analysis = desk.json("analyze streak.json --model attack-v4.safetensors --queue I");
+    assert_eq!([0, 1].map(|rank| number(&analysis["moves"][rank]["value"])), [4.44140625, 0.115234375]);
+}

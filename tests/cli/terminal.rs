@@ -197,7 +197,8 @@ fn the_attacker_can_be_watched_and_gives_hints() {
 fn a_person_spars_with_keys_of_their_own_and_a_held_shift_repeats() {
     let line = "human --against attack,nodes=300 --rules tetrio --pps 2 --seed 1 --gravity 0.001 --keys left=j,drop=enter --das 0 --arr 0";
     let terminal = Terminal::open(Desk::new(), [80, 24], "", line);
-    assert!(terminal.shows("enter drop").contains("Next"));
+    let screen = terminal.shows("enter drop");
+    assert!(screen.contains("Next") && screen.lines().next().unwrap().contains("██"), "{screen}");
     // A terminal that reports releases writes these for j: up, and then down.
     terminal.tmux(&["send-keys", "-l", "\x1b[106;1:3u\x1b[106;1:1u"]);
     terminal.shows("│░░");
@@ -210,4 +211,17 @@ fn a_person_spars_with_keys_of_their_own_and_a_held_shift_repeats() {
     assert!(end["a"]["pieces"] == 1 && end["a"]["board"][0].as_u64().unwrap() < 16, "{end}");
     assert_eq!(desk.json("replay human-1.rec --verify")["verified"], true);
     assert_eq!(desk.json("review human-1.rec")["sides"], serde_json::json!(["human", "attack"]));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_terminal_that_is_closed_leaves_the_match_recorded() {
+    let terminal =
+        Terminal::open(Desk::new(), [80, 24], "", "human --against attack,nodes=300 --record match.rec");
+    terminal.shows("q quit");
+    terminal.press("Space");
+    terminal.shows("Pieces  1");
+    terminal.tmux(&["kill-server"]);
+    wait_until(|| terminal.0.path("match.rec").exists());
+    assert_eq!(terminal.0.json("replay match.rec --last 0")["a"]["pieces"], 1);
 }

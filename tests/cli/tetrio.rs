@@ -123,3 +123,14 @@ fn an_engine_that_knows_only_guideline_rules_is_caught() {
     let right = check("tetrio");
     assert_eq!((right.status.code(), check("guideline").status.code()), (Some(0), Some(1)), "{right:?}");
 }
+
+#[test]
+fn a_position_keeps_its_own_rules_for_an_attacker_and_its_chain_is_limited() {
+    let desk = Desk::new();
+    desk.write("own.json", r#"{"board": [511], "queue": "TI", "rules": "tetrio"}"#);
+    let rules = |flags| desk.json(&format!("analyze own.json --nodes 100 {flags}"))["rules"].clone();
+    let all = ["--objective attack", "--model fourwide", "--model attack --rules guideline"].map(rules);
+    assert_eq!(all, ["tetrio", "tetrio", "guideline"]);
+    desk.write("long.json", r#"{"board": [], "queue": "T", "rules": "tetrio", "back_to_back": 4000000000}"#);
+    desk.refuses("analyze long.json", "must be from 0 to 1000000");
+}

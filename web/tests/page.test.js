@@ -59,6 +59,9 @@ test("a watched game is the command's, a move at a time, and its settings outlas
       native,
     );
     assert.equal(await page.locator(".best figure").count(), 5);
+    await field(page, "model").selectOption("demo");
+    await field(page, "speed").selectOption("Infinity");
+    await seen(page, ".banner", "Game over");
   }));
 
 test("a pasted position gets the command's analysis, and a link and a reload keep it", () =>
@@ -101,6 +104,7 @@ test("a board is drawn with the keyboard or the pointer", () =>
 
 test("bad text and links are named, stay text, and lose no position", () =>
   site.visit("#analyse?board=XX......XX&queue=O&model=dt20", async (page) => {
+    await seen(page, ".ranking");
     await page.getByLabel("Paste a position").fill("..........\n#########");
     await click(page, "Read it");
     await seen(page, ".error", /the pasted text.*line 2.*9 cells/);
@@ -108,6 +112,7 @@ test("bad text and links are named, stay text, and lose no position", () =>
       [`#analyse?rules=${MARKUP}`, MARKUP],
       ["#analyse?board=v115@%25", "this link's board"],
       ["#analyse?colour=red", "colour"],
+      ["#analyse?board=&queue=T&height=99", "not 99"],
       [`#${MARKUP}`, "no section"],
     ];
     for (const [hash, cause] of links) {
@@ -145,6 +150,12 @@ test("a game alone takes set keys and auto-shift, and the command verifies its r
     await page.keyboard.up("j");
     while (!(await page.locator(".banner:visible").count())) await page.keyboard.press("Space");
     await seen(page, ".mistake");
+    const scrolled = await page.evaluate(() => scrollY);
+    for (const key of ["Space", "Enter"]) await page.keyboard.press(key);
+    assert.deepEqual(
+      [await page.evaluate(() => scrollY), await page.locator(".banner:visible").count()],
+      [scrolled, 1],
+    );
     const report = quadropJson(["replay", await saved(page), "--verify"]);
     assert.deepEqual([report.verified, report.losses, report.pieces], [true, 1, await count(page, "pieces")]);
     await click(page, "Read its review");

@@ -14,6 +14,7 @@ use quadrop_game::notation::queue;
 use quadrop_game::{MAX_ROWS, Piece, Randomizer, Rules, Streak};
 use quadrop_run::{Control, parallel};
 
+use crate::analysis::LONGEST_CHAIN;
 use crate::settings::Settings;
 use crate::{Analysis, Conditions, Question};
 
@@ -162,10 +163,11 @@ impl Analyzer {
         if let (Some(own), Some(given)) = (position.height, self.settings.game.height) {
             ensure!(own == given, "this position has height {own}, and {} is {given}", Setting("height"));
         }
-        let is_chosen = self.settings.game.rules.is_some()
-            || usual.height() > Rules::GUIDELINE.height()
-            || usual.name() != Rules::default().name();
-        let rules = position.rules.filter(|own| !is_chosen || own.name() == usual.name()).unwrap_or(usual);
+        let is_chosen = self.settings.game.rules.is_some() || usual.height() > Rules::GUIDELINE.height();
+        // An attacker or another program implies guideline rules, and can play any that steer.
+        let is_open = |own: Rules| usual.name() == Rules::default().name() || usual.steers() && own.steers();
+        let holds = |&own: &Rules| own.name() == usual.name() || !is_chosen && is_open(own);
+        let rules = position.rules.filter(holds).unwrap_or(usual);
         let sized = self.settings.game.rules_or(rules.name(), position.height)?;
         Ok(sized.allowing(rules.has_hold(), rules.has_tucks()))
     }
@@ -179,7 +181,7 @@ impl Analyzer {
             position.combo = given("combo", combo, u8::MAX.into())? as u8;
         }
         if let Some(chain) = self.back_to_back {
-            position.back_to_back = given("back_to_back", chain, u32::MAX.into())?;
+            position.back_to_back = given("back_to_back", chain, LONGEST_CHAIN.into())?;
         }
         if let Some(rows) = self.garbage_rows {
             position.garbage_rows = given("garbage_rows", rows, MAX_ROWS as u64)? as u8;

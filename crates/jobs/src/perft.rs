@@ -25,8 +25,8 @@ use crate::bench::Cost;
 const MAX_PIECES: usize = 8;
 
 options! {
-    /// Counts the ways to place up to 8 pieces under guideline rules, to check a move generator against. There is no
-    /// hold, no half turn and no lock-out, and placements on the same cells count once.
+    /// Counts the ways to place up to 8 pieces under guideline or tetrio rules, to check a move generator against.
+    /// There is no hold and no lock-out, and placements on the same cells count once.
     ///
     /// ```
     /// use quadrop::Piece;
@@ -39,6 +39,8 @@ options! {
     pub struct Perft {
         /// Start on this board, in any layout that `analyze` reads; - is standard input [default: an empty board]
         board: Option<PathBuf>,
+        /// guideline, or tetrio, which is counted as it is played and far more slowly [default: guideline]
+        rules: Option<String>,
         /// Give the count under each placement of the first piece
         divide: bool,
         ..machine: MachineSettings,
@@ -126,12 +128,22 @@ impl Perft {
         );
         let start =
             self.board.as_ref().map_or_else(|| checked(self.start), |path| self.read(path, control))?;
+        let rules = Rules::named(self.rules.as_deref().unwrap_or(Rules::GUIDELINE.name()), None)?;
+        rules.require_guideline("perft")?;
         let branch = |placement| {
             let mut board = start;
             board.place(placement);
-            (placement, count(board, &queue[1..], backend, control))
+            let nodes = match rules == Rules::GUIDELINE {
+                true => count(board, &queue[1..], backend, control),
+                false => count_as_played(rules, board, &queue[1..], control),
+            };
+            (placement, nodes)
         };
-        let divide = || parallel::map(moves(&start, queue[0]), branch);
+        let firsts: Vec<_> = match rules == Rules::GUIDELINE {
+            true => moves(&start, queue[0]).collect(),
+            false => rules.placements_on(start, queue[0]).collect(),
+        };
+        let divide = || parallel::map(firsts, branch);
         // The clock includes the start of the threads, as it does in the builds that `bench` compares this with.
         let clock = Instant::now();
         let (branches, cost) = self.machine.control(control).install(|| Ok(Cost::of(divide)))?;
@@ -173,6 +185,17 @@ fn count(board: Columns, queue: &[Piece], backend: Backend, control: &Control) -
     parallel::map(first.iter().fold(vec![board], expand), count).iter().sum()
 }
 
+/// The same by the move generator of play, with its spawn and its half turns.
+fn count_as_played(rules: Rules, board: Columns, queue: &[Piece], control: &Control) -> u64 {
+    let Some((&piece, rest)) = queue.split_first() else { return 1 };
+    let under = |placement| {
+        let mut child = board;
+        child.place(placement);
+        count_as_played(rules, child, rest, control)
+    };
+    if control.is_stopped() { 0 } else { rules.placements_on(board, piece).map(under).sum() }
+}
+
 #[cfg(test)]
 mod tests {
     use quadrop_base::{Random, Seed};
@@ -181,25 +204,33 @@ mod tests {
     use super::*;
     use crate::check::{Plain, generate, signed_cells};
 
-    fn naive(grid: &Grid, queue: &[Piece]) -> Vec<([[i32; 2]; 4], u64)> {
-        let nodes =
-            |grid| if queue.len() == 1 { 1 } else { naive(&grid, &queue[1..]).iter().map(|one| one.1).sum() };
-        let moves = moves_with_hold(Rules::GUIDELINE.plain(), grid, queue[0].plain(), None);
+    fn naive(rules: Rules, grid: &Grid, queue: &[Piece]) -> Vec<([[i32; 2]; 4], u64)> {
+        let nodes = |grid| {
+            if queue.len() == 1 { 1 } else { naive(rules, &grid, &queue[1..]).iter().map(|one| one.1).sum() }
+        };
+        let moves = moves_with_hold(rules.plain(), grid, queue[0].plain(), None);
         moves.into_iter().map(|step| (step.cells, nodes(step.after))).collect()
     }
 
     #[test]
     fn every_first_move_has_the_reference_simulators_count_on_any_low_board() {
-        for number in 0..40 {
+        for number in 0..48 {
             let random = &mut Random::new(Seed::for_tests(), number);
             // The stack stays under the spawn, where perft's rules and the game's are the same.
             let (depth, height) = [(1, 18), (2, 15), (2, 15), (3, 11)][number as usize % 4];
             let board = generate::board(random, height);
             let queue: Vec<_> = (0..depth).map(|_| Piece::ALL[random.below(7)]).collect();
-            let mut right = naive(&Grid::from_masks(board.rows(), 40), &queue);
+            let rules = [Rules::GUIDELINE, Rules::GUIDELINE, Rules::TETRIO][number as usize % 3];
+            let mut right = naive(rules, &Grid::from_masks(board.rows(), 40), &queue);
             right.sort_unstable();
             for backend in Backend::available() {
-                let report = Perft::new(&queue).start_on(board).backend(backend).divide(true).run().unwrap();
+                let report = Perft::new(&queue)
+                    .rules(rules.name())
+                    .start_on(board)
+                    .backend(backend)
+                    .divide(true)
+                    .run()
+                    .unwrap();
                 let branch = |(placement, nodes)| {
                     let mut cells = signed_cells(placement);
                     cells.sort_unstable();

@@ -120,8 +120,12 @@ fn summary(live: &Live) -> String {
 
 fn review(console: &Console, live: &Live) -> Result<()> {
     let (made, mistakes) = (live.decisions().len(), live.mistakes());
-    console
-        .print(format_args!("You played the bot's best move {} times in {made}.", made - mistakes.len()))?;
+    if made > 0 {
+        console.print(format_args!(
+            "You played the bot's best move {} times in {made}.",
+            made - mistakes.len()
+        ))?;
+    }
     mistakes.into_iter().take(REVIEWED).try_for_each(
         |Decision { number, board, played, best, rank, cost, .. }| {
             let pictures = [("you", played), ("the bot", best)]

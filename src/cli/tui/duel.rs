@@ -32,7 +32,8 @@ fn panel(name: &str, side: &Side, next: &[Piece]) -> Vec<String> {
         ("Combo", streak.combo.into()),
         ("Waiting", waiting.into()),
     ];
-    let mut lines = vec![printable(name).bold().to_string()];
+    let mut lines =
+        vec![console::truncate_str(&printable(name), PANEL_WIDTH, "…").as_ref().bold().to_string()];
     lines.extend(counts.map(|(label, count)| format!("{label:<8}{}", grouped(count))));
     lines.push(if streak.back_to_back > 0 {
         format!("B2B     {}", grouped(streak.back_to_back.into()))
@@ -51,7 +52,12 @@ impl super::Draw for Duel {
     }
 
     fn draw(&self, _: usize, rows: usize) -> Block {
-        let (rows, mut blocks) = ((self.rows + 4).min(rows - 4), Vec::new());
+        // A person must see a new piece, so in a small window the status and the help share a line.
+        let mut notes = vec![self.status.clone(), self.help.as_str().dim().to_string()];
+        if !self.next.is_empty() && rows < self.rows + 6 {
+            notes.remove(usize::from(!self.status.is_empty()));
+        }
+        let (rows, mut blocks) = ((self.rows + 4).min(rows - 2 - notes.len()), Vec::new());
         for ((side, name), next) in self.position.sides.iter().zip(&self.names).zip([&self.next[..], &[]]) {
             let waiting = (side.state.waiting_garbage() as usize).min(rows);
             let bar =
@@ -59,6 +65,6 @@ impl super::Draw for Duel {
             let board = board_lines(&side.scene, self.rows, rows);
             blocks.extend([(bar, 1), (board, BOARD_WIDTH + 1), (panel(name, side, next), PANEL_WIDTH)]);
         }
-        [beside(&blocks), vec![self.status.clone(), self.help.as_str().dim().to_string()]].concat()
+        [beside(&blocks), notes].concat()
     }
 }

@@ -7,6 +7,8 @@ mod screen;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, KeyboardEnhancementFlags};
@@ -20,6 +22,9 @@ pub(super) use self::pace::Pace;
 pub(super) use self::screen::{Screen, counters, pieces};
 use super::Status;
 use super::console::Console;
+
+/// How long a wait for a key goes without a look at the signals.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// What an [`App`] shows.
 pub(super) trait Draw {
@@ -120,16 +125,31 @@ impl Drop for Terminal {
     }
 }
 
+/// The terminal's events, for as long as both results live. They are read on a thread that nothing waits for, since
+/// crossterm's read never returns once a terminal has been closed.
+fn events() -> (Receiver<io::Result<Event>>, Arc<()>) {
+    let ((sender, events), listener) = (mpsc::sync_channel(64), Arc::new(()));
+    let is_wanted = Arc::downgrade(&listener);
+    std::thread::spawn(move || {
+        while is_wanted.strong_count() > 0 {
+            let event = event::poll(LONGEST_WAIT).and_then(|has_one| has_one.then(event::read).transpose());
+            _ = event.transpose().map(|event| sender.send(event));
+        }
+    });
+    (events, listener)
+}
+
 /// Shows `app` until it is over, the user quits, or a signal comes.
 pub(super) fn run<A: App>(app: &mut A, console: &Console) -> Result<Status> {
     let (failed, stop) = (io_error(Path::new("the terminal")), console.catch_signals());
     let mut terminal = Terminal::open(A::WANTS_RELEASES).map_err(&failed)?;
+    let (events, _listener) = events();
     while !stop.is_requested() {
         let fits = terminal.show(&app.screen()?).map_err(&failed)?;
         // Time stands still while the game cannot be seen.
         let Some(mut wait) = (if fits { app.tick()? } else { Some(Duration::MAX) }) else { break };
-        while event::poll(std::mem::take(&mut wait).min(Duration::from_millis(50))).map_err(&failed)? {
-            let Event::Key(key) = event::read().map_err(&failed)? else { continue };
+        while let Ok(event) = events.recv_timeout(std::mem::take(&mut wait).min(LONGEST_WAIT)) {
+            let Event::Key(key) = event.map_err(&failed)? else { continue };
             let code = if let KeyCode::Char(letter) = key.code {
                 KeyCode::Char(letter.to_ascii_lowercase())
             } else {

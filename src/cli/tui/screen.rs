@@ -55,13 +55,16 @@ pub(in crate::cli) fn counters(outcome: &Outcome) -> [String; 3] {
         .map(|(name, count)| format!("{name:<7}{}", grouped(count)))
 }
 
-/// The lowest `shown` rows, in a frame, of a board that is `height` high.
+/// The lowest `shown` rows, in a frame, of a board that is `height` high. Where the next row has cells, as it does when
+/// a piece appears in a small window, it takes the place of the frame's top.
 pub(super) fn board_lines(scene: &Scene, height: usize, shown: usize) -> Vec<String> {
     let tile = |x, y| match scene.tile(x, y) {
         Tile::Empty if y >= height => "  ".into(),
         tile => span(tile),
     };
-    framed((0..shown).rev().map(|y| (0..WIDTH).map(|x| tile(x, y)).collect()).collect(), 2 * WIDTH)
+    let overflows = (0..WIDTH).any(|x| scene.tile(x, shown) != Tile::Empty);
+    let rows = (0..shown + usize::from(overflows)).rev().map(|y| (0..WIDTH).map(|x| tile(x, y)).collect());
+    framed(rows.collect(), 2 * WIDTH).split_off(overflows.into())
 }
 
 impl super::Draw for Screen {

@@ -5,7 +5,7 @@ import { Board, piece } from "./board";
 import { box, element, grouped } from "./dom";
 
 /** Rows that are shown above the ceiling, where pieces appear. */
-const SPARE_ROWS = 2;
+const SPARE_ROWS: Record<string, number> = { guideline: 2, tetrio: 3 };
 const MOST_NEXT = 6;
 
 const FIGURES = { pieces: "Pieces", lines: "Lines", attack: "Attack", combo: "Combo", back_to_back: "B2B" };
@@ -41,7 +41,7 @@ export class Side {
   #shown = "";
 
   draw(view: View, name: string, rules: string, rows = 20, figures = figuresFor(rules)): this {
-    const shownRows = rows + (hasAttack(rules) ? SPARE_ROWS : 0);
+    const shownRows = rows + (SPARE_ROWS[rules] ?? 0);
     this.#board.draw(view.cells, shownRows, rows);
     this.#garbage.style.height = `${Math.min(100, (100 * view.waiting) / shownRows)}%`;
     const shown = JSON.stringify([{ ...view, cells: "" }, name, rules]);

@@ -29,12 +29,11 @@ export class Status {
   }
 
   warn(warning: string): void {
-    const listed = [...this.#heard.add(warning)].slice(0, LISTED).map(sentence);
+    const listed = [...this.#heard.add(warning)].slice(0, LISTED).map((heard) => `Note: ${heard}`);
     if (this.#heard.size > LISTED) listed.push(`And ${this.#heard.size - LISTED} more`);
     this.#warnings.replaceChildren(...listed.map((line) => element("p", {}, line)));
   }
 
-  /** An error's text may start with a file's name, so it keeps its case. */
   fail(error: unknown): void {
     if (error instanceof Cancelled) return;
     this.#error.textContent = `Error: ${error instanceof Error ? error.message : String(error)}`;

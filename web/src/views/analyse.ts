@@ -1,83 +1,29 @@
 // A position that is drawn, pasted or linked to, and its analysis.
 
 import { Engine, latest } from "../engine";
-import type { Catalog, Position } from "../results";
+import type { Catalog, Settings } from "../results";
 import type { Section } from "../section";
-import { box, button, bytesOf, card, copyable, element, fileButton, grouped, labelled, quiet } from "../ui/dom";
+import { box, button, card, copyable, element, quiet } from "../ui/dom";
 import { Form } from "../ui/form";
 import { attacks, playerFields, suited } from "../ui/players";
 import { hasAttack } from "../ui/side";
 import { Status } from "../ui/status";
 import { Editor } from "./editor";
 import { findings } from "./findings";
-import { BLANK, boardOf, type Changes, cellsOf, isDrawn, linkTo, START, settingsOf } from "./position";
+import { importer } from "./importer";
+import { BLANK, boardOf, type Changes, cellsOf, isDrawn, linkTo, type Name, START } from "./position";
 
-const LIMIT_MB = 4;
+const DEEP = "50k";
 const EFFORTS: [string, string][] = [
   ["1k", "Quick"],
   ["5k", "Usual"],
-  ["50k", "Deep"],
+  [DEEP, "Deep"],
 ];
 
-/** Takes in text and files, and hands over the position that is picked from them. */
-function importer(
-  target: HTMLElement,
-  onPosition: (changes: Changes) => void,
-): [HTMLElement, (text: string) => Promise<Changes>] {
-  const status = new Status();
-  const engine = new Engine(status);
-  const text = element("textarea", {
-    rows: "3",
-    spellcheck: "false",
-    placeholder: "A fumen or its link, a drawn board, or JSON",
-  });
-  const page = element("input", { type: "number", min: "1", value: "1" });
-  const which = element("input", { type: "number", min: "1", value: "1" });
-  const picker = box("");
-  let positions: Position[] = [];
-
-  async function read(source: Blob, name: string, number: number): Promise<Position[]> {
-    const bytes = await bytesOf(source, name, LIMIT_MB);
-    const found = await engine.call("read", bytes, number).catch((error: Error) => {
-      throw new Error(`${name}: ${error.message}`);
-    });
-    if (!found.length) throw new Error(`${name} holds no position`);
-    return found;
-  }
-
-  const load = (source: Blob, name: string): Promise<void> =>
-    status.attempt(async () => {
-      if (!page.validity.valid) throw new Error("a fumen's page is a whole number, from 1");
-      positions = await read(source, name, Math.min(Number(page.value || 1), 1e9));
-      Object.assign(which, { value: "1", max: positions.length });
-      picker.replaceChildren(positions.length > 1 ? labelled(`Position, of ${grouped(positions.length)}`, which) : "");
-      pick();
-    });
-  const loadText = (): Promise<void> => load(new Blob([text.value]), "the pasted text");
-
-  function pick(): void {
-    const position = positions[Number(which.value) - 1];
-    if (position) onPosition(settingsOf(position));
-  }
-
-  which.addEventListener("input", pick);
-  page.addEventListener("change", () => text.value && loadText());
-  text.addEventListener("input", (event) => (event as InputEvent).inputType === "insertFromPaste" && loadText());
-  const open = fileButton("Open a file", target, (file) => load(file, file.name));
-  const controls = box("fields", labelled("Fumen page", page), picker);
-  const node = card(
-    "Import",
-    labelled("Paste a position", text),
-    controls,
-    box("buttons", button("Read it", loadText), open),
-    status.node,
-  );
-  const readLink = async (board: string): Promise<Changes> => {
-    const [position, ...more] = await read(new Blob([board]), "this link's board", 1);
-    if (!position || more.length) throw new Error("this link's board holds several positions, and one is needed");
-    return settingsOf(position);
-  };
-  return [node, readLink];
+/** The drawing and the flags for `analyze`. */
+function question({ board, model, rules, queue, height, nodes, ...streak }: Record<Name, string>): [string, Settings] {
+  const settings = { model, rules, queue, height, nodes: attacks(model) ? nodes : "" };
+  return [board.replaceAll("-", "\n"), { ...settings, ...(hasAttack(rules) ? streak : {}) }];
 }
 
 export function analyse({ models }: Catalog): Section {
@@ -101,22 +47,22 @@ export function analyse({ models }: Catalog): Section {
   const effort = form.select("nodes", "Search", EFFORTS);
   const height = (): number => Math.min(24, Math.max(4, Number.parseInt(form.values.height, 10) || 20));
 
+  /** Whether the search under way is slower than a fresh start of the engine. */
+  let isDeep = false;
+
   const search = latest(() =>
     status.attempt(async () => {
-      const { board, model, rules, queue, height: rows, nodes, ...rest } = form.values;
-      const link = linkTo(form.values);
-      const settings = {
-        model,
-        rules,
-        queue,
-        height: rows,
-        nodes: attacks(model) ? nodes : "",
-        ...(hasAttack(rules) ? rest : {}),
-      };
-      const found = await engine.call("analyse", board.replaceAll("-", "\n"), settings).catch((error: unknown) => {
-        results.replaceChildren();
-        throw error;
-      });
+      const [{ board }, link, [drawing, settings]] = [form.values, linkTo(form.values), question(form.values)];
+      isDeep = settings.nodes === DEEP;
+      const found = await engine
+        .call("analyse", drawing, settings)
+        .catch((error: unknown) => {
+          results.replaceChildren();
+          throw error;
+        })
+        .finally(() => {
+          isDeep = false;
+        });
       if (link !== linkTo(form.values)) return;
       results.replaceChildren(...findings(found, (picture) => editor.show(cellsOf(board), height(), picture)));
       results.ariaBusy = "false";
@@ -131,6 +77,7 @@ export function analyse({ models }: Catalog): Section {
     effort.hidden = !attacks(form.values.model);
     editor.show(cellsOf(form.values.board), height());
     results.ariaBusy = "true";
+    if (isDeep) engine.stop();
     void search();
   }
 
@@ -154,9 +101,15 @@ export function analyse({ models }: Catalog): Section {
       }
     }
     const { board = "", ...given } = changes;
-    const position = { ...BLANK, ...(isDrawn(board) ? { board } : await readLink(board)), ...given };
-    form.store(position);
-    form.store(suited(form.values, position));
+    const own = { ...(isDrawn(board) ? { board } : await readLink(board)), ...given };
+    const linked = { ...START, ...own };
+    Object.assign(linked, suited(linked, own));
+    // A reload comes by a link too, and keeps even a position that is half made.
+    if (linkTo(linked) === linkTo(form.values)) return;
+    await engine.call("analyse", ...question({ ...linked, model: "dt20" })).catch((error: Error) => {
+      throw new Error(`this link's position: ${error.message}`);
+    });
+    form.store(linked);
   }
 
   const queue = form.text("queue", "Queue, from the current piece", { autocapitalize: "characters" }, "input");

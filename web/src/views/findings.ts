@@ -27,10 +27,13 @@ function steps(pictures: Cells[], moves: Move[] = []): HTMLElement {
 }
 
 function ranking({ analysis: { moves }, moves: pictures }: Analysed, onChoose: (picture?: Cells) => void): HTMLElement {
-  if (!moves.length) return card("Moves", quiet("The piece has no legal move."));
   const hasAttack = moves[0]?.attack !== undefined;
   const choose = (chosen: number): void => {
-    for (const [place, line] of rows.entries()) line.ariaCurrent = place === chosen ? "true" : null;
+    for (const [place, line] of rows.entries()) {
+      line.ariaCurrent = place === chosen ? "true" : null;
+      // The list is one stop for Tab, and the arrows move within it.
+      line.querySelector("button")?.setAttribute("tabindex", place === chosen ? "0" : "-1");
+    }
     onChoose(pictures[chosen]);
   };
   const rows = moves.map((move, place) => {
@@ -47,8 +50,6 @@ function ranking({ analysis: { moves }, moves: pictures }: Analysed, onChoose: (
     );
     line.addEventListener("click", () => choose(place));
     rank.addEventListener("focus", () => choose(place));
-    // The list is one stop for Tab, and the arrows move within it.
-    rank.tabIndex = place ? -1 : 0;
     rank.addEventListener("keydown", (event) => {
       const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
       if (step) event.preventDefault();
@@ -63,6 +64,7 @@ function ranking({ analysis: { moves }, moves: pictures }: Analysed, onChoose: (
 
 /** `onChoose` is given the board with the move that is picked, at first the best. */
 export function findings(found: Analysed, onChoose: (picture?: Cells) => void): HTMLElement[] {
+  if (!found.moves.length) return [card("Moves", quiet("The piece has no legal move."))];
   const { line, fumen, perfect_clear: perfect } = found.analysis;
   const attack = line ? `, for ${line.reduce((sum, move) => sum + (move.attack ?? 0), 0)} attack` : "";
   const code = fumen ? copyable("Fumen", fumen) : quiet("This board is too tall for a fumen.");

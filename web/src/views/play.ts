@@ -56,11 +56,12 @@ export function play(onReview: (file: File) => void): Section {
 
   function showState(words = ""): void {
     const go = game ? button("Resume", () => act("pause", true), "primary") : button("New game", start, "primary");
+    const losesFocus = document.activeElement === end || banner.contains(document.activeElement);
     banner.replaceChildren(element("b", { role: "status" }, game ? "Paused" : words), go);
     banner.hidden = game?.isPaused === false;
     pause.disabled = end.disabled = !game;
     pause.textContent = game?.isPaused ? "Resume" : "Pause";
-    if (banner.hidden) arena.focus({ preventScroll: true });
+    if (banner.hidden || losesFocus) arena.focus({ preventScroll: true });
   }
 
   function draw({ views: [mine = NO_GAME, theirs], perfect }: Omit<Playing, "over">, rules: string): void {
@@ -138,10 +139,9 @@ export function play(onReview: (file: File) => void): Section {
 
   function onKey(event: KeyboardEvent): void {
     const [action, isDown] = [event.code === "Escape" ? "pause" : keys.action(event.code), event.type === "keydown"];
-    if (!game && isDown && event.code === "Enter" && event.target === arena) void start();
-    // A key that steers must not click a button, and the browser keeps its shortcuts.
-    const isOurs = game && (!game.isPaused || action === "pause") && !event.metaKey;
-    if (!action || !isOurs || (event.ctrlKey && !keys.action("ControlLeft") && !keys.action("ControlRight"))) return;
+    // The banner's buttons keep their keys, and the browser its shortcuts.
+    const isShortcut = event.metaKey || (event.ctrlKey && !keys.action("ControlLeft") && !keys.action("ControlRight"));
+    if (!action || isShortcut || (event.target !== arena && action !== "pause")) return;
     event.preventDefault();
     if (!event.repeat) act(action, isDown);
   }
@@ -173,7 +173,14 @@ export function play(onReview: (file: File) => void): Section {
   const settings = box(
     "stack",
     card("Game", choices, box("buttons", pause, end, remark), status.node),
-    card("Controls", keys.node, handling, quiet("Choose a key to change it. Other changes count from the next game.")),
+    card(
+      "Controls",
+      keys.node,
+      handling,
+      quiet(
+        "Choose a key to change it. Other changes count from the next game. A game starts with its first piece in the hold.",
+      ),
+    ),
   );
   const stage = box("stage", arena, touchPad(act));
   const node = box("play columns", element("h1", { class: "unseen" }, "Play"), stage, settings, after);

@@ -27,15 +27,16 @@ function stepper(
 ): [HTMLElement, (by: number) => void] {
   const { players, rules, rows, games } = recorded;
   const sides = players.map(() => ({ side: new Side(), link: box("") }));
-  const which = element("input", { type: "number", min: "1", max: String(games.length), value: "1" });
+  const [first, last] = [games[0]?.game ?? "0", games.at(-1)?.game ?? "0"];
+  const which = element("input", { type: "number", min: first, max: last, value: first });
   const slider = element("input", { type: "range", min: "0", value: "0", "aria-label": "Pieces placed" });
   const where = element("p", { class: "pace", role: "status" });
   // A game alone does not record its attack.
   const figures = figuresFor(rules).filter((figure) => figure !== "attack" || players.length > 1);
 
   const show = latest(async () => {
-    const game = games[Number(which.value) - 1];
-    if (!game) return;
+    const game = games.find(({ game }) => game === which.value);
+    if (!game) return where.replaceChildren(`This holds games ${first} to ${last}`);
     slider.max = String(game.pieces);
     const at = Number(slider.value);
     const views = (await engine.call("recorded", game.game, at).catch((error: unknown) => status.fail(error))) ?? [];
@@ -58,7 +59,7 @@ function stepper(
     { class: "card" },
     element("h2", {}, name),
     quiet(`${counted(games.length, "game")} of ${players.join(" against ")}, under ${rules} rules`),
-    games.length > 1 ? box("fields", labelled(`Which of the ${grouped(games.length)} games`, which)) : "",
+    games.length > 1 ? box("fields", labelled(`Game, from ${first} to ${last}`, which)) : "",
     where,
     slider,
     box("buttons", ...buttons.map(([label, by]) => button(label, () => step(by)))),
@@ -97,11 +98,12 @@ export function recording(): Section & { open(file: File): void } {
       const recorded = await engine.call("openRecording", file.name, bytes);
       const [shown, stepBy] = stepper(file.name, recorded, engine, status);
       step = stepBy;
-      viewer.replaceChildren(recorded.games.length ? shown : quiet(`${file.name} holds no move.`));
-      if (recorded.cut) status.warn("this recording was cut off, and is read up to the cut");
+      viewer.replaceChildren(recorded.games.length ? shown : quiet(`${file.name} holds no game.`));
       reviewer.stop();
       review.replaceChildren();
       await reviewStatus.attempt(async () => {
+        if (recorded.cut) reviewStatus.warn(`${file.name} is cut off; reading it up to the cut`);
+        if (!recorded.games.length) return;
         await reviewer.call("openRecording", file.name, bytes);
         reviewStatus.progress(null, "reviewing");
         review.replaceChildren(frame(await reviewer.call("review")));
@@ -110,7 +112,10 @@ export function recording(): Section & { open(file: File): void } {
 
   function press(event: KeyboardEvent): void {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !isTyping(event)) step?.(event.shiftKey ? 10 * by : by);
+    const isOnSlider = event.target instanceof HTMLInputElement && event.target.type === "range";
+    if (!by || (isTyping(event) && !isOnSlider) || event.altKey) return;
+    event.preventDefault();
+    step?.(event.shiftKey ? 10 * by : by);
   }
 
   const code = (text: string): HTMLElement => element("code", {}, text);

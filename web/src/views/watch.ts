@@ -31,8 +31,10 @@ export function watch({ models, still }: Catalog): Section {
   const pace = element("p", { class: "pace" });
   const toggle = button("Start", () => run(!isRunning), "primary");
   // Until a game is asked for, the page loads no engine, and shows a still.
+  const verdict = element("b", { role: "status" });
   const banner = box(
     "banner",
+    verdict,
     button("Watch it play", () => run(true), "primary"),
   );
   let isRunning = false;
@@ -68,7 +70,8 @@ export function watch({ models, still }: Catalog): Section {
       const watched = await engine.call("watch", moves, !isRunning || speed <= LEISURELY);
       if (own !== turn) return;
       show(watched);
-      if (watched.lost || !isRunning) return;
+      if (watched.lost) return showLoss();
+      if (!isRunning) return;
       const now = performance.now() / 1000;
       mark ??= [now, watched.view.pieces];
       if (speed > LEISURELY && now > mark[0] + 0.5) {
@@ -78,6 +81,11 @@ export function watch({ models, still }: Catalog): Section {
       const wait = start + Math.max(1 / speed, 1 / 30) - now;
       if (wait > 0) await sleep(wait);
     }
+  }
+
+  function showLoss(): void {
+    [isRunning, isStarted, banner.hidden] = [false, false, false];
+    [verdict.textContent, toggle.textContent, pace.textContent] = ["Game over", "Start", ""];
   }
 
   function run(runs: boolean, firstMoves = 0): void {
@@ -96,7 +104,7 @@ export function watch({ models, still }: Catalog): Section {
   form.onChange = (changes) => {
     form.store(suited(form.values, changes));
     if (changes.speed) run(true);
-    else restart();
+    else if (banner.hidden) restart();
   };
 
   function press(event: KeyboardEvent): void {

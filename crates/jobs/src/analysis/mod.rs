@@ -2,7 +2,7 @@
 
 mod json;
 
-use quadrop_base::error::{Result, Setting, ensure, invalid, quote};
+use quadrop_base::error::{Result, Setting, check_range, ensure, invalid, quote};
 use quadrop_engine::{AnyPlayer, Player, RankedMove, Sealed};
 use quadrop_game::notation::fumen;
 use quadrop_game::notation::positions::Position;
@@ -12,6 +12,9 @@ use quadrop_game::{
 use serde::Serialize;
 
 use super::{Conditions, Deal, Solution};
+
+/// A longer chain's surge would overflow the attacker's values.
+pub(crate) const LONGEST_CHAIN: u32 = 1_000_000;
 
 /// What a bot makes of a [`Position`]. It serialises to the JSON of `quadrop analyze`.
 ///
@@ -86,6 +89,7 @@ impl Question {
         ensure!(!position.queue.is_empty(), "the queue is empty, and it needs the current piece");
         rules.check_board(&position.board)?;
         position.check()?;
+        check_range("back_to_back", position.back_to_back, 0..=LONGEST_CHAIN)?;
         position.held = position.held.filter(|_| rules.has_hold());
         let (mut queue, mut held) = (position.queue.clone(), position.held);
         let bag = queue.iter().fold(randomizer.first_bag(), |bag, &piece| bag.without(piece));

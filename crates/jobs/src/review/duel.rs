@@ -29,9 +29,14 @@ impl Moment<'_> {
 
     /// The board of the side that moves.
     pub(super) fn call(&self, judge: &Judge) -> CloseCall {
-        let (board, survived) = (self.position.sides[self.side].state.board(), !self.is_lost());
+        self.call_of(self.side, judge)
+    }
+
+    fn call_of(&self, side: usize, judge: &Judge) -> CloseCall {
+        let (board, survived) =
+            (self.position.sides[side].state.board(), !self.is_lost() || side != self.side);
         let (game, at, side, height) =
-            (self.game.game, self.position.pieces(), Some(self.side), board.rows().len());
+            (self.game.game, self.position.pieces(), Some(side), board.rows().len());
         CloseCall {
             game,
             at,
@@ -95,7 +100,10 @@ pub(super) fn screen(
                     falls.push((call.value, spot));
                     tally.see(call);
                 }
-                None => tally.end_game(ending(&moment)),
+                None => {
+                    [0, 1].into_iter().for_each(|side| tally.measure(moment.call_of(side, judge)));
+                    tally.end_game(ending(&moment));
+                }
             }
         })?;
         let looks = second_looks(falls, share);

@@ -159,7 +159,7 @@ impl Tally {
         }
     }
 
-    fn measure(&mut self, now: CloseCall) {
+    pub(super) fn measure(&mut self, now: CloseCall) {
         if self.report.highest_stack.is_none_or(|peak| now.height > peak.height) {
             self.report.highest_stack = Some(now);
         }
@@ -194,9 +194,8 @@ impl Tally {
         let mut episodes = std::mem::replace(&mut self.episodes, [fresh; 2]);
         ending.safe_at = episodes[own].safe_at;
         if end.is_loss() {
-            let last = CloseCall { game, at, side, height: height as usize, value: 0.0, survived: false };
-            episodes[own].worst = Some(last);
-            self.measure(last);
+            episodes[own].worst =
+                Some(CloseCall { game, at, side, height: height as usize, value: 0.0, survived: false });
         }
         episodes.into_iter().filter_map(|own| own.worst).for_each(|call| self.list(call));
         let report = &mut self.report;

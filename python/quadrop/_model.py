@@ -12,7 +12,7 @@ class Model:
     """A way to value placements: a built-in model's name, a model file, or weights such as `{"holes": -4}`.
 
     It holds its weights, so it plays and pickles when its file is gone. `name` is what results call it.
-    A dict weighs features, or with the `objective` "score" or "attack", the terms of the model of that name.
+    A dict weighs features, or with the `objective` "score" or "attack", the terms of `score` or `fourwide`.
     """
 
     def __init__(self, model: "ModelLike", *, name: str | None = None, objective: str | None = None) -> None:

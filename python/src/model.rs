@@ -82,13 +82,14 @@ fn weighing(weights: &[(String, f64)], objective: Objective) -> quadrop::Result<
         return terms.collect::<quadrop::Result<Vec<_>>>().and_then(quadrop::Model::linear);
     }
     // In a file, a line that names no term may pass for a title.
-    let terms = quadrop::Model::builtin(&objective.to_string())?.named_weights().unwrap_or_default();
+    let example = if objective == Objective::Attack { "fourwide" } else { "score" };
+    let terms = quadrop::Model::builtin(example)?.named_weights().unwrap_or_default();
     let mut text = String::new();
     for (name, weight) in weights {
         if !terms.iter().any(|term| term.0 == name) || !weight.is_finite() {
             let cause = format!("{name:?}: {weight} is not a term for {objective} with a finite weight");
             return Err(quadrop::Error::Invalid(format!(
-                "{cause}; Model(\"{objective}\").weights has each term"
+                "{cause}; Model(\"{example}\").weights has each term"
             )));
         }
         text += &format!("{name} {weight}\n");

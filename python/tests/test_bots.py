@@ -78,15 +78,16 @@ def test_models_of_one_name_stay_apart_in_a_comparison():
 
 
 @pytest.mark.parametrize(
-    ("objective", "flags"), [("score", {"preset": "greedy"}), ("attack", {"nodes": 300})]
+    ("name", "objective", "flags"),
+    [("score", "score", {"preset": "greedy"}), ("fourwide", "attack", {"nodes": 300})],
 )
-def test_a_model_for_score_or_attack_plays_from_its_weights_and_as_a_bot(objective, flags):
-    weights = quadrop.Model(objective).weights
+def test_a_model_for_score_or_attack_plays_from_its_weights_and_as_a_bot(name, objective, flags):
+    weights = quadrop.Model(name).weights
     model = pickle.loads(pickle.dumps(quadrop.Model(weights, objective=objective)))
     assert (model.objective, model.weights) == (objective, weights)
-    expected = quadrop.play(objective=objective, max_pieces=20, **flags)["games"]
+    expected = quadrop.play(model=name, max_pieces=20, **flags)["games"]
     assert quadrop.play(model=weights, objective=objective, max_pieces=20, **flags)["games"] == expected
-    for bot in (quadrop.Bot(model, **flags), copy.deepcopy(quadrop.Bot(objective=objective, **flags))):
+    for bot in (quadrop.Bot(model, **flags), copy.deepcopy(quadrop.Bot(name, **flags))):
         assert quadrop.play(player=bot, max_pieces=20)["games"] == expected
 
 

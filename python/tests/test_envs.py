@@ -172,7 +172,7 @@ def test_pictures_show_the_pieces():
     [
         ({"height": 3}, "from 4 to 24"),
         ({"height": -1}, "height"),
-        ({"rules": "nes"}, "classic, reference or guideline"),
+        ({"rules": "nes"}, "classic, reference, guideline or tetrio"),
         ({"hold": True}, "for guideline rules"),
         ({"actions": 50}, "for guideline rules"),
         ({"rules": "guideline", "actions": 0}, "from 1 to 680"),

@@ -95,6 +95,7 @@ test("a pasted position gets the command's analysis, and a link and a reload kee
 
 test("a board is drawn with the keyboard or the pointer", () =>
   site.visit("#analyse?board=&queue=I&model=dt20&rules=classic", async (page) => {
+    await seen(page, ".ranking");
     await page.locator(".editor").focus();
     for (const key of ["Space", ...Array(4).fill("Shift+ArrowRight")]) await page.keyboard.press(key);
     await page.locator(".editor i").last().click();

@@ -46,7 +46,9 @@ pub fn read(model: &Model) -> Result<Parts> {
             (Output::LogRisk, Some(net.view), layers)
         }
         Weights::Cnn(_) | Weights::Terms(_) | Weights::Attack(_) => {
-            return Err(invalid!("{} is a CNN, which does not convert", quote(name)));
+            let kind =
+                if matches!(model.weights(), Weights::Cnn(_)) { "a CNN" } else { "for attack or score" };
+            return Err(invalid!("{} is {kind}, which does not convert", quote(name)));
         }
     };
     let output = OUTPUTS.iter().find(|known| known.1 == output);

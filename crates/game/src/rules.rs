@@ -313,13 +313,13 @@ impl Rules {
     }
 
     /// The legal moves, for a player whose search has found none. Those that clear most come first.
-    pub(crate) fn last_resorts(self, board: &Board, hand: Hand) -> impl Iterator<Item = Route> {
-        let mut moves: Vec<_> = self.moves(Columns::of(board), hand).collect();
+    pub(crate) fn last_resorts(self, columns: Columns, hand: Hand) -> impl Iterator<Item = Route> {
+        let (mut moves, board) = (Vec::from_iter(self.moves(columns, hand)), columns.to_board());
         moves.sort_by_cached_key(|&placement| {
-            let mut after = *board;
+            let mut after = board;
             (std::cmp::Reverse(after.place(placement)), placement.y, after.holes())
         });
-        moves.into_iter().filter_map(move |placement| self.route(board, placement))
+        moves.into_iter().filter_map(move |placement| self.route(&board, placement))
     }
 
     fn permits_path(self, columns: &Columns, placement: Placement) -> bool {

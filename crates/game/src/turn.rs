@@ -65,7 +65,7 @@ impl<'a> Turn<'a> {
     /// Every move that [`Self::allows`] takes, for a player whose search has found none. The best by a rule of thumb is first.
     #[doc(hidden)]
     pub fn last_resorts(&self) -> impl Iterator<Item = Route> + use<'a> {
-        self.referee().last_resorts(self.board, self.supply.hand())
+        self.referee().last_resorts(*self.columns, self.supply.hand())
     }
 
     #[doc(hidden)]

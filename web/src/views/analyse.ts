@@ -76,6 +76,7 @@ export function analyse({ models }: Catalog): Section {
     for (const field of streak) field.hidden = !hasAttack(form.values.rules);
     effort.hidden = !attacks(form.values.model);
     editor.show(cellsOf(form.values.board), height());
+    editor.node.inert = false;
     results.ariaBusy = "true";
     if (isDeep) engine.stop();
     void search();
@@ -138,6 +139,11 @@ export function analyse({ models }: Catalog): Section {
   );
   return {
     node,
-    enter: (query) => void linkStatus.attempt(() => (query.size ? follow(query) : Promise.resolve()).finally(show)),
+    enter(query) {
+      // While a link is read, nothing is to be drawn on the board that it will replace.
+      editor.show(cellsOf(form.values.board), height());
+      editor.node.inert = true;
+      void linkStatus.attempt(() => (query.size ? follow(query) : Promise.resolve()).finally(show));
+    },
   };
 }

@@ -22,7 +22,7 @@ choices! {
         Survive = "survive",
         /// As many points a line as it safely can.
         Score = "score",
-        /// As much garbage for an opponent as it can, under guideline rules.
+        /// As much garbage for an opponent as it can, under guideline or tetrio rules.
         Attack = "attack",
     }
 }

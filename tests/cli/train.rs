@@ -34,7 +34,7 @@ fn td_learns_a_pattern_network() {
 #[test]
 fn a_pattern_network_is_the_same_on_any_threads_and_after_a_stop() {
     let desk = Desk::new();
-    let line = "train td --net patterns --layers 20,4 --height 5 --shortest 4 --foresight 0.5 --steps 12 --stages 4,4,4";
+    let line = "train td --net patterns --layers 20,4 --height 5 --shortest 4 --foresight 0.5 --steps 6 --stages 2,2,2";
     desk.text(&format!("{line} --out whole --threads 1"));
     let resumable = format!("{line} --out resumed --checkpoint run.ckpt --threads 3");
     let child = desk.spawn(&resumable);

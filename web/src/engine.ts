@@ -1,10 +1,8 @@
 // The page's end of a worker.
 
+import { Cancelled } from "./errors";
 import type { Status } from "./ui/status";
 import type { Jobs, Reply } from "./worker/jobs";
-
-/** Why a call ended when its answer was no longer wanted. */
-export class Cancelled extends Error {}
 
 interface Waiting {
   resolve(result: never): void;

@@ -8,13 +8,18 @@ use wasm_bindgen::prelude::*;
 
 use crate::host::{Result, control, options, warn};
 
-/// The cells of a board with each of these moves on it, one after the other.
-pub fn pictures(board: &Board, moves: impl IntoIterator<Item = Placement>) -> Vec<String> {
+/// The cells of a board with a move on it.
+pub fn picture(board: &Board, placement: Placement) -> String {
+    Scene::of(board).with(placement, Tile::Of(placement.piece())).letters()
+}
+
+/// The same for each of these moves, one after the other.
+fn pictures(board: &Board, moves: impl IntoIterator<Item = Placement>) -> Vec<String> {
     let mut board = *board;
     let draw = |placement: Placement| {
-        let scene = Scene::of(&board).with(placement, Tile::Of(placement.piece()));
+        let cells = picture(&board, placement);
         board.place(placement);
-        scene.letters()
+        cells
     };
     moves.into_iter().map(draw).collect()
 }
@@ -54,7 +59,7 @@ pub fn analyse(drawing: &str, settings: &str) -> Result<String> {
         let steps = analysis.perfect_clear.iter().flatten().flat_map(|solution| &solution.steps);
         json!({
             "analysis": analysis,
-            "moves": Vec::from_iter(analysis.moves.iter().flat_map(|ranked| pictures(board, [ranked.placement]))),
+            "moves": Vec::from_iter(analysis.moves.iter().map(|ranked| picture(board, ranked.placement))),
             "line": pictures(board, analysis.line.iter().copied()),
             "perfect": pictures(board, steps.map(|step| step.placement)),
         })

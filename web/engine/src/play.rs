@@ -6,7 +6,7 @@ use quadrop::settings::Side;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::analyse::pictures;
+use crate::analyse::picture;
 use crate::host::{Result, control, options};
 
 /// How many of the costliest moves are shown.
@@ -57,7 +57,7 @@ impl Play {
     pub fn leave(&mut self) -> String {
         self.live.leave();
         let shown = |Decision { number, board, played, best, rank, cost, .. }: &Decision| {
-            let [played, best] = [*played, *best].map(|placement| pictures(board, [placement]).pop());
+            let [played, best] = [*played, *best].map(|placement| picture(board, placement));
             json!({"number": number, "rank": rank, "cost": cost, "played": played, "best": best})
         };
         let (moves, mistakes) = (self.live.decisions().len(), self.live.mistakes());

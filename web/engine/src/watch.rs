@@ -7,7 +7,7 @@ use quadrop::{AnyPlayer, Game, Limit, Placement};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::analyse::pictures;
+use crate::analyse::picture;
 use crate::host::{Result, control, options};
 
 /// How many of the best moves are shown, and of the pieces to come.
@@ -34,8 +34,7 @@ impl Watch {
 
     /// Makes this many moves, and returns whether the game goes on.
     pub fn play(&mut self, moves: u32) -> bool {
-        let limit = Limit::pieces(self.game.outcome().pieces + u64::from(moves));
-        while self.game.outcome().pieces < limit.pieces {
+        for _ in 0..moves {
             let Some(placement) = self.game.step(&mut *self.player, Limit::NONE) else { return false };
             self.scene.lock(placement);
         }
@@ -58,7 +57,7 @@ impl Watch {
             (view.held, view.queue) = (turn.held(), turn.queue().iter().copied().take(SHOWN).collect());
         }
         let shown = |&RankedMove { placement, value, .. }: &RankedMove| {
-            let cells = pictures(&outcome.board, [placement]).pop();
+            let cells = picture(&outcome.board, placement);
             json!({"cells": cells, "value": value, "chosen": choice == Some(placement)})
         };
         let best = Vec::from_iter(ranked.iter().flatten().take(SHOWN).map(shown));

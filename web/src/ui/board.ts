@@ -25,7 +25,6 @@ export class Board {
       this.tiles = Array.from({ length: rows * WIDTH }, () => element("i"));
       const lines = Array.from({ length: rows }, (_, y) => this.tiles.slice(y * WIDTH, (y + 1) * WIDTH));
       this.node.replaceChildren(...lines.reverse().flat());
-      this.node.style.setProperty("--rows", String(rows));
     }
     this.tiles.forEach((tile, cell) => {
       const letter = cells[cell] ?? ".";

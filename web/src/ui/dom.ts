@@ -20,6 +20,11 @@ export const card = (title: string, ...children: Child[]): HTMLElement =>
 
 export const quiet = (...children: Child[]): HTMLElement => element("p", { class: "quiet" }, ...children);
 
+export const kbd = (key: string): HTMLElement => element("kbd", {}, key);
+
+/** A line about keys, which a touch screen does not show. */
+export const keyHint = (...children: Child[]): HTMLElement => element("p", { class: "quiet keys" }, ...children);
+
 export const labelled = (label: string, control: HTMLElement): HTMLElement =>
   element("label", {}, element("span", {}, label), control);
 

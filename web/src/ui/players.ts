@@ -35,3 +35,6 @@ export function suited({ model, rules }: Record<"model" | "rules", string>, chan
   if (!attacks(model) || hasAttack(rules)) return {};
   return changes.rules ? { model: "patterns" } : { rules: "guideline" };
 }
+
+/** The seed that was typed, or else a new one. */
+export const seedOf = (typed: string): string => typed || String(crypto.getRandomValues(new Uint32Array(1)));

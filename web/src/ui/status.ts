@@ -1,6 +1,6 @@
 // A section's progress, warnings and error.
 
-import { Cancelled } from "../engine";
+import { Cancelled, causeOf } from "../errors";
 import { box, element } from "./dom";
 
 /** The most warnings that are listed. The rest are counted. */
@@ -36,7 +36,7 @@ export class Status {
 
   fail(error: unknown): void {
     if (error instanceof Cancelled) return;
-    this.#error.textContent = `Error: ${error instanceof Error ? error.message : String(error)}`;
+    this.#error.textContent = `Error: ${causeOf(error)}`;
   }
 
   /** Clears the last messages, and shows any error of `work`. */

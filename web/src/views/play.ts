@@ -5,7 +5,7 @@ import type { Playing } from "../results";
 import type { Section } from "../section";
 import { box, button, card, element, quiet } from "../ui/dom";
 import { Form } from "../ui/form";
-import { MATCH_RULES } from "../ui/players";
+import { MATCH_RULES, seedOf } from "../ui/players";
 import { NO_GAME, Side } from "../ui/side";
 import { Status } from "../ui/status";
 import { aftermath } from "./aftermath";
@@ -85,7 +85,7 @@ export function play(onReview: (file: File) => void): Section {
     game = undefined;
     return status.attempt(async () => {
       const { opponent, rules, pps, das, arr, gravity } = form.values;
-      const seed = form.values.seed || String(crypto.getRandomValues(new Uint32Array(1)));
+      const seed = seedOf(form.values.seed);
       await engine.call(
         "startPlaying",
         { ...ADVISOR, rules, seed },

@@ -3,7 +3,7 @@
 import { Engine, latest } from "../engine";
 import type { Recorded, View } from "../results";
 import { isTyping, type Section } from "../section";
-import { box, button, bytesOf, counted, element, fileButton, grouped, labelled, quiet } from "../ui/dom";
+import { box, button, bytesOf, counted, element, fileButton, grouped, kbd, keyHint, labelled, quiet } from "../ui/dom";
 import { figuresFor, hasAttack, Side } from "../ui/side";
 import { Status } from "../ui/status";
 import { linkTo, settingsOf } from "./position";
@@ -63,14 +63,7 @@ function stepper(
     where,
     slider,
     box("buttons", ...buttons.map(([label, by]) => button(label, () => step(by)))),
-    element(
-      "p",
-      { class: "quiet keys" },
-      element("kbd", {}, "←"),
-      " ",
-      element("kbd", {}, "→"),
-      " step, by 10 with Shift",
-    ),
+    keyHint(kbd("←"), " ", kbd("→"), " step, by 10 with Shift"),
   );
   const boards = box("arena", ...sides.map(({ side, link }) => box("seat", side.node, link)));
   return [box("columns", box("stage", boards), box("stack", controls)), step];

@@ -4,9 +4,9 @@ import { Engine } from "../engine";
 import type { Catalog, Watched } from "../results";
 import { isTyping, type Section } from "../section";
 import { gallery } from "../ui/board";
-import { box, button, card, element, figure, grouped, labelled, quiet } from "../ui/dom";
+import { box, button, card, element, figure, grouped, kbd, keyHint, labelled, quiet } from "../ui/dom";
 import { Form } from "../ui/form";
-import { attacks, playerFields, suited } from "../ui/players";
+import { attacks, playerFields, seedOf, suited } from "../ui/players";
 import { Side } from "../ui/side";
 import { Status } from "../ui/status";
 
@@ -58,7 +58,7 @@ export function watch({ models, still }: Catalog): Section {
     const [own, speed] = [++turn, Number(form.values.speed)];
     if (!isStarted) {
       const { model, rules, height } = form.values;
-      const seed = form.values.seed || String(crypto.getRandomValues(new Uint32Array(1)));
+      const seed = seedOf(form.values.seed);
       const extras = { nodes: attacks(model) ? NODES : "", randomizer: model === "sz" ? "sz" : "" };
       await engine.call("startWatching", { model, rules, height, seed, ...extras });
       isStarted = own === turn;
@@ -131,14 +131,7 @@ export function watch({ models, still }: Catalog): Section {
     form.number("height", "Rows", "20"),
     form.number("seed", "Seed", "any"),
   );
-  const keys = element(
-    "p",
-    { class: "quiet keys" },
-    element("kbd", {}, "P"),
-    " pauses, and ",
-    element("kbd", {}, "N"),
-    " steps",
-  );
+  const keys = keyHint(kbd("P"), " pauses, and ", kbd("N"), " steps");
   const controls = element("section", { class: "card" }, fields, buttons, keys, status.node);
   const thoughts = card("Best moves", best, box("danger", labelled("Danger", danger)));
   side.well.append(banner);

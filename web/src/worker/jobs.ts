@@ -1,8 +1,9 @@
 // The worker behind a section of the page. It holds one game or recording at a time.
 
 import * as engine from "../../generated/quadrop";
+import { causeOf } from "../errors";
 import type * as results from "../results";
-import { causeOf, type Host, serve, withEngine } from "./module";
+import { type Host, serve, withEngine } from "./module";
 
 /** How long a player goes flat out between two pictures, in milliseconds. */
 const BURST = 50;

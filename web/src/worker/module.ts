@@ -1,14 +1,13 @@
 // Loads the engine into a worker, and then each network when it is first needed.
 
 import init, { Missing, supply } from "../../generated/quadrop";
+import { causeOf } from "../errors";
 
 /** Hears how long work is going. A share of null is unknown. */
 export interface Host {
   progress(share: number | null, status: string): void;
   warn(warning: string): void;
 }
-
-export const causeOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 async function download(path: string, what: string, host: Host): Promise<Uint8Array<ArrayBuffer>> {
   try {

@@ -1,7 +1,8 @@
 // A web worker that speaks the Tetris Bot Protocol. The query of its address holds the flags of `quadrop tbp`.
 
 import { Bot } from "../../generated/quadrop";
-import { causeOf, type Host, serve, withEngine } from "./module";
+import { causeOf } from "../errors";
+import { type Host, serve, withEngine } from "./module";
 
 const host: Host = { progress: () => {}, warn: (warning) => console.warn(`quadrop: ${warning}`) };
 let bot: Bot | undefined;

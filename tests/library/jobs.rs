@@ -210,3 +210,11 @@ fn an_action_past_the_last_is_illegal() {
     check(arrays::TetrisEnvironment::new(Rules::default()));
     check(arrays::Twenty48Environment::default());
 }
+
+/// `Model::builtins` passes over one that does not, as it must in a browser.
+#[test]
+fn every_built_in_model_loads() {
+    for name in Model::builtin_names() {
+        assert_eq!(Model::builtin(name).unwrap().name(), name);
+    }
+}

@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn every_first_move_has_the_reference_simulators_count_on_any_low_board() {
-        for number in 0..48 {
+        for number in 0..60 {
             let random = &mut Random::new(Seed::for_tests(), number);
             // The stack stays under the spawn, where perft's rules and the game's are the same.
             let (depth, height) = [(1, 18), (2, 15), (2, 15), (3, 11)][number as usize % 4];
